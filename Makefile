@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+LINKS := .links/crowdvoice
+
+.PHONY: setup run test lint links
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[dev]' --constraint constraints.txt
+	touch $@
+
+run: setup
+	@$(BIN)/crowdvoice run
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+lint: setup links
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	cd .links && $(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache --package crowdvoice
+	cd .links && $(BIN)/lint-imports --config ../pyproject.toml --no-cache
+
+# mypy and import-linter cannot follow package-dir, so they read the installed shape through links.
+links:
+	@rm -rf .links && mkdir -p $(LINKS)
+	@ln -s $(addprefix ../../,$(wildcard crowdvoice/*) crawlers flows models tasks) $(LINKS)

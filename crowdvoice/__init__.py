@@ -1,0 +1,65 @@
+"""Review analysis on DataFrames and workspaces. docs/python.md describes each function."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from crowdvoice.core.errors import CrowdvoiceError, RunFailedError, UserError
+
+if TYPE_CHECKING:
+    from crowdvoice.api.benchmark import benchmark
+    from crowdvoice.api.crawling import crawl
+    from crowdvoice.api.digest import digest
+    from crowdvoice.api.fetching import fetch
+    from crowdvoice.api.importing import import_files, read
+    from crowdvoice.api.running import run
+    from crowdvoice.api.status import status
+    from crowdvoice.api.workspaces import init
+
+# These dependencies read their telemetry switches when they are imported.
+for _name, _value in {
+    "DO_NOT_TRACK": "1",
+    "DVC_NO_ANALYTICS": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+}.items():
+    os.environ.setdefault(_name, _value)
+
+# Loaded on first use, so that `crowdvoice --help` does not wait for pandas.
+_API_MODULES = {
+    "benchmark": "benchmark",
+    "crawl": "crawling",
+    "digest": "digest",
+    "fetch": "fetching",
+    "import_files": "importing",
+    "init": "workspaces",
+    "read": "importing",
+    "run": "running",
+    "status": "status",
+}
+
+__all__ = [
+    "CrowdvoiceError",
+    "RunFailedError",
+    "UserError",
+    "benchmark",
+    "crawl",
+    "digest",
+    "fetch",
+    "import_files",
+    "init",
+    "read",
+    "run",
+    "status",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _API_MODULES:
+        raise AttributeError(f"module 'crowdvoice' has no attribute {name!r}")
+    return getattr(import_module(f"crowdvoice.api.{_API_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

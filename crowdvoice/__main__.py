@@ -1,0 +1,3 @@
+from crowdvoice.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The functions that `import crowdvoice` offers, one module a command."""

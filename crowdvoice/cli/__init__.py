@@ -1,0 +1,1 @@
+"""The command line: flags in, one call to the Python API, text out."""

@@ -1,0 +1,1 @@
+"""What every other package shares: schema, settings, store, readers and text."""

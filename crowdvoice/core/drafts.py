@@ -1,0 +1,107 @@
+"""Completes draft rows into reviews: ids, pseudonyms, labels and grades, alike for every source."""
+
+from collections import Counter
+from datetime import UTC, datetime
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.hashing import hash_text
+from crowdvoice.core.schema import DEFAULT_DOMAIN, DRAFT_SCHEMA, REVIEW_SCHEMA, TIMESTAMP, conform
+
+# Shares of the scale: 4 of 5 or 7 of 10 is praise, 2 of 5 or 4 of 10 a complaint.
+POSITIVE_FROM = 0.7
+NEGATIVE_UP_TO = 0.4
+# Exports write a missing date as time zero, in any time zone.
+FIRST_REAL_DATE = datetime(1971, 1, 1, tzinfo=UTC)
+
+# The store weighs an id or item that the source gave differently from one made up here.
+COMPLETED_SCHEMA = pa.schema([*REVIEW_SCHEMA, ("id_given", pa.bool_()), ("item_given", pa.bool_())])
+
+
+class Completer:
+    """Completes the batches of one file or crawl.
+
+    Args:
+        name: the file's or spider's name; stands in for a missing source and a missing item.
+        salt: the workspace's salt for author ids.
+    """
+
+    def __init__(self, name: str, salt: str) -> None:
+        self._name = name
+        self._salt = salt
+        self._now = datetime.now(UTC)
+        self._copies: Counter[str] = Counter()
+
+    def complete(self, draft: pa.Table) -> pa.Table:
+        """One row of COMPLETED_SCHEMA for each row of any subset of DRAFT_SCHEMA."""
+        draft = conform(draft, DRAFT_SCHEMA)
+        domain = pc.fill_null(draft["domain"], DEFAULT_DOMAIN)
+        item = pc.coalesce(draft["item_id"], draft["item_name"])
+        is_real_date = pc.greater_equal(draft["posted_at"], pa.scalar(FIRST_REAL_DATE, TIMESTAMP))
+        posted_at = pc.if_else(is_real_date, draft["posted_at"], None)
+        rated_grade = _grade_from_rating(draft["rating"], draft["rating_max"])
+        identity = [domain, item, draft["author"], posted_at, draft["title"], draft["text"]]
+        completed = {
+            **dict(zip(draft.column_names, draft.columns, strict=True)),
+            "review_id": self._review_ids(draft["review_id"], identity),
+            "source": pc.fill_null(draft["source"], self._name),
+            "domain": domain,
+            "item_id": pc.fill_null(item, self._name),
+            "author_id": self._pseudonyms(draft["author"]),
+            "label": pc.coalesce(draft["label"], _label(draft["recommended"], rated_grade)),
+            "grade": pc.coalesce(draft["grade"], rated_grade),
+            "posted_at": posted_at,
+            "collected_at": pa.repeat(pa.scalar(self._now, TIMESTAMP), len(draft)),
+            "id_given": pc.is_valid(draft["review_id"]),
+            "item_given": pc.is_valid(item),
+        }
+        return conform(pa.table(completed), COMPLETED_SCHEMA)
+
+    def _review_ids(self, given: pa.ChunkedArray, identity: list[pa.ChunkedArray]) -> pa.Array:
+        if given.null_count == 0:
+            return given
+        ids = []
+        for given_id, joined in zip(given.to_pylist(), join_columns(identity), strict=True):
+            if given_id is not None:
+                ids.append(given_id)
+                continue
+            # Identical rows are interchangeable, so numbering them depends on no row order.
+            hashed = hash_text(joined)
+            self._copies[hashed] = copies = self._copies.get(hashed, 0) + 1
+            ids.append(hashed if copies == 1 else f"{hashed}-{copies}")
+        return pa.array(ids, pa.string())
+
+    def _pseudonyms(self, authors: pa.ChunkedArray) -> pa.Array:
+        names = pc.unique(authors).drop_null()
+        hashes = [hash_text(self._salt + name) for name in names.to_pylist()]
+        return pa.array(hashes, pa.string()).take(pc.index_in(authors, names))
+
+
+def join_columns(columns: list[pa.ChunkedArray]) -> list[str]:
+    """Each row's values as one string to hash. Times count as microseconds, nulls as empty."""
+    plain = [column.cast(pa.int64()) if column.type == TIMESTAMP else column for column in columns]
+    strings = [column.cast(pa.string()) for column in plain]
+    joined: list[str] = pc.binary_join_element_wise(
+        *strings, "\x1f", null_handling="replace"
+    ).to_pylist()
+    return joined
+
+
+def _grade_from_rating(rating: pa.ChunkedArray, rating_max: pa.ChunkedArray) -> pa.ChunkedArray:
+    """1, 2 or 3; null where the rating is missing or off its scale."""
+    share = pc.divide(rating, rating_max)
+    grade = pc.if_else(
+        pc.greater_equal(share, POSITIVE_FROM),
+        3,
+        pc.if_else(pc.less_equal(share, NEGATIVE_UP_TO), 1, 2),
+    )
+    on_scale = pc.and_(pc.greater_equal(share, 0), pc.less_equal(share, 1))
+    return pc.if_else(on_scale, grade, None).cast(pa.int8())
+
+
+def _label(recommended: pa.ChunkedArray, rated_grade: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The recommendation, else a clear rating; null where the two contradict."""
+    praised = pc.if_else(pc.equal(rated_grade, 2), None, pc.equal(rated_grade, 3))
+    contradict = pc.fill_null(pc.not_equal(recommended, praised), False)
+    return pc.if_else(contradict, None, pc.coalesce(recommended, praised)).cast(pa.int8())

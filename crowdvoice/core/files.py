@@ -1,0 +1,85 @@
+"""Stored files: written whole or not at all, stamped with the format version, checked when read."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from crowdvoice.core.schema import FORMAT_VERSION, require_known_format
+
+VERSION_KEY = b"crowdvoice.format_version"
+
+# Without these, one null turns a column of whole numbers into floats.
+NULLABLE_DTYPES = {
+    pa.int8(): pd.Int8Dtype(),
+    pa.int64(): pd.Int64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+}
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path, which becomes `path` if the block ends without an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        yield temporary
+        move_durably(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def move_durably(source: Path, target: Path) -> None:
+    """Rename a file once its bytes are on disk, so a power cut cannot leave half of it."""
+    with source.open("rb") as file:
+        os.fsync(file.fileno())
+    source.replace(target)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    stamped = {"format_version": FORMAT_VERSION, **content}
+    write_text(path, json.dumps(stamped, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    content: dict[str, Any] = json.loads(path.read_text(encoding="utf-8"))
+    require_known_format(content.pop("format_version"), path)
+    return content
+
+
+def stamp(schema: pa.Schema) -> pa.Schema:
+    """The schema with the format version as its only metadata."""
+    return schema.with_metadata({VERSION_KEY: str(FORMAT_VERSION)})
+
+
+def write_parquet(path: Path, table: pa.Table) -> None:
+    with replacing(path) as temporary:
+        pq.write_table(table.replace_schema_metadata(stamp(table.schema).metadata), temporary)
+
+
+def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+    with pq.ParquetFile(path) as file:
+        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
+        return file.read(columns).replace_schema_metadata()
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = table.to_pandas(types_mapper=NULLABLE_DTYPES.get)
+    return frame
+
+
+def to_table(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
+    if frame.empty:
+        return schema.empty_table()
+    return pa.Table.from_pandas(frame, schema, preserve_index=False).replace_schema_metadata()

@@ -1,0 +1,135 @@
+"""Where everything in a workspace lives, and the lock that every writing command holds."""
+
+import logging
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import write_text
+
+log = logging.getLogger(__name__)
+
+PathLike = str | os.PathLike[str]
+
+LOCK_WAIT_SECONDS = 60
+# Set for the stages and crawls that a lock holder starts, which work under its lock.
+LOCK_HELD_VARIABLE = "CROWDVOICE_LOCK_HELD"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def open(cls, folder: PathLike) -> "Workspace":
+        workspace = cls(Path(folder).resolve())
+        if not (workspace.params.is_file() and workspace.graph.is_file()):
+            raise UserError(
+                f"{workspace.root} is not a workspace: it needs params.yaml and dvc.yaml. "
+                "Name one with -w DIR, or make one with `crowdvoice init DIR`."
+            )
+        return workspace
+
+    @property
+    def params(self) -> Path:
+        return self.root / "params.yaml"
+
+    @property
+    def graph(self) -> Path:
+        return self.root / "dvc.yaml"
+
+    @property
+    def journal(self) -> Path:
+        """What commands write. DVC reads this folder and never changes it."""
+        return self.root / "journal"
+
+    @property
+    def journal_parts(self) -> Path:
+        return self.journal / "parts"
+
+    @property
+    def retrain_request(self) -> Path:
+        return self.journal / "requests" / "retrain.json"
+
+    @property
+    def local(self) -> Path:
+        """This copy's own records and scratch space, outside git and DVC."""
+        return self.root / ".crowdvoice"
+
+    @property
+    def raw(self) -> Path:
+        return self.root / "data" / "raw"
+
+    @property
+    def checks(self) -> Path:
+        return self.root / "data" / "checks"
+
+    @property
+    def prepared(self) -> Path:
+        return self.root / "data" / "prepared"
+
+    @property
+    def snapshot(self) -> Path:
+        return self.root / "data" / "snapshot"
+
+    @property
+    def embeddings(self) -> Path:
+        return self.root / "data" / "embeddings"
+
+    def candidates(self, capability: str) -> Path:
+        return self.root / "data" / "candidates" / capability
+
+    def evaluation(self, capability: str) -> Path:
+        return self.root / "data" / "evaluation" / capability
+
+    def registry(self, capability: str) -> Path:
+        return self.root / "data" / "registry" / capability
+
+    def scores(self, capability: str) -> Path:
+        return self.root / "data" / "scores" / capability
+
+    @property
+    def insights(self) -> Path:
+        return self.root / "data" / "insights"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "data" / "report" / "index.html"
+
+    def salt(self) -> str:
+        """The salt of this workspace's author ids, made on first use."""
+        path = self.journal / "salt"
+        if not path.exists():
+            write_text(path, secrets.token_hex(16) + "\n")
+        return path.read_text().strip()
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        if os.environ.get(LOCK_HELD_VARIABLE) == str(self.root):
+            yield
+            return
+        lock = FileLock(self.local / "lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            log.info("Waiting for another command to finish in %s", self.root)
+            try:
+                lock.acquire(timeout=LOCK_WAIT_SECONDS)
+            except Timeout:
+                raise UserError(
+                    f"Another command is writing to {self.root}. Try again when it has ended."
+                ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def child_environment(self) -> dict[str, str]:
+        """The environment for a process started while this one holds the lock."""
+        return {**os.environ, LOCK_HELD_VARIABLE: str(self.root)}

@@ -1,0 +1,1 @@
+"""Prefect flows: order and reporting, no computation."""

@@ -1,0 +1,1 @@
+"""Capabilities, their methods and the word vectors that they share."""
