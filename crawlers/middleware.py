@@ -1,0 +1,171 @@
+"""Downloader middleware: stay on the site, obey robots.txt, wait, back off, and name failures.
+
+Scrapy's own robots.txt middleware allows everything when the file cannot be fetched and ignores
+Crawl-delay; its retry middleware retries at once and ignores Retry-After.
+"""
+
+import asyncio
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from time import monotonic
+from typing import Self
+from urllib.parse import urljoin, urlsplit
+
+from protego import Protego
+from scrapy import Request, exceptions
+from scrapy.crawler import Crawler
+from scrapy.http import Response, TextResponse
+
+from crowdvoice.crawlers.endings import CrawlError, Ending, TurnedAwayError
+from crowdvoice.crawlers.pages.walls import (
+    is_sign_in_url,
+    refuse_wall,
+    robot_check_error,
+    sign_in_error,
+)
+from crowdvoice.crawlers.spiders.base import ListingSpider
+from crowdvoice.crawlers.urls import site_of
+
+FOR_ROBOTS_TXT = "for_robots_txt"
+LOOPBACK_HOSTS = {"127.0.0.1", "::1", "localhost"}
+BUSY_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
+# The site as a whole is refusing, so an index's other entries would fare no better.
+TURNED_AWAY_STATUSES = {403, 429, 503}
+CHALLENGE_HEADERS = ["cf-mitigated", "x-amzn-waf-action"]
+PASSING_FAULTS: dict[type[Exception], str] = {
+    exceptions.DownloadTimeoutError: "no complete answer within timeout_seconds",
+    exceptions.DownloadConnectionRefusedError: "the connection was refused",
+    exceptions.CannotResolveHostError: "the host name is unknown",
+    exceptions.ResponseDataLossError: "the response broke off",
+    exceptions.DownloadFailedError: "the connection failed, or its certificate is not valid",
+}
+
+
+class Middleware:
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, ListingSpider)
+        self.spider = crawler.spider
+        self.job = crawler.spider.job
+        self.site = crawler.spider.site
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+
+class StayOnSite(Middleware):
+    """Follows no link or redirect to another site or to a sign-in page."""
+
+    def process_request(self, request: Request) -> None:
+        if request.url != self.job.address and is_sign_in_url(request.url):
+            raise sign_in_error()
+        if site_of(request.url) != site_of(Request(self.job.address).url):
+            elsewhere = urlsplit(request.url).netloc
+            raise CrawlError(Ending.HTTP_ERROR, f"it leads to another site, {elsewhere}")
+        if urlsplit(request.url).hostname in LOOPBACK_HOSTS:
+            request.meta["proxy"] = None
+
+
+class ObeyRobots(Middleware):
+    """As RFC 9309 has it: no robots.txt allows everything, and an unreachable one nothing."""
+
+    async def process_request(self, request: Request) -> None:
+        if request.meta.get(FOR_ROBOTS_TXT):
+            return
+        url = urljoin(request.url, "/robots.txt")
+        if url not in self.site.robots:
+            self.site.robots[url] = await self._fetch_rules(url)
+        rules, agent = self.site.robots[url], self.spider.settings["USER_AGENT"]
+        self.site.crawl_delay = rules.crawl_delay(agent) or 0.0
+        if not rules.can_fetch(request.url, agent):
+            raise CrawlError(Ending.ROBOTS_TXT, "the site's robots.txt bars this crawler from it")
+
+    async def _fetch_rules(self, url: str) -> Protego:
+        request = Request(url, meta={FOR_ROBOTS_TXT: True})
+        try:
+            response = await self.spider.download(request)
+        except CrawlError as error:
+            detail = f"robots.txt could not be read: {error.detail}"
+            raise TurnedAwayError(error.ending, detail) from None
+        rules = response.body if response.status == 200 else b""
+        return Protego.parse(rules.decode("utf-8-sig", errors="replace"))
+
+
+class BackOff(Middleware):
+    """Retries what may pass, ever more slowly, and turns every other failure into an ending."""
+
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        status = response.status
+        if status == 200:
+            return response
+        if request.meta.get(FOR_ROBOTS_TXT) and status < 500 and status not in BUSY_STATUSES:
+            return response
+        _refuse_wall(response)
+        if status in BUSY_STATUSES:
+            asked = retry_after_seconds(response.headers.get("Retry-After") or b"")
+            self.site.closed_until = monotonic() + asked
+            if retry := self._retry(request):
+                return retry
+        error = TurnedAwayError if status in TURNED_AWAY_STATUSES else CrawlError
+        raise error(Ending.HTTP_ERROR, f"status {status}")
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        if isinstance(exception, CrawlError):
+            return None
+        if isinstance(exception, exceptions.DownloadCancelledError):
+            raise CrawlError(Ending.HTTP_ERROR, "the response is larger than max_response_mb")
+        if retry := self._retry(request):
+            return retry
+        raise CrawlError(Ending.HTTP_ERROR, PASSING_FAULTS.get(type(exception), repr(exception)))
+
+    def _retry(self, request: Request) -> Request | None:
+        source, retries = self.job.source, request.meta.get("retries", 0)
+        if retries >= source.retries:
+            return None
+        backoff = min(source.backoff_seconds * 2**retries, source.max_wait_seconds)
+        self.site.closed_until = max(self.site.closed_until, monotonic() + backoff)
+        return request.replace(meta={**request.meta, "retries": retries + 1})
+
+
+class Pace(Middleware):
+    """Waits out the source's delay, the site's Crawl-delay, and any back-off."""
+
+    async def process_request(self, request: Request) -> None:
+        source, asked = self.job.source, self.site.seconds_asked()
+        if asked > source.max_wait_seconds:
+            raise TurnedAwayError(
+                Ending.HTTP_ERROR,
+                f"the site asks for a wait of {asked:,.0f} s, more than max_wait_seconds",
+            )
+        delay = self.site.last_request_ended + source.delay_seconds - monotonic()
+        await asyncio.sleep(max(asked, delay, 0))
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self.site.last_request_ended = monotonic()
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if not isinstance(exception, CrawlError):
+            self.site.last_request_ended = monotonic()
+
+
+def _refuse_wall(response: Response) -> None:
+    if any(name in response.headers for name in CHALLENGE_HEADERS):
+        raise robot_check_error()
+    if response.status == 401:
+        raise sign_in_error()
+    # A site's "not found" page may well have a sign-in form in its header.
+    if isinstance(response, TextResponse) and response.status not in {404, 410}:
+        refuse_wall(response.text)
+
+
+def retry_after_seconds(header: bytes) -> float:
+    """The wait that a Retry-After header asks for, in seconds or as a date; else 0."""
+    value = header.decode("latin-1").strip()
+    if value.isdecimal():
+        return float(value)
+    try:
+        moment = parsedate_to_datetime(value)
+    except ValueError:
+        return 0.0
+    return max((moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0)

@@ -1,0 +1,95 @@
+"""What each crawl got and why it ended, and where the next one may stop."""
+
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.sources import Source
+from crowdvoice.core.store import Store
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.crawlers.endings import Ending
+
+# These decide which rows a URL gives. The others only decide how many are read, and how fast.
+ROW_SETTINGS = {"spider", "domain", "storefront", "preset", "api", "work"}
+
+
+class CrawlRecord(BaseModel):
+    """One crawl from one start URL."""
+
+    model_config = ConfigDict(frozen=True)
+
+    spider: str
+    url: str
+    pages: int
+    new_rows: int
+    """Reviews stored: those not seen before, and those edited since."""
+    known_rows: int
+    empty_rows: int = 0
+    """Ratings without any text, which are not stored."""
+    ending: Ending
+    detail: str = ""
+    time: datetime
+
+    @property
+    def failed(self) -> bool:
+        return self.ending.failed
+
+    def describe(self) -> str:
+        pages = "1 page" if self.pages == 1 else f"{self.pages:,} pages"
+        empty = f", {self.empty_rows:,} without text" if self.empty_rows else ""
+        counts = f"{pages}, {self.new_rows:,} new, {self.known_rows:,} known{empty}"
+        ending = f"FAILED, {self.ending}" if self.failed else self.ending
+        detail = f" ({self.detail})" if self.detail else ""
+        return f"{self.spider} {self.url}: {counts}; {ending}{detail}"
+
+
+class Progress(BaseModel):
+    """How far one URL has been crawled with one set of ROW_SETTINGS."""
+
+    checkpoints: dict[str, list[str]] = {}
+    # The highest page limit under which a crawl has ended without failure.
+    succeeded_max_pages: int = 0
+    # Without this part the store has been emptied or set back, and the progress no longer holds.
+    newest_part: str | None = None
+
+
+def last_crawls(workspace: Workspace) -> list[CrawlRecord]:
+    """The latest record of each start URL, oldest first."""
+    paths = (workspace.local / "crawls").glob("*.json")
+    records = [CrawlRecord.model_validate(read_json(path)) for path in paths]
+    return sorted(records, key=lambda record: record.time)
+
+
+def has_crawled(workspace: Workspace, source: Source) -> bool:
+    """Whether each of the source's URLs has been crawled without failure, with these settings."""
+    return all(
+        load_progress(workspace, source, url).succeeded_max_pages >= source.max_pages
+        for url in source.urls
+    )
+
+
+def save_record(workspace: Workspace, record: CrawlRecord) -> None:
+    path = workspace.local / "crawls" / f"{hash_values(record.url)}.json"
+    write_json(path, record.model_dump(mode="json"))
+
+
+def load_progress(workspace: Workspace, source: Source, url: str) -> Progress:
+    path = _progress_path(workspace, source, url)
+    progress = Progress.model_validate(read_json(path)) if path.exists() else Progress()
+    holds = progress.newest_part is None or progress.newest_part in Store(workspace).parts()
+    return progress if holds else Progress()
+
+
+def save_progress(workspace: Workspace, source: Source, url: str, progress: Progress) -> None:
+    """Call only once the rows that `progress` vouches for are in the store."""
+    newest_part = max(Store(workspace).parts(), default=None)
+    content = {**progress.model_dump(), "newest_part": newest_part}
+    write_json(_progress_path(workspace, source, url), content)
+
+
+def _progress_path(workspace: Workspace, source: Source, url: str) -> Path:
+    settings = source.model_dump_json(include=ROW_SETTINGS)
+    return workspace.local / "checkpoints" / f"{hash_values(url, settings)}.json"

@@ -1,0 +1,43 @@
+"""Scrapy's settings."""
+
+from importlib.metadata import version
+from typing import Any
+
+import scrapy
+
+from crowdvoice.core.sources import Source
+
+# Naming Scrapy makes a robots.txt rule for Scrapy apply to us too.
+USER_AGENT = f"crowdvoice/{version('crowdvoice')} (Scrapy/{scrapy.__version__})"
+
+PROJECT_SETTINGS: dict[str, Any] = {
+    "BOT_NAME": "crowdvoice",
+    "USER_AGENT": USER_AGENT,
+    "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/json;q=0.9,*/*;q=0.8"},
+    "COOKIES_ENABLED": False,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "METAREFRESH_ENABLED": False,
+    "REDIRECT_MAX_TIMES": 10,
+    # ObeyRobots and BackOff take the place of these two.
+    "ROBOTSTXT_OBEY": False,
+    "RETRY_ENABLED": False,
+    "DOWNLOADER_MIDDLEWARES": {
+        "crowdvoice.crawlers.middleware.StayOnSite": 50,
+        "crowdvoice.crawlers.middleware.ObeyRobots": 100,
+        "crowdvoice.crawlers.middleware.BackOff": 550,
+        "crowdvoice.crawlers.middleware.Pace": 950,
+    },
+    "ITEM_PIPELINES": {"crowdvoice.crawlers.pipeline.ReportToRunner": 100},
+    # Among the extensions are two consoles that run code.
+    "EXTENSIONS_BASE": {},
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "LOG_LEVEL": "ERROR",
+}
+
+
+def source_settings(source: Source) -> dict[str, Any]:
+    return {
+        "DOWNLOAD_TIMEOUT": source.timeout_seconds,
+        "DOWNLOAD_MAXSIZE": round(source.max_response_mb * 1_000_000),
+    }

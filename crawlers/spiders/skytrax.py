@@ -1,0 +1,12 @@
+"""Skytrax review pages, and every item of an A-Z index."""
+
+from crowdvoice.crawlers.pages import skytrax
+from crowdvoice.crawlers.pages.page import Listing, Page
+from crowdvoice.crawlers.spiders.base import ListingSpider
+
+
+class SkytraxSpider(ListingSpider):
+    name = "skytrax"
+
+    def parse_page(self, text: str, url: str, listing: Listing) -> Page:
+        return skytrax.parse_page(text, url)
