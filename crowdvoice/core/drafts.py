@@ -33,8 +33,17 @@ class Completer:
         self._now = datetime.now(UTC)
         self._copies: Counter[str] = Counter()
 
+    @property
+    def repeats(self) -> int:
+        """How many rows with no id of their own were identical to an earlier one."""
+        return self._copies.total() - len(self._copies)
+
     def complete(self, draft: pa.Table) -> pa.Table:
-        """One row of COMPLETED_SCHEMA for each row of any subset of DRAFT_SCHEMA."""
+        """One row of COMPLETED_SCHEMA for each row of any subset of DRAFT_SCHEMA.
+
+        Rows that have an `author_id` column were completed before, and keep what they were given.
+        """
+        earlier = draft if "author_id" in draft.column_names else pa.table({})
         draft = conform(draft, DRAFT_SCHEMA)
         domain = pc.fill_null(draft["domain"], DEFAULT_DOMAIN)
         item = pc.coalesce(draft["item_id"], draft["item_name"])
@@ -56,6 +65,10 @@ class Completer:
             "id_given": pc.is_valid(draft["review_id"]),
             "item_given": pc.is_valid(item),
         }
+        for name in {"author_id", "label", "grade"}.intersection(earlier.column_names):
+            completed[name] = earlier[name]
+        if "collected_at" in earlier.column_names:
+            completed["collected_at"] = pc.fill_null(earlier["collected_at"], self._now)
         return conform(pa.table(completed), COMPLETED_SCHEMA)
 
     def _review_ids(self, given: pa.ChunkedArray, identity: list[pa.ChunkedArray]) -> pa.Array:

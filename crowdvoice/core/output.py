@@ -1,18 +1,21 @@
 """Writes a result table for people and programs: Parquet, CSV or JSON Lines."""
 
-import json
+from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 
+import orjson
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import replacing, to_frame, write_parquet
+from crowdvoice.core.files import replacing, stamp, to_frame
 
 SUFFIXES = (".parquet", ".csv", ".jsonl")
-# What a spreadsheet would run as a formula.
-FORMULA_START = r"^([=+\-@\t\r])"
+# What a spreadsheet would run as a formula. Apostrophes before it count, to undo the guard exactly.
+FORMULA_START = r"('*[=+\-@\t\r])"
 
 
 def check_output_path(path: Path) -> None:
@@ -25,18 +28,46 @@ def check_output_path(path: Path) -> None:
 
 def write_output(table: pa.Table, path: Path) -> None:
     """Write the table in the format that the path's extension names."""
+    write_batches([table], table.schema, path)
+
+
+def write_batches(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
+    """As `write_output`, holding one batch at a time. The file appears whole or not at all."""
     check_output_path(path)
-    if path.suffix.lower() == ".parquet":
-        write_parquet(path, table)
-        return
+    write = {".parquet": _write_parquet, ".csv": _write_csv, ".jsonl": _write_json_lines}
     with replacing(path) as temporary:
-        if path.suffix.lower() == ".csv":
-            # Without the byte-order mark, Excel garbles Chinese.
-            _spreadsheet_frame(table).to_csv(temporary, index=False, encoding="utf-8-sig")
-        else:
-            to_frame(table).to_json(
-                temporary, orient="records", lines=True, date_format="iso", force_ascii=False
-            )
+        write[path.suffix.lower()](batches, schema, temporary)
+
+
+def without_formula_guard(cells: pa.Array) -> pa.Array:
+    """A column of a CSV written here, as it was before."""
+    return pc.replace_substring_regex(cells, f"^'{FORMULA_START}", r"\1")
+
+
+def _write_parquet(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
+    with pq.ParquetWriter(path, stamp(schema)) as writer:
+        for batch in batches:
+            writer.write_table(batch)
+
+
+def _write_csv(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
+    # Without the byte-order mark, Excel garbles Chinese.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        pd.DataFrame(columns=schema.names).to_csv(file, index=False)
+        for batch in batches:
+            _spreadsheet_frame(batch).to_csv(file, index=False, header=False)
+
+
+def _write_json_lines(batches: Iterable[pa.Table], _: pa.Schema, path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for batch in batches:
+            for row in batch.to_pylist():
+                file.write(_to_json(row) + "\n")
+
+
+def _to_json(value: object) -> str:
+    """Times in ISO 8601, and null for a NaN, which JSON cannot hold."""
+    return orjson.dumps(value, default=datetime.isoformat).decode()
 
 
 def _spreadsheet_frame(table: pa.Table) -> pd.DataFrame:
@@ -44,8 +75,10 @@ def _spreadsheet_frame(table: pa.Table) -> pd.DataFrame:
     columns = {}
     for name, column in zip(table.column_names, table.columns, strict=True):
         if pa.types.is_nested(column.type):
-            column = pa.array([json.dumps(row, ensure_ascii=False) for row in column.to_pylist()])
-        elif pa.types.is_string(column.type):
-            column = pc.replace_substring_regex(column, FORMULA_START, r"'\1")
+            column = pa.array(
+                [None if row is None else _to_json(row) for row in column.to_pylist()]
+            )
+        elif pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
+            column = pc.replace_substring_regex(column, f"^{FORMULA_START}", r"'\1")
         columns[name] = column
     return to_frame(pa.table(columns))

@@ -1,0 +1,1 @@
+"""Pinned public data sets: `catalog` gets their files, and `recipes` reads them."""

@@ -1,0 +1,99 @@
+"""Reading files into a DataFrame, a workspace or one normalised table."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.output import check_output_path, write_batches
+from crowdvoice.core.readers.options import ReadOptions
+from crowdvoice.core.readers.pages import read_page
+from crowdvoice.core.readers.reading import Reading, read_dataframe, read_source
+from crowdvoice.core.readers.report import ImportReport
+from crowdvoice.core.readers.sources import PAGES, Source, find_sources
+from crowdvoice.core.readers.storing import store_readings
+from crowdvoice.core.readers.tables import normalise, read_table
+from crowdvoice.core.schema import REVIEW_SCHEMA
+from crowdvoice.core.workspace import PathLike, Workspace
+
+Files = PathLike | Iterable[PathLike] | pd.DataFrame
+
+
+def read(
+    files: Files,
+    *,
+    domain: str | None = None,
+    item: str | None = None,
+    mapping: Mapping[str, str] | None = None,
+    rating_max: float | None = None,
+    encoding: str | None = None,
+    date_order: str | None = None,
+) -> pd.DataFrame:
+    """Read reviews into the review schema: a row for each input row, in order, with distinct ids.
+
+    Args:
+        files: a file, folder or archive, a list of them, or a DataFrame.
+        domain: the domain of every row.
+        item: the item id of every row.
+        mapping: from field to column, as in `{"text": "Body"}`; "" leaves a field empty.
+        rating_max: the top of the scale, for ratings that do not state their own.
+        encoding: the text's encoding, if it is not UTF-8.
+        date_order: "day" or "month": which comes first in 01/02/2024.
+
+    Raises:
+        UserError: if a file is missing, unreadable or ambiguous.
+    """
+    options = ReadOptions(domain, item, mapping or {}, rating_max, encoding, date_order)
+    return to_frame(read_table(_readings(files, options)))
+
+
+def import_files(
+    files: Files,
+    workspace: PathLike = ".",
+    *,
+    out: PathLike | None = None,
+    domain: str | None = None,
+    item: str | None = None,
+    mapping: Mapping[str, str] | None = None,
+    rating_max: float | None = None,
+    encoding: str | None = None,
+    date_order: str | None = None,
+) -> list[ImportReport]:
+    """Add reviews to a workspace's store, and report on each file. A failure changes nothing.
+
+    With `out`, write the table that `read` gives to that file instead, and use no workspace.
+    The other arguments are those of `read`.
+    """
+    options = ReadOptions(domain, item, mapping or {}, rating_max, encoding, date_order)
+    if out is None:
+        return store_readings(_readings(files, options), Workspace.open(workspace))
+    target = Path(out).expanduser()
+    check_output_path(target)
+    reports: list[ImportReport] = []
+    write_batches(normalise(_readings(files, options, target), reports), REVIEW_SCHEMA, target)
+    return reports
+
+
+def _readings(files: Files, options: ReadOptions, out: Path | None = None) -> Iterator[Reading]:
+    """Checks the paths at once, and reads each file when it is asked for."""
+    if isinstance(files, pd.DataFrame):
+        return read_dataframe(files, options)
+    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+    if not paths:
+        raise UserError("No file was given. Name at least one.")
+    sources = find_sources(Path(path).expanduser() for path in paths)
+    if out and out.exists() and any(out.samefile(source.path) for source in sources):
+        raise UserError(f"--out {out} is one of the files to read. Give it another name.")
+    return (reading for source in sources for reading in _read_source(source, options))
+
+
+def _read_source(source: Source, options: ReadOptions) -> Iterable[Reading]:
+    if source.suffix not in PAGES:
+        return read_source(source, options)
+    # Only a page is worth the time that the crawlers take to load.
+    from crowdvoice.crawlers.saved import read_saved_page
+
+    return [read_page(source, options, read_saved_page)]

@@ -1,0 +1,230 @@
+"""Reads CSV and TSV.
+
+Arrow parses the blocks that are well formed. It would let a stray quote swallow the rows after
+it, so any other block goes through the csv module line by line, where a fault costs one row.
+"""
+
+import csv
+import io
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.readers import limits
+from crowdvoice.core.readers.cells import add_grid, grid
+from crowdvoice.core.readers.headers import HEADER_SEARCH_ROWS, column_names, find_header
+from crowdvoice.core.readers.layouts import find_layout
+from crowdvoice.core.readers.options import ReadOptions
+from crowdvoice.core.readers.sources import Source
+from crowdvoice.core.readers.spool import Spool
+
+DELIMITERS = ",\t;|"
+# In a file of one column, a comma is part of the review.
+NO_DELIMITER = "\x1f"
+HEAD_CHARACTERS = 100_000
+# How far a block is extended in the hope of ending it outside quotes.
+MAX_EXTRA_LINES = 200
+
+
+@dataclass(frozen=True)
+class Dialect:
+    header: list[str]
+    first_line: int
+    last_line: int
+    delimiter: str
+    quoted: bool
+    # Whether a space follows each delimiter.
+    spaced: bool
+
+
+def read_head(source: Source, options: ReadOptions) -> str:
+    with source.text(options.encoding) as stream:
+        return stream.read(HEAD_CHARACTERS).removeprefix("\ufeff")
+
+
+def find_dialect(head: str, mapping: Mapping[str, str]) -> Dialect | None:
+    """The delimiter and header row that give the most known column names; None if it is blank."""
+    readings = [_try_delimiter(head, delimiter, mapping) for delimiter in DELIMITERS]
+    if None in readings:
+        return None
+    return max(filter(None, readings), key=lambda reading: reading[0])[1]
+
+
+def read_delimited(source: Source, options: ReadOptions, spool: Spool) -> None:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FIELD_CHARACTERS))
+    dialect = find_dialect(read_head(source, options), options.mapping)
+    if dialect is None:
+        return
+    spool.check_width(len(dialect.header))
+    if dialect.first_line > 1:
+        spool.notes.append(f"The header is on line {dialect.first_line}; what is above is not read")
+    with source.text(options.encoding) as stream:
+        _Body(lambda: source.read_line(stream), dialect, spool).read(stream)
+
+
+def _try_delimiter(
+    head: str, delimiter: str, mapping: Mapping[str, str]
+) -> tuple[float, Dialect] | None:
+    reader = csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True)
+    rows, ends = [], [0]
+    for row in islice(reader, HEADER_SEARCH_ROWS):
+        rows.append(row)
+        ends.append(reader.line_num)
+    if not any(cell.strip() for row in rows for cell in row):
+        return None
+    index, score = find_header(rows, mapping)
+    header = rows[index]
+    dialect = Dialect(
+        header=header,
+        first_line=ends[index] + 1,
+        last_line=ends[index + 1],
+        delimiter=delimiter if len(header) > 1 else NO_DELIMITER,
+        quoted=delimiter != "\t" or find_layout(header).quoted,
+        spaced=head.split("\n")[ends[index]].count(delimiter + " ") >= len(header) - 1 > 0,
+    )
+    return score, dialect
+
+
+class _Body:
+    """Reads the rows below the header into the spool."""
+
+    def __init__(self, read_line: Callable[[], str], dialect: Dialect, spool: Spool) -> None:
+        self._read_line = read_line
+        self._dialect = dialect
+        self._spool = spool
+        self._names = column_names(dialect.header)
+        self._line = dialect.last_line + 1
+
+    def read(self, stream: IO[str]) -> None:
+        for _ in range(self._dialect.last_line):
+            self._read_line()
+        while block := self._next_block(stream):
+            table = self._parse_whole(block)
+            if table is None:
+                table = grid(list(self._parse_by_line(block)), self._names)
+            add_grid(self._spool, table, self._dialect.header)
+
+    def _next_block(self, stream: IO[str]) -> bytes:
+        pieces = [stream.read(limits.BATCH_CHARACTERS).encode(), self._read_line().encode()]
+        quotes = sum(_count(piece, '"') for piece in pieces)
+        while quotes % 2 and len(pieces) < MAX_EXTRA_LINES and pieces[-1]:
+            pieces.append(self._read_line().encode())
+            quotes += pieces[-1].count(b'"')
+        return b"".join(pieces)
+
+    def _parse_whole(self, block: bytes) -> pa.Table | None:
+        dialect = self._dialect
+        if dialect.spaced or (dialect.quoted and not _is_well_quoted(block, dialect.delimiter)):
+            return None
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(block),
+                pyarrow.csv.ReadOptions(
+                    column_names=self._names, block_size=len(block) + 1, use_threads=False
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=dialect.delimiter,
+                    quote_char=dialect.quoted and '"',
+                    newlines_in_values=True,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(self._names, pa.string()), check_utf8=False
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        self._line += _count(block, "\n")
+        return table
+
+    def _parse_by_line(self, block: bytes) -> Iterator[list[str]]:
+        waiting = deque(io.StringIO(block.decode()))
+        taken: list[str] = []
+
+        def take() -> str:
+            # The block's last row may run on into the file.
+            taken.append(waiting.popleft() if waiting else self._read_line())
+            return taken[-1]
+
+        while waiting:
+            taken.clear()
+            row = self._parse_row(iter(take, ""))
+            if row is None or self._has_swallowed_rows(row, taken):
+                waiting.extendleft(line for line in reversed(taken[1:]) if line)
+                del taken[1:]
+                row = self._parse_misquoted(taken[0])
+            yield from self._accept(row, "".join(taken))
+            self._line += len(taken)
+
+    def _parse_row(self, lines: Iterator[str], escape: str | None = None) -> list[str] | None:
+        reader = csv.reader(
+            lines,
+            delimiter=self._dialect.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self._dialect.quoted else csv.QUOTE_NONE,
+            skipinitialspace=self._dialect.spaced,
+            escapechar=escape,
+            strict=True,
+        )
+        try:
+            return next(reader)
+        except csv.Error as error:
+            if "field limit" not in str(error):
+                return None
+        raise UserError(
+            f"{self._spool.name}, line {self._line:,}: a field is over the limit of "
+            f"{limits.MAX_FIELD_CHARACTERS:,} characters, or its quote is never closed. "
+            "Mend or remove that row."
+        )
+
+    def _has_swallowed_rows(self, row: list[str], lines: list[str]) -> bool:
+        """Whether two stray quotes have made one row of lines that are rows themselves."""
+        if len(lines) == 1:
+            return False
+        gaps = len(self._names) - 1
+        are_rows = self._dialect.delimiter == "\t" or len(row) != len(self._names)
+        return are_rows and all(line.count(self._dialect.delimiter) >= gaps for line in lines)
+
+    def _parse_misquoted(self, line: str) -> list[str] | None:
+        """One line whose quotes are escaped with backslashes, or are just part of its text."""
+        escaped = self._parse_row(iter([line]), "\\") if '\\"' in line else None
+        row = escaped or line.removesuffix("\n").split(self._dialect.delimiter)
+        return row if len(row) == len(self._names) else None
+
+    def _accept(self, row: list[str] | None, content: str) -> Iterator[list[str]]:
+        width = len(self._names)
+        if row is None:
+            reason = "unbalanced quotes"
+        elif not any(cell.strip() for cell in row):
+            return
+        elif len(row) < width:
+            reason = "too few fields"
+        elif any(cell.strip() for cell in row[width:]):
+            reason = "too many fields"
+        else:
+            yield row[:width]
+            return
+        self._spool.reject(self._line, reason, content.removesuffix("\n"))
+
+
+def _count(block: bytes, character: str) -> int:
+    """As `block.count`, at a tenth of the time."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+
+
+def _is_well_quoted(block: bytes, delimiter: str) -> bool:
+    """Whether every field that opens with a quote closes with one."""
+    if b'"' not in block:
+        return True
+    gap = rf"\x{ord(delimiter):02x}\n"
+    # A tab between quotes is more often a sign of a file written with no quoting.
+    inside = r'[^"\t]' if delimiter == "\t" else '[^"]'
+    field = f'(?:"(?:{inside}|"")*"|[^"{gap}][^{gap}]*)?'
+    pattern = f"^{field}(?:[{gap}]{field})*$"
+    return bool(pc.match_substring_regex(pa.scalar(block, pa.binary()), pattern).as_py())

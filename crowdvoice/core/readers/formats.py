@@ -1,0 +1,64 @@
+"""Picks the reader for a source, and spools each table that the source holds."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from crowdvoice.core.readers.cells import add_records
+from crowdvoice.core.readers.columnar import read_parquet_file
+from crowdvoice.core.readers.delimited import find_dialect, read_delimited, read_head
+from crowdvoice.core.readers.headers import KNOWN_KEYS, key, names_text
+from crowdvoice.core.readers.json_files import OBJECT_LINE, read_json
+from crowdvoice.core.readers.options import ReadOptions
+from crowdvoice.core.readers.sources import DELIMITED, JSON, WORKBOOKS, Source
+from crowdvoice.core.readers.spool import Spool
+from crowdvoice.core.readers.workbooks import open_sheets, read_sheet
+
+
+@contextmanager
+def new_spool(name: str) -> Iterator[Spool]:
+    with tempfile.TemporaryFile() as scratch:
+        yield Spool(name, scratch)
+
+
+def spool_tables(source: Source, options: ReadOptions) -> Iterator[Spool]:
+    """One spool for a file, or for each sheet of reviews. Each lasts until the next is asked."""
+    sheets, others = open_sheets(source, options) if source.suffix in WORKBOOKS else ({}, [])
+    for name, rows in sheets.items():
+        with new_spool(f"{source.name} [{name}]" if len(sheets) > 1 else source.name) as spool:
+            if others:
+                spool.notes.append(f"Sheets with no text column are not read: {', '.join(others)}")
+            read_sheet(rows, spool)
+            yield spool
+    if not sheets:
+        with new_spool(source.name) as spool:
+            _read_file(source, options, spool)
+            yield spool
+
+
+def _read_file(source: Source, options: ReadOptions, spool: Spool) -> None:
+    if source.suffix in WORKBOOKS:
+        return
+    if source.suffix == ".parquet":
+        read_parquet_file(source, spool)
+        return
+    head = read_head(source, options)
+    if source.suffix in DELIMITED:
+        read_delimited(source, options, spool)
+    elif source.suffix in JSON or (head.startswith('{"') and OBJECT_LINE.match(head)):
+        read_json(source, options, spool, head)
+    elif _has_header(head, options):
+        read_delimited(source, options, spool)
+    else:
+        add_records(spool, ({"text": line} for _, line in source.lines(options.encoding)))
+
+
+def _has_header(head: str, options: ReadOptions) -> bool:
+    """Whether a text file is a table, as Excel's "Text (tab delimited)" is."""
+    dialect = find_dialect(head, options.mapping)
+    if dialect is None or not names_text(dialect.header, options.mapping):
+        return False
+    if "text" in options.mapping:
+        return True
+    known = sum(key(cell) in KNOWN_KEYS for cell in dialect.header)
+    return known > 1 or dialect.delimiter == "\t"

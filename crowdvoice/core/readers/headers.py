@@ -1,0 +1,110 @@
+"""Recognises column names, in English and Chinese, and finds the row that holds them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+HEADER_SEARCH_ROWS = 30
+
+# Names that mean the review itself. A file with two of them is ambiguous.
+_TEXT = """text reviewtext reviewbody reviewcontent review body content comment commenttext
+    commentbody commentcontent reviewcomment reviewdescription customerreview userreview reviewstext
+    评论 评论内容 评价内容 评论文本 评论正文 正文 内容 文本 评语 点评内容 短评 用户评论"""
+
+# For each field, the keys of its usual column names, the likeliest first.
+_NAMES = {
+    "text": f"""{_TEXT} comments reviews feedback feedbacktext message answer answertext response description
+    评价 点评 留言 反馈""",
+    "title": """reviewtitle reviewstitle reviewheadline reviewsummary title headline summary subject
+    评论标题 评价标题 标题 摘要""",
+    "rating": """rating reviewrating reviewsrating starrating overallrating reviewerrating
+    userrating stars star overall reviewscore overallscore score ratings ratingvalue rate
+    评分 星级 打分 评价星级 评论星级 用户评分 分数 得分""",
+    "rating_max": "ratingmax maxrating bestrating ratingscale outof 满分",
+    "label": "label sentiment polarity feedback 标签 情感 情感倾向 评价类型 评价",
+    "grade": "grade 等级",
+    "recommended": """recommended recommend recommends isrecommended wouldrecommend recommendedind
+    reviewsdorecommend 是否推荐 推荐""",
+    "posted_at": """postedat unixreviewtime reviewdate reviewsdate reviewtime date dateposted
+    posteddate postedon posted datepublished publishedat publisheddate published reviewedat
+    reviewedon dateofreview createdat createddate created timestamp datetime time at locationanddate
+    评论时间 评论日期 评价时间 评价日期 发布时间 发表时间 发布日期 日期 时间""",
+    "review_id": "reviewid reviewsid commentid id 评论id 评价id 评论编号 编号",
+    "item_id": """itemid productid asin asins sku businessid listingid appid bookid hotelid workid
+    商品id 产品id 商品编号 产品编号 作品id""",
+    "item_name": """itemname productname producttitle product item bookname booktitle book
+    businessname hotelname hotel restaurant appname airlinename airline
+    商品名称 产品名称 商品名 商品 产品 书名 作品名称 作品""",
+    "domain": "domain category productcategory cat 领域 类别 分类 品类 类目 商品类别",
+    "author": """authorid reviewerid userid customerid memberid profileid worker workerid 用户id
+    reviewer reviewername username reviewsusername reviewauthor author authorname user customer
+    customername profilename nickname usernickname screenname displayname postedby reviewedby
+    用户 用户名 用户昵称 昵称 评论者 评论人 评价人 买家 买家昵称 会员名 作者 name 姓名""",
+    "verified": "verified verifiedpurchase isverified 已验证 是否验证 已购买",
+    "helpful_votes": """helpfulvotes helpfulvote helpfulcount helpful reviewhelpfulness
+    helpfulnessnumerator reviewsnumhelpful votes vote likes likecount thumbsupcount useful
+    点赞数 有用数 点赞 有用""",
+    "language": "language lang 语言",
+    "url": "url reviewurl reviewlink link permalink 链接 网址",
+    "source": "source 来源",
+}
+TEXT_NAMES = _TEXT.split()
+FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}
+KNOWN_KEYS = {name for names in FIELD_NAMES.values() for name in names}
+
+PERSONAL = re.compile(
+    r"(author|reviewer|user|customer|profile|member|buyer|guest|client|commenter|poster|respondent)"
+    r".*(name|handle|login|url|link)|(first|last|full|nick|sur|given|family|display|screen)name"
+    r"|email|昵称|姓名|用户名|邮箱"
+)
+REMARK = re.compile(r"(?<=.)[(\[].*[)\]]|(?<=.)(out\W*of\W*|/\s*)\d+\s*$")
+
+
+def key(name: str) -> str:
+    """A column name without case, spacing, punctuation or a remark such as "(1-5)"."""
+    plain = unicodedata.normalize("NFKC", name).casefold().strip()
+    return re.sub(r"[\W_]+", "", REMARK.sub("", plain))
+
+
+def names_a_person(column: str) -> bool:
+    return key(column) in FIELD_NAMES["author"] or PERSONAL.search(key(column)) is not None
+
+
+def candidates(field: str, columns: Iterable[str]) -> list[str]:
+    """The columns whose names suit the field, the likeliest first."""
+    names = FIELD_NAMES[field]
+    suited = [column for column in columns if key(column) in names]
+    return sorted(suited, key=lambda column: names.index(key(column)))
+
+
+def names_text(cells: Iterable[str], mapping: Mapping[str, str]) -> bool:
+    """Whether one of the cells is the name of the text column."""
+    names = [key(mapping["text"])] if "text" in mapping else FIELD_NAMES["text"]
+    return any(key(cell) in names for cell in cells)
+
+
+def find_header(rows: Sequence[Sequence[str]], mapping: Mapping[str, str]) -> tuple[int, float]:
+    """The index of the row most like a header, and a score to compare with other readings.
+
+    Known names count most. Among equals, a header is as wide as the rows and a title is not.
+    """
+    known = KNOWN_KEYS | {key(column) for column in mapping.values() if column}
+    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    usual_width = Counter(len(cells) for cells in filled if cells).most_common(1)[0][0]
+    scores = [
+        len(known.intersection(key(cell) for cell in cells if len(cell) < 200))
+        + (0.5 if len(cells) >= usual_width > 1 else 0)
+        - (0 if cells else 1)
+        for cells in filled[:HEADER_SEARCH_ROWS]
+    ]
+    return scores.index(max(scores)), max(scores)
+
+
+def column_names(header: Iterable[str]) -> list[str]:
+    """The header's cells as distinct names. A repeat is numbered as a remark, so keeps its key."""
+    names: list[str] = []
+    for position, cell in enumerate(header, 1):
+        name = " ".join(cell.replace("\ufeff", "").split()) or f"column {position}"
+        names.append(f"{name} ({position})" if name in names else name)
+    return names

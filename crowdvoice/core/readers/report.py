@@ -1,0 +1,128 @@
+"""What an import says about each file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.readers.cells import trimmed
+from crowdvoice.core.readers.reading import Reading
+from crowdvoice.core.readers.scales import RATED_COLUMNS, scale_notes
+from crowdvoice.core.schema import ITEM_KEY
+
+SHOWN = 8
+
+
+@dataclass
+class ImportReport:
+    """What became of one file: read = added + revised + known + rejected.
+
+    Attributes:
+        layout: the public dump that it was recognised as, if any.
+        columns: from field to the column that gave it.
+        extra: the columns kept in `extra`.
+        withheld: the columns that name a person, and are not kept.
+        items: for each domain found, its item ids.
+        rejected: rows that could not be parsed, counted by reason.
+        rejected_lines: where they are in the file.
+        rejected_path: where a workspace keeps them.
+    """
+
+    file: str
+    layout: str | None
+    columns: dict[str, str]
+    extra: list[str]
+    withheld: list[str]
+    items: dict[str, list[str]]
+    read: int
+    added: int
+    revised: int = 0
+    known: int = 0
+    rejected: dict[str, int] = field(default_factory=dict)
+    rejected_lines: list[int] = field(default_factory=list)
+    rejected_path: Path | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        title = f"{self.file} ({self.layout})" if self.layout else self.file
+        revised = f"{self.revised:,} revised, " if self.revised else ""
+        lines = [
+            ("columns", ", ".join(f"{column} -> {name}" for name, column in self.columns.items())),
+            ("extra", _some(self.extra)),
+            ("withheld", _some(self.withheld)),
+            ("domains", _some([_describe_domain(*pair) for pair in self.items.items()])),
+            (
+                "rows",
+                f"{self.read:,} read, {self.added:,} added, {revised}{self.known:,} already known, "
+                f"{len(self.rejected_lines):,} rejected",
+            ),
+            ("rejected", self.describe_rejected()),
+            *(("note", note) for note in self.notes),
+        ]
+        return "\n".join([title, *(f"  {label:<9}{text}" for label, text in lines if text)])
+
+    def describe_rejected(self) -> str:
+        if not self.rejected:
+            return ""
+        reasons = ", ".join(f"{reason}: {count:,}" for reason, count in self.rejected.items())
+        kept = f"; kept in {self.rejected_path}" if self.rejected_path else ""
+        return f"{reasons} (line {_some([str(line) for line in self.rejected_lines])}){kept}"
+
+
+class Tally:
+    """Watches a reading's completed batches go by, to report on them."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._rows = self._empty = 0
+        self._items: dict[str, dict[str, None]] = {}
+        self._rated: list[pa.Table] = []
+
+    def add(self, batch: pa.Table) -> pa.Table:
+        self._rows += len(batch)
+        self._empty += trimmed(batch["text"]).null_count
+        items = batch.select(ITEM_KEY).group_by(ITEM_KEY, use_threads=False).aggregate([])
+        for domain, item in zip(*(items[name].to_pylist() for name in ITEM_KEY), strict=True):
+            self._items.setdefault(domain, {})[item] = None
+        self._rated.append(batch.select(RATED_COLUMNS).filter(pc.is_valid(batch["rating"])))
+        return batch
+
+    def report(self, repeats: int) -> ImportReport:
+        reading = self._reading
+        return ImportReport(
+            file=reading.name,
+            layout=reading.layout,
+            columns=reading.columns,
+            extra=reading.extra,
+            withheld=reading.withheld,
+            items={domain: sorted(items) for domain, items in self._items.items()},
+            read=self._rows + len(reading.rejected),
+            added=self._rows,
+            rejected=dict(Counter(row.reason for row in reading.rejected)),
+            rejected_lines=[row.line for row in reading.rejected],
+            notes=[*reading.notes, *self._notes(repeats)],
+        )
+
+    def _notes(self, repeats: int) -> Iterator[str]:
+        if self._empty:
+            yield f"Rows with no text: {self._empty:,}"
+        if repeats:
+            yield f"Rows that repeat another's item, author, date, title and text: {repeats:,}"
+        if self._rated:
+            yield from scale_notes(pa.concat_tables(self._rated))
+
+
+def _describe_domain(domain: str, items: list[str]) -> str:
+    return (
+        f"{domain} (item {items[0][:50]})"
+        if len(items) == 1
+        else f"{domain} ({len(items):,} items)"
+    )
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - SHOWN:,} more" if len(names) > SHOWN else ""
+    return ", ".join(names[:SHOWN]) + more

@@ -1,0 +1,205 @@
+"""Finds the files behind paths, folders and archives, and opens them."""
+
+import gzip
+import io
+import logging
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO, Any, cast
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.readers import limits
+
+log = logging.getLogger(__name__)
+
+DELIMITED = (".csv", ".tsv")
+JSON = (".json", ".jsonl", ".ndjson")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+PAGES = (".html", ".htm")
+SUFFIXES = (*DELIMITED, *JSON, ".parquet", *WORKBOOKS, ".txt", *PAGES)
+# Text files that come with a data set and hold no reviews.
+NOTICES = ("readme", "license", "licence", "changelog")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file, on disk or inside an archive.
+
+    Attributes:
+        name: how messages name it.
+        file: its own name, without `.gz`.
+        path: the file on disk that holds it.
+    """
+
+    name: str
+    file: PurePath
+    path: Path
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def suffix(self) -> str:
+        return self.file.suffix.lower()
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        try:
+            with self.open() as stream:
+                yield stream
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            raise _damaged(self.name, error) from None
+
+    @contextmanager
+    def text(self, encoding: str | None) -> Iterator[IO[str]]:
+        """The decoded text, with every kind of line end read as a line feed."""
+        try:
+            with self.binary() as stream:
+                yield io.TextIOWrapper(stream, encoding or "utf-8-sig")
+        except UnicodeError:
+            raise UserError(
+                f"{self.name} is not {encoding or 'UTF-8'} text. Name its encoding with "
+                "--encoding: cp1252 for Western Windows, gb18030 for Chinese, utf-16 for "
+                "Excel's Unicode text."
+            ) from None
+
+    def read_line(self, stream: IO[str]) -> str:
+        line = stream.readline(limits.MAX_LINE_CHARACTERS)
+        if len(line) == limits.MAX_LINE_CHARACTERS:
+            raise UserError(
+                f"{self.name} has a line over the limit of {limits.MAX_LINE_CHARACTERS:,} "
+                "characters. Check that it is a file of reviews, with one to a line."
+            )
+        return line
+
+    def lines(self, encoding: str | None) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, with their numbers and without their line ends."""
+        with self.text(encoding) as stream:
+            for number, line in enumerate(iter(partial(self.read_line, stream), ""), 1):
+                # Files joined with `cat` keep their byte-order marks.
+                line = line.removeprefix("\ufeff").removesuffix("\n")
+                if line.strip():
+                    yield number, line
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    """Every file that the paths name or hold, in the order given and then by name."""
+    sources = []
+    for path in paths:
+        if path.is_dir():
+            found = [source for file in _folder_files(path) for source in _file_sources(file)]
+        elif path.is_file():
+            found = _file_sources(path)
+        elif path.exists():
+            raise UserError(f"{path} is not a regular file. Save it to a file first.")
+        else:
+            raise UserError(f"There is no file {path}. Check its name and the current folder.")
+        if not found:
+            raise UserError(f"{path} holds no file that ends in {', '.join(SUFFIXES)}.")
+        sources += found
+    return sources
+
+
+def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
+    if unpacked_bytes > max(limits.FREE_EXPANSION_BYTES, packed_bytes * limits.MAX_EXPANSION):
+        raise UserError(
+            f"{name} unpacks to over {limits.MAX_EXPANSION} times its size, which is the limit. "
+            "If you trust it, unpack it and import what it holds."
+        )
+
+
+def _file_sources(path: Path) -> list[Source]:
+    if path.suffix.lower() == ".zip":
+        return _zip_sources(path)
+    source = _source(str(path), path, path, partial(path.open, "rb"))
+    if source.suffix not in (*SUFFIXES, ""):
+        raise UserError(
+            f"Cannot tell the format of {path}. Its name must end in {', '.join(SUFFIXES)}, "
+            "with or without .gz, or in .zip."
+        )
+    return [source]
+
+
+def _source(name: str, file: PurePath, path: Path, opener: Callable[[], Any]) -> Source:
+    if file.suffix.lower() != ".gz":
+        return Source(name, file, path, opener)
+    size = path.stat().st_size
+    return Source(
+        name, file.with_suffix(""), path, lambda: cast("IO[bytes]", _Gzip(name, opener(), size))
+    )
+
+
+def _folder_files(folder: Path) -> list[Path]:
+    files = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
+    return [files[name] for name in _readable(folder, files, (*SUFFIXES, ".zip"))]
+
+
+def _zip_sources(path: Path) -> list[Source]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    except zipfile.BadZipFile as error:
+        raise _damaged(str(path), error) from None
+    check_expansion(str(path), path.stat().st_size, sum(entry.file_size for entry in entries))
+    members = {PurePath(entry.filename): entry for entry in entries}
+    return [
+        _source(f"{path}/{name}", name, path, partial(_open_member, path, members[name]))
+        for name in _readable(path, members, SUFFIXES)
+    ]
+
+
+def _open_member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.open(member)
+    except RuntimeError:
+        raise UserError(
+            f"{path} needs a password or is packed in an unusual way. Unpack it first."
+        ) from None
+
+
+def _readable(holder: Path, names: Iterable[PurePath], suffixes: tuple[str, ...]) -> list[PurePath]:
+    """The names worth reading, sorted. The others are named in a warning, unless hidden."""
+    visible = sorted(name for name in names if not _is_hidden(name))
+    # A browser saves a page's scripts and frames beside it.
+    assets = {f"{name.stem}_files" for name in visible if name.suffix.lower() in PAGES}
+    readable, skipped = [], []
+    for name in visible:
+        plain = PurePath(name.name.lower().removesuffix(".gz"))
+        if not assets.isdisjoint(name.parts):
+            continue
+        if plain.suffix in suffixes and plain.stem not in NOTICES:
+            readable.append(name)
+        else:
+            skipped.append(str(name))
+    if skipped and readable:
+        more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
+        log.warning("%s: skipped %s%s", holder, ", ".join(skipped[:5]), more)
+    return readable
+
+
+def _is_hidden(name: PurePath) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
+
+
+def _damaged(name: str, error: Exception) -> UserError:
+    return UserError(f"{name} is damaged or cut short ({error}). Download or pack it again.")
+
+
+class _Gzip(gzip.GzipFile):
+    """A gzip file does not state its size beforehand, so the limit is checked as it is read."""
+
+    def __init__(self, label: str, packed: IO[bytes], packed_bytes: int) -> None:
+        super().__init__(fileobj=packed, mode="rb")
+        self._label, self._packed, self._packed_bytes = label, packed, packed_bytes
+
+    def read1(self, size: int = -1) -> bytes:
+        check_expansion(self._label, self._packed_bytes, self.tell())
+        return super().read1(size)
+
+    def close(self) -> None:
+        super().close()
+        self._packed.close()

@@ -1,0 +1,48 @@
+"""Completes readings into a workspace's store: all of them, or none."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from crowdvoice.core.drafts import Completer
+from crowdvoice.core.files import write_text
+from crowdvoice.core.hashing import hash_text
+from crowdvoice.core.intake import Intake
+from crowdvoice.core.readers.reading import Reading
+from crowdvoice.core.readers.report import ImportReport, Tally
+from crowdvoice.core.store import Store
+from crowdvoice.core.workspace import Workspace
+
+
+def store_readings(readings: Iterable[Reading], workspace: Workspace) -> list[ImportReport]:
+    reports = []
+    rejects: dict[Path, str] = {}
+    with workspace.lock():
+        intake = Intake(Store(workspace))
+        try:
+            for reading in readings:
+                report = _stage(reading, intake, workspace.salt())
+                if reading.rejected:
+                    report.rejected_path, lines = _rejects_file(reading, workspace)
+                    rejects[report.rejected_path] = lines
+                reports.append(report)
+            for path, lines in rejects.items():
+                write_text(path, lines)
+            intake.commit()
+        finally:
+            intake.discard()
+    return reports
+
+
+def _stage(reading: Reading, intake: Intake, salt: str) -> ImportReport:
+    completer, tally = Completer(reading.stem, salt), Tally(reading)
+    receipt = intake.stage(tally.add(completer.complete(draft)) for draft in reading.batches)
+    report = tally.report(completer.repeats)
+    return replace(report, added=receipt.added, revised=receipt.revised, known=receipt.known)
+
+
+def _rejects_file(reading: Reading, workspace: Workspace) -> tuple[Path, str]:
+    """Named by its content, so that importing a file again leaves no second copy."""
+    lines = "".join(json.dumps(asdict(row), ensure_ascii=False) + "\n" for row in reading.rejected)
+    return workspace.journal / "rejected" / f"{reading.stem[:50]}-{hash_text(lines)}.jsonl", lines

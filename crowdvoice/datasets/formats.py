@@ -1,0 +1,86 @@
+"""The data sets whose files are in a format of their own. Each function gives draft reviews."""
+
+import json
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pyarrow as pa
+
+from crowdvoice.core.readers.dates import parse_date
+from crowdvoice.core.readers.values import parse_votes
+from crowdvoice.core.schema import DRAFT_SCHEMA
+
+BLITZER_REVIEW = re.compile(r"^<review>\n(.*?)^</review>$", re.MULTILINE | re.DOTALL)
+BLITZER_FIELD = re.compile(r"^<(\w+)>\n(.*?)^</\1>$", re.MULTILINE | re.DOTALL)
+
+
+def blitzer_drafts(path: Path) -> pa.Table:
+    """Tags on lines of their own, with nothing escaped: no XML parser takes it."""
+    # 0x1A stands where a character was lost.
+    content = path.read_text(encoding="latin-1").replace("\x1a", "\ufffd")
+    drafts = []
+    for review in BLITZER_REVIEW.findall(content):
+        # `unique_id` is not used: it repeats, and holds the reviewer's name.
+        cells = {name: cell.strip() or None for name, cell in BLITZER_FIELD.findall(review)}
+        drafts.append(
+            {
+                "source": "amazon",
+                "domain": path.parent.name,
+                "item_id": cells["asin"],
+                "item_name": cells["product_name"],
+                "author": cells["reviewer"],
+                "title": cells["title"],
+                "text": cells["review_text"] or "",
+                "rating": float(cells["rating"]),
+                "rating_max": 5,
+                "posted_at": parse_date(cells["date"] or "", day_first=False),
+                "helpful_votes": parse_votes(cells["helpful"] or ""),
+            }
+        )
+    return pa.Table.from_pylist(drafts, DRAFT_SCHEMA)
+
+
+def nlpcc_drafts(path: Path) -> pa.Table:
+    drafts = [
+        {
+            "review_id": review.findtext("review_id"),
+            "source": "amazon",
+            "domain": review.findtext("category"),
+            "item_id": review.findtext("category"),
+            "title": review.findtext("summary") or None,
+            "text": review.findtext("text"),
+            "label": int(review.findtext("polarity") == "P"),
+        }
+        for review in ElementTree.parse(path).iter("item")
+    ]
+    return pa.Table.from_pylist(drafts, DRAFT_SCHEMA)
+
+
+def oposum_drafts(path: Path) -> pa.Table:
+    """A paragraph for each review: its id, then `segment TAB aspect numbers` on each line.
+
+    The segments are joined into the text. `extra` keeps each one's span and aspects.
+    """
+    legend, *paragraphs = path.read_text(encoding="utf-8").strip().split("\n\n")
+    aspects = legend.split("|")
+    drafts = []
+    for paragraph in paragraphs:
+        review_id, *lines = paragraph.strip().split("\n")
+        text, segments = "", []
+        for line in lines:
+            segment, _, numbers = line.rpartition("\t")
+            named = [aspects[int(number)] for number in numbers.split()]
+            segments.append({"start": len(text), "end": len(text + segment), "aspects": named})
+            text += segment + " "
+        drafts.append(
+            {
+                "review_id": review_id,
+                "source": "amazon",
+                "domain": path.stem.partition("-")[0],
+                "item_id": review_id.partition("-")[0],
+                "text": text.removesuffix(" "),
+                "extra": json.dumps({"segments": segments}),
+            }
+        )
+    return pa.Table.from_pylist(drafts, DRAFT_SCHEMA)
