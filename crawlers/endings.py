@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+TOO_LARGE = "the response is larger than max_response_mb"
+
 
 class Ending(StrEnum):
     FINISHED = "finished"

@@ -1,5 +1,6 @@
 """What the runner asks of the crawling process, and what that process reports, as JSON lines."""
 
+import sys
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -9,13 +10,20 @@ from crowdvoice.crawlers.endings import Ending
 from crowdvoice.crawlers.pages.page import Item, Review
 
 
+class Checkpoint(BaseModel):
+    """The newest reviews of a listing that was read from its top with no gap."""
+
+    review_ids: list[str]
+    # The page limit that ended the reading, if one did. A higher limit must read on past it.
+    cut_at: int | None = None
+
+
 class Job(BaseModel):
     """One start URL to crawl."""
 
     source: Source
     address: str
-    # For each listing, ids of reviews below which every older one is already stored.
-    checkpoints: dict[str, list[str]]
+    checkpoints: dict[str, Checkpoint]
 
 
 class PageRead(BaseModel):
@@ -29,14 +37,24 @@ class ListingEnded(BaseModel):
     listing: str
     ending: Ending
     detail: str
-    checkpoint: list[str] | None
+    checkpoint: Checkpoint | None = None
+
+
+class LongWait(BaseModel):
+    kind: Literal["wait"] = "wait"
+    seconds: float
 
 
 class JobEnded(BaseModel):
     kind: Literal["job"] = "job"
 
 
-Event = PageRead | ListingEnded | JobEnded
+Event = PageRead | ListingEnded | LongWait | JobEnded
 
 JOBS = TypeAdapter(list[Job])
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+
+def send_to_runner(event: Event) -> None:
+    sys.stdout.buffer.write(EVENT.dump_json(event) + b"\n")
+    sys.stdout.buffer.flush()

@@ -16,7 +16,8 @@ from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from crowdvoice.crawlers.endings import CrawlError, Ending, TurnedAwayError
+from crowdvoice.crawlers.endings import TOO_LARGE, CrawlError, Ending, TurnedAwayError
+from crowdvoice.crawlers.messages import LongWait, send_to_runner
 from crowdvoice.crawlers.pages.walls import (
     is_sign_in_url,
     refuse_wall,
@@ -32,6 +33,7 @@ BUSY_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
 # The site as a whole is refusing, so an index's other entries would fare no better.
 TURNED_AWAY_STATUSES = {403, 429, 503}
 CHALLENGE_HEADERS = ["cf-mitigated", "x-amzn-waf-action"]
+LONG_WAIT_SECONDS = 10
 PASSING_FAULTS: dict[type[Exception], str] = {
     exceptions.DownloadTimeoutError: "no complete answer within timeout_seconds",
     exceptions.DownloadConnectionRefusedError: "the connection was refused",
@@ -61,7 +63,10 @@ class StayOnSite(Middleware):
             raise sign_in_error()
         if site_of(request.url) != site_of(Request(self.job.address).url):
             elsewhere = urlsplit(request.url).netloc
-            raise CrawlError(Ending.HTTP_ERROR, f"it leads to another site, {elsewhere}")
+            raise CrawlError(
+                Ending.HTTP_ERROR,
+                f"it leads to another site, {elsewhere}; to crawl that one, give its address",
+            )
         if urlsplit(request.url).hostname in LOOPBACK_HOSTS:
             request.meta["proxy"] = None
 
@@ -113,7 +118,7 @@ class BackOff(Middleware):
         if isinstance(exception, CrawlError):
             return None
         if isinstance(exception, exceptions.DownloadCancelledError):
-            raise CrawlError(Ending.HTTP_ERROR, "the response is larger than max_response_mb")
+            raise CrawlError(Ending.HTTP_ERROR, TOO_LARGE)
         if retry := self._retry(request):
             return retry
         raise CrawlError(Ending.HTTP_ERROR, PASSING_FAULTS.get(type(exception), repr(exception)))
@@ -138,6 +143,8 @@ class Pace(Middleware):
                 f"the site asks for a wait of {asked:,.0f} s, more than max_wait_seconds",
             )
         delay = self.site.last_request_ended + source.delay_seconds - monotonic()
+        if asked > LONG_WAIT_SECONDS:
+            send_to_runner(LongWait(seconds=asked))
         await asyncio.sleep(max(asked, delay, 0))
 
     def process_response(self, request: Request, response: Response) -> Response:
@@ -154,7 +161,7 @@ def _refuse_wall(response: Response) -> None:
         raise robot_check_error()
     if response.status == 401:
         raise sign_in_error()
-    # A site's "not found" page may well have a sign-in form in its header.
+    # A "not found" page is short, and may well have a sign-in form in its header.
     if isinstance(response, TextResponse) and response.status not in {404, 410}:
         refuse_wall(response.text)
 
@@ -166,6 +173,6 @@ def retry_after_seconds(header: bytes) -> float:
         return float(value)
     try:
         moment = parsedate_to_datetime(value)
-    except ValueError:
+    except (ValueError, OverflowError):
         return 0.0
     return max((moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds(), 0)

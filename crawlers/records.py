@@ -11,6 +11,7 @@ from crowdvoice.core.sources import Source
 from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.endings import Ending
+from crowdvoice.crawlers.messages import Checkpoint
 
 # These decide which rows a URL gives. The others only decide how many are read, and how fast.
 ROW_SETTINGS = {"spider", "domain", "storefront", "preset", "api", "work"}
@@ -49,7 +50,7 @@ class CrawlRecord(BaseModel):
 class Progress(BaseModel):
     """How far one URL has been crawled with one set of ROW_SETTINGS."""
 
-    checkpoints: dict[str, list[str]] = {}
+    checkpoints: dict[str, Checkpoint] = {}
     # The highest page limit under which a crawl has ended without failure.
     succeeded_max_pages: int = 0
     # Without this part the store has been emptied or set back, and the progress no longer holds.
@@ -71,8 +72,8 @@ def has_crawled(workspace: Workspace, source: Source) -> bool:
     )
 
 
-def save_record(workspace: Workspace, record: CrawlRecord) -> None:
-    path = workspace.local / "crawls" / f"{hash_values(record.url)}.json"
+def save_record(workspace: Workspace, source: Source, record: CrawlRecord) -> None:
+    path = workspace.local / "crawls" / f"{hash_values(source.address(record.url))}.json"
     write_json(path, record.model_dump(mode="json"))
 
 

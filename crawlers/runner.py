@@ -16,9 +16,7 @@ from crowdvoice.crawlers.writer import CrawlWriter
 from crowdvoice.sample.server import serve_sample
 
 WORKER_COMMAND = [sys.executable, "-P", "-m", "crowdvoice.crawlers.worker"]
-WORKER_DIED = ListingEnded(
-    listing="", ending=Ending.CRASHED, detail="the crawling process died", checkpoint=None
-)
+WORKER_DIED = ListingEnded(listing="", ending=Ending.CRASHED, detail="the crawling process died")
 
 
 def crawl_sources(workspace: Workspace, sources: Sequence[Source]) -> list[CrawlRecord]:

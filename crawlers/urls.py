@@ -1,11 +1,12 @@
 """Comparing and shortening addresses."""
 
+import re
 from urllib.parse import urlsplit
 
 
 def site_of(url: str) -> str:
     """Host and port. With or without "www." or TLS, it is one site."""
-    return urlsplit(url).netloc.lower().removeprefix("www.")
+    return re.sub(r"^www\.|:(80|443)$", "", urlsplit(url).netloc.lower())
 
 
 def site_path(url: str) -> str:

@@ -11,7 +11,7 @@ from threading import Thread
 
 from scrapy.crawler import AsyncCrawlerProcess
 
-from crowdvoice.crawlers.messages import JOBS, Job
+from crowdvoice.crawlers.messages import JOBS, Job, JobEnded, send_to_runner
 from crowdvoice.crawlers.settings import PROJECT_SETTINGS, source_settings
 from crowdvoice.crawlers.sites import Site
 from crowdvoice.crawlers.spiders.amazon import AmazonSpider
@@ -28,6 +28,7 @@ async def crawl_in_turn(process: AsyncCrawlerProcess, jobs: list[Job]) -> None:
         crawler = process.create_crawler(SPIDERS[job.source.spider])
         crawler.settings.update(source_settings(job.source))
         await process.crawl(crawler, job=job, site=sites[site_of(job.address)])
+        send_to_runner(JobEnded())
 
 
 def exit_with_runner() -> None:

@@ -5,19 +5,20 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from time import monotonic
 from typing import Any
+from urllib.parse import urlsplit
 
 import pyarrow as pa
 
 from crowdvoice.core.drafts import Completer
 from crowdvoice.core.intake import Intake
+from crowdvoice.core.progress import SECONDS_BETWEEN_LINES
 from crowdvoice.core.schema import DRAFT_SCHEMA, ITEM_SCHEMA
 from crowdvoice.core.sources import SAMPLE_ORIGIN, Source
 from crowdvoice.core.store import Store
 from crowdvoice.crawlers.endings import Ending
-from crowdvoice.crawlers.messages import ListingEnded, PageRead
+from crowdvoice.crawlers.messages import ListingEnded, LongWait, PageRead
 from crowdvoice.crawlers.pages.page import Item, Review
 from crowdvoice.crawlers.records import CrawlRecord, load_progress, save_progress, save_record
-from crowdvoice.crawlers.urls import site_path
 
 log = logging.getLogger(__name__)
 
@@ -33,31 +34,37 @@ class CrawlWriter:
         self._store, self._intake, self._source, self._url = store, intake, source, url
         self._progress = load_progress(store.workspace, source, url)
         self._reviews: list[dict[str, Any]] = []
-        self._items: dict[Item, dict[str, Any]] = {}
+        self._items: list[dict[str, Any]] = []
         self._endings: list[ListingEnded] = []
         self._pages = self._new_rows = self._known_rows = self._empty_rows = 0
-        self._flushed_at = monotonic()
+        self._flushed_at = self._logged_at = monotonic()
 
-    def add(self, event: PageRead | ListingEnded) -> None:
-        if isinstance(event, ListingEnded):
+    def add(self, event: PageRead | ListingEnded | LongWait) -> None:
+        if isinstance(event, PageRead):
+            self._add_page(event)
+        elif isinstance(event, LongWait):
+            log.info("%s: waiting %.0f s before the next request", self._url, event.seconds)
+        else:
             self._endings.append(event)
             if event.checkpoint is not None:
                 self._progress.checkpoints[event.listing] = event.checkpoint
-            return
+
+    def _add_page(self, event: PageRead) -> None:
         self._pages += 1
         self._reviews += [self._row(review) for review in event.reviews if review.text]
         self._empty_rows += sum(not review.text for review in event.reviews)
-        self._items.update({item: self._row(item) for item in event.items})
+        self._items += [self._row(item) for item in event.items]
         if len(self._reviews) >= FLUSH_ROWS or monotonic() - self._flushed_at >= FLUSH_SECONDS:
             self.flush()
-            log.info("%s: %d pages, %d new so far", self._url, self._pages, self._new_rows)
+        if monotonic() - self._logged_at >= SECONDS_BETWEEN_LINES:
+            log.info("%s: %d pages so far", self._url, self._pages)
+            self._logged_at = monotonic()
 
     def flush(self) -> None:
         """Store the rows, and only then the checkpoints that vouch for them."""
         workspace = self._store.workspace
         if self._items:
-            latest = {(row["domain"], row["item_id"]): row for row in self._items.values()}
-            self._store.add_items(pa.Table.from_pylist(list(latest.values()), ITEM_SCHEMA))
+            self._store.add_items(_updated_items(self._store.items(), self._items))
         if self._reviews:
             drafts = pa.Table.from_pylist(self._reviews, DRAFT_SCHEMA)
             completed = Completer(self._source.spider, workspace.salt()).complete(drafts)
@@ -65,7 +72,7 @@ class CrawlWriter:
             self._intake.commit()
             self._new_rows += receipt.added + receipt.revised
             self._known_rows += receipt.known
-        self._reviews, self._items, self._flushed_at = [], {}, monotonic()
+        self._reviews, self._items, self._flushed_at = [], [], monotonic()
         save_progress(workspace, self._source, self._url, self._progress)
 
     def finish(self) -> CrawlRecord:
@@ -85,18 +92,31 @@ class CrawlWriter:
             detail=detail,
             time=datetime.now(UTC),
         )
-        save_record(self._store.workspace, record)
+        save_record(self._store.workspace, self._source, record)
         return record
 
     def _row(self, found: Review | Item) -> dict[str, Any]:
         row = {**asdict(found), "domain": self._source.domain or found.domain}
         if row.get("url") and self._url.startswith(SAMPLE_ORIGIN):
-            row["url"] = SAMPLE_ORIGIN + site_path(row["url"])
+            row["url"] = (
+                SAMPLE_ORIGIN + urlsplit(row["url"])._replace(scheme="", netloc="").geturl()
+            )
         return row
+
+
+def _updated_items(stored: pa.Table, found: list[dict[str, Any]]) -> pa.Table:
+    """The stored items and the found ones. A page that leaves out a detail does not erase it."""
+    items: dict[tuple[str, str], dict[str, Any]] = {}
+    for row in [*stored.to_pylist(), *found]:
+        stated = {name: value for name, value in row.items() if value is not None}
+        items.setdefault((row["domain"], row["item_id"]), {}).update(stated)
+    return pa.Table.from_pylist(list(items.values()), ITEM_SCHEMA)
 
 
 def overall_ending(listings: list[ListingEnded]) -> tuple[Ending, str]:
     """One ending for an index and its entries: the last failure, else the least complete."""
+    if not listings:
+        return Ending.CRASHED, "the spider did not start"
     if failures := [listing for listing in listings if listing.ending.failed]:
         # The last is the one that stopped the crawl, if any did.
         others = f"; {len(failures)} of {len(listings)} lists failed" if len(failures) > 1 else ""

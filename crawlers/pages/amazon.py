@@ -4,6 +4,7 @@ import re
 from urllib.parse import parse_qs, urlsplit
 
 from parsel import Selector
+from w3lib.url import add_or_replace_parameter
 
 from crowdvoice.crawlers.endings import UnknownLayoutError
 from crowdvoice.crawlers.pages.dates import find_date
@@ -34,6 +35,19 @@ REVIEW_TRACES = f"{BODY}, {STARS}, [data-hook=review-date], [id^=customer_review
 NEXT = "#cm_cr-pagination_bar li.a-last"
 PAGE_SIZE = 10
 ASIN_IN_PATH = re.compile(r"/(?:dp|product|d|product-reviews|customer-reviews)/([0-9A-Z]{10})\b")
+LIST_PATH = re.compile(r"/(?:product|portal/customer)-reviews/[0-9A-Z]{10}\b")
+
+
+def newest_first_unless_sorted(url: str) -> str:
+    """A review list in the one order in which a later crawl can stop early."""
+    if LIST_PATH.search(urlsplit(url).path) and _order(url) is None:
+        return add_or_replace_parameter(url, "sortBy", "recent")
+    return url
+
+
+def _order(url: str) -> str | None:
+    orders = parse_qs(urlsplit(url).query).get("sortBy")
+    return orders[-1] if orders else None
 
 
 def parse_page(html: str, url: str = "") -> Page:
@@ -57,7 +71,7 @@ def parse_page(html: str, url: str = "") -> Page:
         reviews=reviews,
         items=items,
         next_url=link(url, document.css(f"{NEXT} a::attr(href)").get()),
-        newest_first=parse_qs(urlsplit(url).query).get("sortBy") == ["recent"],
+        newest_first=_order(url) == "recent",
         total=total,
         has_more=not is_last and len(reviews) >= PAGE_SIZE and total != len(reviews),
     )
@@ -69,13 +83,13 @@ def _item(document: Selector, urls: list[str]) -> Item | None:
     paths = [*(urlsplit(url).path for url in urls), product_link.attrib.get("href", "")]
     in_paths = (found[1] for path in paths if (found := ASIN_IN_PATH.search(path)))
     asin = next(in_paths, None) or document.css("input#ASIN::attr(value)").get()
-    name = text_of(document.css("#productTitle") or product_link)
+    name = text_of(document.css("#productTitle") or product_link or document.css("h1#title"))
     return Item(domain=DOMAIN, item_id=asin, name=name or None) if asin else None
 
 
 def _has_no_reviews(document: Selector) -> bool:
     section = document.css(f"{REVIEW_LIST}, {PRODUCT_REVIEWS}")
-    return bool(section) and not section.css(REVIEW_TRACES)
+    return bool(section) and not section.css(REVIEW_TRACES) and not _written_count(document)
 
 
 def _written_count(document: Selector) -> int | None:
@@ -132,5 +146,5 @@ def _votes(statement: str) -> int:
 
 
 def _variant(container: Selector) -> str:
-    parts = container.css("[data-hook^=format-strip] ::text").getall()
+    parts = container.css("[data-hook^=format-strip]")[:1].css("::text").getall()
     return " | ".join(filter(None, (part.strip() for part in parts)))

@@ -20,6 +20,8 @@ from crowdvoice.crawlers.urls import site_path
 SOURCE = DOMAIN = "karaoke"
 # What APIs send for a cursor when nothing follows.
 NO_CURSOR = {None, "", "0", "-1", "false"}
+# Fewer comments than this may all be stickers or deleted, and say nothing against a path.
+TELLING_ROWS = 3
 
 T = TypeVar("T")
 TIME = TypeAdapter(datetime)
@@ -39,7 +41,7 @@ def parse_page(body: str, url: str, api: KaraokeApi, work: Item | None) -> Page:
     """Read a page of `work`'s comments or, without one, a page of works."""
     try:
         answer = json.loads(body)
-    except ValueError:
+    except (ValueError, RecursionError):
         raise UnknownLayoutError("the response is not JSON") from None
     if refusal := _find(api.error, answer):
         said = json.dumps(refusal, ensure_ascii=False)
@@ -63,8 +65,9 @@ def _works_page(answer: Any, url: str, fields: WorkList, comments: CommentList) 
 
 def _comments_page(answer: Any, url: str, fields: CommentList, work: Item) -> Page:
     rows = _rows(answer, fields)
-    if rows and all(_find(fields.text, row) is None for row in rows):
-        raise UnknownLayoutError(f"no comment has a text at {fields.text!r}")
+    for path in filter(None, [fields.text, fields.time]):
+        if len(rows) >= TELLING_ROWS and all(_find(path, row) is None for row in rows):
+            raise UnknownLayoutError(f"no comment has a value at {path!r}")
     pinned = _find(fields.pinned, answer)
     return replace(
         _paged(answer, url, fields.paging, len(rows)),
@@ -109,6 +112,8 @@ def _work_id(url: str, api: KaraokeApi) -> str:
 
 def _comment(row: Any, fields: CommentList, work: Item) -> Review:
     time = _typed(fields.time, row, TIME, "time")
+    # "0001-01-01" stands for no time, and need not fit in UTC.
+    time = time if time and 1 < time.year < 9999 else None
     return Review(
         review_id=_id(row, fields),
         source=SOURCE,
@@ -128,7 +133,8 @@ def _paged(answer: Any, url: str, paging: Paging | None, row_count: int) -> Page
     if paging is None:
         return Page()
     more = _typed(paging.more, answer, FLAG, "boolean")
-    position = _next_position(answer, url, paging, row_count) if more is not False else None
+    goes_on = bool(row_count) if more is None else more
+    position = _next_position(answer, url, paging, row_count) if goes_on else None
     return Page(
         next_url=add_or_replace_parameter(url, paging.parameter, position) if position else None,
         total=_typed(paging.total, answer, COUNT, "count"),

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from lxml.html import HtmlElement
 from parsel import Selector
 
 from crowdvoice.crawlers.endings import UnknownLayoutError
 from crowdvoice.crawlers.pages.page import Review
 
 UNSEEN = "script, style, noscript, template"
+MAX_COUNT_DIGITS = 18
 LINE_BREAKING_TAGS = {"br", "p", "div", "li"}
 # Narrower than \s: an ideographic space is part of what a reviewer wrote.
 SPACES = re.compile(r"[ \t\r\n\f\xa0]+")
@@ -30,22 +31,26 @@ def text_of(nodes: Sequence[Selector], without: str = UNSEEN) -> str:
     return "\n".join(filter(None, (SPACES.sub(" ", line).strip() for line in lines)))
 
 
-def _pieces(element: HtmlElement, skipped: set[HtmlElement]) -> Iterator[str]:
-    is_comment = not isinstance(element.tag, str)
-    if is_comment or element in skipped:
-        return
-    edge = "\n" if element.tag in LINE_BREAKING_TAGS else ""
-    yield edge + SPACES.sub(" ", element.text or "")
-    for child in element:
-        yield from _pieces(child, skipped)
-        yield SPACES.sub(" ", child.tail or "")
-    yield edge
+def _pieces(root: Any, skipped: set[Any]) -> Iterator[str]:
+    """The text under an lxml element. Not recursive, as unclosed tags can nest without limit."""
+    ahead = [root]
+    while ahead:
+        node = ahead.pop()
+        if isinstance(node, str):
+            yield node
+        elif isinstance(node.tag, str) and node not in skipped:  # a comment's tag is no string
+            edge = "\n" if node.tag in LINE_BREAKING_TAGS else ""
+            yield edge + SPACES.sub(" ", node.text or "")
+            ahead.append(edge)
+            for child in reversed(node):
+                ahead += [SPACES.sub(" ", child.tail or ""), child]
 
 
 def whole_numbers(text: str) -> list[int]:
     """Every count in a sentence, whatever separates its thousands."""
     found = re.findall(r"\d+(?:[.,'’\s]\d{2,3}(?!\d))*", text)
-    return [int(re.sub(r"\D", "", number)) for number in found]
+    digits = (re.sub(r"\D", "", number) for number in found)
+    return [int(number) for number in digits if len(number) <= MAX_COUNT_DIGITS]
 
 
 def link(base: str, href: str | None) -> str | None:

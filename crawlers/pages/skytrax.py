@@ -30,14 +30,14 @@ TELLING_ROWS = {
 
 # The site prints "/10" beside ratings that were given out of 5, and "no" where it never asked.
 OUT_OF_TEN_SINCE = {
-    "airline": datetime(2009, 5, 1, tzinfo=UTC),
-    "airport": datetime(2011, 10, 1, tzinfo=UTC),
-    "lounge": datetime(2015, 6, 1, tzinfo=UTC),
+    "airline": datetime(2009, 5, 9, tzinfo=UTC),
+    "airport": datetime(2011, 10, 17, tzinfo=UTC),
+    "lounge": datetime(2015, 6, 9, tzinfo=UTC),
 }
 RECOMMENDED_SINCE = {
-    "airline": datetime(2009, 1, 1, tzinfo=UTC),
-    "airport": datetime(2012, 1, 1, tzinfo=UTC),
-    "lounge": datetime(2012, 1, 1, tzinfo=UTC),
+    "airline": datetime(2009, 7, 4, tzinfo=UTC),
+    "airport": datetime(2011, 10, 31, tzinfo=UTC),
+    "lounge": datetime(2011, 10, 21, tzinfo=UTC),
 }
 
 
@@ -147,9 +147,8 @@ def _split_label(body: str) -> tuple[str, bool | None]:
 
 
 def _title(heading: str) -> str | None:
-    if quoted := QUOTED.fullmatch(heading):
-        return quoted[1].strip() or None
-    return None if heading.lower().endswith("customer review") else heading or None
+    quoted = QUOTED.fullmatch(heading)
+    return (quoted[1].strip() if quoted else heading) or None
 
 
 def _country(article: Selector) -> str | None:

@@ -1,17 +1,21 @@
 """What the spiders share: one request at a time through each listing, and a reason for each end."""
 
-import zlib
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import AsyncIterator
 from typing import Any
 
 from scrapy import Request, Spider
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 
-from crowdvoice.crawlers.endings import CrawlError, Ending, TurnedAwayError, UnknownLayoutError
-from crowdvoice.crawlers.messages import Event, Job, JobEnded, PageRead
+from crowdvoice.crawlers.endings import (
+    TOO_LARGE,
+    CrawlError,
+    Ending,
+    TurnedAwayError,
+    UnknownLayoutError,
+)
+from crowdvoice.crawlers.messages import Event, Job, PageRead
 from crowdvoice.crawlers.pages.page import Listing, Page
 from crowdvoice.crawlers.pages.walls import refuse_wall
 from crowdvoice.crawlers.sites import Site
@@ -38,7 +42,7 @@ class ListingSpider(Spider, ABC):
         queued = {waiting[0].url}
         while waiting:
             listing = waiting.popleft()
-            checkpoint = self.job.checkpoints.get(site_path(listing.url), [])
+            checkpoint = self.job.checkpoints.get(site_path(listing.url))
             walk = Walk(listing.url, checkpoint, self.job.source.max_pages)
             try:
                 while walk.ended is None:
@@ -57,15 +61,17 @@ class ListingSpider(Spider, ABC):
                 walk.fail(Ending.CRASHED, repr(error))
             assert walk.ended
             yield walk.ended
-        yield JobEnded()
 
     async def download(self, request: Request) -> Response:
         assert self.crawler.engine
         try:
             return await self.crawler.engine.download_async(request)
-        except (IgnoreRequest, OSError, zlib.error) as error:
-            # Endless redirects, or a body that is corrupt or too large when decompressed.
-            raise CrawlError(Ending.HTTP_ERROR, str(error)) from None
+        except CrawlError:
+            raise
+        except Exception as error:
+            # Bad redirects and bad compression, which no middleware's process_exception sees.
+            problem = TOO_LARGE if "DOWNLOAD_MAXSIZE" in str(error) else str(error)
+            raise CrawlError(Ending.HTTP_ERROR, problem) from None
 
     async def _fetch_page(self, url: str, listing: Listing) -> Page:
         response = await self.download(Request(url))

@@ -33,6 +33,8 @@ def _check_pattern(pattern: str) -> str:
 
 FieldPath = Annotated[str, AfterValidator(_check_path)]
 Grade = Annotated[int, Field(ge=1, le=3)]
+# YAML reads a song called 1989, or a grade 5, as a number.
+Name = Annotated[str, Field(coerce_numbers_to_str=True)]
 
 
 class Paging(Section):
@@ -65,7 +67,7 @@ class JsonList(Section):
     """Path to the list. The paths of a row's fields start at the row."""
     id: FieldPath
     """Path to a row's id."""
-    query: dict[str, str | int] = {}
+    query: dict[str, str | int] = Field(default={})
     """Query parameters to send unless the URL sets them, such as the page size."""
     paging: Paging | None = None
     """Leave out if one response holds the whole list."""
@@ -82,7 +84,7 @@ class WorkList(JsonList):
     """Path to the song's title."""
     grade: FieldPath | None = None
     """Path to the work's grade."""
-    grades: dict[str, Grade] = {"1": 1, "2": 2, "3": 3}
+    grades: dict[Name, Grade] = Field(default={"1": 1, "2": 2, "3": 3})
     """The site's grades, each with ours: 1 is the lowest, 3 the highest."""
 
 
@@ -119,9 +121,9 @@ class KaraokeApi(Section):
 class Work(Section):
     """What is known of a recording whose comments are read directly."""
 
-    singer: str | None = None
+    singer: Name | None = None
     """The singer's name."""
-    song: str | None = None
+    song: Name | None = None
     """The song's title."""
     grade: Grade | None = None
     """1 (lowest) to 3."""

@@ -80,7 +80,7 @@ class Source(Section):
         elif not (self.preset or self.api):
             raise ValueError(
                 "the karaoke spider must be told the API's layout. Give a preset "
-                f"({', '.join(PRESETS)}), or the field paths under `api`."
+                f"({' or '.join(PRESETS)}; --preset on the command line), or paths under `api`."
             )
         elif self.work and self.karaoke_api().works:
             raise ValueError("`work` describes one work, but these URLs list many. Remove it.")
