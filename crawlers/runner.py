@@ -56,16 +56,18 @@ def _job(workspace: Workspace, source: Source, url: str, sample_origin: str) -> 
 
 def _write_job(events: Iterator[Event], writer: CrawlWriter) -> bool:
     """Pass one job's events to the writer, and say whether the worker saw the job through."""
-    try:
-        for event in events:
-            if isinstance(event, JobEnded):
-                return True
-            writer.add(event)
-    except KeyboardInterrupt:
-        writer.flush()
-        raise
-    writer.add(WORKER_DIED)
-    return False
+    while True:
+        try:
+            event = next(events, None)
+        except KeyboardInterrupt:
+            # Only while waiting: a writer that was interrupted itself may be half way through.
+            writer.flush()
+            raise
+        if isinstance(event, JobEnded):
+            return True
+        writer.add(event or WORKER_DIED)
+        if event is None:
+            return False
 
 
 @contextmanager
