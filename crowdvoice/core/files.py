@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -66,6 +66,26 @@ def stamp(schema: pa.Schema) -> pa.Schema:
 def write_parquet(path: Path, table: pa.Table) -> None:
     with replacing(path) as temporary:
         pq.write_table(table.replace_schema_metadata(stamp(table.schema).metadata), temporary)
+
+
+def write_parquet_batches(path: Path, batches: Iterable[pa.Table], schema: pa.Schema) -> None:
+    """A row group for each batch, holding one at a time."""
+    with replacing(path) as temporary, pq.ParquetWriter(temporary, stamp(schema)) as writer:
+        for batch in batches:
+            writer.write_table(batch)
+
+
+def iter_parquet(
+    path: Path, columns: Sequence[str] | None = None, rows: int = 20_000
+) -> Iterator[pa.Table]:
+    with pq.ParquetFile(path) as file:
+        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
+        for batch in file.iter_batches(rows, columns=columns):
+            yield pa.Table.from_batches([batch]).replace_schema_metadata()
+
+
+def count_rows(path: Path) -> int:
+    return int(pq.read_metadata(path).num_rows)
 
 
 def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:

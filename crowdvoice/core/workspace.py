@@ -28,7 +28,7 @@ class Workspace:
 
     @classmethod
     def open(cls, folder: PathLike) -> "Workspace":
-        workspace = cls(Path(folder).resolve())
+        workspace = cls(Path(folder).expanduser().resolve())
         if not (workspace.params.is_file() and workspace.graph.is_file()):
             raise UserError(
                 f"{workspace.root} is not a workspace: it needs params.yaml and dvc.yaml. "
@@ -63,6 +63,11 @@ class Workspace:
         return self.root / ".crowdvoice"
 
     @property
+    def scratch(self) -> Path:
+        """Where stages build a folder aside. Under data/, which may be a volume of its own."""
+        return self.root / "data" / ".scratch"
+
+    @property
     def raw(self) -> Path:
         return self.root / "data" / "raw"
 
@@ -88,6 +93,9 @@ class Workspace:
     def evaluation(self, capability: str) -> Path:
         return self.root / "data" / "evaluation" / capability
 
+    def metrics(self, capability: str, suffix: str) -> Path:
+        return self.root / "data" / "metrics" / f"{capability}{suffix}"
+
     def registry(self, capability: str) -> Path:
         return self.root / "data" / "registry" / capability
 
@@ -101,6 +109,18 @@ class Workspace:
     @property
     def report(self) -> Path:
         return self.root / "data" / "report" / "index.html"
+
+    @property
+    def stage_folders(self) -> list[Path]:
+        """The folders under data/ that belong to the stages."""
+        by_capability = (self.candidates, self.evaluation, self.registry, self.scores)
+        shared = [self.raw, self.checks, self.prepared, self.snapshot, self.embeddings]
+        return [
+            *shared,
+            *(of("any").parent for of in by_capability),
+            self.insights,
+            self.report.parent,
+        ]
 
     def salt(self) -> str:
         """The salt of this workspace's author ids, made on first use."""

@@ -1,0 +1,44 @@
+"""Tells a review's language. English and Chinese are analysed; the rest are kept and counted."""
+
+import re
+from functools import cache
+from typing import Any
+
+SUPPORTED_LANGUAGES = ("en", "zh")
+UNDETERMINED = "und"
+
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
+_HAN = re.compile(f"[{HAN}]")
+_KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
+_LATIN_WORD = re.compile("[A-Za-z\u00c0-\u024f]+")
+_LETTER = re.compile(r"[^\W\d_]")
+
+# A few words of Latin script say little, so they count as English unless the classifier is sure.
+SURE_PROBABILITY = 0.6
+CLASSIFIED_CHARACTERS = 1000
+
+
+def detect_language(text: str) -> str:
+    """An ISO 639 code, or "und" for a text with no letters."""
+    text = text[:CLASSIFIED_CHARACTERS]
+    letters = len(_LETTER.findall(text))
+    if not letters:
+        return UNDETERMINED
+    han, latin_words = len(_HAN.findall(text)), _LATIN_WORD.findall(text)
+    # Chinese reviews are full of Latin product names, and borrow the odd kana.
+    if han and han >= len(latin_words):
+        return "ja" if len(_KANA.findall(text)) > han / 4 else "zh"
+    language, probability = _classifier().classify(text.lower())
+    mostly_latin = sum(map(len, latin_words)) > letters / 2
+    return "en" if mostly_latin and probability < SURE_PROBABILITY else str(language)
+
+
+def has_han(text: str) -> bool:
+    return _HAN.search(text) is not None
+
+
+@cache
+def _classifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,97 @@
+"""Makes stored reviews ready for methods: row by row first, then the marks that span rows."""
+
+from typing import Literal
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.files import to_frame, to_table
+from crowdvoice.core.hashing import hash_fraction, hash_text
+from crowdvoice.core.language import detect_language
+from crowdvoice.core.progress import track
+from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, conform
+from crowdvoice.core.text import SENTENCES_TYPE, analyse, normalise
+
+ANALYSED_SCHEMA = pa.schema(
+    [
+        *REVIEW_SCHEMA,
+        ("text_hash", pa.string()),
+        ("sentences", SENTENCES_TYPE),
+        ("rejected_for", pa.string()),
+    ]
+)
+PREPARED_SCHEMA = pa.schema(
+    [
+        *(field for field in ANALYSED_SCHEMA if field.name != "rejected_for"),
+        ("duplicate_of", pa.string()),
+    ]
+)
+
+# Rows that are analysed at once, and so the size of a prepared part's row groups.
+ROWS_A_GROUP = 2000
+
+Unit = Literal["review", "item"]
+Split = Literal["train", "validation", "test"]
+VALIDATION_FROM, TEST_FROM = 0.7, 0.8
+
+
+def analyse_reviews(reviews: pa.Table) -> pa.Table:
+    """Add what depends on the one row: language, sentences, tokens, tags and the text's hash."""
+    texts = [text or "" for text in reviews["text"].to_pylist()]
+    languages, sentences, hashes = [], [], []
+    for text, given in zip(texts, reviews["language"].to_pylist(), strict=True):
+        # A given "en-GB" or "zh_CN" names its language first.
+        language = given.lower().replace("_", "-").split("-")[0] if given else detect_language(text)
+        languages.append(language)
+        sentences.append(analyse(text, language))
+        hashes.append(hash_text(normalise(text)))
+    rating = reviews["rating"]
+    off_scale = pc.or_(pc.less(rating, 0), pc.greater(rating, reviews["rating_max"]))
+    columns = {
+        **dict(zip(reviews.column_names, reviews.columns, strict=True)),
+        # A stray 55 of 5 would spoil every mean; the store keeps the value as it came.
+        "rating": pc.if_else(pc.fill_null(off_scale, False), None, rating),
+        "language": pa.array(languages, pa.string()),
+        "text_hash": pa.array(hashes, pa.string()),
+        "sentences": pa.array(sentences, SENTENCES_TYPE),
+        "rejected_for": pa.array([None if s else "empty_text" for s in sentences], pa.string()),
+    }
+    return conform(pa.table(columns), ANALYSED_SCHEMA)
+
+
+def find_duplicates(reviews: pd.DataFrame) -> "pd.Series[str]":
+    """For each row, the id of the earliest row with its item, author, day and text; else null."""
+    ordered = in_reading_order(reviews).assign(day=lambda rows: rows["posted_at"].dt.floor("D"))
+    same = ordered.groupby([*ITEM_KEY, "author_id", "day", "text_hash"], dropna=False, sort=False)
+    earliest = same["review_id"].transform("first")
+    return earliest.where(earliest != ordered["review_id"]).reindex(reviews.index)
+
+
+def in_reading_order(reviews: pd.DataFrame) -> pd.DataFrame:
+    """Oldest first, in an order that does not depend on the order given."""
+    return reviews.sort_values(["posted_at", "review_id"])
+
+
+def prepare_reviews(reviews: pd.DataFrame) -> pd.DataFrame:
+    """All of preparation in memory, for commands with no workspace. Rejected rows are left out."""
+    table = to_table(reviews, REVIEW_SCHEMA)
+    starts = track(range(0, len(table), ROWS_A_GROUP) or [0], "prepare")
+    analysed = to_frame(
+        pa.concat_tables(analyse_reviews(table[s : s + ROWS_A_GROUP]) for s in starts)
+    )
+    kept = analysed[analysed["rejected_for"].isna()].reset_index(drop=True)
+    return kept.assign(duplicate_of=find_duplicates(kept))[PREPARED_SCHEMA.names]
+
+
+def split_of(reviews: pd.DataFrame, unit: Unit) -> "pd.Series[str]":
+    """Each row's side, by a hash of its text or item: copies stay together, and no row moves."""
+    keys = reviews[ITEM_KEY if unit == "item" else ["text_hash"]].itertuples(index=False, name=None)
+    sides = [_side(hash_fraction("split", *key)) for key in keys]
+    return pd.Series(sides, index=reviews.index, dtype=str)
+
+
+def _side(draw: float) -> Split:
+    if draw >= TEST_FROM:
+        return "test"
+    return "validation" if draw >= VALIDATION_FROM else "train"

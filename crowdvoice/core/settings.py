@@ -1,0 +1,51 @@
+"""The sections of params.yaml that belong to no capability."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from crowdvoice.core.section import Section
+
+
+class CheckSettings(Section):
+    """A batch past one of these limits is quarantined."""
+
+    max_empty_text: float = Field(0.5, ge=0, le=1)
+    """Share of rows with no text."""
+    max_off_scale: float = Field(0.05, ge=0, le=1)
+    """Share of ratings below 0 or above their scale."""
+    max_repeated_text: float = Field(0.5, ge=0, le=1)
+    """Share of the texts that are one and the same."""
+    min_repeats: int = Field(10, ge=2)
+    """Fewer copies of a text than this never fail a batch, however small it is."""
+
+
+class SnapshotSettings(Section):
+    """When the rows that models train on move."""
+
+    retrain_growth: float = Field(0.1, ge=0)
+    """Retrain once new and revised reviews come to this share of the last snapshot."""
+    max_reviews: int = Field(50_000, ge=1)
+    """Of a larger store, training sees a sample of this size, as even by domain as can be."""
+
+
+class EmbedSettings(Section):
+    """Skip-gram word vectors."""
+
+    dimensions: int = Field(128, ge=2, le=1024)
+    """Length of a word's vector."""
+    window: int = Field(5, ge=1)
+    """Words of context on each side."""
+    min_count: int = Field(2, ge=1)
+    """A rarer word gets no vector of its own."""
+    epochs: int | None = Field(None, ge=1)
+    """Passes over the text. null: from 40 for a little text down to 5 for much."""
+
+
+class TrainingSettings(Section):
+    """What every method trains within."""
+
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    """auto, cpu or cuda. auto takes a GPU when there is one."""
+    max_steps: int = Field(4000, ge=1)
+    """Optimiser steps a method may take. The leaderboard marks one that this cut short."""

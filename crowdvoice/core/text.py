@@ -1,0 +1,118 @@
+"""Splits a review into sentences and tagged tokens, and never changes the stored text."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, TypedDict
+
+import pyarrow as pa
+import sentencex
+
+from crowdvoice.core.language import has_han
+
+# Raise it when the same text would give other tokens. Saved models record it.
+TOKENISER_VERSION = 1
+
+NOUN, VERB, ADJECTIVE, ADVERB, PUNCTUATION, OTHER = "NOUN", "VERB", "ADJ", "ADV", "PUNCT", "X"
+_PENN_TAGS = {"NN": NOUN, "VB": VERB, "JJ": ADJECTIVE, "RB": ADVERB}
+# By jieba's first letter. Idioms (i, l) and state words (z, b) describe, as adjectives do; a Latin
+# word (eng) in a Chinese review is nearly always a name.
+_JIEBA_TAGS = {"n": NOUN, "j": NOUN, "v": VERB, "d": ADVERB, **dict.fromkeys("ailzb", ADJECTIVE)}
+
+_TAG = r"</?(?:br|p|div|span|a|b|i|u|em|strong|ul|ol|li)(?:\s[^<>]{0,300})?/?>"
+_MARKUP = re.compile(_TAG + r"|https?://[!-~]+", re.IGNORECASE)
+# A line that goes on in lower case was only wrapped.
+_PARAGRAPH_BREAK = re.compile(r"(?i:<br\s*/?>|</?p>)|\n(?![a-z])")
+_TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]")
+_WORD = re.compile(r"[^\W_]+")
+_BLANK = " \t\r\n\u00a0\u3000\ufeff\u200b"
+
+
+class Sentence(TypedDict):
+    """Code-point offsets into the stored text, lower-case tokens, and a coarse tag for each."""
+
+    start: int
+    end: int
+    tokens: list[str]
+    tags: list[str]
+
+
+SENTENCES_TYPE = pa.list_(
+    pa.struct(
+        [
+            ("start", pa.int32()),
+            ("end", pa.int32()),
+            ("tokens", pa.list_(pa.string())),
+            ("tags", pa.list_(pa.string())),
+        ]
+    )
+)
+
+
+def analyse(text: str, language: str) -> list[Sentence]:
+    sentences = []
+    for start, end in sentence_spans(text, language):
+        if tagged := tag_tokens(text[start:end]):
+            tokens, tags = zip(*tagged, strict=True)
+            sentences.append(Sentence(start=start, end=end, tokens=list(tokens), tags=list(tags)))
+    return sentences
+
+
+def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
+    """Each sentence's start and end, without the space around it."""
+    offset = 0
+    for cut in [*_PARAGRAPH_BREAK.finditer(text), None]:
+        paragraph = text[offset : cut.start() if cut else None]
+        for found in sentencex.get_sentence_boundaries(language, paragraph):
+            sentence = paragraph[found["start_index"] : found["end_index"]]
+            start = offset + found["start_index"] + len(sentence) - len(sentence.lstrip(_BLANK))
+            if length := len(sentence.strip(_BLANK)):
+                yield start, start + length
+        offset = cut.end() if cut else offset
+
+
+def tag_tokens(sentence: str) -> list[tuple[str, str]]:
+    """The sentence's tokens, each with its tag."""
+    cleaned = clean(sentence)
+    if has_han(cleaned):
+        import rjieba
+
+        tagged = [
+            (token.lower(), NOUN if tag == "eng" else _JIEBA_TAGS.get(tag[0], OTHER))
+            for token, tag in rjieba.tag(cleaned)
+            if not token.isspace()
+        ]
+    else:
+        # Lower case, or the tagger takes a shouted "GREAT" for a name.
+        found = _english_parser().find_tags(_TOKEN.findall(cleaned.lower()))
+        tagged = [(token, _PENN_TAGS.get(tag[:2], OTHER)) for token, tag in found]
+    return [(token, tag if _WORD.search(token) else PUNCTUATION) for token, tag in tagged]
+
+
+def clean(text: str) -> str:
+    """The text without HTML tags, entities, links, full-width forms and curly apostrophes."""
+    plain = html.unescape(_MARKUP.sub(" ", text)).replace("’", "'").replace("\ufeff", "")
+    return unicodedata.normalize("NFKC", plain)
+
+
+def normalise(text: str) -> str:
+    """What two copies of a text share, whatever their case, spacing and punctuation."""
+    cleaned = clean(text).casefold()
+    return " ".join(_WORD.findall(cleaned) or cleaned.split())
+
+
+def count_words(text: str) -> int:
+    """Words between spaces; in Chinese, words as jieba cuts them."""
+    if not has_han(text):
+        return len(text.split())
+    return sum(tag != PUNCTUATION for _, tag in tag_tokens(text))
+
+
+@cache
+def _english_parser() -> Any:
+    # Importing textblob imports NLTK, which takes seconds.
+    from textblob.en import parser
+
+    return parser

@@ -1,0 +1,13 @@
+"""Every capability, each after those that it needs."""
+
+from crowdvoice.core.errors import UserError, suggest
+from crowdvoice.models.digest.capability import Digest
+from crowdvoice.models.interface import Capability
+
+CAPABILITIES: dict[str, Capability] = {capability.name: capability for capability in (Digest(),)}
+
+
+def find_capability(name: str) -> Capability:
+    if name not in CAPABILITIES:
+        raise UserError(f"There is no capability {name!r}. {suggest(name, CAPABILITIES)}")
+    return CAPABILITIES[name]

@@ -1,0 +1,1 @@
+"""Digests: what an item's reviews say, in a few of their own sentences."""

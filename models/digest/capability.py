@@ -1,0 +1,94 @@
+"""The digest capability: its output, its methods, its measure and its promises."""
+
+from collections.abc import Iterator
+from statistics import fmean
+from typing import ClassVar
+
+import pandas as pd
+import pyarrow as pa
+
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.core.text import count_words
+from crowdvoice.models.digest.options import DigestSettings
+from crowdvoice.models.digest.picker import join_sentences
+from crowdvoice.models.interface import Capability, Measurement, Predictor
+from crowdvoice.models.rouge import mean_rouge
+
+SPAN = pa.struct([("review_id", pa.string()), ("start", pa.int32()), ("end", pa.int32())])
+
+# One review in this many is withheld to stand in for a reference, up to a limit an item.
+WITHHOLD_EVERY = 3
+MAX_WITHHELD = 10
+# The longest common subsequence takes time in the product of two lengths.
+COMPARED_CHARACTERS = 2000
+
+
+class Digest(Capability):
+    name = "digest"
+    unit = "item"
+    columns = (*ITEM_KEY, "review_id", "text", "language", "posted_at", "text_hash", "sentences")
+    schema = pa.schema(
+        [
+            ("domain", pa.string()),
+            ("item_id", pa.string()),
+            ("digest", pa.string()),
+            ("sentences", pa.list_(SPAN)),
+        ]
+    )
+    Settings = DigestSettings
+    methods: ClassVar = {
+        "lexrank": "crowdvoice.models.digest.lexrank:LexRank",
+        "centroid": "crowdvoice.models.digest.centroid:Centroid",
+        "paper": "crowdvoice.models.digest.tpcci.method:TpCci",
+        "greedy": "crowdvoice.models.digest.greedy:Greedy",
+        "lead": "crowdvoice.models.digest.lead:Lead",
+        "random": "crowdvoice.models.digest.chance:Chance",
+    }
+    baseline = "lead"
+    measure_name = "mean of ROUGE-1, -2 and -L against withheld reviews of the same item"
+
+    def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
+        """How well a digest of some of an item's reviews foretells what the others say.
+
+        An item with too few reviews to spare one is compared with the reviews that it has.
+        """
+        distinct = held_out.sort_values(["text_hash", "review_id"]).drop_duplicates(
+            [*ITEM_KEY, "text_hash"]
+        )
+        turn, place = divmod(distinct.groupby(ITEM_KEY).cumcount(), WITHHOLD_EVERY)
+        withheld = (place == WITHHOLD_EVERY - 1) & (turn < MAX_WITHHELD)
+        has_withheld = withheld.groupby([distinct[name] for name in ITEM_KEY]).transform("any")
+        compared = distinct[withheld | ~has_withheld]
+        references = {
+            key: list(rows["text"].str[:COMPARED_CHARACTERS])
+            for key, rows in compared.groupby(ITEM_KEY)
+        }
+        digests = predict(distinct[~withheld]).set_index(ITEM_KEY)["digest"].to_dict()
+        candidates = [digests.get(key, "")[:COMPARED_CHARACTERS] for key in references]
+        figures = mean_rouge(candidates, list(references.values()))
+        return Measurement(fmean(figures.values()), figures, len(references), has_references=False)
+
+    def find_faults(
+        self, reviews: pd.DataFrame, output: pd.DataFrame, options: DigestSettings
+    ) -> list[str]:
+        return sorted(set(_faults(reviews, output, options)))
+
+
+def _faults(reviews: pd.DataFrame, output: pd.DataFrame, options: DigestSettings) -> Iterator[str]:
+    texts = reviews.set_index([*ITEM_KEY, "review_id"])["text"].to_dict()
+    items = sorted({key[:2] for key in texts})  # type: ignore[index]
+    if sorted(zip(output["domain"], output["item_id"], strict=True)) != items:
+        yield "not exactly one digest for each item"
+    for domain, item_id, digest, spans in output.itertuples(index=False):
+        quoted = [
+            texts.get((domain, item_id, span["review_id"]), "")[span["start"] : span["end"]]
+            for span in spans
+        ]
+        if not digest:
+            yield "an empty digest"
+        if not all(quoted) or join_sentences(quoted) != digest:
+            yield "a digest that is not the spans of its item's reviews"
+        if len(set(quoted)) < len(quoted):
+            yield "a sentence quoted twice"
+        if options.ratio is None and sum(map(count_words, quoted)) > options.words:
+            yield f"a digest of more than {options.words} words"

@@ -1,0 +1,135 @@
+"""The game that the agent plays: what it sees of a half-made digest, and what a pick earns.
+
+An episode is its document and the picks so far, as a row of indexes padded with NO_PICK. All else
+is computed from those two, so replay stores nothing more.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad
+from torch.nn.utils.rnn import pad_sequence
+
+from crowdvoice.models.digest.document import Document
+from crowdvoice.models.digest.space import SentenceSpace
+from crowdvoice.models.lexicon import Lexicon
+
+NO_PICK = -1
+HISTORY = 5
+FEATURES = 6
+# About the summed intensity of a long sentence: it brings that reward to the size of a cosine.
+INTENSITY_SCALE = 10.0
+
+
+class Board(NamedTuple):
+    """A batch of documents, padded to one number of sentences. Padding costs nothing."""
+
+    sentences: Tensor  # [document, sentence, dimension]
+    source: Tensor  # [document, dimension]
+    costs: Tensor  # [document, sentence]
+    intensity: Tensor  # [document, sentence]
+    room: Tensor  # [document]
+    may_overrun: Tensor  # [document]
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], space: SentenceSpace, lexicon: Lexicon) -> "Board":
+        encoded = [space.encode(document) for document in documents]
+        intensities = [
+            [sum(lexicon.intensities(quote.terms)) / INTENSITY_SCALE for quote in document.quotes]
+            for document in documents
+        ]
+        return cls(
+            _padded([each.sentences for each in encoded]),
+            _padded([each.source for each in encoded]),
+            _padded([document.costs for document in documents]),
+            _padded(intensities),
+            torch.tensor([float(document.room) for document in documents]),
+            torch.tensor([document.may_overrun for document in documents]),
+        )
+
+    def take(self, rows: Tensor) -> "Board":
+        width = int((self.costs[rows] > 0).sum(dim=1).max())
+        return Board(
+            self.sentences[rows, :width],
+            self.source[rows],
+            self.costs[rows, :width],
+            self.intensity[rows, :width],
+            self.room[rows],
+            self.may_overrun[rows],
+        )
+
+    def to(self, device: torch.device) -> "Board":
+        return Board(*(tensor.to(device) for tensor in self))
+
+    def no_picks(self) -> Tensor:
+        return torch.full((len(self.room), 0), NO_PICK, device=self.room.device)
+
+
+class Observation(NamedTuple):
+    state: Tensor  # [document, source and mean digest vector]
+    history: Tensor  # [document, HISTORY, state and action]
+    sentences: Tensor  # [document, sentence, dimension]
+    features: Tensor  # [document, sentence, FEATURES]
+    open: Tensor  # [document, sentence]: may still be picked
+    relevance: Tensor  # [document, sentence]: cosine to the source
+    overlap: Tensor  # [document, sentence]: summed cosines to the digest
+
+    def content_gain(self, redundancy_weight: float) -> Tensor:
+        """What each sentence would add to: sum of cos(sentence, source) - sum of pairwise cos."""
+        return self.relevance - redundancy_weight * self.overlap
+
+
+def observe(board: Board, picks: Tensor) -> Observation:
+    rows = torch.arange(len(picks), device=picks.device)[:, None]
+    made = picks != NO_PICK
+    count = made.sum(dim=1, keepdim=True)
+    actions = board.sentences[rows, picks] * made[..., None]
+    total = actions.sum(dim=1)
+
+    turn = torch.arange(picks.shape[1], device=picks.device)[:, None]
+    digest_before = (actions.cumsum(dim=1) - actions) / turn.clamp(min=1)
+    pairs = torch.cat([board.source[:, None].expand_as(actions), digest_before, actions], dim=2)
+    last = count + torch.arange(HISTORY, device=picks.device)
+    history = pad(pairs, (0, 0, HISTORY, 0))[rows, last]
+
+    room = board.room[:, None]
+    left = room - (board.costs[rows, picks] * made).sum(dim=1, keepdim=True)
+    fits = torch.where(board.may_overrun[:, None], left > 0, board.costs <= left)
+    indexes = torch.arange(board.costs.shape[1], device=picks.device)
+    picked = (picks[..., None] == indexes).any(dim=1)
+
+    relevance = (board.sentences @ board.source[..., None])[..., 0]
+    overlap = (board.sentences @ total[..., None])[..., 0]
+    features = (
+        relevance,
+        overlap,
+        board.intensity,
+        board.costs / room,
+        (left / room).expand_as(relevance),
+        (left - board.costs).clamp(min=0) / room,
+    )
+    return Observation(
+        state=torch.cat([board.source, total / count.clamp(min=1)], dim=1),
+        history=history,
+        sentences=board.sentences,
+        features=torch.stack(features, dim=2),
+        open=fits & ~picked & (board.costs > 0),
+        relevance=relevance,
+        overlap=overlap,
+    )
+
+
+def with_pick(picks: Tensor, action: Tensor, seen: Observation) -> Tensor:
+    """One more column of picks. An episode that has ended takes none."""
+    return torch.cat([picks, action.where(seen.open.any(dim=1), NO_PICK)[:, None]], dim=1)
+
+
+def of_action(values: Tensor, action: Tensor) -> Tensor:
+    """From a value for each sentence, that of each episode's action."""
+    return values.gather(1, action[:, None])[:, 0]
+
+
+def _padded(rows: Sequence[object]) -> Tensor:
+    return pad_sequence([torch.tensor(row, dtype=torch.float32) for row in rows], batch_first=True)

@@ -1,0 +1,131 @@
+"""The two classes that everything plugs into: a capability, and a method of delivering it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any, ClassVar
+
+import pandas as pd
+import pyarrow as pa
+
+from crowdvoice.core.errors import UserError, suggest
+from crowdvoice.core.preparation import Unit
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.core.section import Section
+from crowdvoice.models.state import State
+from crowdvoice.models.training import Context, Request
+
+Predictor = Callable[[pd.DataFrame], pd.DataFrame]
+
+
+class Method(ABC):
+    """One way to deliver a capability. The defaults suit a method that learns nothing."""
+
+    Settings: ClassVar[type[Section]] = Section
+
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
+
+    def fit(  # noqa: B027
+        self,
+        labelled: pd.DataFrame,
+        unlabelled: pd.DataFrame,
+        context: Context,
+        previous: "Method | None",
+    ) -> None:
+        """Learn everything that spans units.
+
+        Args:
+            labelled: training rows, with the capability's targets.
+            unlabelled: more rows, without targets. Either table may be empty.
+            previous: the serving champion if it is this method, for what must outlast retraining.
+        """
+
+    @abstractmethod
+    def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+        """Rows of the capability's schema. A unit's depend on the model and that unit alone."""
+
+    def state(self) -> State:
+        """All that `fit` learned, word vectors included."""
+        return State()
+
+    def restore(self, state: State) -> None:  # noqa: B027
+        """The inverse of `state`."""
+
+
+class CapabilitySettings(Section):
+    """A capability's section of params.yaml; subclasses add its options."""
+
+    methods: list[str]
+    champion: str | None = None
+    """Serve this method whatever the comparison says. null: let promotion choose."""
+
+    def for_prediction(self) -> dict[str, Any]:
+        """The options that can change what a given model predicts."""
+        return self.model_dump(mode="json", exclude=set(CapabilitySettings.model_fields))
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A method's figures on held-out rows.
+
+    Attributes:
+        score: the figure that promotion compares; higher is better.
+        units: how many reviews or items it is the mean of.
+        has_references: whether the data says what is right. If not, `score` is only a proxy.
+    """
+
+    score: float
+    figures: dict[str, float]
+    units: int
+    has_references: bool
+
+
+class Capability(ABC):
+    """A question that the pipeline answers, and the methods that compete to answer it.
+
+    Attributes:
+        unit: what one prediction is made from: a review, or all the reviews of an item.
+        columns: the prepared columns that `predict` sees.
+        targets: further columns that only `fit`'s labelled rows and `measure` see.
+        methods: name to "module:Class", best first by our benchmarks. Imported on first use.
+        baseline: the trivial method that a winner must beat, and that serves when none does.
+        needs: the capabilities whose output this one reads.
+        measure_name: what `Measurement.score` is, for the leaderboard.
+    """
+
+    name: ClassVar[str]
+    unit: ClassVar[Unit]
+    columns: ClassVar[tuple[str, ...]]
+    targets: ClassVar[tuple[str, ...]] = ()
+    schema: ClassVar[pa.Schema]
+    Settings: ClassVar[type[CapabilitySettings]]
+    methods: ClassVar[Mapping[str, str]]
+    baseline: ClassVar[str]
+    needs: ClassVar[tuple[str, ...]] = ()
+    measure_name: ClassVar[str]
+
+    @abstractmethod
+    def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement: ...
+
+    @abstractmethod
+    def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
+        """The promises that this output breaks. A method that breaks one is never promoted."""
+
+    def why_unsupported(self, reviews: pd.DataFrame) -> str | None:
+        """Why these rows cannot train this capability, if they cannot."""
+        return None
+
+    @property
+    def unit_columns(self) -> list[str]:
+        return ITEM_KEY if self.unit == "item" else ["review_id"]
+
+    def require_method(self, name: str) -> None:
+        if name not in self.methods:
+            raise UserError(f"{self.name} has no method {name!r}. {suggest(name, self.methods)}")
+
+    def method_class(self, name: str) -> type[Method]:
+        self.require_method(name)
+        found: type[Method] = resolve_name(self.methods[name])
+        return found

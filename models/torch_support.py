@@ -1,0 +1,48 @@
+"""What every torch method needs: a device, seeding, and weights as plain arrays."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from torch import nn
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.models.state import Array
+
+
+def resolve_device(name: str) -> torch.device:
+    if name == "auto":
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise UserError("training.device is cuda, but torch finds no GPU. Set it to auto or cpu.")
+    return torch.device(name)
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Seed torch within the block, and leave the caller's random state as it was."""
+    with torch.random.fork_rng(devices=[device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For small networks: threads cost them more than they save, and change the order of sums."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def export_weights(network: nn.Module, prefix: str) -> dict[str, Array]:
+    """The weights on the CPU, so that a model trained on a GPU loads anywhere."""
+    weights = network.state_dict(prefix=prefix)
+    return {name: tensor.detach().cpu().numpy() for name, tensor in weights.items()}
+
+
+def import_weights(network: nn.Module, arrays: dict[str, Array], prefix: str) -> None:
+    own = {name: array for name, array in arrays.items() if name.startswith(prefix)}
+    network.load_state_dict({name.removeprefix(prefix): torch.tensor(own[name]) for name in own})

@@ -1,0 +1,58 @@
+"""What every method trains with: its context and its step budget."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from crowdvoice.core.progress import track
+from crowdvoice.core.section import Section
+from crowdvoice.models.vectors import WordVectors
+
+
+@dataclass
+class StepBudget:
+    """Counts one method's optimiser steps, shows them, and ends a loop that has had its share."""
+
+    max_steps: int
+    taken: int = 0
+    cut_short: bool = False
+
+    def steps(self, label: str, planned: int, share: float = 1.0) -> Iterator[int]:
+        """Step numbers for one loop, which may use up to `share` of the steps that are left."""
+        allowed = min(planned, int((self.max_steps - self.taken) * share))
+        self.cut_short |= allowed < planned
+        for step in track(range(allowed), label):
+            self.taken += 1
+            yield step
+
+
+@dataclass(frozen=True)
+class Request:
+    """All that `predict` may know beyond its model and its rows.
+
+    Attributes:
+        options: the capability's settings, such as a digest's length.
+        upstream: the output of each capability that this one needs, for these rows.
+        device: "auto", "cpu" or "cuda".
+    """
+
+    options: Section
+    upstream: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class Context:
+    """What `fit` may use beyond its rows.
+
+    Attributes:
+        request: the options, upstream tables and device.
+        vectors: gives the pipeline's word vectors. A method that uses them keeps its own copy,
+            since retrained vectors are another space.
+    """
+
+    request: Request
+    vectors: Callable[[], WordVectors]
+    seed: int
+    budget: StepBudget

@@ -1,0 +1,71 @@
+"""Skip-gram word vectors, trained with gensim and stored without a pickle."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.core.text import PUNCTUATION
+from crowdvoice.models.state import Array, State
+
+# A small corpus needs more passes before its vectors point anywhere.
+WORDS_TO_READ = 3_000_000
+MIN_EPOCHS, MAX_EPOCHS = 5, 40
+
+
+@dataclass(frozen=True)
+class WordVectors:
+    """Row i of `matrix` is the vector of `words[i]`, which occurred `counts[i]` times."""
+
+    words: list[str]
+    matrix: Array
+    counts: Array
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    def state(self) -> State:
+        arrays = {"vectors.matrix": self.matrix, "vectors.counts": self.counts}
+        return State(arrays, {"vectors.words": self.words})
+
+    @classmethod
+    def from_state(cls, state: State) -> "WordVectors":
+        arrays = state.arrays
+        return cls(
+            state.values["vectors.words"], arrays["vectors.matrix"], arrays["vectors.counts"]
+        )
+
+
+def train_vectors(reviews: pd.DataFrame, settings: EmbedSettings, seed: int) -> WordVectors:
+    """Train on each distinct text once. The same reviews in any order give the same vectors."""
+    from gensim.models import Word2Vec
+
+    corpus = list(_sentences(reviews))
+    # A second worker would make every run differ, and so rerun every later stage.
+    model = Word2Vec(
+        sg=1,
+        vector_size=settings.dimensions,
+        window=settings.window,
+        min_count=settings.min_count,
+        seed=seed,
+        workers=1,
+    )
+    model.build_vocab(corpus)
+    words = list(model.wv.index_to_key)
+    if words:
+        passes = np.clip(WORDS_TO_READ // model.corpus_total_words, MIN_EPOCHS, MAX_EPOCHS)
+        model.train(corpus, total_examples=len(corpus), epochs=settings.epochs or int(passes))
+    counts = np.array([model.wv.get_vecattr(word, "count") for word in words], dtype=np.int64)
+    return WordVectors(words, model.wv.vectors, counts)
+
+
+def _sentences(reviews: pd.DataFrame) -> Iterator[list[str]]:
+    distinct = reviews.sort_values(["text_hash", "review_id"]).drop_duplicates("text_hash")
+    for sentences in distinct["sentences"]:
+        for sentence in sentences:
+            tagged = zip(sentence["tokens"], sentence["tags"], strict=True)
+            yield [token for token, tag in tagged if tag != PUNCTUATION]
