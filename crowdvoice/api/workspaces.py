@@ -1,0 +1,67 @@
+"""Making a workspace."""
+
+import logging
+from pathlib import Path
+
+from dvc.repo import Repo
+from scmrepo.git import Git
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import write_text
+from crowdvoice.core.workspace import PathLike, Workspace
+from crowdvoice.sample.sources import SAMPLE_SOURCES
+from crowdvoice.tasks.graph import CODE_FILE, install_graph
+from crowdvoice.tasks.params_file import render_params
+
+GIT_IGNORES = """
+/.crowdvoice/
+/data/.scratch/
+/journal/rejected/
+# DVC versions the parts, as data/raw. The folder stays, since a stage depends on it.
+/journal/parts/*/
+"""
+DVC_CONFIG = {
+    "core": {"analytics": False, "check_update": False},
+    # With links, DVC would delete and remake each published file after every run.
+    "cache": {"type": "copy"},
+}
+
+
+def init(folder: PathLike, *, sample: bool = False) -> Path:
+    """Make a workspace, with git, DVC, dvc.yaml and params.yaml, and return its path.
+
+    Args:
+        folder: a new folder, or one whose files do not clash with a workspace's.
+        sample: list the bundled sample as the sources. Otherwise the workspace is empty.
+    """
+    workspace = Workspace(Path(folder).expanduser().resolve())
+    root = workspace.root
+    _refuse_clashes(workspace)
+    for needed in (workspace.journal_parts, workspace.retrain_request.parent):
+        write_text(needed / ".gitkeep", "")
+    workspace.salt()
+    with (root / ".gitignore").open("a", encoding="utf-8") as ignores:
+        ignores.write(GIT_IGNORES)
+    if not (root / ".git").exists():
+        Git.init(str(root)).close()
+    if not (root / Repo.DVC_DIR).exists():
+        logging.getLogger("dvc").setLevel(logging.WARNING)
+        Repo.init(str(root)).close()
+    with Repo(str(root)) as repo, repo.config.edit() as config:
+        for section, values in DVC_CONFIG.items():
+            config[section].update(values)
+    install_graph(workspace)
+    write_text(workspace.params, render_params(SAMPLE_SOURCES if sample else ()))
+    return root
+
+
+def _refuse_clashes(workspace: Workspace) -> None:
+    root = workspace.root
+    if root.exists() and not root.is_dir():
+        raise UserError(f"{root} is a file. Name a folder.")
+    if workspace.params.exists() and workspace.graph.exists():
+        raise UserError(f"{root} is a workspace already. Use it, or name another folder.")
+    # Stages replace their own folders under data/, whatever is in them.
+    ours = [workspace.params, workspace.graph, root / CODE_FILE, *workspace.stage_folders]
+    if clash := next((path for path in ours if path.exists()), None):
+        raise UserError(f"A workspace would overwrite {clash}. Move it, or name another folder.")

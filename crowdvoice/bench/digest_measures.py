@@ -1,0 +1,46 @@
+"""What ROUGE cannot see in a digest: how it reads, how fair it is, and how strongly it feels."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+from textblob.en import polarity
+
+from crowdvoice.core.text import analyse, normalise
+from crowdvoice.models.digest.lexrank import tf_idf
+from crowdvoice.models.lexicon import load_senticnet
+from crowdvoice.models.terms import content_words
+
+# A sentence that opens with one of these leans on a sentence that the digest left out.
+DANGLING_OPENERS = frozenset(
+    """also although and anyway because besides but finally he her his however instead neither nor
+    or otherwise plus she so still then therefore though which yet""".split()  # noqa: SIM905
+)
+
+
+def dangling_share(digests: Sequence[list[str]]) -> float:
+    openers = [normalise(sentence).partition(" ")[0] for each in digests for sentence in each]
+    return fmean(opener in DANGLING_OPENERS for opener in openers)
+
+
+def most_similar_pair(digest: list[str], sentences: list[str]) -> float:
+    """The highest TF-IDF cosine of two of the digest's sentences, weighted among all the item's."""
+    everything = list(dict.fromkeys([*digest, *sentences]))
+    vectors = tf_idf([_terms(sentence) for sentence in everything])
+    own = vectors[[everything.index(sentence) for sentence in digest]]
+    return float(np.triu((own @ own.T).toarray(), k=1).max())
+
+
+def complaint_gap(digest: list[str], sentences: list[str]) -> float:
+    """How far the digest's share of complaints is from the reviews', by TextBlob's polarity."""
+    in_digest, in_reviews = (fmean(polarity(s) < 0 for s in each) for each in (digest, sentences))
+    return abs(in_digest - in_reviews)
+
+
+def intensities(digest: list[str]) -> list[float]:
+    """SenticNet's |intensity| of each content word."""
+    return load_senticnet().intensities(_terms(" ".join(digest))) or [0.0]
+
+
+def _terms(text: str) -> list[str]:
+    return [word for sentence in analyse(text, "en") for word in content_words(sentence)]

@@ -1,0 +1,39 @@
+"""`crowdvoice bench`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import crowdvoice
+from crowdvoice.cli.common import app, console, print_table
+from crowdvoice.cli.one_shot import check_output
+
+
+@app.command()
+def bench(
+    suite: Annotated[str, typer.Argument(metavar="SUITE", help="digest")],
+    paper: Annotated[
+        bool, typer.Option("--paper", help="Run the paper's own comparison and ablations.")
+    ] = False,
+    mirror: Annotated[
+        Path | None,
+        typer.Option("--mirror", metavar="DIR", help="Read the data sets here, not from the web."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="OUT", help="Save here, not in bench-SUITE.csv."),
+    ] = None,
+) -> None:
+    """Measure every method and its peers on public data, and save the table."""
+    import pyarrow as pa
+
+    from crowdvoice.core.output import write_output
+
+    out = out or Path(f"bench-{suite}{'-paper' if paper else ''}.csv")
+    check_output(out, [])
+    results = crowdvoice.benchmark(suite, paper=paper, mirror=mirror)
+    for name, rows in results.groupby("set", sort=False):
+        print_table(rows.drop(columns="set"), title=str(name))
+    write_output(pa.Table.from_pandas(results, preserve_index=False), out)
+    console.print(f"Wrote {out}")

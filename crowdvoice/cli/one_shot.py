@@ -1,0 +1,50 @@
+"""The flags and the output that the capability commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crowdvoice.cli.common import console, print_table
+from crowdvoice.core.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+OutOption = Annotated[
+    Path | None,
+    typer.Option("--out", metavar="OUT", help="A .parquet, .csv or .jsonl file to write."),
+]
+MethodOption = Annotated[
+    str | None, typer.Option("--method", metavar="M", help="`paper` or a rival; else our best.")
+]
+TrainOption = Annotated[
+    list[Path] | None, typer.Option("--train", metavar="FILE", help="Fit on this too. Repeatable.")
+]
+ChampionOption = Annotated[
+    Path | None,
+    typer.Option("--workspace", "-w", metavar="DIR", help="Use this workspace's champion."),
+]
+SeedOption = Annotated[int, typer.Option("--seed", metavar="N", help="Seeds all training.")]
+
+
+def check_output(out: Path | None, inputs: list[Path]) -> None:
+    from crowdvoice.core.output import check_output_path
+
+    if out is not None:
+        check_output_path(out)
+        if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+            raise UserError(f"--out {out} is one of the files to read. Give it another name.")
+
+
+def deliver(capability: str, output: "pd.DataFrame", out: Path | None, shown: list[str]) -> None:
+    """Write the capability's table to `out`, or else print the columns that people read."""
+    from crowdvoice.core.files import to_table
+    from crowdvoice.core.output import write_output
+    from crowdvoice.models.catalogue import CAPABILITIES
+
+    if out is None:
+        print_table(output[shown], show_lines=True)
+    else:
+        write_output(to_table(output, CAPABILITIES[capability].schema), out)
+        console.print(f"Wrote {out} (rows: {len(output):,})")

@@ -1,0 +1,85 @@
+# The one definition of the graph. `dvc repro` and `crowdvoice run` both follow it.
+# DVC deletes a stage's outputs before it runs; `persist` marks those that must outlast that.
+vars:
+  # A capability's `needs` is the scores of the last capability that it reads, else the snapshot.
+  - capabilities:
+      digest: {needs: data/snapshot}
+
+stages:
+  collect:
+    cmd: crowdvoice stage collect
+    deps: [journal/parts, tasks/collect.py]
+    params: [sources]
+    outs:
+      - data/raw: {persist: true}
+
+  check:
+    cmd: crowdvoice stage check
+    deps: [data/raw, tasks/check.py, tasks/expectations.py]
+    params: [checks]
+    outs:
+      - data/checks: {persist: true}
+
+  prepare:
+    cmd: crowdvoice stage prepare
+    deps: [data/checks/accepted.json, tasks/prepare.py, tasks/prepared.py, crowdvoice/core]
+    outs:
+      - data/prepared: {persist: true}
+
+  snapshot:
+    cmd: crowdvoice stage snapshot
+    deps: [data/prepared, journal/requests, tasks/snapshot.py]
+    params: [snapshot]
+    outs:
+      - data/snapshot: {persist: true}
+
+  embed:
+    cmd: crowdvoice stage embed
+    deps: [data/snapshot, tasks/embed.py, models/vectors.py]
+    params: [seed, embed]
+    outs: [data/embeddings]
+
+  train:
+    foreach: ${capabilities}
+    do:
+      cmd: crowdvoice stage train ${key}
+      deps: ["${item.needs}", data/embeddings, tasks/train.py, models]
+      params: [seed, training, "${key}"]
+      outs: ["data/candidates/${key}"]
+
+  evaluate:
+    foreach: ${capabilities}
+    do:
+      cmd: crowdvoice stage evaluate ${key}
+      deps: ["data/candidates/${key}", data/snapshot, tasks/evaluate.py, models]
+      params: ["${key}"]
+      outs: ["data/evaluation/${key}"]
+      metrics:
+        - data/metrics/${key}.json: {cache: false}
+      plots:
+        - data/metrics/${key}.csv: {cache: false, template: bar_horizontal, x: score, y: method}
+
+  promote:
+    foreach: ${capabilities}
+    do:
+      cmd: crowdvoice stage promote ${key}
+      deps: ["data/evaluation/${key}", tasks/promote.py, tasks/registry.py, models]
+      params: ["${key}"]
+      outs:
+        - data/registry/${key}: {persist: true}
+
+  score:
+    foreach: ${capabilities}
+    do:
+      cmd: crowdvoice stage score ${key}
+      deps: ["data/registry/${key}", "${item.needs}", data/prepared, tasks/score.py, models]
+      params: ["${key}"]
+      outs:
+        - data/scores/${key}: {persist: true}
+
+  publish:
+    cmd: crowdvoice stage publish
+    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, crowdvoice/report]
+    outs:
+      - data/insights: {persist: true}
+      - data/report: {persist: true}

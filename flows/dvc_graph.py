@@ -1,0 +1,94 @@
+"""The flow's view of dvc.yaml. It uses DVC's internals, so DVC is pinned and this is tested."""
+
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
+from typing import Any
+
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+
+from crowdvoice.core.errors import RunFailedError, UserError, suggest
+from crowdvoice.core.workspace import Workspace
+
+ERROR_PREFIX = "error: "
+
+
+class DvcGraph:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._one_reader = threading.Lock()
+
+    def plan(self, targets: Sequence[str] = ()) -> dict[str, list[str]]:
+        """The targets and all that they need, in running order, each with its upstream stages.
+
+        `train` stands for that stage of every capability, and `train@digest` for one.
+        """
+        with self._repo() as repo:
+            # In DVC's graph, a stage's successors are the stages that it depends on.
+            graph = repo.index.graph
+            upstream = {
+                stage.addressing: sorted(earlier.addressing for earlier in graph.successors(stage))
+                for stage in graph
+            }
+        wanted = [name for target in targets for name in _matching(target, upstream)]
+        wanted = wanted or list(upstream)
+        for name in wanted:
+            wanted += [earlier for earlier in upstream[name] if earlier not in wanted]
+        order = TopologicalSorter(upstream).static_order()
+        return {name: upstream[name] for name in order if name in wanted}
+
+    def is_stale(self, stage: str) -> bool:
+        with self._repo() as repo:
+            return bool(repo.status([stage]))
+
+    def reproduce(
+        self, stage: str, force: bool, environment: Mapping[str, str], say: Callable[[str], None]
+    ) -> None:
+        """Run one stage through `dvc repro`, passing on what the stage says."""
+        command = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", "repro", "--single-item"]
+        with subprocess.Popen(
+            [*command, *(["--force"] if force else []), stage],
+            cwd=self._workspace.root,
+            env=environment,
+            # Stages and DVC's errors use stderr. On stdout is only DVC's advice about git.
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+        ) as dvc:
+            assert dvc.stderr
+            failure: list[str] = []
+            for line in filter(None, map(str.rstrip, dvc.stderr)):
+                if failure or line.lower().startswith(ERROR_PREFIX):
+                    failure.append(line)
+                else:
+                    say(line)
+        if dvc.returncode:
+            raise RunFailedError(_explanation(failure) or f"DVC ended with {dvc.returncode}.")
+
+    @contextmanager
+    def _repo(self) -> Iterator[Any]:
+        try:
+            with self._one_reader, Repo(str(self._workspace.root), _wait_for_lock=True) as repo:
+                yield repo
+        except DvcException as error:
+            raise UserError(f"DVC cannot read {self._workspace.root}: {error}") from None
+
+
+def _matching(target: str, stages: Mapping[str, object]) -> list[str]:
+    matches = [name for name in stages if target in (name, name.split("@")[0])]
+    if not matches:
+        names = dict.fromkeys(each for name in stages for each in (name.split("@")[0], name))
+        raise UserError(f"There is no stage {target!r}. {suggest(target, names)}")
+    return matches
+
+
+def _explanation(failure: list[str]) -> str:
+    """The stage's own message if it gave one: DVC's then only repeats that it failed."""
+    own = [line for line in failure if not line.startswith(ERROR_PREFIX.upper())]
+    lines = own if failure and failure[0].startswith(ERROR_PREFIX) else failure
+    return "\n".join(lines)[len(ERROR_PREFIX) :]

@@ -1,0 +1,88 @@
+# Seeds the word vectors and every method.
+seed: 0
+
+# What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}.
+sources:
+  - spider: "skytrax"
+    urls:
+      - "sample:/review-pages/a-z-airline-reviews/"
+  - spider: "amazon"
+    urls:
+      - "sample:/product-reviews/B0SAMPLE01?sortBy=recent"
+      - "sample:/product-reviews/B0SAMPLE02?sortBy=recent"
+      - "sample:/product-reviews/B0SAMPLE03?sortBy=recent"
+      - "sample:/dp/B0SAMPLE04"
+      - "sample:/product-reviews/B0SAMPLE05?sortBy=recent"
+      - "sample:/product-reviews/B0SAMPLE06?sortBy=recent"
+    domain: "books"
+  - spider: "karaoke"
+    urls:
+      - "sample:/api/works"
+    preset: "sample"
+
+# A batch past one of these limits is quarantined.
+checks:
+  # Share of rows with no text.
+  max_empty_text: 0.5
+  # Share of ratings below 0 or above their scale.
+  max_off_scale: 0.05
+  # Share of the texts that are one and the same.
+  max_repeated_text: 0.5
+  # Fewer copies of a text than this never fail a batch, however small it is.
+  min_repeats: 10
+
+# When the rows that models train on move.
+snapshot:
+  # Retrain once new and revised reviews come to this share of the last snapshot.
+  retrain_growth: 0.1
+  # Of a larger store, training sees a sample of this size, as even by domain as can be.
+  max_reviews: 50000
+
+# Skip-gram word vectors.
+embed:
+  # Length of a word's vector.
+  dimensions: 128
+  # Words of context on each side.
+  window: 5
+  # A rarer word gets no vector of its own.
+  min_count: 2
+  # Passes over the text. null: from 40 for a little text down to 5 for much.
+  epochs: null
+
+# What every method trains within.
+training:
+  # auto, cpu or cuda. auto takes a GPU when there is one.
+  device: "auto"
+  # Optimiser steps a method may take. The leaderboard marks one that this cut short.
+  max_steps: 4000
+
+# What an item's reviews say, in a few of their own sentences.
+digest:
+  # The methods that are trained and compared.
+  methods: ["lexrank", "paper", "greedy", "centroid", "lead"]
+  # Serve this method whatever the comparison says. null: let promotion choose.
+  champion: null
+  # The most words in a digest.
+  words: 70
+  # If set, it replaces `words`: pick sentences until they reach this share of the bytes.
+  ratio: null
+  # TP-CCI, the paper's method.
+  paper:
+    # What resembling the digest costs, against resembling the source. The paper's is 1.
+    redundancy_weight: 0.25
+    # both, or for the paper's ablations first (Q-learning) or second (policy gradient) alone.
+    phases: "both"
+    # Rounds of each phase.
+    rounds: 100
+    # Of gradient descent, in both phases.
+    learning_rate: 0.06
+    # What a reward one sentence later is worth.
+    discount: 0.95
+    # The weight of the first phase's reward in the second. The paper's is 0.
+    content_weight: 1.0
+    # The weight of the second phase's cross-entropy towards the most intense sentence left.
+    imitation_weight: 0.1
+  # Greedy search on TP-CCI's reward.
+  greedy:
+    # What resembling the digest costs, against resembling the source. The paper's is 1.
+    redundancy_weight: 0.25

@@ -1,0 +1,75 @@
+"""evaluate: scores every candidate on the same held-out rows, for promotion and for DVC."""
+
+import logging
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from pydantic import BaseModel
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import read_json, to_frame, write_json, write_text
+from crowdvoice.models.promotion import Standing
+from crowdvoice.models.storage import load_model, model_id, read_card
+from crowdvoice.tasks.inputs import Job
+from crowdvoice.tasks.outcome import attempt, explain
+from crowdvoice.tasks.train import ATTEMPTS_FILE
+
+log = logging.getLogger(__name__)
+
+
+class Evaluation(BaseModel):
+    candidates: list[Standing]
+
+    @classmethod
+    def load(cls, folder: Path) -> "Evaluation":
+        return cls.model_validate(read_json(folder / "evaluation.json"))
+
+
+def run(job: Job) -> None:
+    # DVC wants the metrics even of a capability that halted.
+    _write_metrics(job, [])
+    folder, candidates = job.workspace.evaluation(job.name), job.workspace.candidates(job.name)
+    attempt("evaluate", partial(_evaluate, job), folder, candidates)
+
+
+def measure_model(job: Job, folder: Path) -> Standing:
+    """A saved model's standing. One that cannot be loaded or cannot predict has that as a fault."""
+    card, rows = read_card(folder), job.sides.test
+    identity = {name: card[name] for name in ("method", "steps", "cut_short")}
+    standing = Standing(model_id=model_id(folder), **identity)
+    try:
+        model = load_model(folder)
+
+        def predict(reviews: pd.DataFrame) -> pd.DataFrame:
+            return to_frame(model.predict(reviews, job.request(reviews)))
+
+        faults = job.capability.find_faults(rows, predict(rows), job.options)
+        measurement = job.capability.measure(predict, rows)
+    except UserError:
+        raise
+    except Exception as error:
+        return standing.model_copy(update={"faults": [explain(error)]})
+    return standing.model_copy(update={**vars(measurement), "faults": faults})
+
+
+def _evaluate(job: Job) -> None:
+    folder = job.workspace.candidates(job.name)
+    standings = [
+        Standing(method=name, faults=[f"could not be trained: {error}"])
+        if error
+        else measure_model(job, folder / name)
+        for name, error in read_json(folder / ATTEMPTS_FILE)["errors"].items()
+    ]
+    evaluation = Evaluation(candidates=standings).model_dump()
+    write_json(job.workspace.evaluation(job.name) / "evaluation.json", evaluation)
+    scored = [each for each in standings if each.score is not None]
+    _write_metrics(job, scored)
+    log.info("%s", ", ".join(f"{each.method} {each.score:.2f}" for each in scored))
+
+
+def _write_metrics(job: Job, standings: list[Standing]) -> None:
+    metrics = {each.method: {"score": each.score, **each.figures} for each in standings}
+    write_json(job.workspace.metrics(job.name, ".json"), metrics)
+    scores = pd.DataFrame([(s.method, s.score) for s in standings], columns=["method", "score"])
+    write_text(job.workspace.metrics(job.name, ".csv"), scores.to_csv(index=False))

@@ -1,0 +1,63 @@
+"""How a capability's stage ended. A skip or failure is passed on, and stops no other capability."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from crowdvoice.core.errors import CrowdvoiceError, UserError
+from crowdvoice.core.files import read_json, write_json
+
+log = logging.getLogger(__name__)
+
+FILE_NAME = "outcome.json"
+
+
+class Outcome(BaseModel):
+    state: Literal["done", "skipped", "failed"] = "done"
+    stage: str = ""
+    reason: str = ""
+
+    @classmethod
+    def load(cls, folder: Path) -> "Outcome":
+        return cls.model_validate(read_json(folder / FILE_NAME))
+
+    @classmethod
+    def find(cls, folder: Path) -> "Outcome | None":
+        return cls.load(folder) if (folder / FILE_NAME).exists() else None
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / FILE_NAME, self.model_dump())
+
+
+class Unsupported(CrowdvoiceError):  # noqa: N818
+    """The data cannot support a capability. That is no failure."""
+
+
+def attempt(stage: str, work: Callable[[], None], folder: Path, *before: Path) -> None:
+    """Do a stage's work unless a stage before it halted, and record the outcome in its folder."""
+    outcomes = (Outcome.load(earlier) for earlier in before)
+    outcome = next((each for each in outcomes if each.state != "done"), Outcome())
+    if outcome.state == "done":
+        try:
+            work()
+        except Unsupported as why:
+            outcome = Outcome(state="skipped", stage=stage, reason=str(why))
+        except (UserError, OSError, MemoryError):
+            # The user or the machine is the cause, not this capability: stop, and run again later.
+            raise
+        except Exception as error:
+            outcome = Outcome(state="failed", stage=stage, reason=explain(error))
+    if outcome.state != "done":
+        log.warning("%s in %s: %s", outcome.state, outcome.stage, outcome.reason)
+    outcome.save(folder)
+
+
+def explain(error: Exception) -> str:
+    """One line for the records. An error that we did not foresee also logs its traceback."""
+    if isinstance(error, CrowdvoiceError):
+        return str(error)
+    log.error("unexpected error", exc_info=error)
+    return f"{type(error).__name__}: {error}"

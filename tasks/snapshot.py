@@ -1,0 +1,84 @@
+"""snapshot: the rows that training and evaluation see. It stands still between retrainings."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from crowdvoice.core.files import (
+    read_json,
+    read_parquet,
+    to_frame,
+    to_table,
+    write_json,
+    write_parquet,
+)
+from crowdvoice.core.folders import replacing_folders
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.graph import code_hash
+from crowdvoice.tasks.prepare import ANALYSIS_CODE
+from crowdvoice.tasks.prepared import INDEX_SCHEMA, Prepared
+from crowdvoice.tasks.settings import Settings
+
+log = logging.getLogger(__name__)
+
+MEMBER_SCHEMA = pa.schema(map(INDEX_SCHEMA.field, ("review_id", "domain", "text_hash")))
+
+
+def run(workspace: Workspace, settings: Settings) -> None:
+    limits = settings.pipeline.snapshot
+    prepared = Prepared(workspace)
+    index = prepared.index()
+    request = workspace.retrain_request
+    card = {
+        "basis": hash_values(limits.max_reviews, code_hash(*ANALYSIS_CODE, "tasks/snapshot.py")),
+        "request": read_json(request)["id"] if request.exists() else None,
+    }
+    reason = _why_move(workspace, index, card, limits.retrain_growth)
+    if reason is None:
+        log.info("stays: too little is new to retrain")
+        return
+    rows = _sample(index[index["duplicate_of"].isna()], limits.max_reviews)
+    with replacing_folders(workspace.scratch, workspace.snapshot) as [folder]:
+        write_parquet(folder / "reviews.parquet", prepared.read(rows))
+        write_parquet(folder / "members.parquet", to_table(index, MEMBER_SCHEMA))
+        write_json(folder / "snapshot.json", {**card, "rows": len(rows), "reason": reason})
+    log.info("%s", f"{len(rows):,} reviews, because {reason}")
+
+
+def request_retraining(workspace: Workspace) -> None:
+    write_json(workspace.retrain_request, {"id": secrets.token_hex(8)})
+
+
+def read_snapshot(workspace: Workspace, columns: Sequence[str]) -> pd.DataFrame:
+    wanted = list(dict.fromkeys(columns))
+    return to_frame(read_parquet(workspace.snapshot / "reviews.parquet", wanted))
+
+
+def _why_move(
+    workspace: Workspace, index: pd.DataFrame, card: dict[str, Any], growth: float
+) -> str | None:
+    if not (workspace.snapshot / "snapshot.json").exists():
+        return "there was no snapshot"
+    earlier = read_json(workspace.snapshot / "snapshot.json")
+    members = to_frame(read_parquet(workspace.snapshot / "members.parquet"))
+    new = len(index) - len(index.merge(members, on=["review_id", "text_hash"]))
+    reasons = {
+        "retraining was asked for": card["request"] not in (None, earlier["request"]),
+        "its settings or code changed": card["basis"] != earlier["basis"],
+        "reviews were removed": not members["review_id"].isin(index["review_id"]).all(),
+        "there is a new domain": not index["domain"].isin(members["domain"]).all(),
+        f"{new:,} reviews are new or revised": new > 0 and new / len(members) >= growth,
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)
+
+
+def _sample(index: pd.DataFrame, most: int) -> pd.DataFrame:
+    """The domains take turns, so a small one is kept whole. A text's hash serves as its lot."""
+    drawn = index.sort_values(["text_hash", "review_id"])
+    turn = drawn.groupby("domain").cumcount()
+    return index.loc[turn.sort_values(kind="stable").index[:most].sort_values()]

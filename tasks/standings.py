@@ -1,0 +1,41 @@
+"""Where each capability stands, in the plain form that `status` and the report both show."""
+
+from typing import Any
+
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.interface import Capability
+from crowdvoice.tasks.outcome import Outcome
+from crowdvoice.tasks.registry import Decision, Registry
+
+
+def capability_standings(workspace: Workspace) -> dict[str, dict[str, Any]]:
+    return {name: _standing(workspace, each) for name, each in CAPABILITIES.items()}
+
+
+def _standing(workspace: Workspace, capability: Capability) -> dict[str, Any]:
+    outcome = Outcome.find(workspace.scores(capability.name))
+    decision = Registry(workspace, capability.name).latest()
+    return {
+        "state": outcome.state if outcome else "not run",
+        "problem": f"{outcome.stage}: {outcome.reason}" if outcome and outcome.reason else None,
+        "champion": decision and decision.champion.method,
+        "model": decision and decision.champion.model_id,
+        "reason": decision and decision.reason,
+        "measure": capability.measure_name,
+        "unit": capability.unit,
+        "is_held_out": decision and decision.is_held_out,
+        "leaderboard": _leaderboard(decision) if decision else [],
+    }
+
+
+def _leaderboard(decision: Decision) -> list[dict[str, Any]]:
+    """Best score first. A champion from an earlier training has a row of its own."""
+    serving = decision.champion.model_id
+    rows = [
+        {**each.model_dump(), "verdict": decision.refusals.get(each.method)}
+        for each in decision.candidates
+        if each.model_id != serving
+    ]
+    rows.insert(0, {**decision.champion.model_dump(), "verdict": "champion"})
+    return sorted(rows, key=lambda row: (row["score"] is None, -(row["score"] or 0)))
