@@ -53,8 +53,9 @@ class Progress(BaseModel):
     checkpoints: dict[str, Checkpoint] = {}
     # The highest page limit under which a crawl has ended without failure.
     succeeded_max_pages: int = 0
-    # Without this part the store has been emptied or set back, and the progress no longer holds.
-    newest_part: str | None = None
+    # The store as it then was. Once any of its parts is gone, the progress no longer holds.
+    newest_part: str = ""
+    part_count: int = 0
 
 
 def last_crawls(workspace: Workspace) -> list[CrawlRecord]:
@@ -80,15 +81,15 @@ def save_record(workspace: Workspace, source: Source, record: CrawlRecord) -> No
 def load_progress(workspace: Workspace, source: Source, url: str) -> Progress:
     path = _progress_path(workspace, source, url)
     progress = Progress.model_validate(read_json(path)) if path.exists() else Progress()
-    holds = progress.newest_part is None or progress.newest_part in Store(workspace).parts()
-    return progress if holds else Progress()
+    remaining = sum(name <= progress.newest_part for name in Store(workspace).parts())
+    return progress if remaining >= progress.part_count else Progress()
 
 
 def save_progress(workspace: Workspace, source: Source, url: str, progress: Progress) -> None:
     """Call only once the rows that `progress` vouches for are in the store."""
-    newest_part = max(Store(workspace).parts(), default=None)
-    content = {**progress.model_dump(), "newest_part": newest_part}
-    write_json(_progress_path(workspace, source, url), content)
+    parts = Store(workspace).parts()
+    store = {"newest_part": max(parts, default=""), "part_count": len(parts)}
+    write_json(_progress_path(workspace, source, url), progress.model_dump() | store)
 
 
 def _progress_path(workspace: Workspace, source: Source, url: str) -> Path:

@@ -4,12 +4,14 @@ Scrapy runs here because its reactor cannot be started twice in one process.
 """
 
 import asyncio
+import logging
 import os
 import sys
 from collections import defaultdict
 from threading import Thread
 
 from scrapy.crawler import AsyncCrawlerProcess
+from twisted.logger import globalLogBeginner
 
 from crowdvoice.crawlers.messages import JOBS, Job, JobEnded, send_to_runner
 from crowdvoice.crawlers.settings import PROJECT_SETTINGS, source_settings
@@ -37,14 +39,21 @@ def exit_with_runner() -> None:
     os._exit(1)
 
 
+def silence_twisted() -> None:
+    """It prints a traceback, twice, for a bad certificate that the crawl's record names anyway."""
+    globalLogBeginner.beginLoggingTo([], redirectStandardIO=False)
+    logging.getLogger("twisted").addFilter(lambda _: False)
+
+
 def main() -> None:
     jobs = JOBS.validate_json(sys.stdin.buffer.readline())
     Thread(target=exit_with_runner, daemon=True).start()
     process = AsyncCrawlerProcess(PROJECT_SETTINGS)
+    silence_twisted()
     from twisted.internet import reactor  # importing it any sooner would install the wrong one
 
     task = asyncio.get_event_loop().create_task(crawl_in_turn(process, jobs))
-    task.add_done_callback(lambda _: reactor.stop())  # type: ignore[attr-defined]
+    task.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
     process.start(stop_after_crawl=False, install_signal_handlers=False)
     task.result()
 

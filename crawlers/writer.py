@@ -57,7 +57,7 @@ class CrawlWriter:
         if len(self._reviews) >= FLUSH_ROWS or monotonic() - self._flushed_at >= FLUSH_SECONDS:
             self.flush()
         if monotonic() - self._logged_at >= SECONDS_BETWEEN_LINES:
-            log.info("%s: %d pages so far", self._url, self._pages)
+            log.info("%s: page %d", self._url, self._pages)
             self._logged_at = monotonic()
 
     def flush(self) -> None:

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, datetime
 
-import dateparser
+import dateparser  # type: ignore[import-untyped]
 
 # Those of Amazon's storefronts. Naming them spares a search through two hundred.
 LANGUAGES = ["en", "de", "fr", "es", "it", "pt", "nl", "sv", "pl", "tr", "ar", "hi"]

@@ -181,6 +181,8 @@ def _text(path: str | None, row: Any) -> str | None:
         raise UnknownLayoutError(f"{path!r} leads to a list or object, not to one value")
     if value is None:
         return None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # JSON does not tell 12.0 from 12
     return _encodable(value if isinstance(value, str) else json.dumps(value)).strip() or None
 
 

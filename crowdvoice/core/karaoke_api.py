@@ -153,7 +153,7 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "netease": {
         "work_id_pattern": r"(?:R_SO_4_|[?&]id=)(\d+)",
-        "error": "code != `200` && {code: code, message: message || msg}",
+        "error": "code && to_number(code) != `200` && {code: code, message: message || msg}",
         "comments": {
             "rows": "comments",
             "pinned": "[topComments, hotComments][]",

@@ -1,6 +1,6 @@
 """Serves the bundled sample on loopback for as long as a crawl needs it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from http import HTTPStatus
@@ -40,7 +40,7 @@ def serve_sample() -> AbstractContextManager[str]:
 
 
 @contextmanager
-def serve(handler: partial[BaseHTTPRequestHandler]) -> Iterator[str]:
+def serve(handler: Callable[..., BaseHTTPRequestHandler]) -> Iterator[str]:
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         Thread(target=server.serve_forever, args=[SHUTDOWN_POLL_SECONDS], daemon=True).start()
         try:

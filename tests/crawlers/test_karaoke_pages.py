@@ -123,6 +123,12 @@ def test_a_path_that_does_not_fit_is_named(fields, named):
     assert named in error.value.detail
 
 
+@pytest.mark.parametrize(("code", "comment_id"), [("200", "12"), (200.0, 12.0), (None, 12)])
+def test_numbers_may_be_written_in_any_way(code, comment_id):
+    answer = {"code": code, "comments": [{**netease_comment(1), "commentId": comment_id}]}
+    assert parse_page(json.dumps(answer), URL, NETEASE, WORK).reviews[0].review_id == "12"
+
+
 def test_a_lone_sticker_is_no_layout_change():
     assert comments_page({"rows": [{"id": 1, "text": None}]}).reviews[0].text == ""
 

@@ -81,6 +81,7 @@ def test_any_retry_after_gives_a_wait(header):
     assert retry_after_seconds(header) >= 0
 
 
-def test_no_console_listens():
+def test_certificates_are_checked_and_no_console_listens():
+    assert PROJECT_SETTINGS["DOWNLOAD_VERIFY_CERTIFICATES"] is True
     assert PROJECT_SETTINGS["TELNETCONSOLE_ENABLED"] is False
     assert PROJECT_SETTINGS["REMOTE_CONTROL_ENABLED"] is False

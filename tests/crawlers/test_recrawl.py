@@ -1,6 +1,5 @@
 """Later crawls: catching up, gaps, and processes that die."""
 
-import shutil
 import signal
 import subprocess
 import sys
@@ -59,10 +58,11 @@ def test_a_higher_page_limit_reads_what_a_lower_one_left(workspace, serve_routes
     assert outcomes(workspace, long) == [("finished", 5, 30, 20)]
 
 
-def test_an_emptied_store_is_filled_again(workspace, serve_routes):
-    source = serve_routes({SONG: Comments(30)}).source("karaoke", SONG, preset="netease")
-    crawl_sources(workspace, [source])
-    shutil.rmtree(workspace.journal_parts)
+def test_reviews_that_left_the_store_are_collected_again(workspace, serve_routes):
+    site = serve_routes({"/other": pages.netease_page([99]), SONG: Comments(30)})
+    source, other = (site.source("karaoke", path, preset="netease") for path in (SONG, "/other"))
+    crawl_sources(workspace, [source, other, source])
+    min(Store(workspace).parts().values()).unlink()
     assert not has_crawled(workspace, source)
     assert outcomes(workspace, source) == [("finished", 3, 30, 0)]
 
