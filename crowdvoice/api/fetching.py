@@ -23,7 +23,8 @@ def fetch(
         mirror: a folder that has the set's files in a subfolder `name`; nothing is downloaded.
     """
     data_set = catalog.find(name)
-    log.info("%s\nTerms: %s", data_set.origin, data_set.terms)
+    megabytes = sum(pinned.bytes for pinned in data_set.files.values()) / 1e6
+    log.info("%s (%.1f MB): %s\nTerms: %s", name, megabytes, data_set.origin, data_set.terms)
     folder = catalog.download(name, mirror)
     if not Workspace(Path(workspace)).params.exists():
         crowdvoice.init(workspace)

@@ -1,12 +1,15 @@
 """Completes draft rows into reviews: ids, pseudonyms, labels and grades, alike for every source."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
+from hashlib import blake2s
 
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh3_128_hexdigest
 
-from crowdvoice.core.hashing import hash_text
+from crowdvoice.core.hashing import HASH_BYTES
 from crowdvoice.core.schema import DEFAULT_DOMAIN, DRAFT_SCHEMA, REVIEW_SCHEMA, TIMESTAMP, conform
 
 # Shares of the scale: 4 of 5 or 7 of 10 is praise, 2 of 5 or 4 of 10 a complaint.
@@ -14,6 +17,9 @@ POSITIVE_FROM = 0.7
 NEGATIVE_UP_TO = 0.4
 # Exports write a missing date as time zero, in any time zone.
 FIRST_REAL_DATE = datetime(1971, 1, 1, tzinfo=UTC)
+
+# Few enough that Python reuses their memory.
+HASH_ROWS = 1_000
 
 # The store weighs an id or item that the source gave differently from one made up here.
 COMPLETED_SCHEMA = pa.schema([*REVIEW_SCHEMA, ("id_given", pa.bool_()), ("item_given", pa.bool_())])
@@ -31,17 +37,19 @@ class Completer:
         self._name = name
         self._salt = salt
         self._now = datetime.now(UTC)
-        self._copies: Counter[str] = Counter()
+        self._hashes: set[str] = set()
+        self._repeats: Counter[str] = Counter()
 
     @property
     def repeats(self) -> int:
         """How many rows with no id of their own were identical to an earlier one."""
-        return self._copies.total() - len(self._copies)
+        return self._repeats.total()
 
     def complete(self, draft: pa.Table) -> pa.Table:
         """One row of COMPLETED_SCHEMA for each row of any subset of DRAFT_SCHEMA.
 
-        Rows that have an `author_id` column were completed before, and keep what they were given.
+        Rows that have an `author_id` column were completed before, and keep what they were given;
+        a workspace only adds its salt.
         """
         earlier = draft if "author_id" in draft.column_names else pa.table({})
         draft = conform(draft, DRAFT_SCHEMA)
@@ -57,7 +65,7 @@ class Completer:
             "source": pc.fill_null(draft["source"], self._name),
             "domain": domain,
             "item_id": pc.fill_null(item, self._name),
-            "author_id": self._pseudonyms(draft["author"]),
+            "author_id": pseudonyms(draft["author"], self._salt),
             "label": pc.coalesce(draft["label"], _label(draft["recommended"], rated_grade)),
             "grade": pc.coalesce(draft["grade"], rated_grade),
             "posted_at": posted_at,
@@ -67,6 +75,8 @@ class Completer:
         }
         for name in {"author_id", "label", "grade"}.intersection(earlier.column_names):
             completed[name] = earlier[name]
+        if self._salt and "author_id" in earlier.column_names:
+            completed["author_id"] = pseudonyms(earlier["author_id"], self._salt)
         if "collected_at" in earlier.column_names:
             completed["collected_at"] = pc.fill_null(earlier["collected_at"], self._now)
         return conform(pa.table(completed), COMPLETED_SCHEMA)
@@ -74,31 +84,48 @@ class Completer:
     def _review_ids(self, given: pa.ChunkedArray, identity: list[pa.ChunkedArray]) -> pa.Array:
         if given.null_count == 0:
             return given
-        ids = []
-        for given_id, joined in zip(given.to_pylist(), join_columns(identity), strict=True):
-            if given_id is not None:
-                ids.append(given_id)
-                continue
-            # Identical rows are interchangeable, so numbering them depends on no row order.
-            hashed = hash_text(joined)
-            self._copies[hashed] = copies = self._copies.get(hashed, 0) + 1
-            ids.append(hashed if copies == 1 else f"{hashed}-{copies}")
-        return pa.array(ids, pa.string())
+        hashes = pc.if_else(given.is_null(), hash_rows(identity), None)
+        distinct = set(hashes.drop_null().to_pylist())
+        if len(distinct) == given.null_count and self._hashes.isdisjoint(distinct):
+            self._hashes |= distinct
+            return pc.coalesce(given, hashes)
+        numbered = [hashed and self._numbered(hashed) for hashed in hashes.to_pylist()]
+        return pc.coalesce(given, pa.array(numbered, pa.string()))
 
-    def _pseudonyms(self, authors: pa.ChunkedArray) -> pa.Array:
-        names = pc.unique(authors).drop_null()
-        hashes = [hash_text(self._salt + name) for name in names.to_pylist()]
-        return pa.array(hashes, pa.string()).take(pc.index_in(authors, names))
+    def _numbered(self, hashed: str) -> str:
+        """Identical rows are interchangeable, so numbering them depends on no row order."""
+        if hashed not in self._hashes:
+            self._hashes.add(hashed)
+            return hashed
+        self._repeats[hashed] += 1
+        return f"{hashed}-{self._repeats[hashed] + 1}"
 
 
-def join_columns(columns: list[pa.ChunkedArray]) -> list[str]:
-    """Each row's values as one string to hash. Times count as microseconds, nulls as empty."""
+def pseudonyms(authors: pa.ChunkedArray, salt: str) -> pa.Array:
+    """The author id of each name. Unlike a review's id, it needs a hash that cannot be undone."""
+    names = pc.dictionary_encode(authors.combine_chunks())
+    salted = pc.binary_join_element_wise(salt, names.dictionary, "")
+    hashes = _hash_each(salted, lambda rows: map(blake2s.hexdigest, map(blake2s, rows)))
+    return hashes.take(names.indices)
+
+
+def join_columns(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Each row's values as one string. Times count as microseconds, nulls as empty."""
     plain = [column.cast(pa.int64()) if column.type == TIMESTAMP else column for column in columns]
     strings = [column.cast(pa.string()) for column in plain]
-    joined: list[str] = pc.binary_join_element_wise(
-        *strings, "\x1f", null_handling="replace"
-    ).to_pylist()
-    return joined
+    return pc.binary_join_element_wise(*strings, "\x1f", null_handling="replace")
+
+
+def hash_rows(columns: list[pa.ChunkedArray]) -> pa.Array:
+    return _hash_each(join_columns(columns), lambda rows: map(xxh3_128_hexdigest, rows))
+
+
+def _hash_each(strings: pa.Array, hexdigests: Callable[[list[bytes]], Iterable[str]]) -> pa.Array:
+    """Hashes with no Python code run for each row, since they set the pace of an import."""
+    rows = strings.cast(pa.binary())
+    slices = (rows.slice(start, HASH_ROWS) for start in range(0, len(rows) + 1, HASH_ROWS))
+    hashes = [pa.array(list(hexdigests(each.to_pylist())), pa.binary()) for each in slices]
+    return pc.binary_slice(pa.concat_arrays(hashes), 0, 2 * HASH_BYTES).cast(pa.string())
 
 
 def _grade_from_rating(rating: pa.ChunkedArray, rating_max: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from crowdvoice.core.drafts import join_columns
-from crowdvoice.core.files import move_durably, read_parquet, stamp
+from crowdvoice.core.drafts import hash_rows, join_columns
+from crowdvoice.core.files import move_durably, read_parquet
 from crowdvoice.core.hashing import hash_text, hash_values
+from crowdvoice.core.identities import IDENTITY_SCHEMA, Identity, IdentityIndex, identities
+from crowdvoice.core.output import parquet_writer
 from crowdvoice.core.schema import conform
 from crowdvoice.core.store import PART_SCHEMA, Store, part_content_hash
 
@@ -22,17 +22,8 @@ CONTENT_COLUMNS = ["title", "text", "rating", "rating_max", "label", "grade"]
 # Two exports that share an id and a text this long come from one source.
 TELLING_TEXT_LENGTH = 40
 
-
-class Identity(NamedTuple):
-    review_id: str
-    source: str
-    domain: str
-    item_id: str
-    author_id: str | None
-    content_hash: str
-
-
-IDENTITY_SCHEMA = pa.schema([PART_SCHEMA.field(name) for name in Identity._fields])
+# For each id, the rows stored under it, oldest first.
+Versions = dict[str, list[Identity]]
 
 
 @dataclass
@@ -55,87 +46,111 @@ class Intake:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._staging = store.workspace.local / "intake"
-        self._staged: list[Path] = []
-        self.discard()
         parts, quarantined = store.parts(), store.quarantined()
         self._part_hashes = {part_content_hash(name) for name in parts}
-        self._identities = [IDENTITY_SCHEMA.empty_table()] + [
-            read_parquet(path, Identity._fields)
-            for name, path in parts.items()
-            if name not in quarantined
-        ]
+        self._committed = IdentityIndex()
+        for name, path in parts.items():
+            if name not in quarantined:
+                self._committed = self._committed.including(read_parquet(path, Identity._fields))
+        self._staged: list[Path] = []
+        self._index = self._committed
+        self.discard()
 
     def stage(self, batches: Iterable[pa.Table]) -> Receipt:
         """Write what is new in one file's or crawl's completed batches as one staged part."""
-        receipt = Receipt()
-        matcher = _Matcher(pa.concat_tables(self._identities), receipt)
+        matcher = _Matcher(self._index)
         self._staging.mkdir(parents=True, exist_ok=True)
         path = self._staging / "open.tmp"
-        identities, batch_hashes = [], []
-        with pq.ParquetWriter(path, stamp(PART_SCHEMA)) as writer:
+        batch_hashes = []
+        with parquet_writer(path, PART_SCHEMA) as write:
             for batch in batches:
-                rows = conform(matcher.keep_new(_with_content_hash(batch)), PART_SCHEMA)
+                rows = conform(matcher.keep_new(batch), PART_SCHEMA)
                 if len(rows):
-                    writer.write_table(rows)
-                    identities.append(rows.select(Identity._fields))
-                    keys = join_columns([rows["review_id"], rows["content_hash"]])
-                    batch_hashes.append(hash_text("".join(keys)))
+                    write(rows)
+                    batch_hashes.append(_hash_batch(rows))
         part_hash = hash_values(*batch_hashes)
         # The second case is a quarantined file offered again, unchanged.
-        if not identities or part_hash in self._part_hashes:
+        if not batch_hashes or part_hash in self._part_hashes:
             path.unlink()
-            return Receipt(read=receipt.read, known=receipt.read)
+            return Receipt(read=matcher.receipt.read, known=matcher.receipt.read)
         self._staged.append(path.rename(self._staging / part_hash))
-        self._part_hashes.add(part_hash)
-        self._identities += identities
-        return receipt
+        self._index = matcher.index
+        return matcher.receipt
 
     def commit(self) -> None:
         """Move the staged parts into the journal."""
         for path in self._staged:
             move_durably(path, self._store.new_part("reviews", path.name))
+            self._part_hashes.add(path.name)
+        self._committed = self._index
         self.discard()
 
     def discard(self) -> None:
         """Remove what is staged, and whatever a killed command left there."""
-        self._staged = []
+        self._staged, self._index = [], self._committed
         shutil.rmtree(self._staging, ignore_errors=True)
 
 
-def _with_content_hash(batch: pa.Table) -> pa.Table:
-    hashes = [hash_text(row) for row in join_columns([batch[name] for name in CONTENT_COLUMNS])]
-    return batch.append_column("content_hash", pa.array(hashes, pa.string()))
+def _hash_batch(rows: pa.Table) -> str:
+    keys = join_columns([rows["review_id"], rows["content_hash"]]).combine_chunks()
+    return hash_text(pc.binary_join(pa.ListArray.from_arrays([0, len(keys)], keys), "")[0].as_py())
 
 
 class _Matcher:
     """Decides whether a row whose id is taken is that review again, or another with the same id."""
 
-    def __init__(self, stored: pa.Table, receipt: Receipt) -> None:
-        self._stored = stored
-        self._receipt = receipt
+    def __init__(self, index: IdentityIndex) -> None:
+        self.index = self._before = index
+        self.receipt = Receipt()
         self._same_sources: set[str] = set()
 
     def keep_new(self, batch: pa.Table) -> pa.Table:
         """The batch's new and revised rows, with clashing ids prefixed."""
-        self._receipt.read += len(batch)
-        versions = self._stored_versions(batch)
-        if not versions and pc.count_distinct(batch["review_id"]).as_py() == len(batch):
-            self._receipt.added += len(batch)
-            return batch
+        self.receipt.read += len(batch)
+        hashes = hash_rows([batch[name] for name in CONTENT_COLUMNS])
+        batch = batch.append_column("content_hash", hashes)
+        # The ids that a Completer makes are distinct, so only given ones can repeat in a file.
+        any_given = pc.any(batch["id_given"]).as_py()
+        stored = (self.index if any_given else self._before).find(batch["review_id"])
+        if len(stored):
+            batch = self._without_unchanged(batch, stored)
+        ids = batch["review_id"].combine_chunks()
+        is_taken = pc.any(pc.is_in(stored["review_id"], ids)).as_py()
+        if is_taken or pc.count_distinct(ids).as_py() < len(ids):
+            batch = self._placed(batch)
+        else:
+            self.receipt.added += len(batch)
+        self.index = self.index.including(batch)
+        return batch
 
-        rows = _identities(batch)
-        for row, length in zip(rows, pc.utf8_length(batch["text"]).to_pylist(), strict=True):
-            if (length or 0) >= TELLING_TEXT_LENGTH:
-                alike = (v for v in versions[row.review_id] if v.content_hash == row.content_hash)
-                self._same_sources.update(version.source for version in alike)
+    def _without_unchanged(self, batch: pa.Table, stored: pa.Table) -> pa.Table:
+        """Settles most known rows in bulk, and leaves the doubtful ones to `_place`."""
+        offered = conform(batch, IDENTITY_SCHEMA)
+        alike = ["review_id", "content_hash"]
+        is_telling = pc.greater_equal(pc.utf8_length(batch["text"]), TELLING_TEXT_LENGTH)
+        shared = stored.filter(_matches(stored, offered.filter(is_telling), alike))
+        self._same_sources.update(pc.unique(shared["source"]).to_pylist())
+        is_known = pc.if_else(
+            batch["id_given"],
+            _matches(offered, stored, [*alike, "domain", "item_id", "author_id", "posted_at"]),
+            _matches(offered, stored, alike),
+        )
+        self.receipt.known += pc.sum(is_known).as_py()
+        return batch.filter(pc.invert(is_known))
 
+    def _placed(self, batch: pa.Table) -> pa.Table:
+        rows = identities(batch)
+        versions: Versions = defaultdict(list)
+        wanted = pa.chunked_array([[name for row in rows for name in _possible_ids(row)]])
+        for row in identities(self.index.find(wanted)):
+            versions[row.review_id].append(row)
         flags = zip(batch["id_given"].to_pylist(), batch["item_given"].to_pylist(), strict=True)
         ids = [self._place(row, *given, versions) for row, given in zip(rows, flags, strict=True)]
         placed = pa.array(ids, pa.string())
         return batch.set_column(0, "review_id", placed).filter(placed.is_valid())
 
     def _place(
-        self, row: Identity, id_given: bool, item_given: bool, versions: dict[str, list[Identity]]
+        self, row: Identity, id_given: bool, item_given: bool, versions: Versions
     ) -> str | None:
         """The id to store the row under, or None if it is known."""
         *preferred, last_resort = _possible_ids(row)
@@ -151,12 +166,12 @@ class _Matcher:
         )
         earlier = versions[review_id]
         if any(version.content_hash == row.content_hash for version in earlier):
-            self._receipt.known += 1
+            self.receipt.known += 1
             return None
         if earlier:
-            self._receipt.revised += 1
+            self.receipt.revised += 1
         else:
-            self._receipt.added += 1
+            self.receipt.added += 1
         earlier.append(row)
         return review_id
 
@@ -172,27 +187,19 @@ class _Matcher:
                 stored.item_id == row.item_id,
             )
             return same_author or (same_item and (same_content or stored.source == row.source))
+        same_export = same_content or stored.source in self._same_sources
         if stored.item_id == row.item_id:
-            return True
+            # Exports that number their rows from 1 share ids, but not dates.
+            dates = {stored.posted_at, row.posted_at} - {None}
+            return same_export or len(dates) < 2
         # The item is only a file's name, which the next export of the same source need not share.
-        return not item_given and (same_content or stored.source in self._same_sources)
-
-    def _stored_versions(self, batch: pa.Table) -> dict[str, list[Identity]]:
-        """Every stored row whose id a row of the batch might take, oldest first."""
-        versions: dict[str, list[Identity]] = defaultdict(list)
-        taken = pc.is_in(self._stored["review_id"], batch["review_id"].combine_chunks())
-        if not pc.any(taken).as_py():
-            return versions
-        wanted = [name for row in _identities(batch) for name in _possible_ids(row)]
-        stored = self._stored.filter(pc.is_in(self._stored["review_id"], pa.array(wanted)))
-        for row in _identities(stored):
-            versions[row.review_id].append(row)
-        return versions
+        return not item_given and same_export
 
 
-def _identities(table: pa.Table) -> list[Identity]:
-    columns = (table[name].to_pylist() for name in Identity._fields)
-    return [Identity(*values) for values in zip(*columns, strict=True)]
+def _matches(rows: pa.Table, others: pa.Table, columns: list[str]) -> pa.ChunkedArray:
+    """Whether each row agrees with one of the others in all the columns."""
+    keys, other_keys = (join_columns([t[name] for name in columns]) for t in (rows, others))
+    return pc.is_in(keys, other_keys.combine_chunks())
 
 
 def _possible_ids(row: Identity) -> tuple[str, str, str]:

@@ -1,6 +1,8 @@
 """Writes a result table for people and programs: Parquet, CSV or JSON Lines."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 
@@ -44,10 +46,27 @@ def without_formula_guard(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, f"^'{FORMULA_START}", r"\1")
 
 
+@contextmanager
+def parquet_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
+    """Yield a function that writes a batch, in a thread, while the caller makes the next."""
+    # Dictionaries and statistics cost a third of the time, and do nothing for free text.
+    writer = pq.ParquetWriter(path, stamp(schema), use_dictionary=False, write_statistics=False)
+    with writer, ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(lambda: None)
+
+        def write(batch: pa.Table) -> None:
+            nonlocal writing
+            writing.result()
+            writing = thread.submit(writer.write_table, batch)
+
+        yield write
+        writing.result()
+
+
 def _write_parquet(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:
-    with pq.ParquetWriter(path, stamp(schema)) as writer:
+    with parquet_writer(path, schema) as write:
         for batch in batches:
-            writer.write_table(batch)
+            write(batch)
 
 
 def _write_csv(batches: Iterable[pa.Table], schema: pa.Schema, path: Path) -> None:

@@ -15,6 +15,7 @@ from crowdvoice.core.readers.spool import Spool
 
 Row = TypeVar("Row")
 EMPTY = pa.scalar("")
+BOM = "\ufeff"
 NO_TEXT = pa.scalar(None, pa.string())
 
 
@@ -49,6 +50,10 @@ def trimmed(cells: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(cells, EMPTY), NO_TEXT, cells)
 
 
+def is_blank(cells: pa.Array) -> pa.Array:
+    return pc.fill_null(pc.or_(pc.equal(cells, EMPTY), pc.utf8_is_space(cells)), True)
+
+
 def with_line_feeds(cells: pa.Array) -> pa.Array:
     if not pc.any(pc.match_substring_regex(cells, "\r")).as_py():
         return cells
@@ -75,18 +80,18 @@ def grid(rows: Sequence[Sequence[str]], names: Sequence[str]) -> pa.Table:
 
 def add_grid(spool: Spool, table: pa.Table, header: Sequence[str]) -> None:
     """Spool a sheet's rows, but not the empty ones nor the header again, as joined files have."""
-    is_empty = _all(table, lambda _, cells: pc.is_null(trimmed(cells)))
+    is_empty = _all(table, lambda _, cells: is_blank(cells))
     keep = pc.invert(is_empty)
     if len(header) > 1:
-        # The first cell may carry a byte-order mark.
-        is_header = _all(table, lambda n, cells: pc.ends_with(cells, header[n]))
+        # It may carry its file's byte-order mark.
+        is_header = _all(table, lambda n, cells: pc.equal(pc.utf8_ltrim(cells, BOM), header[n]))
         keep = pc.and_not(keep, is_header)
     spool.add(table if pc.all(keep).as_py() else table.filter(keep))
 
 
 def add_records(spool: Spool, records: Iterable[Mapping[str, Any]]) -> None:
     """Spool objects whose keys may differ. A nested object's keys become "outer.inner"."""
-    for batch in in_batches(map(_flatten, records)):
+    for batch in in_batches(_flatten(record, spool.lists) for record in records):
         names = dict.fromkeys(name for record in batch for name in record) or {"text": None}
         spool.check_width(len(names))
         columns = [text_array([record.get(name) for record in batch]) for name in names]
@@ -94,12 +99,16 @@ def add_records(spool: Spool, records: Iterable[Mapping[str, Any]]) -> None:
         spool.add(pa.table([with_line_feeds(cells) for cells in columns], safe_names))
 
 
-def _flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str | None]:
+def _flatten(record: Mapping[str, Any], lists: set[str], prefix: str = "") -> dict[str, str | None]:
     flat: dict[str, str | None] = {}
     for name, value in record.items():
-        if isinstance(value, dict):
-            flat |= _flatten(value, f"{prefix}{name}.")
+        if isinstance(value, str):
+            flat[prefix + name] = value
+        elif isinstance(value, dict) and prefix.count(".") < limits.MAX_DEPTH:
+            flat |= _flatten(value, lists, f"{prefix}{name}.")
         else:
+            if value and isinstance(value, list):
+                lists.add(prefix + name)
             flat[prefix + name] = to_text(value)
     return flat
 

@@ -21,7 +21,7 @@ def read_parquet_file(source: Source, spool: Spool) -> None:
             version = (file.metadata.metadata or {}).get(VERSION_KEY, 0)
             require_known_format(int(version), source.name)
             for batch in file.iter_batches(limits.BATCH_ROWS):
-                spool.add(_as_cells(pa.table(batch)))
+                _add_table(spool, pa.table(batch))
     except (pa.ArrowException, OSError) as error:
         raise UserError(
             f"{source.name} cannot be read as Parquet ({error}). Export it again."
@@ -34,7 +34,7 @@ def read_frame(frame: pd.DataFrame, spool: Spool) -> None:
     for start in range(0, len(frame), limits.BATCH_ROWS):
         rows = frame.iloc[start : start + limits.BATCH_ROWS]
         columns = [_series_array(series) for _, series in rows.items()]
-        spool.add(_as_cells(pa.table(columns, [str(name) for name in frame.columns])))
+        _add_table(spool, pa.table(columns, [str(name) for name in frame.columns]))
 
 
 def _series_array(series: "pd.Series[str]") -> pa.Array:
@@ -46,15 +46,19 @@ def _series_array(series: "pd.Series[str]") -> pa.Array:
         return text_array([None if missing else to_text(value) for value, missing in pairs])
 
 
-def _as_cells(table: pa.Table) -> pa.Table:
+def _add_table(spool: Spool, table: pa.Table) -> None:
     while any(pa.types.is_struct(column.type) for column in table.columns):
         table = table.flatten()
-    return pa.table(
-        [_as_text(column) for column in table.columns], column_names(table.column_names)
-    )
+    table = table.rename_columns(column_names(table.column_names))
+    spool.lists.update(column.name for column in table.schema if pa.types.is_nested(column.type))
+    spool.add(pa.table([_as_text(column) for column in table.columns], table.column_names))
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.Array:
     if pa.types.is_nested(column.type) or pa.types.is_float64(column.type):
         return text_array([to_text(value) for value in column.to_pylist()])
-    return with_line_feeds(pc.cast(column, pa.string()))
+    try:
+        return with_line_feeds(pc.cast(column, pa.string()))
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        # Images, intervals and the like.
+        return text_array([to_text(value) for value in column.to_pylist()])

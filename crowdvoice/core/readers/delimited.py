@@ -13,8 +13,8 @@ from itertools import islice
 from typing import IO
 
 import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from crowdvoice.core.errors import UserError
@@ -30,6 +30,8 @@ DELIMITERS = ",\t;|"
 # In a file of one column, a comma is part of the review.
 NO_DELIMITER = "\x1f"
 HEAD_CHARACTERS = 100_000
+# Small enough that Python reuses its memory.
+PIECE_CHARACTERS = 32_000
 # How far a block is extended in the hope of ending it outside quotes.
 MAX_EXTRA_LINES = 200
 
@@ -93,6 +95,10 @@ def _try_delimiter(
     return score, dialect
 
 
+class _FieldTooLongError(UserError):
+    pass
+
+
 class _Body:
     """Reads the rows below the header into the spool."""
 
@@ -112,15 +118,25 @@ class _Body:
                 table = grid(list(self._parse_by_line(block)), self._names)
             add_grid(self._spool, table, self._dialect.header)
 
-    def _next_block(self, stream: IO[str]) -> bytes:
-        pieces = [stream.read(limits.BATCH_CHARACTERS).encode(), self._read_line().encode()]
-        quotes = sum(_count(piece, '"') for piece in pieces)
-        while quotes % 2 and len(pieces) < MAX_EXTRA_LINES and pieces[-1]:
-            pieces.append(self._read_line().encode())
-            quotes += pieces[-1].count(b'"')
-        return b"".join(pieces)
+    def _next_block(self, stream: IO[str]) -> pa.Buffer:
+        block, quotes = pa.BufferOutputStream(), 0
 
-    def _parse_whole(self, block: bytes) -> pa.Table | None:
+        def append(text: str) -> bool:
+            nonlocal quotes
+            piece = text.encode()
+            block.write(piece)
+            quotes += len(_positions(piece, '"'))
+            return bool(piece)
+
+        while append(stream.read(min(PIECE_CHARACTERS, limits.BATCH_BYTES))):
+            if block.tell() >= limits.BATCH_BYTES:
+                break
+        for _ in range(MAX_EXTRA_LINES):
+            if not append(self._read_line()) or quotes % 2 == 0:
+                break
+        return block.getvalue()
+
+    def _parse_whole(self, block: pa.Buffer) -> pa.Table | None:
         dialect = self._dialect
         if dialect.spaced or (dialect.quoted and not _is_well_quoted(block, dialect.delimiter)):
             return None
@@ -141,11 +157,11 @@ class _Body:
             )
         except pa.ArrowInvalid:
             return None
-        self._line += _count(block, "\n")
+        self._line += len(_positions(block, "\n"))
         return table
 
-    def _parse_by_line(self, block: bytes) -> Iterator[list[str]]:
-        waiting = deque(io.StringIO(block.decode()))
+    def _parse_by_line(self, block: pa.Buffer) -> Iterator[list[str]]:
+        waiting = deque(io.StringIO(str(block, "utf-8")))
         taken: list[str] = []
 
         def take() -> str:
@@ -155,7 +171,13 @@ class _Body:
 
         while waiting:
             taken.clear()
-            row = self._parse_row(iter(take, ""))
+            try:
+                row = self._parse_row(iter(take, ""))
+            except _FieldTooLongError:
+                # A stray quote with none after it runs into the field limit.
+                if not self._are_rows(taken):
+                    raise
+                row = None
             if row is None or self._has_swallowed_rows(row, taken):
                 waiting.extendleft(line for line in reversed(taken[1:]) if line)
                 del taken[1:]
@@ -177,7 +199,7 @@ class _Body:
         except csv.Error as error:
             if "field limit" not in str(error):
                 return None
-        raise UserError(
+        raise _FieldTooLongError(
             f"{self._spool.name}, line {self._line:,}: a field is over the limit of "
             f"{limits.MAX_FIELD_CHARACTERS:,} characters, or its quote is never closed. "
             "Mend or remove that row."
@@ -185,11 +207,13 @@ class _Body:
 
     def _has_swallowed_rows(self, row: list[str], lines: list[str]) -> bool:
         """Whether two stray quotes have made one row of lines that are rows themselves."""
-        if len(lines) == 1:
-            return False
-        gaps = len(self._names) - 1
-        are_rows = self._dialect.delimiter == "\t" or len(row) != len(self._names)
-        return are_rows and all(line.count(self._dialect.delimiter) >= gaps for line in lines)
+        is_suspect = self._dialect.delimiter == "\t" or len(row) != len(self._names)
+        return is_suspect and self._are_rows(lines)
+
+    def _are_rows(self, lines: list[str]) -> bool:
+        gaps = max(len(self._names) - 1, 1)
+        counts = (line.count(self._dialect.delimiter) for line in lines if line.strip())
+        return len(lines) > 1 and all(count >= gaps for count in counts)
 
     def _parse_misquoted(self, line: str) -> list[str] | None:
         """One line whose quotes are escaped with backslashes, or are just part of its text."""
@@ -213,18 +237,18 @@ class _Body:
         self._spool.reject(self._line, reason, content.removesuffix("\n"))
 
 
-def _count(block: bytes, character: str) -> int:
-    """As `block.count`, at a tenth of the time."""
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+def _positions(block: pa.Buffer | bytes, character: str) -> npt.NDArray[np.intp]:
+    return np.flatnonzero(np.frombuffer(block, np.uint8) == ord(character))
 
 
-def _is_well_quoted(block: bytes, delimiter: str) -> bool:
-    """Whether every field that opens with a quote closes with one."""
-    if b'"' not in block:
-        return True
-    gap = rf"\x{ord(delimiter):02x}\n"
+def _is_well_quoted(block: pa.Buffer, delimiter: str) -> bool:
+    """Whether each quote opens a field, closes one, or is doubled inside one."""
+    quotes = _positions(block, '"')
+    if len(quotes) % 2:
+        return False
     # A tab between quotes is more often a sign of a file written with no quoting.
-    inside = r'[^"\t]' if delimiter == "\t" else '[^"]'
-    field = f'(?:"(?:{inside}|"")*"|[^"{gap}][^{gap}]*)?'
-    pattern = f"^{field}(?:[{gap}]{field})*$"
-    return bool(pc.match_substring_regex(pa.scalar(block, pa.binary()), pattern).as_py())
+    if delimiter == "\t" and (np.searchsorted(quotes, _positions(block, "\t")) % 2).any():
+        return False
+    outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    neighbours = np.frombuffer(block, np.uint8)[outside[(outside >= 0) & (outside < len(block))]]
+    return bool(np.isin(neighbours, list(f'"\n{delimiter}'.encode())).all())

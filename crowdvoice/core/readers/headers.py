@@ -14,8 +14,8 @@ _TEXT = """text reviewtext reviewbody reviewcontent review body content comment 
 
 # For each field, the keys of its usual column names, the likeliest first.
 _NAMES = {
-    "text": f"""{_TEXT} comments reviews feedback feedbacktext message answer answertext response description
-    评价 点评 留言 反馈""",
+    "text": f"""{_TEXT} comments reviews feedback feedbacktext message answer answertext response
+    description 评价 点评 留言 反馈""",
     "title": """reviewtitle reviewstitle reviewheadline reviewsummary title headline summary subject
     评论标题 评价标题 标题 摘要""",
     "rating": """rating reviewrating reviewsrating starrating overallrating reviewerrating
@@ -40,6 +40,7 @@ _NAMES = {
     "author": """authorid reviewerid userid customerid memberid profileid worker workerid 用户id
     reviewer reviewername username reviewsusername reviewauthor author authorname user customer
     customername profilename nickname usernickname screenname displayname postedby reviewedby
+    writtenby submittedby createdby guest guestname passenger client buyer commenter respondent
     用户 用户名 用户昵称 昵称 评论者 评论人 评价人 买家 买家昵称 会员名 作者 name 姓名""",
     "verified": "verified verifiedpurchase isverified 已验证 是否验证 已购买",
     "helpful_votes": """helpfulvotes helpfulvote helpfulcount helpful reviewhelpfulness
@@ -54,9 +55,10 @@ FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}
 KNOWN_KEYS = {name for names in FIELD_NAMES.values() for name in names}
 
 PERSONAL = re.compile(
-    r"(author|reviewer|user|customer|profile|member|buyer|guest|client|commenter|poster|respondent)"
-    r".*(name|handle|login|url|link)|(first|last|full|nick|sur|given|family|display|screen)name"
-    r"|email|昵称|姓名|用户名|邮箱"
+    r"(author|reviewer|user|customer|profile|member|buyer|guest|client|commenter|poster|respondent"
+    r"|passenger|person|contact|owner|writer).*(name|handle|login|url|link)"
+    r"|(first|last|full|nick|sur|given|family|display|screen|your|real)name"
+    r"|nameof(the)?(author|reviewer|user|customer|guest)|email|昵称|姓名|用户名|邮箱"
 )
 REMARK = re.compile(r"(?<=.)[(\[].*[)\]]|(?<=.)(out\W*of\W*|/\s*)\d+\s*$")
 
@@ -87,17 +89,20 @@ def names_text(cells: Iterable[str], mapping: Mapping[str, str]) -> bool:
 def find_header(rows: Sequence[Sequence[str]], mapping: Mapping[str, str]) -> tuple[int, float]:
     """The index of the row most like a header, and a score to compare with other readings.
 
-    Known names count most. Among equals, a header is as wide as the rows and a title is not.
+    Naming the text counts most, then known names; one alone may be a review's word. Among equals,
+    a header is as wide as the rows and a title is not.
     """
     known = KNOWN_KEYS | {key(column) for column in mapping.values() if column}
-    filled = [[cell for cell in row if cell.strip()] for row in rows]
+    filled = [[cell[:200] for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
     usual_width = Counter(len(cells) for cells in filled if cells).most_common(1)[0][0]
-    scores = [
-        len(known.intersection(key(cell) for cell in cells if len(cell) < 200))
-        + (0.5 if len(cells) >= usual_width > 1 else 0)
-        - (0 if cells else 1)
-        for cells in filled[:HEADER_SEARCH_ROWS]
-    ]
+
+    def score(cells: list[str]) -> float:
+        if not cells:
+            return -1
+        names = len(known.intersection(map(key, cells))) + names_text(cells, mapping)
+        return (names if names > 1 else 0) + (0.5 if len(cells) >= usual_width > 1 else 0)
+
+    scores = list(map(score, filled))
     return scores.index(max(scores)), max(scores)
 
 

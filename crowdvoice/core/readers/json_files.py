@@ -1,108 +1,118 @@
-"""Reads JSON Lines, and JSON documents that hold an array of reviews."""
+"""Reads JSON Lines and JSON documents, one record at a time. NaN is taken, as Python writes it."""
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
 from typing import IO, Any
-
-import ijson
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.readers import limits
 from crowdvoice.core.readers.cells import add_records
-from crowdvoice.core.readers.headers import TEXT_NAMES, key, names_text
 from crowdvoice.core.readers.options import ReadOptions
 from crowdvoice.core.readers.sources import Source
 from crowdvoice.core.readers.spool import Spool
+from crowdvoice.core.readers.wrappers import Unwrapper
 
 OBJECT_LINE = re.compile(r"^\{.*\}[ \t]*$", re.MULTILINE)
-# How far into a document the array of reviews is looked for.
-SEARCH_EVENTS = 100_000
-MAX_DEPTH = 100
+BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+DECODER = json.JSONDecoder(strict=False)
+
+# A value, and the line that it starts on.
+Values = Iterator[tuple[int, Any]]
 
 
 def read_json(source: Source, options: ReadOptions, spool: Spool, head: str) -> None:
-    start = head.lstrip()[:1]
-    if not start:
-        return
-    has_lines = source.suffix in (".jsonl", ".ndjson") or len(OBJECT_LINE.findall(head)) > 1
-    is_indented = head.lstrip().startswith("{\n")
-    if has_lines and start != "[" and not is_indented:
-        add_records(spool, _line_records(source, options, spool))
-        return
     try:
-        add_records(spool, _document_records(source, options, spool))
-    except (ijson.JSONError, RecursionError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise UserError(
-            f"{source.name} is not valid JSON ({cause}). Mend it, or export it again."
-        ) from None
+        _read(source, options, spool, head)
+    except RecursionError:
+        raise UserError(f"{source.name} is nested too deep. Give it flat objects.") from None
 
 
-def _line_records(source: Source, options: ReadOptions, spool: Spool) -> Iterator[dict[str, Any]]:
+def _read(source: Source, options: ReadOptions, spool: Spool, head: str) -> None:
+    start = head.lstrip()[:2]
+    has_lines = source.suffix in (".jsonl", ".ndjson") or len(OBJECT_LINE.findall(head)) > 1
+    is_array = start.startswith("[")
+    unwrapper = Unwrapper(spool, options.mapping)
+    if has_lines and not is_array and start != "{\n":
+        add_records(spool, unwrapper.reviews(_line_values(source, options, spool), whole=False))
+        return
+    with source.text(options.encoding) as stream:
+        values = _Document(source.name, stream).values()
+        add_records(spool, unwrapper.reviews(values, whole=not is_array))
+
+
+def _line_values(source: Source, options: ReadOptions, spool: Spool) -> Values:
     for number, line in source.lines(options.encoding):
         try:
-            record = json.loads(line.rstrip().removesuffix(","), strict=False)
+            yield number, DECODER.decode(line.rstrip().removesuffix(","))
         except (ValueError, RecursionError):
             spool.reject(number, "not valid JSON", line)
-            continue
-        if isinstance(record, dict):
-            yield record
-        else:
-            spool.reject(number, "not a JSON object", line)
 
 
-def _document_records(
-    source: Source, options: ReadOptions, spool: Spool
-) -> Iterator[dict[str, Any]]:
-    with source.text(options.encoding) as stream:
-        prefix = _find_reviews(_Utf8(source, stream), options)
-    with source.text(options.encoding) as stream:
-        utf8 = _Utf8(source, stream)
-        for number, value in enumerate(ijson.items(utf8, prefix, multiple_values=True), 1):
-            utf8.since_record = 0
-            if isinstance(value, dict):
-                yield value
-            elif isinstance(value, str):
-                yield {"text": value}
-            else:
-                spool.reject(number, "not a JSON object", json.dumps(value, default=str))
+class _Document:
+    """The elements of a top array, or else the top values, holding little more than one."""
 
-
-def _find_reviews(stream: "_Utf8", options: ReadOptions) -> str:
-    """The ijson prefix of the reviews: the top array, a wrapped one, or the top objects."""
-    arrays: list[str] = []
-    for prefix, event, value in islice(ijson.parse(stream, multiple_values=True), SEARCH_EVENTS):
-        if prefix.count(".") > MAX_DEPTH:
-            raise RecursionError(f"nested over {MAX_DEPTH} deep")
-        if event == "start_array" and not prefix:
-            return "item"
-        if event == "string" and key(prefix) in TEXT_NAMES:
-            return ""
-        if event == "start_map" and prefix.endswith(".item") and prefix not in arrays:
-            arrays.append(prefix)
-        if event == "map_key" and prefix in arrays and names_text([value], options.mapping):
-            return str(prefix)
-    return arrays[0] if arrays else ""
-
-
-class _Utf8:
-    """Decoded text as the UTF-8 that ijson reads, refused when one record has no end in sight."""
-
-    def __init__(self, source: Source, stream: IO[str]) -> None:
-        self._source = source
+    def __init__(self, name: str, stream: IO[str]) -> None:
+        self._name = name
         self._stream = stream
-        self.since_record = 0
+        self._text = ""
+        self._at = 0
+        self._line = 1
 
-    def read(self, size: int) -> bytes:
-        text = self._stream.read(size)
-        if not self.since_record:
-            text = text.removeprefix("\ufeff")
-        self.since_record += len(text)
-        if self.since_record > limits.MAX_LINE_CHARACTERS:
+    def values(self) -> Values:
+        in_array = False
+        while character := self._next_character():
+            if character == "[]"[in_array]:
+                in_array = not in_array
+                self._advance(self._at + 1)
+            else:
+                yield self._line, self._decode()
+        if in_array:
+            raise self._invalid("its array is never closed", self._line)
+
+    def _next_character(self) -> str:
+        while True:
+            gap = BETWEEN_VALUES.match(self._text, self._at)
+            self._advance(gap.end() if gap else self._at)
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
+
+    def _decode(self) -> Any:
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                line = self._line + self._text.count("\n", self._at, error.pos)
+                # Only a fault in the last string or token can be the mere end of the buffer.
+                is_cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 20
+                if not (is_cut and self._read_more()):
+                    raise self._invalid(error.msg, line) from None
+            except (ValueError, RecursionError):
+                raise self._invalid("nested too deep, or a number too long", self._line) from None
+            else:
+                self._advance(end)
+                return value
+
+    def _read_more(self) -> bool:
+        """Double what is held, so that a long value is parsed only a few times."""
+        held = len(self._text) - self._at
+        if held >= limits.MAX_OBJECT_CHARACTERS:
             raise UserError(
-                f"{self._source.name} has a record over the limit of "
-                f"{limits.MAX_LINE_CHARACTERS:,} characters. Give it one object for each review."
+                f"{self._name}, line {self._line:,}: one value is over the limit of "
+                f"{limits.MAX_OBJECT_CHARACTERS:,} characters. Save the reviews as JSON Lines, or "
+                "as an array with nothing around it."
             )
-        return text.encode()
+        wanted = min(max(held, limits.BATCH_BYTES), limits.MAX_OBJECT_CHARACTERS - held)
+        more = self._stream.read(wanted)
+        self._text, self._at = self._text[self._at :] + more, 0
+        return bool(more)
+
+    def _advance(self, to: int) -> None:
+        self._line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _invalid(self, cause: str, line: int) -> UserError:
+        return UserError(
+            f"{self._name} is not valid JSON on line {line:,} ({cause}). Mend it, or export it "
+            "again."
+        )

@@ -50,10 +50,9 @@ def _adjust_skytrax(ten_from: datetime | None, asked_from: datetime | None, draf
         meant = pc.or_kleene(draft["recommended"], pc.greater_equal(dated, asked_from))
         draft["recommended"] = pc.if_else(meant, draft["recommended"], None)
     # A title is "<name> customer review", or for a lounge its place, which `extra` keeps.
-    title = draft.pop("title")
-    named = pc.struct_field(pc.extract_regex(title, "^(?P<name>.+) customer review$"), "name")
+    titles = pc.extract_regex(draft["item_name"], "^(?P<name>.+) customer review$")
     from_slug = pc.utf8_title(pc.replace_substring(draft["item_id"], "-", " "))
-    draft["item_name"] = pc.coalesce(named, from_slug)
+    draft["item_name"] = pc.coalesce(pc.struct_field(titles, "name"), from_slug)
 
 
 def _skytrax(domain: str, telling: str, ten_from: str | None, asked_from: str | None) -> Layout:
@@ -64,7 +63,7 @@ def _skytrax(domain: str, telling: str, ten_from: str | None, asked_from: str | 
     return Layout(
         name=f"Skytrax 2015 {domain}",
         signature=f"{slug} {telling} title authorcountry date content overallrating recommended",
-        columns={"item_id": slug, "item_name": "", "url": ""},
+        columns={"item_id": slug, "item_name": "title", "title": "", "url": ""},
         source="skytrax",
         domain=domain,
         rating_max=10,

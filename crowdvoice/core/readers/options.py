@@ -29,6 +29,8 @@ class ReadOptions:
                     f"--map takes FIELD=COLUMN, and {name!r} is not a field. "
                     + suggest(name, FIELD_NAMES)
                 )
+        if self.mapping.get("text") == "":
+            raise UserError("--map text= names no column, and reviews need their text. Name one.")
         if self.rating_max is not None and not 0 < self.rating_max < math.inf:
             raise UserError(f"--rating-max is {self.rating_max:g}. Give a number above 0.")
         if self.date_order not in (None, *DATE_ORDERS):

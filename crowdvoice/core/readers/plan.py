@@ -17,6 +17,7 @@ from crowdvoice.core.readers.typed import TYPED_FIELDS, Parsed, parse_column
 # from 1 to 5 parses in part, and is something else.
 MIN_PARSED = {"grade": 0.98, "label": 0.9}
 USUAL_MIN_PARSED = 0.5
+TOTAL_WORDS = {"total", "totals", "grandtotal", "sum", "average", "mean", "合计", "总计", "平均"}
 
 
 @dataclass
@@ -29,15 +30,24 @@ class Plan:
 
 
 def make_plan(spool: Spool, options: ReadOptions) -> Plan:
-    plan = Plan(find_layout(spool.columns))
-    settled = _settled_columns(plan.layout, spool, options)
-    for name, column in settled.items():
-        if column:
-            plan.columns[name] = column
-        if column and name in TYPED_FIELDS:
-            plan.parsed[name] = parse_column(name, column, spool, options)
-    if "text" not in plan.columns:
-        plan.columns["text"] = _text_column(spool, plan)
+    layout = find_layout(spool.columns)
+    settled = _settled_columns(layout, spool, options)
+    plan = Plan(layout, {name: column for name, column in settled.items() if column})
+    text = plan.columns["text"] = settled.get("text") or _text_column(spool, plan)
+    if text in spool.lists:
+        raise UserError(
+            f"{spool.name}: {text!r} holds lists, not text. Give each review a row of its own, "
+            "with its item beside it."
+        )
+    _drop_total_row(spool, text)
+    for name, column in plan.columns.items():
+        if name in TYPED_FIELDS:
+            plan.parsed[name] = parsed = parse_column(name, column, spool, options)
+            if name in options.mapping and not _suits(name, parsed):
+                raise UserError(
+                    f"{spool.name}: {column!r} holds {parsed.first_failure!r}, which cannot be "
+                    f"read as {name}. Check --map {name}, or mend the column."
+                )
     if options.mapping.get("review_id") and not _identifies_rows(spool, settled["review_id"], plan):
         raise UserError(
             f"{spool.name}: {settled['review_id']!r} gives different reviews the same id. Leave "
@@ -47,6 +57,18 @@ def make_plan(spool: Spool, options: ReadOptions) -> Plan:
         if name not in settled and name != "text" and plan.layout is not OWN:
             _recognise(name, spool, plan, options)
     return plan
+
+
+def _drop_total_row(spool: Spool, text: str) -> None:
+    row = spool.last_row()
+    first = next((cell for cell in row.values() if cell.strip()), "")
+    if spool.rows > 1 and not row[text].strip() and key(first) in TOTAL_WORDS:
+        spool.drop_last_row()
+        spool.notes.append(f"The last row, {first!r}, sums up the others and is not read")
+
+
+def _suits(name: str, parsed: Parsed) -> bool:
+    return parsed.share_parsed >= MIN_PARSED.get(name, USUAL_MIN_PARSED)
 
 
 def _settled_columns(layout: Layout, spool: Spool, options: ReadOptions) -> dict[str, str]:
@@ -114,7 +136,7 @@ def _recognise(name: str, spool: Spool, plan: Plan, options: ReadOptions) -> Non
             continue
         if name in TYPED_FIELDS:
             parsed = parse_column(name, column, spool, options)
-            if parsed.share_parsed < MIN_PARSED.get(name, USUAL_MIN_PARSED):
+            if not _suits(name, parsed):
                 example = parsed.first_failure
                 doubts.append(f"{column!r} is not taken for {name}, as it holds {example!r}")
                 continue

@@ -8,10 +8,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.readers.cells import trimmed
+from crowdvoice.core.readers.cells import is_blank
 from crowdvoice.core.readers.reading import Reading
 from crowdvoice.core.readers.scales import RATED_COLUMNS, scale_notes
-from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA
 
 SHOWN = 8
 
@@ -78,15 +78,13 @@ class Tally:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._rows = self._empty = 0
-        self._items: dict[str, dict[str, None]] = {}
+        self._items = [REVIEW_SCHEMA.empty_table().select(ITEM_KEY)]
         self._rated: list[pa.Table] = []
 
     def add(self, batch: pa.Table) -> pa.Table:
         self._rows += len(batch)
-        self._empty += trimmed(batch["text"]).null_count
-        items = batch.select(ITEM_KEY).group_by(ITEM_KEY, use_threads=False).aggregate([])
-        for domain, item in zip(*(items[name].to_pylist() for name in ITEM_KEY), strict=True):
-            self._items.setdefault(domain, {})[item] = None
+        self._empty += pc.sum(is_blank(batch["text"]), min_count=0).as_py()
+        self._items.append(batch.select(ITEM_KEY))
         self._rated.append(batch.select(RATED_COLUMNS).filter(pc.is_valid(batch["rating"])))
         return batch
 
@@ -98,13 +96,18 @@ class Tally:
             columns=reading.columns,
             extra=reading.extra,
             withheld=reading.withheld,
-            items={domain: sorted(items) for domain, items in self._items.items()},
+            items=self._items_by_domain(),
             read=self._rows + len(reading.rejected),
             added=self._rows,
             rejected=dict(Counter(row.reason for row in reading.rejected)),
             rejected_lines=[row.line for row in reading.rejected],
             notes=[*reading.notes, *self._notes(repeats)],
         )
+
+    def _items_by_domain(self) -> dict[str, list[str]]:
+        groups = pa.concat_tables(self._items).group_by("domain", use_threads=False)
+        rows = groups.aggregate([("item_id", "distinct")]).to_pylist()
+        return {row["domain"]: sorted(row["item_id_distinct"]) for row in rows}
 
     def _notes(self, repeats: int) -> Iterator[str]:
         if self._empty:

@@ -1,5 +1,6 @@
 """Finds the files behind paths, folders and archives, and opens them."""
 
+import codecs
 import gzip
 import io
 import logging
@@ -58,7 +59,8 @@ class Source:
         """The decoded text, with every kind of line end read as a line feed."""
         try:
             with self.binary() as stream:
-                yield io.TextIOWrapper(stream, encoding or "utf-8-sig")
+                is_utf8 = codecs.lookup(encoding or "utf-8").name == "utf-8"
+                yield io.TextIOWrapper(stream, "utf-8-sig" if is_utf8 else encoding)
         except UnicodeError:
             raise UserError(
                 f"{self.name} is not {encoding or 'UTF-8'} text. Name its encoding with "

@@ -8,8 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
+from crowdvoice.core.progress import track
 from crowdvoice.core.readers import limits
 
+# Over too soon to need a progress bar.
+FEW_BATCHES = 10
 CELLS = pa.schema([("cells", pa.string())])
 
 
@@ -30,6 +33,8 @@ class Spool:
         self.rows = 0
         self.rejected: list[Rejected] = []
         self.notes: list[str] = []
+        # The columns whose cells were lists before they became text.
+        self.lists: set[str] = set()
         self._scratch = scratch
         self._lengths: list[int] = []
         # For each column, the offset and size of its cells in each batch that has it.
@@ -41,6 +46,8 @@ class Spool:
 
     def add(self, batch: pa.Table) -> None:
         self.check_width(len(self._places.keys() | batch.column_names))
+        if not len(batch):
+            return
         for name, column in zip(batch.column_names, batch.columns, strict=True):
             cells = column.combine_chunks()
             self._check_lengths(name, cells)
@@ -49,6 +56,16 @@ class Spool:
             self._places.setdefault(name, {})[len(self._lengths)] = place
         self._lengths.append(len(batch))
         self.rows += len(batch)
+
+    def last_row(self) -> dict[str, str]:
+        if not self.rows:
+            return {}
+        number = len(self._lengths) - 1
+        return {column: self._read(column, number)[-1].as_py() or "" for column in self._places}
+
+    def drop_last_row(self) -> None:
+        self._lengths[-1] -= 1
+        self.rows -= 1
 
     def reject(self, line: int, reason: str, content: str) -> None:
         self.rejected.append(Rejected(line, reason, content))
@@ -77,8 +94,9 @@ class Spool:
 
     def batches(self) -> Iterator[pa.Table]:
         """The batches again, each with every column."""
-        for number, length in enumerate(self._lengths):
-            if length:
+        numbers = range(len(self._lengths))
+        for number in track(numbers, self.name) if len(numbers) > FEW_BATCHES else numbers:
+            if self._lengths[number]:
                 yield pa.table({column: self._read(column, number) for column in self._places})
 
     def _read(self, column: str, number: int) -> pa.Array:
@@ -86,7 +104,8 @@ class Spool:
             return pa.nulls(self._lengths[number], pa.string())
         offset, size = self._places[column][number]
         self._scratch.seek(offset)
-        return pa.ipc.read_record_batch(pa.py_buffer(self._scratch.read(size)), CELLS)[0]
+        block = pa.ipc.read_record_batch(pa.py_buffer(self._scratch.read(size)), CELLS)
+        return block[0][: self._lengths[number]]
 
     def _check_lengths(self, column: str, cells: pa.Array) -> None:
         if (pc.max(pc.binary_length(cells)).as_py() or 0) <= limits.MAX_FIELD_CHARACTERS:

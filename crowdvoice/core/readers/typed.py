@@ -95,8 +95,10 @@ def _without_missing(cells: pa.Array) -> pa.Array:
 
 def _parse_labels(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, dict[str, pa.ChunkedArray]]:
     distinct = pc.unique(cells).drop_null()[:100].to_pylist()
-    has_minus_one = -1 in map(values.parse_number, distinct)
-    parse = partial(values.parse_polarity, zero_is_neutral=has_minus_one)
+    numbers = set(map(values.parse_number, distinct))
+    # Among 0, 1 and 2, or 1 to 5, a 1 is no praise.
+    meanings = {} if 2 in numbers else {1.0: 3, 0.0: 2 if -1 in numbers else 1, -1.0: 1}
+    parse = partial(values.parse_polarity, numbers=meanings)
     grades = map_distinct(cells, parse, pa.int8())
     is_middling = pc.equal(grades, 2)
     fields = {"label": pc.if_else(is_middling, None, pc.equal(grades, 3)).cast(pa.int8())}

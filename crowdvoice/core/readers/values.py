@@ -2,12 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import NamedTuple
 
 # What exports write for "no value". Only typed columns are read so: a review may say "NA".
 MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "--", "—", "无")
 
-NUMBER = r"[-+]?(?:\d{1,9}(?:[.,]\d{1,20})?|\.\d{1,20})"
+NUMBER = r"[-+]?(?:\d{1,9}(?:[.,]\d{1,20})?|\.\d{1,20})(?:e[-+]?\d\d?)?"
 NUMBER_WORDS = {
     **{word: str(n) for n, word in enumerate(["one", "two", "three", "four", "five"], 1)},
     **{word: str(n) for n, word in enumerate("一二三四五", 1)},
@@ -102,16 +103,13 @@ def parse_flag(cell: str) -> bool | None:
 
 
 def parse_grade(cell: str) -> int | None:
-    number = parse_number(cell)
-    return int(number) if number is not None and number in (1, 2, 3) else None
+    return parse_polarity(cell, {1: 1, 2: 2, 3: 3})
 
 
-def parse_polarity(cell: str, zero_is_neutral: bool) -> int | None:
-    """The grade that a sentiment label stands for."""
+def parse_polarity(cell: str, numbers: Mapping[float, int]) -> int | None:
+    """The grade that a sentiment label stands for, given what the column's numbers stand for."""
     number = parse_number(cell)
-    if number is None:
-        return GRADES.get(plain(cell))
-    return {1.0: 3, 0.0: 2 if zero_is_neutral else 1, -1.0: 1}.get(number)
+    return GRADES.get(plain(cell)) if number is None else numbers.get(number)
 
 
 def parse_language(cell: str) -> str | None:

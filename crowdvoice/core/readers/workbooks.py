@@ -1,7 +1,10 @@
 """Reads spreadsheets."""
 
+import fnmatch
 import io
+import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -21,6 +24,7 @@ from crowdvoice.core.readers.sources import Source, check_expansion
 from crowdvoice.core.readers.spool import Spool
 
 Rows = Iterator[list[str]]
+LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
 def open_sheets(source: Source, options: ReadOptions) -> tuple[dict[str, Rows], list[str]]:
@@ -35,7 +39,7 @@ def open_sheets(source: Source, options: ReadOptions) -> tuple[dict[str, Rows], 
         _check_size(source, content)
         workbook = CalamineWorkbook.from_filelike(content)
         found = {name: _from_header(workbook, name, options) for name in workbook.sheet_names}
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise UserError(
             f"{source.name} cannot be read as a workbook ({error}). Save it again as .xlsx with "
             "no password, or as .csv."
@@ -75,7 +79,9 @@ def _cell_text(cell: object) -> str:
 def _check_size(source: Source, content: io.BytesIO) -> None:
     packed = unpacked = content.getbuffer().nbytes
     if zipfile.is_zipfile(content):
-        unpacked = sum(entry.file_size for entry in zipfile.ZipFile(content).infolist())
+        archive = zipfile.ZipFile(content)
+        unpacked = sum(entry.file_size for entry in archive.infolist())
+        _check_extents(source, archive)
     content.seek(0)
     check_expansion(source.name, packed, unpacked)
     if unpacked >= limits.MAX_WORKBOOK_BYTES:
@@ -83,3 +89,19 @@ def _check_size(source: Source, content: io.BytesIO) -> None:
             f"{source.name} unpacks to over {limits.MAX_WORKBOOK_BYTES:,} bytes, the limit for a "
             "workbook. Save it as .csv, which has no such limit."
         )
+
+
+def _check_extents(source: Source, archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a rectangle, which one stray cell far away makes enormous."""
+    for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        with archive.open(name) as sheet:
+            corner = LAST_CELL.search(sheet.read(4096).decode("latin-1"))
+        if corner is None:
+            continue
+        columns = sum((ord(letter) - 64) * 26**n for n, letter in enumerate(corner[1][::-1]))
+        if columns * int(corner[2]) > limits.MAX_SHEET_CELLS:
+            raise UserError(
+                f"{source.name} has a sheet that reaches cell {corner[1]}{corner[2]}, over the "
+                f"limit of {limits.MAX_SHEET_CELLS:,} cells. Delete the unused rows and columns, "
+                "or save it as .csv."
+            )
