@@ -22,20 +22,20 @@ def blitzer_drafts(path: Path) -> pa.Table:
     drafts = []
     for review in BLITZER_REVIEW.findall(content):
         # `unique_id` is not used: it repeats, and holds the reviewer's name.
-        cells = {name: cell.strip() or None for name, cell in BLITZER_FIELD.findall(review)}
+        cells = {name: cell.strip() for name, cell in BLITZER_FIELD.findall(review)}
         drafts.append(
             {
                 "source": "amazon",
                 "domain": path.parent.name,
                 "item_id": cells["asin"],
                 "item_name": cells["product_name"],
-                "author": cells["reviewer"],
-                "title": cells["title"],
-                "text": cells["review_text"] or "",
+                "author": cells["reviewer"] or None,
+                "title": cells["title"] or None,
+                "text": cells["review_text"],
                 "rating": float(cells["rating"]),
                 "rating_max": 5,
-                "posted_at": parse_date(cells["date"] or "", day_first=False),
-                "helpful_votes": parse_votes(cells["helpful"] or ""),
+                "posted_at": parse_date(cells["date"], day_first=False),
+                "helpful_votes": parse_votes(cells["helpful"]),
             }
         )
     return pa.Table.from_pylist(drafts, DRAFT_SCHEMA)

@@ -55,11 +55,12 @@ def _adjust_skytrax(ten_from: datetime | None, asked_from: datetime | None, draf
     draft["item_name"] = pc.coalesce(pc.struct_field(titles, "name"), from_slug)
 
 
+def _midnight(day: str | None) -> datetime | None:
+    return datetime.fromisoformat(day).replace(tzinfo=UTC) if day else None
+
+
 def _skytrax(domain: str, telling: str, ten_from: str | None, asked_from: str | None) -> Layout:
     slug = "airportname" if domain == "airport" else "airlinename"
-    dates = [
-        datetime.fromisoformat(d).replace(tzinfo=UTC) if d else None for d in (ten_from, asked_from)
-    ]
     return Layout(
         name=f"Skytrax 2015 {domain}",
         signature=f"{slug} {telling} title authorcountry date content overallrating recommended",
@@ -68,7 +69,7 @@ def _skytrax(domain: str, telling: str, ten_from: str | None, asked_from: str | 
         domain=domain,
         rating_max=10,
         missing="NA",
-        adjust=partial(_adjust_skytrax, *dates),
+        adjust=partial(_adjust_skytrax, _midnight(ten_from), _midnight(asked_from)),
     )
 
 

@@ -135,8 +135,8 @@ def _source(name: str, file: PurePath, path: Path, opener: Callable[[], Any]) ->
 
 
 def _folder_files(folder: Path) -> list[Path]:
-    files = {path.relative_to(folder): path for path in folder.rglob("*") if path.is_file()}
-    return [files[name] for name in _readable(folder, files, (*SUFFIXES, ".zip"))]
+    files = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
+    return [folder / name for name in _readable(folder, files, (*SUFFIXES, ".zip"))]
 
 
 def _zip_sources(path: Path) -> list[Source]:
