@@ -21,7 +21,7 @@ lint: setup links
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	cd .links && $(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache --package crowdvoice
-	cd .links && $(BIN)/lint-imports --config ../pyproject.toml --no-cache
+	cd .links && $(BIN)/lint-imports ../pyproject.toml --no-cache
 
 # mypy and import-linter cannot follow package-dir, so they read the installed shape through links.
 links:

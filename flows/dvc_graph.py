@@ -9,7 +9,7 @@ from graphlib import TopologicalSorter
 from typing import Any
 
 from dvc.exceptions import DvcException
-from dvc.repo import Repo
+from dvc.repo import Repo, lock_repo
 
 from crowdvoice.core.errors import RunFailedError, UserError, suggest
 from crowdvoice.core.workspace import Workspace
@@ -30,9 +30,11 @@ class DvcGraph:
         with self._repo() as repo:
             # In DVC's graph, a stage's successors are the stages that it depends on.
             graph = repo.index.graph
+            # Not `addressing`: that depends on the current folder.
+            names = {each: each.name for each in graph if each.path == str(self._workspace.graph)}
             upstream = {
-                stage.addressing: sorted(earlier.addressing for earlier in graph.successors(stage))
-                for stage in graph
+                name: sorted(names[each] for each in graph.successors(stage) if each in names)
+                for stage, name in names.items()
             }
         wanted = [name for target in targets for name in _matching(target, upstream)]
         wanted = wanted or list(upstream)
@@ -42,8 +44,8 @@ class DvcGraph:
         return {name: upstream[name] for name in order if name in wanted}
 
     def is_stale(self, stage: str) -> bool:
-        with self._repo() as repo:
-            return bool(repo.status([stage]))
+        with self._repo() as repo, lock_repo(repo):
+            return bool(repo.stage.load_one(str(self._workspace.graph), stage).status())
 
     def reproduce(
         self, stage: str, force: bool, environment: Mapping[str, str], say: Callable[[str], None]

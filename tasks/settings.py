@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import Field
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.section import Section, parse_section

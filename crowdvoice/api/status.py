@@ -53,7 +53,9 @@ def _rows(workspace: Workspace, verdicts: Verdicts) -> dict[str, Any]:
     prepared = Prepared(workspace)
     if prepared.index_path.exists():
         index = to_frame(read_parquet(prepared.index_path, ITEM_KEY))
-        domains = index.groupby("domain")["item_id"].agg(reviews="size", items="nunique")
+        domains = index.groupby("domain").agg(
+            reviews=("item_id", "size"), items=("item_id", "nunique")
+        )
         rows["prepared"] = len(index)
         rows["rejected"] = prepared.rejections()
         rows["domains"] = domains.to_dict("index")

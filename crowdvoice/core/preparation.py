@@ -81,7 +81,7 @@ def prepare_reviews(reviews: pd.DataFrame) -> pd.DataFrame:
         pa.concat_tables(analyse_reviews(table[s : s + ROWS_A_GROUP]) for s in starts)
     )
     kept = analysed[analysed["rejected_for"].isna()].reset_index(drop=True)
-    return kept.assign(duplicate_of=find_duplicates(kept))[PREPARED_SCHEMA.names]
+    return kept.drop(columns="rejected_for").assign(duplicate_of=find_duplicates(kept))
 
 
 def split_of(reviews: pd.DataFrame, unit: Unit) -> "pd.Series[str]":

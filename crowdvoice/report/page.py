@@ -27,7 +27,7 @@ def write_report(
     reviews = rows[rows["duplicate_of"].isna()]
     items = summarise_items(to_frame(read_parquet(insights / "items.parquet")), reviews)
     cards = item_cards(items, insights)
-    sizes = items.groupby("domain")["reviews"].agg(reviews="sum", item_count="size")
+    sizes = items.groupby("domain").agg(reviews=("reviews", "sum"), item_count=("reviews", "size"))
     domains = [
         {"name": name, **size, "cards": [card for card in cards if card["domain"] == name]}
         for name, size in sizes.nlargest(len(sizes), "reviews").to_dict("index").items()

@@ -80,7 +80,8 @@ class VectorPicker(SentencePicker):
 
 def unit(vectors: Array) -> Array:
     """Scale along the last axis to length 1; a zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    lengths: Array = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / lengths.clip(min=1e-9)
 
 
 def _random_vector(word: str, dimensions: int) -> Array:

@@ -1,0 +1,25 @@
+from crowdvoice.core.preparation import split_of
+from tests.support import make_reviews, prepared
+
+
+def test_only_the_same_item_author_day_and_text_make_a_duplicate():
+    base = {"item_id": "a", "author": "x", "date": "2024-01-01T08:00", "text": "Love it"}
+    changes = {
+        "later": {"date": "2024-01-01T20:00", "text": "love it!"},
+        "first": {},
+        "other author": {"author": "y"},
+        "other day": {"date": "2024-01-02T08:00"},
+        "other item": {"item_id": "b"},
+    }
+    rows = prepared([{"review_id": name, **base, **change} for name, change in changes.items()])
+    assert rows.set_index("review_id")["duplicate_of"].dropna().to_dict() == {"later": "first"}
+
+
+def test_no_row_changes_side_and_copies_stay_together():
+    rows = prepared(make_reviews(items=40))
+    copies = rows.assign(item_id="elsewhere", review_id=rows["review_id"] + "-copy")
+    sides = split_of(rows, "review")
+    assert set(sides) == {"train", "validation", "test"}
+    assert split_of(copies, "review").equals(sides)
+    assert split_of(rows[::3], "review").equals(sides[::3])
+    assert (split_of(rows, "item").groupby(rows["item_id"]).nunique() == 1).all()

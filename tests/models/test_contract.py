@@ -1,0 +1,95 @@
+"""What every method of every capability promises. A newly registered method is tested at once."""
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+import torch
+
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.model import fit_model, separate_labelled, sort_by_unit
+from crowdvoice.models.storage import load_model, model_id, save_model
+from crowdvoice.models.training import Context, Request, StepBudget
+from crowdvoice.models.vectors import train_vectors
+from tests.support import CHINESE, fit, make_reviews, prepared
+
+METHODS = [(name, method) for name, each in CAPABILITIES.items() for method in each.methods]
+pytestmark = pytest.mark.xdist_group("models")
+
+
+@pytest.fixture(scope="module")
+def rows():
+    chinese = make_reviews(items=2, domain="shop", words=CHINESE)
+    return prepared(pd.concat([make_reviews(items=4), chinese]))
+
+
+@pytest.fixture(scope="module", params=METHODS, ids="-".join)
+def fitted(request, rows):
+    name, method = request.param
+    return fit(CAPABILITIES[name], method, rows)
+
+
+def test_output_has_the_schema_and_breaks_no_promise(fitted, rows):
+    model, request = fitted
+    output = model.predict(rows, request)
+    assert output.schema == model.capability.schema
+    assert model.capability.find_faults(rows, to_frame(output), request.options) == []
+    assert model.predict(rows[:0], request) == output.schema.empty_table()
+
+
+def test_same_output_after_save_and_load_with_no_pickle(fitted, rows, tmp_path):
+    model, request = fitted
+    save_model(model, tmp_path)
+    assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".safetensors"}
+    assert load_model(tmp_path).predict(rows, request) == model.predict(rows, request)
+
+
+def test_same_output_on_shuffled_input(fitted, rows):
+    model, request = fitted
+    shuffled = rows.sample(frac=1, random_state=1)
+    assert model.predict(shuffled, request) == model.predict(rows, request)
+
+
+def test_same_output_on_split_input(fitted, rows):
+    model, request = fitted
+    share = rows.groupby(model.capability.unit_columns).ngroup() % 3
+    pieces = pa.concat_tables(model.predict(piece, request) for _, piece in rows.groupby(share))
+    assert sort_by_unit(pieces, model.capability) == model.predict(rows, request)
+
+
+@pytest.mark.parametrize(("name", "method"), METHODS)
+def test_same_output_after_the_vectors_are_retrained(name, method, rows, tmp_path):
+    capability, small = CAPABILITIES[name], EmbedSettings(dimensions=16, epochs=2)
+    request = Request(capability.Settings(), device="cpu")
+    current = [train_vectors(rows, small, seed=0)]
+    context = Context(request, lambda: current[-1], 0, StepBudget(20))
+    model = fit_model(capability, method, *separate_labelled(capability, rows), context)
+    before = model.predict(rows, request)
+    save_model(model, tmp_path)
+    current.append(train_vectors(rows[::2], small, seed=1))
+    assert model.predict(rows, request) == before
+    assert load_model(tmp_path).predict(rows, request) == before
+
+
+def test_same_model_from_the_same_rows_in_any_order_within_the_budget(fitted, rows, tmp_path):
+    model, _ = fitted
+    again, _ = fit(model.capability, model.method_name, rows.sample(frac=1, random_state=2))
+    save_model(model, tmp_path / "first")
+    save_model(again, tmp_path / "again")
+    assert model_id(tmp_path / "first") == model_id(tmp_path / "again")
+    assert model.steps <= 20
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize(("name", "method"), METHODS)
+def test_a_model_trained_on_a_gpu_predicts_on_the_cpu(name, method, rows, tmp_path):
+    capability = CAPABILITIES[name]
+    vectors = train_vectors(rows, EmbedSettings(dimensions=16, epochs=2), seed=0)
+    options = capability.Settings()
+    context = Context(Request(options, device="cuda"), lambda: vectors, 0, StepBudget(20))
+    save_model(
+        fit_model(capability, method, *separate_labelled(capability, rows), context), tmp_path
+    )
+    output = load_model(tmp_path).predict(rows, Request(options, device="cpu"))
+    assert capability.find_faults(rows, to_frame(output), options) == []

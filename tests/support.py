@@ -1,0 +1,102 @@
+"""Small generated reviews, and the pipeline run in this process with quick settings."""
+
+import json
+import random
+
+import pandas as pd
+
+import crowdvoice
+from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.preparation import prepare_reviews
+from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.model import fit_model, separate_labelled
+from crowdvoice.models.training import Context, Request, StepBudget
+from crowdvoice.models.vectors import train_vectors
+from crowdvoice.tasks.stages import CAPABILITY_STAGES, run_stage
+
+ENGLISH = {
+    "subjects": ["battery", "screen", "strap", "speaker", "charger", "manual", "case", "button"],
+    "opinions": ["excellent", "sturdy", "awful", "flimsy", "ordinary", "wonderful", "noisy"],
+    "shape": "The {subject} felt {opinion} after {days} days of use. ",
+}
+CHINESE = {
+    "subjects": ["电池", "屏幕", "包装", "声音", "物流", "客服", "价格", "做工"],
+    "opinions": ["优秀", "结实", "糟糕", "粗糙", "普通", "完美", "失望"],
+    "shape": "用了{days}天以后，这个{subject}让人感觉非常{opinion}。",
+}
+QUICK = {
+    "embed": {"dimensions": 16, "epochs": 2},
+    "digest": {"methods": ["lexrank", "lead"], "words": 30},
+}
+
+
+def make_reviews(items=8, each=6, seed=0, domain="gadgets", words=ENGLISH):
+    """Most of an item's sentences are about its own subject, so a good digest can find it."""
+    draw = random.Random(f"{seed} {domain}")
+    rows = []
+    for item in range(items):
+        own = words["subjects"][item % len(words["subjects"])]
+        for number in range(each):
+            text = "".join(
+                words["shape"].format(
+                    subject=subject,
+                    opinion=draw.choice(words["opinions"]),
+                    days=draw.randrange(2, 900),
+                )
+                for subject in (draw.choice(words["subjects"]), own, own)
+            )
+            rows.append(
+                {
+                    "review_id": f"{domain}-{seed}-{item}-{number}",
+                    "domain": domain,
+                    "item_id": f"item{item}",
+                    "author": f"author {draw.randrange(1000)}",
+                    "text": text.strip(),
+                    "rating": draw.randint(1, 5),
+                    "date": f"2024-{draw.randint(1, 12):02}-{draw.randint(1, 28):02}",
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def prepared(rows):
+    return prepare_reviews(crowdvoice.read(pd.DataFrame(rows)))
+
+
+def fit(capability, method, rows, seed=0, steps=20, options=None, **settings):
+    """A fitted model, and the request to predict with."""
+    request = Request(capability.Settings(**(options or {})), device="cpu")
+    small = EmbedSettings(dimensions=16, epochs=2)
+    context = Context(request, lambda: train_vectors(rows, small, seed), seed, StepBudget(steps))
+    chosen = capability.method_class(method).Settings(**settings)
+    return fit_model(
+        capability, method, *separate_labelled(capability, rows), context, chosen
+    ), request
+
+
+def configure(workspace, **sections):
+    merged = {name: {**QUICK.get(name, {}), **values} for name, values in sections.items()}
+    workspace.params.write_text(json.dumps({"seed": 0, **QUICK, **merged}))
+
+
+def add(workspace, rows):
+    return crowdvoice.import_files(pd.DataFrame(rows), workspace.root, rating_max=5)
+
+
+def run_stages(workspace, until="publish"):
+    shared = [(stage, None) for stage in ("collect", "check", "prepare", "snapshot", "embed")]
+    own = [(stage, name) for name in CAPABILITIES for stage in CAPABILITY_STAGES]
+    for stage, capability in [*shared, *own, ("publish", None)]:
+        run_stage(workspace, stage, capability)
+        if stage == until:
+            return
+
+
+def published(workspace, table):
+    return to_frame(read_parquet(workspace.insights / f"{table}.parquet"))
+
+
+def contents(*folders):
+    files = [path for folder in folders for path in folder.rglob("*") if path.is_file()]
+    return {path: path.read_bytes() for path in files}

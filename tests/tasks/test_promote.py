@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+
+import crowdvoice
+from crowdvoice import RunFailedError
+from crowdvoice.models import storage
+from crowdvoice.models.digest.centroid import Centroid
+from crowdvoice.models.digest.lexrank import LexRank
+from crowdvoice.tasks.registry import Registry
+from crowdvoice.tasks.stages import run_stage
+from tests.support import add, configure, make_reviews, published, run_stages
+
+
+def decision(workspace):
+    return Registry(workspace, "digest").latest()
+
+
+def test_a_less_preferred_method_leaves_the_champion_and_the_digests(served):
+    champion, digests = decision(served).champion, published(served, "digest")
+    configure(served, digest={"methods": ["random"]})
+    run_stages(served)
+    assert (champion.method, decision(served).champion) == ("lexrank", champion)
+    assert "random" in decision(served).refusals
+    assert published(served, "digest").equals(digests)
+
+
+def test_a_retrained_model_that_is_worse_does_not_replace_the_champion(workspace, monkeypatch):
+    configure(workspace, digest={"methods": ["centroid"]})
+    add(workspace, make_reviews(items=30))
+    run_stages(workspace)
+    champion, digests = decision(workspace).champion, published(workspace, "digest")
+
+    # The retrained model has 12 dimensions, and picks the least central sentences.
+    pick = Centroid.pick
+
+    def badly(self, document):
+        if self.space.dimensions == 16:
+            return pick(self, document)
+        return [int(np.argmin(self.space.encode(document).relevance))]
+
+    monkeypatch.setattr(Centroid, "pick", badly)
+    configure(workspace, digest={"methods": ["centroid"]}, embed={"dimensions": 12})
+    run_stages(workspace)
+    latest = decision(workspace)
+    assert (champion.method, latest.champion.model_id) == ("centroid", champion.model_id)
+    assert latest.candidates[0].score < latest.previous.score == champion.score
+    assert published(workspace, "digest").equals(digests)
+
+
+def test_a_method_that_breaks_a_promise_or_crashes_loses_alone(workspace, monkeypatch):
+    monkeypatch.setattr(LexRank, "pick", lambda self, document: [0, 0])
+    monkeypatch.setattr(Centroid, "fit", lambda *arguments: 1 / 0)
+    configure(workspace, digest={"methods": ["lexrank", "centroid"]})
+    add(workspace, make_reviews())
+    run_stages(workspace)
+    latest = decision(workspace)
+    assert latest.refusals["lexrank"] == "a sentence quoted twice"
+    assert "ZeroDivisionError" in latest.refusals["centroid"]
+    assert (latest.champion.method, "baseline serves" in latest.reason) == ("lead", True)
+
+
+def test_a_named_champion_serves_and_a_short_budget_is_marked(served):
+    configure(served, digest={"champion": "paper"}, training={"max_steps": 5})
+    run_stages(served)
+    standing = crowdvoice.status(served.root)["capabilities"]["digest"]
+    assert standing["champion"] == "paper"
+    assert [row["method"] for row in standing["leaderboard"] if row["cut_short"]] == ["paper"]
+    assert "cut short at 5 steps" in served.report.read_text()
+
+
+def test_a_champion_of_another_tokeniser_is_replaced(served, monkeypatch):
+    old = decision(served).champion.model_id
+    monkeypatch.setattr(storage, "TOKENISER_VERSION", 99)
+    run_stages(served)
+    assert decision(served).champion.model_id != old
+    assert "another release" in decision(served).previous.faults[0]
+
+
+def test_nothing_is_promoted_until_the_store_has_passed_its_checks(served):
+    (served.checks / "batches.json").unlink()
+    with pytest.raises(RunFailedError, match="not passed its checks"):
+        run_stage(served, "promote", "digest")

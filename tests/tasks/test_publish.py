@@ -1,0 +1,89 @@
+import pandas as pd
+import pytest
+from parsel import Selector
+
+from crowdvoice import RunFailedError
+from crowdvoice.core.files import read_json
+from crowdvoice.report import items as report_items
+from crowdvoice.tasks import publish, score
+from crowdvoice.tasks.stages import must_rerun
+from tests.support import add, configure, contents, make_reviews, published, run_stages
+
+
+def page(workspace):
+    return Selector(workspace.report.read_text())
+
+
+def test_a_failed_publish_leaves_the_old_results(served, monkeypatch):
+    before = contents(served.insights, served.report.parent)
+    add(served, make_reviews(seed=1))
+
+    def disk_full(*arguments):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(publish, "write_report", disk_full)
+    with pytest.raises(OSError, match="No space"):
+        run_stages(served)
+    assert contents(served.insights, served.report.parent) == before
+    assert contents(served.scratch) == {}
+
+
+def test_a_failed_capability_is_published_as_stale_and_then_retried(served, monkeypatch):
+    digests = published(served, "digest")
+    add(served, make_reviews().assign(text=lambda rows: "Changed my mind. " + rows["text"]))
+    with monkeypatch.context() as patch:
+        patch.setattr(score, "_predict", lambda *arguments: 1 / 0)
+        with pytest.raises(RunFailedError, match=r"digest \(score: ZeroDivisionError"):
+            run_stages(served)
+    assert published(served, "digest").equals(digests)
+    assert published(served, "reviews")["text"].str.startswith("Changed").all()
+    assert read_json(served.insights / "manifest.json")["capabilities"]["digest"]["stale"]
+    assert "Stale" in page(served).css(".alert").get()
+    assert page(served).css("mark") == []
+
+    assert must_rerun(served, "train@digest")
+    run_stages(served)
+    assert not must_rerun(served, "train@digest")
+    assert page(served).css(".alert") == []
+
+
+def test_the_report_shows_each_items_counts_and_digest(served):
+    reviews, cards = published(served, "reviews"), page(served).css("article")
+    digests = published(served, "digest").set_index("item_id")["digest"]
+    assert len(cards) == 8
+    for card in cards:
+        item = card.css("h3::text").get()
+        ratings = reviews.loc[reviews["item_id"] == item, "rating"]
+        facts = " ".join(card.css(".facts").xpath("string()").get().split())
+        assert " ".join(card.css("summary::text").getall()) == digests[item]
+        assert f"6 reviews · mean {ratings.mean():.1f} of 5" in facts
+        assert f"{(ratings >= 4).sum()} rated positive, {(ratings <= 2).sum()} negative" in facts
+    assert page(served).css("tr.champion td::text").get() == "lexrank"
+
+
+def test_users_text_stays_text_and_the_page_loads_nothing(workspace):
+    markup = '<script>alert(1)</script><img src="x"> {{ 7 * 7 }}'
+    row = {"domain": markup, "item_id": markup, "title": markup, "text": f"Try {markup} today"}
+    configure(workspace)
+    add(workspace, [row])
+    run_stages(workspace)
+    assert page(workspace).css("article h3::text").get() == markup
+    assert page(workspace).css("mark::text").get() == row["text"]
+    assert len(page(workspace).css("script")) == 1
+    assert page(workspace).css("[src]") == []
+    assert {link[0] for link in page(workspace).css("a::attr(href)").getall()} == {"#"}
+
+
+def test_duplicates_are_marked_and_counted_once(served):
+    add(served, make_reviews()[:1].assign(review_id="posted twice"))
+    run_stages(served)
+    assert published(served, "reviews")["duplicate_of"].dropna().tolist() == ["gadgets-0-0-0"]
+    assert published(served, "items")["reviews"].tolist() == [6] * 8
+
+
+def test_a_long_report_shows_each_domains_largest_items_and_says_so(served, monkeypatch):
+    monkeypatch.setattr(report_items, "MAX_ITEMS", 3)
+    add(served, pd.concat([make_reviews(seed=1)[-2:], make_reviews(items=1, domain="toys")]))
+    run_stages(served)
+    assert page(served).css("article h3::text").getall() == ["item7", "item0", "item0"]
+    assert "the 2 items with the most reviews" in served.report.read_text()

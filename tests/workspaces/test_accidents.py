@@ -1,0 +1,65 @@
+"""Three ways in which DVC alone drops rows. Real git and DVC, as far as `collect`."""
+
+import shutil
+
+import pytest
+
+import crowdvoice
+from crowdvoice.core.files import read_parquet
+from crowdvoice.core.workspace import Workspace
+from tests.support import add, make_reviews
+
+FIRST, SECOND = make_reviews(items=2), make_reviews(items=1, seed=1)
+GIT = "git", "-c", "user.name=test", "-c", "user.email=test@example.org"
+pytestmark = pytest.mark.xdist_group("accidents")
+
+
+@pytest.fixture(scope="module")
+def pushed(tmp_path_factory, shell):
+    """A workspace whose first batch is collected, committed and pushed."""
+    folder = tmp_path_factory.mktemp("pushed")
+    root = crowdvoice.init(folder / "workspace")
+    add(Workspace(root), FIRST)
+    shell(root, "dvc", "remote", "add", "--default", "store", folder / "remote")
+    shell(root, "dvc", "repro", "collect")
+    shell(root, "dvc", "push", "collect")
+    shell(root, *GIT, "add", "--all")
+    shell(root, *GIT, "commit", "--message", "first batch")
+    return root
+
+
+def collected_ids(workspace):
+    parts = workspace.raw.glob("reviews/*.parquet")
+    return sorted(id_ for part in parts for id_ in read_parquet(part)["review_id"].to_pylist())
+
+
+def ids(*batches):
+    return sorted(id_ for batch in batches for id_ in batch["review_id"])
+
+
+@pytest.mark.parametrize("accident", ["checkout", "pull"])
+def test_going_back_to_an_older_lock_loses_no_review(pushed, tmp_path, shell, accident):
+    workspace = Workspace(shutil.copytree(pushed, tmp_path / "copy"))
+    add(workspace, SECOND)
+    shell(workspace.root, "dvc", "repro", "collect")
+    shell(workspace.root, *GIT, "checkout", "dvc.lock")
+    shell(workspace.root, "dvc", accident, "--force", "collect")
+    assert collected_ids(workspace) == ids(FIRST)
+
+    shell(workspace.root, "dvc", "repro", "collect")
+    assert collected_ids(workspace) == ids(FIRST, SECOND)
+
+
+def test_an_unpulled_clone_is_refused_until_it_is_pulled(pushed, tmp_path, shell):
+    shell(tmp_path, *GIT, "clone", pushed, "clone")
+    clone = Workspace(tmp_path / "clone")
+    add(clone, SECOND)
+    lock = (clone.root / "dvc.lock").read_text()
+    assert "dvc pull" in shell(clone.root, "dvc", "repro", "collect", succeeds=False)
+    with pytest.raises(crowdvoice.UserError, match="dvc pull"):
+        crowdvoice.run(clone.root)
+    assert (clone.root / "dvc.lock").read_text() == lock
+
+    shell(clone.root, "dvc", "pull", "collect")
+    shell(clone.root, "dvc", "repro", "collect")
+    assert collected_ids(clone) == ids(FIRST, SECOND)

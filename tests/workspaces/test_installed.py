@@ -1,0 +1,101 @@
+"""The wheel, outside the checkout: the sample through real spiders, Prefect and DVC."""
+
+import json
+import re
+import shutil
+import sys
+import zipfile
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.graph import CODE_FOLDERS
+from tests.support import published
+
+CHECKOUT = Path(__file__).parents[2]
+DIGEST_STAGES = ["train@digest", "evaluate@digest", "promote@digest", "score@digest"]
+pytestmark = pytest.mark.xdist_group("installed")
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory, shell):
+    """Built from a copy, since setuptools litters its source and reuses stale litter."""
+    source = tmp_path_factory.mktemp("source")
+    for folder in CODE_FOLDERS:
+        shutil.copytree(CHECKOUT / folder, source / folder, ignore=shutil.ignore_patterns("*.pyc"))
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
+        shutil.copy(CHECKOUT / name, source)
+    shell(source, sys.executable, "-m", "build", "--no-isolation")
+    return next(source.glob("dist/*.whl"))
+
+
+@pytest.fixture(scope="module")
+def first_run(wheel, tmp_path_factory, shell):
+    """The workspace, a shell in it that finds the wheel's code, and what the run printed."""
+    site = tmp_path_factory.mktemp("site")
+    shutil.unpack_archive(wheel, site, "zip")
+    workspace = Workspace(tmp_path_factory.mktemp("a work space"))
+    here = partial(shell, workspace.root, PYTHONPATH=str(site))
+    found = here(sys.executable, "-c", "import crowdvoice.tasks as t; print(t.__file__)")
+    assert Path(found.strip()).is_relative_to(site)
+    here("crowdvoice", "init", ".", "--sample")
+    edit(workspace, "rounds: 100", "rounds: 3")
+    edit(workspace, "epochs: null", "epochs: 3")
+    return workspace, here, here("crowdvoice", "run")
+
+
+def edit(workspace, old, new):
+    text = workspace.params.read_text()
+    assert old in text
+    workspace.params.write_text(text.replace(old, new))
+
+
+def test_the_wheel_holds_every_source_file_under_one_package(wheel):
+    expected = {
+        f"crowdvoice/{path.relative_to(CHECKOUT).as_posix().removeprefix('crowdvoice/')}"
+        for folder in CODE_FOLDERS
+        for path in (CHECKOUT / folder).rglob("*.*")
+        if "__pycache__" not in path.parts
+    }
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+
+
+def test_the_sample_is_collected_digested_and_reported(first_run):
+    workspace, here, printed = first_run
+    assert printed.splitlines()[-1] == f"Report: {workspace.report}"
+    assert "Traceback" not in printed
+    reviews, items = published(workspace, "reviews"), published(workspace, "items")
+    assert set(reviews["source"]) == {"amazon", "karaoke", "skytrax"}
+    assert set(reviews["language"]) >= {"en", "zh"}
+    assert reviews["duplicate_of"].notna().any()
+    reviewed = items[items["reviews"] > 0]
+    assert list(published(workspace, "digest")["item_id"]) == list(reviewed["item_id"])
+    status = json.loads(here("crowdvoice", "status", "--json"))
+    assert (status["last_run"]["state"], status["checks"]["quarantined"]) == ("succeeded", [])
+
+
+def test_then_neither_driver_reruns_anything(first_run):
+    workspace, here, _ = first_run
+    assert "Running stage" not in here("dvc", "repro")
+    elsewhere = partial(here.func, workspace.root.parent, **here.keywords)
+    assert "Ran 0 of 10 stages" in elsewhere("crowdvoice", "run", "-w", workspace.root.name)
+
+
+def test_a_digest_setting_reruns_only_digest_and_what_follows(first_run):
+    workspace, here, _ = first_run
+    edit(workspace, "words: 70", "words: 25")
+    assert re.findall("Running stage '(.*)'", here("dvc", "repro")) == [*DIGEST_STAGES, "publish"]
+    assert published(workspace, "digest")["digest"].str.split().map(len).max() <= 25
+
+
+def test_a_failed_stage_gives_its_own_message_and_leaves_the_results(first_run):
+    workspace, here, _ = first_run
+    report = workspace.report.read_bytes()
+    edit(workspace, 'device: "auto"', 'device: "cuda"')
+    printed = here("crowdvoice", "run", "--no-crawl", succeeds=False, CUDA_VISIBLE_DEVICES="")
+    assert printed.splitlines()[-1].startswith("error: train@digest: training.device is cuda")
+    assert "Traceback" not in printed
+    assert workspace.report.read_bytes() == report
