@@ -97,6 +97,10 @@ def clean(text: str) -> str:
     return unicodedata.normalize("NFKC", plain)
 
 
+def has_markup(text: str) -> bool:
+    return _MARKUP.search(text) is not None
+
+
 def normalise(text: str) -> str:
     """What two copies of a text share, whatever their case, spacing and punctuation."""
     cleaned = clean(text).casefold()

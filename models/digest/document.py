@@ -11,7 +11,7 @@ import pandas as pd
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.preparation import in_reading_order
-from crowdvoice.core.text import count_words, normalise
+from crowdvoice.core.text import count_words, has_markup, normalise
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.state import Array
 from crowdvoice.models.terms import content_words
@@ -117,7 +117,8 @@ def _distinct_quotes(reviews: pd.DataFrame, seen: set[str]) -> Iterator[Quote]:
 
 
 def _worth_quoting(quotes: list[Quote]) -> list[Quote]:
-    """Short sentences are left out, unless they are most of what people wrote."""
+    """Leaves out links and markup, and short sentences unless they are most of what was written."""
+    quotes = [quote for quote in quotes if not has_markup(quote.text)] or quotes
     full = [quote for quote in quotes if quote.terms and quote.words >= MIN_WORDS]
     if len(full) > len(quotes) / 2:
         return full

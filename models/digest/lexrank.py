@@ -5,21 +5,30 @@ from collections import Counter
 import numpy as np
 from scipy import sparse
 
-from crowdvoice.models.digest.document import Document, pick_by_score
+from crowdvoice.models.digest.document import Document, Selection
 from crowdvoice.models.digest.picker import SentencePicker
 from crowdvoice.models.state import Array
 from crowdvoice.models.terms import stem
 
 DAMPING = 0.85
 ITERATIONS = 50
+REPEAT_COSINE = 0.3
 
 
 class LexRank(SentencePicker):
-    """The continuous form: edges weigh the TF-IDF cosine of stemmed content words."""
+    """The continuous form: edges weigh the TF-IDF cosine of stemmed content words.
+
+    In a large item the most central sentences all say the same, so repeats go to the back.
+    """
 
     def pick(self, document: Document) -> list[int]:
         vectors = tf_idf([quote.terms for quote in document.quotes])
-        return pick_by_score(document, centrality((vectors @ vectors.T).toarray()))
+        similarity = (vectors @ vectors.T).toarray()
+        rank, selection = centrality(similarity), Selection(document)
+        while selection.open.any():
+            is_repeat = similarity[selection.add_best(rank)] > REPEAT_COSINE
+            rank = rank - len(rank) * is_repeat
+        return selection.picked
 
 
 def tf_idf(sentences: list[list[str]]) -> sparse.csr_array:

@@ -85,6 +85,13 @@ def test_greedy_search_passes_over_a_near_repeat():
     assert "screen" in picks[1]
 
 
+def test_lexrank_passes_over_a_repeat_and_nobody_quotes_markup(models):
+    texts = [f"The battery drains quickly {when}." for when in ("overnight", "outdoors", "indoors")]
+    texts += ["Battery drains <b>quickly</b> here.", "The screen looks really sharp."]
+    assert digest(models["lexrank"], texts, words=10).endswith("The screen looks really sharp.")
+    assert not any("<b>" in digest(model, texts) for model in models.values())
+
+
 def test_a_ratio_picks_until_its_share_of_the_bytes_is_reached(models):
     texts = list(make_reviews(items=1, each=20)["text"])
     share = len(digest(models["lexrank"], texts, ratio=0.2)) / sum(map(len, texts))
