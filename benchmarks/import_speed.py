@@ -14,11 +14,18 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 WORDS = 5_000
 WORDS_PER_REVIEW = (5, 120)
 CHUNK_ROWS = 20_000
 PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1]).to_parquet(sys.argv[2])"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_megabytes: float
 
 
 def write_reviews(path: Path, rows: int) -> None:
@@ -50,17 +57,18 @@ def write_reviews(path: Path, rows: int) -> None:
         pd.DataFrame(columns).to_csv(path, mode="a", header=not start, index=False)
 
 
-def measure(*arguments: object) -> tuple[float, float]:
-    """The seconds and the peak resident megabytes of one Python process."""
+def measure(*arguments: object) -> Cost:
+    """What one Python process costs."""
     started = time.perf_counter()
     process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments} failed")
-    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e6
+    seconds = time.perf_counter() - started
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
 
 
-def measure_round(reviews: Path) -> dict[str, tuple[float, float]]:
+def measure_round(reviews: Path) -> dict[str, Cost]:
     with tempfile.TemporaryDirectory() as name:
         workspace = Path(name)
         (workspace / "params.yaml").write_text("{}\n")
@@ -71,6 +79,11 @@ def measure_round(reviews: Path) -> dict[str, tuple[float, float]]:
             "import": measure(*importing),
             "import again": measure(*importing),
         }
+
+
+def summarise(costs: list[Cost]) -> Cost:
+    seconds, cpu_seconds, peaks = zip(*costs, strict=True)
+    return Cost(statistics.median(seconds), statistics.median(cpu_seconds), max(peaks))
 
 
 def main() -> None:
@@ -85,10 +98,12 @@ def main() -> None:
             pool.submit(write_reviews, reviews, arguments.rows).result()
         lines = [f"{arguments.rows:,} rows, {reviews.stat().st_size / 1e6:.0f} MB"]
         rounds = [measure_round(reviews) for _ in range(arguments.repeats)]
-    seconds = {side: statistics.median(each[side][0] for each in rounds) for side in rounds[0]}
-    for side, median in seconds.items():
-        peak = max(each[side][1] for each in rounds)
-        lines.append(f"{side:<13}{median:6.1f} s {median / seconds['pandas']:5.1f}x {peak:6.0f} MB")
+    costs = {side: summarise([each[side] for each in rounds]) for side in rounds[0]}
+    for side, cost in costs.items():
+        lines.append(
+            f"{side:<13}{cost.seconds:6.1f} s {cost.seconds / costs['pandas'].seconds:5.1f}x "
+            f"{cost.cpu_seconds:6.1f} s of CPU {cost.peak_megabytes:6.0f} MB"
+        )
     sys.stdout.write("\n".join(lines) + "\n")
 
 

@@ -1,15 +1,12 @@
 """Completes draft rows into reviews: ids, pseudonyms, labels and grades, alike for every source."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
-from hashlib import blake2s
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_128_hexdigest
 
-from crowdvoice.core.hashing import HASH_BYTES
+from crowdvoice.core.row_hashes import canonical, hash_rows, pseudonyms
 from crowdvoice.core.schema import DEFAULT_DOMAIN, DRAFT_SCHEMA, REVIEW_SCHEMA, TIMESTAMP, conform
 
 # Shares of the scale: 4 of 5 or 7 of 10 is praise, 2 of 5 or 4 of 10 a complaint.
@@ -18,11 +15,15 @@ NEGATIVE_UP_TO = 0.4
 # Exports write a missing date as time zero, in any time zone.
 FIRST_REAL_DATE = datetime(1971, 1, 1, tzinfo=UTC)
 
-# Few enough that Python reuses their memory.
-HASH_ROWS = 1_000
-
 # The store weighs an id or item that the source gave differently from one made up here.
-COMPLETED_SCHEMA = pa.schema([*REVIEW_SCHEMA, ("id_given", pa.bool_()), ("item_given", pa.bool_())])
+COMPLETED_SCHEMA = pa.schema(
+    [
+        *REVIEW_SCHEMA,
+        ("id_given", pa.bool_()),
+        ("item_given", pa.bool_()),
+        ("words_hash", pa.string()),  # of the title and text
+    ]
+)
 
 
 class Completer:
@@ -54,24 +55,27 @@ class Completer:
         earlier = draft if "author_id" in draft.column_names else pa.table({})
         draft = conform(draft, DRAFT_SCHEMA)
         domain = pc.fill_null(draft["domain"], DEFAULT_DOMAIN)
-        item = pc.coalesce(draft["item_id"], draft["item_name"])
+        item = pc.coalesce(draft["item_id"], canonical(draft["item_name"]))
+        author = canonical(draft["author"])
+        words_hash = hash_rows([canonical(draft["title"]), canonical(draft["text"])])
         is_real_date = pc.greater_equal(draft["posted_at"], pa.scalar(FIRST_REAL_DATE, TIMESTAMP))
         posted_at = pc.if_else(is_real_date, draft["posted_at"], None)
         rated_grade = _grade_from_rating(draft["rating"], draft["rating_max"])
-        identity = [domain, item, draft["author"], posted_at, draft["title"], draft["text"]]
+        identity = [domain, item, author, posted_at, words_hash]
         completed = {
             **dict(zip(draft.column_names, draft.columns, strict=True)),
             "review_id": self._review_ids(draft["review_id"], identity),
             "source": pc.fill_null(draft["source"], self._name),
             "domain": domain,
             "item_id": pc.fill_null(item, self._name),
-            "author_id": pseudonyms(draft["author"], self._salt),
+            "author_id": pseudonyms(author, self._salt),
             "label": pc.coalesce(draft["label"], _label(draft["recommended"], rated_grade)),
             "grade": pc.coalesce(draft["grade"], rated_grade),
             "posted_at": posted_at,
             "collected_at": pa.repeat(pa.scalar(self._now, TIMESTAMP), len(draft)),
             "id_given": pc.is_valid(draft["review_id"]),
             "item_given": pc.is_valid(item),
+            "words_hash": words_hash,
         }
         for name in {"author_id", "label", "grade"}.intersection(earlier.column_names):
             completed[name] = earlier[name]
@@ -99,33 +103,6 @@ class Completer:
             return hashed
         self._repeats[hashed] += 1
         return f"{hashed}-{self._repeats[hashed] + 1}"
-
-
-def pseudonyms(authors: pa.ChunkedArray, salt: str) -> pa.Array:
-    """The author id of each name. Unlike a review's id, it needs a hash that cannot be undone."""
-    names = pc.dictionary_encode(authors.combine_chunks())
-    salted = pc.binary_join_element_wise(salt, names.dictionary, "")
-    hashes = _hash_each(salted, lambda rows: map(blake2s.hexdigest, map(blake2s, rows)))
-    return hashes.take(names.indices)
-
-
-def join_columns(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """Each row's values as one string. Times count as microseconds, nulls as empty."""
-    plain = [column.cast(pa.int64()) if column.type == TIMESTAMP else column for column in columns]
-    strings = [column.cast(pa.string()) for column in plain]
-    return pc.binary_join_element_wise(*strings, "\x1f", null_handling="replace")
-
-
-def hash_rows(columns: list[pa.ChunkedArray]) -> pa.Array:
-    return _hash_each(join_columns(columns), lambda rows: map(xxh3_128_hexdigest, rows))
-
-
-def _hash_each(strings: pa.Array, hexdigests: Callable[[list[bytes]], Iterable[str]]) -> pa.Array:
-    """Hashes with no Python code run for each row, since they set the pace of an import."""
-    rows = strings.cast(pa.binary())
-    slices = (rows.slice(start, HASH_ROWS) for start in range(0, len(rows) + 1, HASH_ROWS))
-    hashes = [pa.array(list(hexdigests(each.to_pylist())), pa.binary()) for each in slices]
-    return pc.binary_slice(pa.concat_arrays(hashes), 0, 2 * HASH_BYTES).cast(pa.string())
 
 
 def _grade_from_rating(rating: pa.ChunkedArray, rating_max: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -9,16 +9,16 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.drafts import hash_rows, join_columns
 from crowdvoice.core.files import move_durably, read_parquet
-from crowdvoice.core.hashing import hash_text, hash_values
+from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.identities import IDENTITY_SCHEMA, Identity, IdentityIndex, identities
 from crowdvoice.core.output import parquet_writer
+from crowdvoice.core.row_hashes import hash_column, join_columns
 from crowdvoice.core.schema import conform
 from crowdvoice.core.store import PART_SCHEMA, Store, part_content_hash
 
 # A change to one of these revises a review. Votes and links move all the time, and do not.
-CONTENT_COLUMNS = ["title", "text", "rating", "rating_max", "label", "grade"]
+CONTENT_COLUMNS = ["words_hash", "rating", "rating_max", "label", "grade"]
 # Two exports that share an id and a text this long come from one source.
 TELLING_TEXT_LENGTH = 40
 
@@ -92,8 +92,7 @@ class Intake:
 
 
 def _hash_batch(rows: pa.Table) -> str:
-    keys = join_columns([rows["review_id"], rows["content_hash"]]).combine_chunks()
-    return hash_text(pc.binary_join(pa.ListArray.from_arrays([0, len(keys)], keys), "")[0].as_py())
+    return hash_column(join_columns([rows["review_id"], rows["content_hash"]]))
 
 
 class _Matcher:
@@ -107,8 +106,8 @@ class _Matcher:
     def keep_new(self, batch: pa.Table) -> pa.Table:
         """The batch's new and revised rows, with clashing ids prefixed."""
         self.receipt.read += len(batch)
-        hashes = hash_rows([batch[name] for name in CONTENT_COLUMNS])
-        batch = batch.append_column("content_hash", hashes)
+        content = join_columns([batch[name] for name in CONTENT_COLUMNS])
+        batch = batch.append_column("content_hash", content)
         # The ids that a Completer makes are distinct, so only given ones can repeat in a file.
         any_given = pc.any(batch["id_given"]).as_py()
         stored = (self.index if any_given else self._before).find(batch["review_id"])

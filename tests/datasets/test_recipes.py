@@ -2,11 +2,15 @@ import json
 
 import pytest
 
-from crowdvoice.core.files import to_frame
+import crowdvoice
+from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.readers.tables import read_table
+from crowdvoice.core.settings import CheckSettings
+from crowdvoice.core.store import Store
 from crowdvoice.datasets import catalog, formats
-from crowdvoice.datasets.recipes import RECIPES, read_data_set
+from crowdvoice.datasets.recipes import RECIPES
 from crowdvoice.datasets.summaries import read_summary_set
+from crowdvoice.tasks.expectations import check_batch
 
 ROWS = {
     "amazon-2018": 21_000,
@@ -31,11 +35,20 @@ def test_every_set_has_a_recipe():
 
 
 @pytest.mark.parametrize("name", ROWS)
-def test_every_row_of_a_real_set_is_read(shared, name):
-    reviews = to_frame(read_table(read_data_set(name, catalog.download(name, shared / "data"))))
-    assert len(reviews) == ROWS[name]
-    assert (reviews["text"].str.strip() == "").mean() < 0.01
-    assert not (reviews["rating"] > reviews["rating_max"]).any()
+def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspace, name):
+    reports = crowdvoice.fetch(name, workspace.root, shared / "data")
+    assert sum(report.added + report.known for report in reports) == ROWS[name]
+    assert not any(report.rejected or report.revised for report in reports)
+    parts = [to_frame(read_parquet(path)) for path in Store(workspace).parts().values()]
+    assert [len(part) for part in parts] == [report.added for report in reports]
+    for part in parts:
+        rows = part[["review_id"]].assign(
+            text=part["text"].str.strip().replace("", None),
+            rating_share=(part["rating"] / part["rating_max"]).astype(float),
+        )
+        assert [
+            check.name for check in check_batch(rows, CheckSettings()) if not check.passed
+        ] == []
 
 
 def test_unlabelled_files_leak_no_label(tmp_path):

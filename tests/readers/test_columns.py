@@ -104,8 +104,8 @@ def test_ratings_off_a_known_scale_are_kept_for_the_checks(caplog):
 def test_a_scale_that_changes_is_reported(caplog):
     assert values(read(rating=["4/5", "4/10"])["label"]) == [1, 0]
     assert "1 out of 5, 1 out of 10" in caplog.text
-    read({"rating_max": 10}, rating=[1, 3, 4, 5] * 10 + [3, 8, 9, 10] * 10)
-    assert "may change midway: the first 41" in caplog.text
+    read({"rating_max": 10}, rating=[1, 3, 4, 5] * 4 + [3, 8, 9, 10] * 4)
+    assert "may change midway: the first 17" in caplog.text
 
 
 def test_a_steady_scale_is_not_reported(caplog):

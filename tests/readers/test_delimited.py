@@ -67,6 +67,12 @@ def test_read_warns_of_the_rows_that_it_leaves_out(save, caplog):
     assert "too many fields: 1 (line 3)" in caplog.text
 
 
+def test_commas_in_reviews_do_not_hide_tabs_under_an_unknown_header(save):
+    path = save("shop\twords\nnorth\tHot, loud, cheap\nsouth\tDim, small, dear\neast\tFine\n")
+    with pytest.raises(UserError, match="columns are 'shop', 'words'"):
+        crowdvoice.read(path)
+
+
 def test_a_file_with_no_header_is_not_guessed_at(save):
     with pytest.raises(UserError, match="add a header"):
         crowdvoice.read(save("Boils fast,5\nLeaks,1\n"))

@@ -62,6 +62,11 @@ SAVED = {
     "lines.json": "\n".join(map(json.dumps, RECORDS)),
     "array.json": "\ufeff" + json.dumps(RECORDS, indent=1),
     "wrapped.json": json.dumps({"message": "ok", "tags": [{}], "data": {"rows": RECORDS}}),
+    "pandas.json": FRAME.to_json(),
+    "by label.json": FRAME.to_json(orient="index"),
+    "split.json": FRAME.to_json(orient="split"),
+    "lists.json": json.dumps(FRAME.to_dict("list")),
+    "header ends in comma.csv": CSV.replace("text\n", "text,\n", 1),
     "table.parquet": FRAME.assign(date=pd.to_datetime(FRAME["date"])).to_parquet(),
 }
 
@@ -150,6 +155,7 @@ def test_a_frame_gives_a_row_for_every_row_with_distinct_ids():
         ("empty.csv", "", "holds no reviews"),
         ("header.csv", "text,rating\n", "holds no reviews"),
         ("none.json", '{"reviews": []}', "holds no reviews"),
+        ("wide.csv", "text\nFine\n".encode("utf-16-le"), "no column known"),
         ("notes.docx", "x", "Cannot tell the format"),
         ("cut.csv.gz", gzip.compress(CSV.encode())[:-20], "damaged or cut short"),
         ("fake.zip", "text", "damaged or cut short"),

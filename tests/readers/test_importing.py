@@ -30,6 +30,15 @@ def test_overlapping_exports_add_only_what_is_new(save, workspace):
     assert [row["text"] for row in stored(workspace)] == ["Boils fast", "Leaks", "Dim"]
 
 
+def test_unseen_changes_from_saving_again_add_nothing(save, workspace):
+    first = save(HEADER + "Café set,Zoë,5,Très bon\n", "first.csv")
+    again = save(HEADER + "Cafe\u0301\xa0set,Zoe\u0308,5, Tre\u0300s\xa0bon \n", "again.csv")
+    reports = crowdvoice.import_files([again, first], workspace.root)
+    assert [(report.added, report.known) for report in reports] == [(1, 0), (0, 1)]
+    [row] = stored(workspace)
+    assert (row["item_id"], row["text"]) == ("Café set", " Tre\u0300s\xa0bon ")
+
+
 def test_a_table_written_with_out_is_salted_and_known_like_its_file(save, workspace, tmp_path):
     path, out = save(HEADER + "".join(ROWS)), tmp_path / "out.csv"
     crowdvoice.import_files(path, out=out)

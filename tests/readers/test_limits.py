@@ -40,6 +40,6 @@ def test_archives_that_expand_too_far_are_refused(save, tmp_path, monkeypatch):
     data = b"text\n" + b"Fine\n" * 1_000_000
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.csv", data)
-    for path in (tmp_path / "a.zip", save(gzip.compress(data), "a.csv.gz")):
+    for path in (tmp_path / "a.zip", save(gzip.compress(data), "a.txt.gz")):
         with pytest.raises(UserError, match="200 times its size"):
             crowdvoice.read(path)

@@ -74,7 +74,11 @@ def read_delimited(source: Source, options: ReadOptions, spool: Spool) -> None:
 
 def _try_delimiter(
     head: str, delimiter: str, mapping: Mapping[str, str]
-) -> tuple[float, Dialect] | None:
+) -> tuple[tuple[float, float], Dialect] | None:
+    """The dialect and its merit: the header's score, then the share of rows as wide as it.
+
+    A review's commas make a wide row too, but no two reviews have as many.
+    """
     reader = csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True)
     rows, ends = [], [0]
     for row in islice(reader, HEADER_SEARCH_ROWS):
@@ -92,7 +96,8 @@ def _try_delimiter(
         quoted=delimiter != "\t" or find_layout(header).quoted,
         spaced=head.split("\n")[ends[index]].count(delimiter + " ") >= len(header) - 1 > 0,
     )
-    return score, dialect
+    alike = sum(len(row) == len(header) > 1 for row in rows) / len(rows)
+    return (score, alike), dialect
 
 
 class _FieldTooLongError(UserError):
@@ -108,6 +113,8 @@ class _Body:
         self._spool = spool
         self._names = column_names(dialect.header)
         self._line = dialect.last_line + 1
+        # A header may end in delimiters that its rows lack.
+        self._named = max(n for n, cell in enumerate(dialect.header, 1) if cell.strip())
 
     def read(self, stream: IO[str]) -> None:
         for _ in range(self._dialect.last_line):
@@ -125,7 +132,7 @@ class _Body:
             nonlocal quotes
             piece = text.encode()
             block.write(piece)
-            quotes += len(_positions(piece, '"'))
+            quotes += _count(piece, '"')
             return bool(piece)
 
         while append(stream.read(min(PIECE_CHARACTERS, limits.BATCH_BYTES))):
@@ -157,7 +164,7 @@ class _Body:
             )
         except pa.ArrowInvalid:
             return None
-        self._line += len(_positions(block, "\n"))
+        self._line += _count(block, "\n")
         return table
 
     def _parse_by_line(self, block: pa.Buffer) -> Iterator[list[str]]:
@@ -227,17 +234,21 @@ class _Body:
             reason = "unbalanced quotes"
         elif not any(cell.strip() for cell in row):
             return
-        elif len(row) < width:
+        elif len(row) < self._named:
             reason = "too few fields"
         elif any(cell.strip() for cell in row[width:]):
             reason = "too many fields"
         else:
-            yield row[:width]
+            yield row[:width] + [""] * (width - len(row))
             return
         self._spool.reject(self._line, reason, content.removesuffix("\n"))
 
 
-def _positions(block: pa.Buffer | bytes, character: str) -> npt.NDArray[np.intp]:
+def _count(block: pa.Buffer | bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+
+
+def _positions(block: pa.Buffer, character: str) -> npt.NDArray[np.intp]:
     return np.flatnonzero(np.frombuffer(block, np.uint8) == ord(character))
 
 

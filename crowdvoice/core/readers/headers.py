@@ -32,7 +32,7 @@ _NAMES = {
     评论时间 评论日期 评价时间 评价日期 发布时间 发表时间 发布日期 日期 时间""",
     "review_id": "reviewid reviewsid commentid id 评论id 评价id 评论编号 编号",
     "item_id": """itemid productid asin asins sku businessid listingid appid bookid hotelid workid
-    商品id 产品id 商品编号 产品编号 作品id""",
+    clothingid movieid 商品id 产品id 商品编号 产品编号 作品id""",
     "item_name": """itemname productname producttitle product item bookname booktitle book
     businessname hotelname hotel restaurant appname airlinename airline
     商品名称 产品名称 商品名 商品 产品 书名 作品名称 作品""",
@@ -66,7 +66,8 @@ REMARK = re.compile(r"(?<=.)[(\[].*[)\]]|(?<=.)(out\W*of\W*|/\s*)\d+\s*$")
 def key(name: str) -> str:
     """A column name without case, spacing, punctuation or a remark such as "(1-5)"."""
     plain = unicodedata.normalize("NFKC", name).casefold().strip()
-    return re.sub(r"[\W_]+", "", REMARK.sub("", plain))
+    # A NUL stays: a name full of them was decoded wrongly, and must match nothing.
+    return re.sub(r"[^\w\0]|_", "", REMARK.sub("", plain))
 
 
 def names_a_person(column: str) -> bool:

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 RATED_COLUMNS = ["rating", "rating_max", "posted_at"]
 # A run of ratings up to 5 is reported if chance would give it less often than this.
-CHANCE = 1e-6
+CHANCE = 1e-3
 
 
 def scale_notes(rated: pa.Table) -> Iterator[str]:

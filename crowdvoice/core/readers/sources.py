@@ -7,11 +7,11 @@ import logging
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePath
-from typing import IO, Any, cast
+from typing import IO, cast
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.readers import limits
@@ -25,6 +25,8 @@ PAGES = (".html", ".htm")
 SUFFIXES = (*DELIMITED, *JSON, ".parquet", *WORKBOOKS, ".txt", *PAGES)
 # Text files that come with a data set and hold no reviews.
 NOTICES = ("readme", "license", "licence", "changelog")
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Source:
     name: str
     file: PurePath
     path: Path
-    open: Callable[[], IO[bytes]]
+    open: Opener
 
     @property
     def suffix(self) -> str:
@@ -116,7 +118,7 @@ def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
 def _file_sources(path: Path) -> list[Source]:
     if path.suffix.lower() == ".zip":
         return _zip_sources(path)
-    source = _source(str(path), path, path, partial(path.open, "rb"))
+    source = _source(str(path), path, path, lambda: path.open("rb"))
     if source.suffix not in (*SUFFIXES, ""):
         raise UserError(
             f"Cannot tell the format of {path}. Its name must end in {', '.join(SUFFIXES)}, "
@@ -125,13 +127,27 @@ def _file_sources(path: Path) -> list[Source]:
     return [source]
 
 
-def _source(name: str, file: PurePath, path: Path, opener: Callable[[], Any]) -> Source:
+def _source(name: str, file: PurePath, path: Path, opener: Opener) -> Source:
     if file.suffix.lower() != ".gz":
         return Source(name, file, path, opener)
-    size = path.stat().st_size
-    return Source(
-        name, file.with_suffix(""), path, lambda: cast("IO[bytes]", _Gzip(name, opener(), size))
-    )
+    return Source(name, file.with_suffix(""), path, _unpacking(name, opener, path.stat().st_size))
+
+
+def _unpacking(name: str, opener: Opener, packed_bytes: int) -> Opener:
+    @cache
+    def check_size() -> None:
+        """A gzip file states no reliable size. Counting it is far quicker than parsing it."""
+        with opener() as packed, gzip.open(packed) as stream:
+            while stream.read(limits.BATCH_BYTES):
+                check_expansion(name, packed_bytes, stream.tell())
+
+    @contextmanager
+    def unpack() -> Iterator[IO[bytes]]:
+        check_size()
+        with opener() as packed, gzip.open(packed) as stream:
+            yield cast("IO[bytes]", stream)
+
+    return unpack
 
 
 def _folder_files(folder: Path) -> list[Path]:
@@ -189,19 +205,3 @@ def _is_hidden(name: PurePath) -> bool:
 
 def _damaged(name: str, error: Exception) -> UserError:
     return UserError(f"{name} is damaged or cut short ({error}). Download or pack it again.")
-
-
-class _Gzip(gzip.GzipFile):
-    """A gzip file does not state its size beforehand, so the limit is checked as it is read."""
-
-    def __init__(self, label: str, packed: IO[bytes], packed_bytes: int) -> None:
-        super().__init__(fileobj=packed, mode="rb")
-        self._label, self._packed, self._packed_bytes = label, packed, packed_bytes
-
-    def read1(self, size: int = -1) -> bytes:
-        check_expansion(self._label, self._packed_bytes, self.tell())
-        return super().read1(size)
-
-    def close(self) -> None:
-        super().close()
-        self._packed.close()

@@ -44,6 +44,8 @@ class Unwrapper:
     def _unwrapped(self, record: Record, whole: bool) -> list[Any]:
         if _has_text(record, self._surely_text):
             return [record]
+        if whole and (rows := self._table_rows(record)):
+            return rows
         lists = dict(_lists(record))
         # Among many records, a list under another name is a review's own, such as its replies.
         found = [path for path in lists if cached_key(path[-1]) in LIST_NAMES]
@@ -60,6 +62,26 @@ class Unwrapper:
                 "Give it one list, with each review's item beside its text."
             )
         return self._with_item(record, lists[found[0]]) if found else [record]
+
+    def _table_rows(self, document: Record) -> list[Record]:
+        """The rows of a table saved by column, by row label or split, as pandas saves them."""
+        names, rows = document.get("columns"), document.get("data")
+        if isinstance(names, list) and isinstance(rows, list) and _are_alike([names, *rows]):
+            return [dict(zip(map(str, names), row, strict=True)) for row in rows]
+        parts = list(document.values())
+        if any(self._is_text_column(*part) for part in document.items()) and _are_alike(parts):
+            labels = parts[0] if isinstance(parts[0], dict) else range(len(parts[0]))
+            return [{name: cells[label] for name, cells in document.items()} for label in labels]
+        are_rows = all(isinstance(part, dict) and self._has_texts([part]) for part in parts)
+        return parts if are_rows else []
+
+    def _is_text_column(self, name: str, column: Any) -> bool:
+        if cached_key(name) not in self._maybe_text or not isinstance(column, list | dict):
+            return False
+        cells = column.values() if isinstance(column, dict) else column
+        # {"review": {"text": ...}} is one review, not a column.
+        is_review = isinstance(column, dict) and self._has_texts([column])
+        return not is_review and all(isinstance(cell, str | None) for cell in cells)
 
     def _has_texts(self, items: list[Any]) -> bool:
         return any(isinstance(item, dict) and _has_text(item, self._maybe_text) for item in items)
@@ -80,6 +102,13 @@ class Unwrapper:
 
 def _has_text(record: Record, keys: set[str]) -> bool:
     return any(cached_key(n) in keys and not isinstance(v, list | dict) for n, v in record.items())
+
+
+def _are_alike(parts: list[Any]) -> bool:
+    """Whether all are lists of one length, or all objects with the same keys."""
+    if all(isinstance(part, list) for part in parts):
+        return len({len(part) for part in parts}) == 1
+    return all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts)
 
 
 def _has_objects(items: list[Any]) -> bool:
