@@ -22,6 +22,9 @@ app = typer.Typer(
 
 # Markup and emoji codes are off, so a review's "[red]" or ":smile:" stays text.
 console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+if not console.is_terminal:
+    # Otherwise a table in a log is folded to 80 columns.
+    console.width = 120
 
 WorkspaceOption = Annotated[
     Path, typer.Option("--workspace", "-w", metavar="DIR", help="The workspace.")
