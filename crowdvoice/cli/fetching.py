@@ -7,6 +7,7 @@ import typer
 
 import crowdvoice
 from crowdvoice.cli.common import WorkspaceOption, app, console
+from crowdvoice.cli.importing import print_reports
 
 MirrorOption = Annotated[
     Path | None,
@@ -21,6 +22,5 @@ def fetch(
     mirror: MirrorOption = None,
 ) -> None:
     """Download a pinned public data set, verify it and import it."""
-    for report in crowdvoice.fetch(name, workspace, mirror):
-        console.print(str(report))
+    print_reports(crowdvoice.fetch(name, workspace, mirror))
     console.print(f"Next, in {workspace.resolve()}: `crowdvoice run`.")

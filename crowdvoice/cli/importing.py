@@ -1,12 +1,13 @@
 """`crowdvoice import`, and the reading flags that every command with a FILE shares."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, TypedDict
 
 import typer
 
 import crowdvoice
-from crowdvoice.cli.common import WorkspaceOption, app, console
+from crowdvoice.cli.common import WorkspaceOption, app, console, printable
 from crowdvoice.core.errors import UserError
 
 DomainOption = Annotated[
@@ -68,6 +69,11 @@ def read_arguments(
     )
 
 
+def print_reports(reports: Iterable[object]) -> None:
+    for report in reports:
+        console.print("\n".join(map(printable, str(report).split("\n"))))
+
+
 @app.command("import")
 def import_files(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
@@ -87,7 +93,6 @@ def import_files(
 ) -> None:
     """Add files, folders, archives or saved pages to the store."""
     arguments = read_arguments(domain, item, maps, rating_max, encoding, date_order)
-    for report in crowdvoice.import_files(files, workspace, out=out, **arguments):
-        console.print(str(report))
+    print_reports(crowdvoice.import_files(files, workspace, out=out, **arguments))
     if out:
         console.print(f"Wrote {out}")

@@ -84,6 +84,12 @@ def test_the_command_prints_what_it_did(save, workspace):
     assert "2 read, 2 added, 0 already known, 0 rejected" in output
 
 
+def test_a_files_control_codes_do_not_reach_the_terminal(save, workspace):
+    path = save("product,text\n\x1b]0;Kettle,Hot\n")
+    output = CliRunner().invoke(app, ["import", str(path), "-w", str(workspace.root)]).output
+    assert "(item  ]0;Kettle)" in output
+
+
 def test_a_mistake_gets_one_line_and_a_failing_exit(workspace):
     command = [sys.executable, "-m", "crowdvoice", "import", "nowhere.csv"]
     result = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True)

@@ -123,6 +123,8 @@ def _listed(columns: list[str]) -> str:
 
 
 def _flag_value(column: str) -> str:
+    if not column.isprintable():
+        return "text=COLUMN"
     return f"text={column}" if column.isidentifier() else f'"text={column[:60]}"'
 
 
