@@ -1,0 +1,67 @@
+"""Ranks the reviews of a file or a DataFrame by credibility."""
+
+import os
+from typing import Any
+
+import pandas as pd
+
+from crowdvoice.api.importing import Files, read
+from crowdvoice.api.one_shot import Training, run_capability
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import to_frame, to_table
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.rank.options import VECTOR_METHODS
+
+
+def rank(
+    reviews: Files,
+    *,
+    method: str | None = None,
+    vectors: PathLike | None = None,
+    train: Training | None = None,
+    workspace: PathLike | None = None,
+    seed: int = 0,
+    with_text: bool = False,
+    **reading: Any,
+) -> pd.DataFrame:
+    """A row for each input row, in order: domain, item_id, review_id, credibility, rank, is_noise.
+
+    Args:
+        reviews: a DataFrame, or whatever else `read` takes.
+        method: "paper" for Caps-Truth, or a rival. By default, the best in our benchmarks.
+        vectors: a GloVe or word2vec file, for the methods that use word vectors.
+        train: further reviews to fit the method on, such as the same authors' other reviews.
+        workspace: use this workspace's champion.
+        seed: seeds all training.
+        with_text: add each review's `text`.
+        **reading: the keyword arguments of `read`, for `reviews` and `train` alike.
+    """
+    if vectors is not None and method not in VECTOR_METHODS:
+        raise UserError(
+            f"Only these methods read --vectors: {', '.join(VECTOR_METHODS)}. "
+            "Name one with --method, or drop --vectors."
+        )
+    capability = CAPABILITIES["rank"]
+    ranked = run_capability(
+        capability,
+        reviews,
+        {} if vectors is None else {"vectors": os.fspath(vectors)},
+        method=method,
+        train=train,
+        workspace=workspace,
+        seed=seed,
+        reading=reading,
+    )
+    rows = read(reviews, **reading)
+    result = to_frame(to_table(_with_blank_rows(to_frame(ranked), rows), capability.schema))
+    return result.assign(text=rows["text"]) if with_text else result
+
+
+def _with_blank_rows(ranked: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """In the order of `rows`. Those with no text are noise, and follow the rest of their item."""
+    joined = rows[[*ITEM_KEY, "review_id"]].merge(ranked, how="left")
+    in_order = joined.sort_values(["rank", "review_id"], na_position="last")
+    filled = joined.fillna({"credibility": 0.0, "is_noise": True})
+    return filled.assign(rank=in_order.groupby(ITEM_KEY).cumcount() + 1)

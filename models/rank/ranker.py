@@ -1,0 +1,57 @@
+"""The base of every rank method: it scores an item's distinct texts, and this ranks the reviews."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.models.interface import Method
+from crowdvoice.models.rank.item import Item, read_items
+from crowdvoice.models.state import Array
+from crowdvoice.models.training import Request
+
+# Rounding makes true ties equal, whatever order their sums were taken in.
+DECIMALS = 9
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """For each of an item's texts, a score of 0 or more, and whether it is noise."""
+
+    scores: Array
+    is_noise: Array
+
+    @classmethod
+    def without_noise(cls, scores: Array) -> "Verdict":
+        return cls(scores, np.zeros(len(scores), dtype=bool))
+
+
+class Ranker(Method):
+    @abstractmethod
+    def judge(self, item: Item) -> Verdict: ...
+
+    def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+        rows = [
+            (item.domain, item.item_id, *row)
+            for item in read_items(reviews)
+            for row in _ranked(item, self.judge(item))
+        ]
+        columns = [*ITEM_KEY, "review_id", "credibility", "rank", "is_noise"]
+        return pd.DataFrame(rows, columns=columns)
+
+
+def _ranked(item: Item, verdict: Verdict) -> list[tuple[str, float, int, bool]]:
+    """Best first. Later copies queue behind every distinct text, so a top ten is ten texts."""
+    scores = np.where(verdict.is_noise, 0.0, verdict.scores)
+    shares = scores / scores.max() if scores.any() else 1.0 - verdict.is_noise
+    credibility = shares.round(DECIMALS)[item.text_of]
+    is_noise = verdict.is_noise[item.text_of]
+    is_later_copy = np.ones(len(item.text_of), dtype=bool)
+    is_later_copy[np.unique(item.text_of, return_index=True)[1]] = False
+    order = np.lexsort((item.text_of, -credibility, is_later_copy, is_noise))
+    ranks = range(1, len(order) + 1)
+    return list(
+        zip(item.review_ids[order], credibility[order], ranks, is_noise[order], strict=True)
+    )

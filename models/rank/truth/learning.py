@@ -1,0 +1,53 @@
+"""Trains a network on the truth loss, and asks it for an item's credibilities."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from crowdvoice.models.rank.truth.networks import truth_loss
+from crowdvoice.models.rank.truth.settings import TruthSettings
+from crowdvoice.models.rank.truth.sif import SifSpace
+from crowdvoice.models.rank.wording import Wording
+from crowdvoice.models.state import Array
+from crowdvoice.models.training import StepBudget
+
+ANSWERS_A_BATCH = 64
+# The convolutions read this many of an answer's words. Its SIF vector has them all.
+MAX_WORDS = 64
+
+
+def train(
+    network: nn.Module,
+    items: Sequence[Sequence[Wording]],
+    space: SifSpace,
+    settings: TruthSettings,
+    budget: StepBudget,
+) -> None:
+    """Each step draws an item, the larger the likelier, and a batch of its answers."""
+    if not (items := [texts for texts in items if len(texts) > 1]):
+        return
+    device = next(network.parameters()).device
+    sizes = torch.tensor([float(len(texts)) for texts in items])
+    optimiser = torch.optim.Adam(network.parameters(), lr=settings.learning_rate)
+    for _ in budget.steps("truth loss", settings.steps):
+        texts = items[int(sizes.multinomial(1))]
+        batch = [texts[index] for index in torch.randperm(len(texts))[:ANSWERS_A_BATCH].tolist()]
+        answers, words = (tensor.to(device) for tensor in _inputs(batch, space))
+        optimiser.zero_grad()
+        loss = truth_loss(network(answers, words), answers, settings.entropy_weight)
+        torch.autograd.backward(loss)
+        optimiser.step()
+
+
+@torch.no_grad()
+def credibilities(network: nn.Module, texts: Sequence[Wording], space: SifSpace) -> Array:
+    """The paper's z: a softmax over one item's answers."""
+    starts = range(0, len(texts), ANSWERS_A_BATCH)
+    logits = [network(*_inputs(texts[at : at + ANSWERS_A_BATCH], space)) for at in starts]
+    return torch.cat(logits).double().softmax(0).numpy()
+
+
+def _inputs(texts: Sequence[Wording], space: SifSpace) -> tuple[Tensor, Tensor]:
+    length = min(MAX_WORDS, max(1, *(len(text.words) for text in texts)))
+    return torch.from_numpy(space.encode(texts)), torch.from_numpy(space.sequences(texts, length))

@@ -1,0 +1,107 @@
+"""Caps-Truth, CNN-Truth and NN-Truth as rank methods. docs/rank.md lists the departures.
+
+torch is imported on use, so that reading settings stays quick.
+"""
+
+from abc import abstractmethod
+from itertools import compress
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.models.interface import Method
+from crowdvoice.models.rank.item import Item, read_items
+from crowdvoice.models.rank.ranker import Ranker, Verdict
+from crowdvoice.models.rank.truth.settings import CapsTruthSettings, TruthSettings
+from crowdvoice.models.rank.truth.sif import SifSpace, closeness, find_outliers
+from crowdvoice.models.state import Array, State
+from crowdvoice.models.training import Context
+from crowdvoice.models.vectors import WordVectors
+
+if TYPE_CHECKING:
+    from torch import nn
+
+
+class TruthNetwork(Ranker):
+    """A network weighs the answers, and each scores by its closeness to their weighted mean."""
+
+    Settings = TruthSettings
+
+    @abstractmethod
+    def build(self, dimensions: int) -> "nn.Module": ...
+
+    def find_noise(self, answers: Array) -> Array:
+        return np.zeros(len(answers), dtype=bool)
+
+    def fit(
+        self,
+        labelled: pd.DataFrame,
+        unlabelled: pd.DataFrame,
+        context: Context,
+        previous: Method | None,
+    ) -> None:
+        from crowdvoice.models.rank.truth.learning import train
+        from crowdvoice.models.torch_support import one_thread, resolve_device, seeded
+
+        items = list(read_items(pd.concat([labelled, unlabelled])))
+        self.space = SifSpace.for_training(items, context)
+        denoised = [
+            list(compress(item.texts, ~self.find_noise(self.space.encode(item.texts))))
+            for item in items
+        ]
+        device = resolve_device(context.request.device)
+        with seeded(context.seed, device), one_thread():
+            network = self.build(self.space.dimensions).to(device)
+            train(network, denoised, self.space, self.settings, context.budget)
+        self.network = network.cpu().eval()
+
+    def judge(self, item: Item) -> Verdict:
+        from crowdvoice.models.rank.truth.learning import credibilities
+        from crowdvoice.models.torch_support import one_thread
+
+        answers = self.space.encode(item.texts)
+        is_noise = self.find_noise(answers)
+        weights = np.zeros(len(answers))
+        with one_thread():
+            kept = list(compress(item.texts, ~is_noise))
+            weights[~is_noise] = credibilities(self.network, kept, self.space)
+        return Verdict(closeness(answers, weights), is_noise)
+
+    def state(self) -> State:
+        from crowdvoice.models.torch_support import export_weights
+
+        return self.space.vectors.state() | State(export_weights(self.network, "network."))
+
+    def restore(self, state: State) -> None:
+        from crowdvoice.models.torch_support import import_weights
+
+        self.space = SifSpace(WordVectors.from_state(state))
+        self.network = self.build(self.space.dimensions).eval()
+        import_weights(self.network, state.arrays, "network.")
+
+
+class CapsTruth(TruthNetwork):
+    Settings = CapsTruthSettings
+
+    def build(self, dimensions: int) -> "nn.Module":
+        from crowdvoice.models.rank.truth.networks import CapsuleNetwork
+
+        return CapsuleNetwork(dimensions, self.settings.capsules)
+
+    def find_noise(self, answers: Array) -> Array:
+        return find_outliers(answers, self.settings.noise_distance, self.settings.noise_share)
+
+
+class CnnTruth(TruthNetwork):
+    def build(self, dimensions: int) -> "nn.Module":
+        from crowdvoice.models.rank.truth.networks import PoolingNetwork
+
+        return PoolingNetwork(dimensions)
+
+
+class NnTruth(TruthNetwork):
+    def build(self, dimensions: int) -> "nn.Module":
+        from crowdvoice.models.rank.truth.networks import DenseNetwork
+
+        return DenseNetwork(dimensions)

@@ -1,0 +1,111 @@
+"""The networks that give an answer its credibility logit, and the loss that trains them.
+
+Each takes the answers' SIF vectors (answers, dimensions) and their weighted word vectors
+(answers, words, dimensions), and reads one answer at a time, so row order cannot matter.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from crowdvoice.models.rank.truth.settings import Capsules
+
+WIDTHS, FILTERS = (1, 3, 5), 16
+FEATURES = len(WIDTHS) * FILTERS
+PRIMARY_KINDS, SEMANTIC_CAPSULES, CAPSULE_SIZE = 4, 4, 8
+ROUTING_ROUNDS = 3
+HIDDEN = 64
+
+
+def truth_loss(logits: Tensor, answers: Tensor, entropy_weight: float) -> Tensor:
+    """sum z dist(x, truth) - weight * entropy(z), with truth = sum z x and z = softmax(logits)."""
+    credibility = logits.softmax(0)
+    truth = credibility @ answers
+    distances = 1 - functional.cosine_similarity(answers, truth[None])
+    entropy = -credibility @ logits.log_softmax(0)
+    return credibility @ distances - entropy_weight * entropy
+
+
+def squash(vectors: Tensor) -> Tensor:
+    """Keeps the direction, and turns a length n into n² / (1 + n²)."""
+    squared = vectors.square().sum(-1, keepdim=True)
+    return vectors * (squared + 1e-12).sqrt() / (1 + squared)
+
+
+def route(votes: Tensor) -> Tensor:
+    """Dynamic routing: (answers, outputs, inputs, size) to (answers, outputs, size)."""
+    agreement = votes.new_zeros(votes.shape[:-1])
+    for _ in range(ROUTING_ROUNDS):
+        outputs = squash((agreement.softmax(1)[:, :, None] @ votes)[:, :, 0])
+        agreement = agreement + (votes @ outputs[..., None])[..., 0]
+    return outputs
+
+
+class Convolutions(nn.Module):
+    """Filters of several widths: (answers, words, FEATURES), zero past an answer's end."""
+
+    def __init__(self, dimensions: int) -> None:
+        super().__init__()
+        self.layers = nn.ModuleList(
+            nn.Conv1d(dimensions, FILTERS, width, padding="same") for width in WIDTHS
+        )
+
+    def forward(self, words: Tensor) -> Tensor:
+        features = torch.cat([layer(words.mT) for layer in self.layers], dim=1).mT
+        return features.relu() * words.any(-1, keepdim=True)
+
+
+class CapsuleNetwork(nn.Module):
+    """Caps-Truth. Without semantic capsules, the mean over words feeds the dense layer."""
+
+    def __init__(self, dimensions: int, capsules: Capsules) -> None:
+        super().__init__()
+        self.convolutions = Convolutions(dimensions)
+        self.primary = self.transforms = None
+        kinds, size = 1, FEATURES
+        if capsules in ("both", "primary"):
+            kinds, size = PRIMARY_KINDS, CAPSULE_SIZE
+            # No bias, so that padding stays zero and casts no vote.
+            self.primary = nn.Linear(FEATURES, kinds * size, bias=False)
+        if capsules in ("both", "semantic"):
+            shape = (SEMANTIC_CAPSULES, kinds, size, CAPSULE_SIZE)
+            self.transforms = nn.Parameter(0.1 * torch.randn(shape))
+            kinds, size = SEMANTIC_CAPSULES, CAPSULE_SIZE
+        self.dense = nn.Linear(kinds * size, 1)
+
+    def forward(self, answers: Tensor, words: Tensor) -> Tensor:
+        capsules = self.convolutions(words)[:, :, None]
+        if self.primary is not None:
+            capsules = squash(self.primary(capsules).view(*words.shape[:2], PRIMARY_KINDS, -1))
+        if self.transforms is None:
+            pooled = capsules.sum(1) / words.any(-1).sum(1).clamp(min=1)[:, None, None]
+        else:
+            votes = torch.einsum("awki,okij->aowkj", capsules, self.transforms)
+            pooled = route(votes.flatten(2, 3))
+        logits: Tensor = self.dense(pooled.flatten(1))
+        return logits[:, 0]
+
+
+class PoolingNetwork(nn.Module):
+    """CNN-Truth: max pooling in place of the capsules."""
+
+    def __init__(self, dimensions: int) -> None:
+        super().__init__()
+        self.convolutions = Convolutions(dimensions)
+        self.dense = nn.Linear(FEATURES, 1)
+
+    def forward(self, answers: Tensor, words: Tensor) -> Tensor:
+        logits: Tensor = self.dense(self.convolutions(words).amax(1))
+        return logits[:, 0]
+
+
+class DenseNetwork(nn.Module):
+    """NN-Truth: one hidden layer on the SIF vector."""
+
+    def __init__(self, dimensions: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(nn.Linear(dimensions, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, 1))
+
+    def forward(self, answers: Tensor, words: Tensor) -> Tensor:
+        logits: Tensor = self.layers(answers)
+        return logits[:, 0]
