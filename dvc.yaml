@@ -4,6 +4,7 @@ vars:
   # A capability's `needs` is the scores of the last capability that it reads, else the snapshot.
   - capabilities:
       digest: {needs: data/snapshot}
+      rank: {needs: data/snapshot}
 
 stages:
   collect:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from crowdvoice.api.digest import digest
     from crowdvoice.api.fetching import fetch
     from crowdvoice.api.importing import import_files, read
+    from crowdvoice.api.rank import rank
     from crowdvoice.api.running import run
     from crowdvoice.api.status import status
     from crowdvoice.api.workspaces import init
@@ -34,6 +35,7 @@ _API_MODULES = {
     "fetch": "fetching",
     "import_files": "importing",
     "init": "workspaces",
+    "rank": "rank",
     "read": "importing",
     "run": "running",
     "status": "status",
@@ -49,6 +51,7 @@ __all__ = [
     "fetch",
     "import_files",
     "init",
+    "rank",
     "read",
     "run",
     "status",

@@ -3,8 +3,11 @@
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.models.digest.capability import Digest
 from crowdvoice.models.interface import Capability
+from crowdvoice.models.rank.capability import Rank
 
-CAPABILITIES: dict[str, Capability] = {capability.name: capability for capability in (Digest(),)}
+CAPABILITIES: dict[str, Capability] = {
+    capability.name: capability for capability in (Digest(), Rank())
+}
 
 
 def find_capability(name: str) -> Capability:

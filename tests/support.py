@@ -28,6 +28,7 @@ CHINESE = {
 QUICK = {
     "embed": {"dimensions": 16, "epochs": 2},
     "digest": {"methods": ["lexrank", "lead"], "words": 30},
+    "rank": {"methods": ["consensus"]},
 }
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import PathLike
 
-SUITES = {"digest": "crowdvoice.bench.digest:run"}
+SUITES = {"digest": "crowdvoice.bench.digest:run", "rank": "crowdvoice.bench.rank:run"}
 
 
 def benchmark(suite: str, *, paper: bool = False, mirror: PathLike | None = None) -> pd.DataFrame:

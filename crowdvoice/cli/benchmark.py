@@ -12,7 +12,7 @@ from crowdvoice.cli.one_shot import check_output
 
 @app.command()
 def bench(
-    suite: Annotated[str, typer.Argument(metavar="SUITE", help="digest")],
+    suite: Annotated[str, typer.Argument(metavar="SUITE", help="digest or rank")],
     paper: Annotated[
         bool, typer.Option("--paper", help="Run the paper's own comparison and ablations.")
     ] = False,
@@ -34,6 +34,6 @@ def bench(
     check_output(out, [])
     results = crowdvoice.benchmark(suite, paper=paper, mirror=mirror)
     for name, rows in results.groupby("set", sort=False):
-        print_table(rows.drop(columns="set"), title=str(name))
+        print_table(rows.drop(columns="set").dropna(axis=1, how="all"), title=str(name))
     write_output(pa.Table.from_pandas(results, preserve_index=False), out)
     console.print(f"Wrote {out}")

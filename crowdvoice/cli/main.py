@@ -15,6 +15,7 @@ COMMAND_MODULES = (
     "running",
     "status",
     "digest",
+    "rank",
     "benchmark",
 )
 

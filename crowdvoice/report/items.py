@@ -58,7 +58,7 @@ def item_cards(items: pd.DataFrame, insights: Path) -> list[dict[str, Any]]:
     cards = _records(items.loc[shown.sort_values()])
     spans = _digest_spans(insights, {(card["domain"], card["item_id"]) for card in cards})
     quoted = {span["review_id"] for each in spans.values() for span in each[:MAX_QUOTES]}
-    reviews = _reviews_by_id(insights, quoted)
+    reviews = reviews_by_id(insights, quoted)
     for card in cards:
         own = spans.get((card["domain"], card["item_id"]), [])
         # A stale digest may quote a review that has since gone or been revised.
@@ -85,7 +85,7 @@ def _digest_spans(insights: Path, keys: set[tuple[str, str]]) -> dict[tuple[str,
     return spans
 
 
-def _reviews_by_id(insights: Path, ids: set[str]) -> dict[str, dict[str, Any]]:
+def reviews_by_id(insights: Path, ids: set[str]) -> dict[str, dict[str, Any]]:
     columns = ["review_id", "title", "text", "language", "rating", "rating_max", "posted_at"]
     wanted = pa.array(ids, pa.string())
     return {

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from crowdvoice.core.files import read_parquet, to_frame, write_text
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.report.credible import add_credible_reviews
 from crowdvoice.report.items import item_cards, summarise_items
 
 COUNTED_COLUMNS = ["language", "rating", "rating_max", "label", "posted_at", "duplicate_of"]
@@ -27,6 +28,7 @@ def write_report(
     reviews = rows[rows["duplicate_of"].isna()]
     items = summarise_items(to_frame(read_parquet(insights / "items.parquet")), reviews)
     cards = item_cards(items, insights)
+    add_credible_reviews(cards, insights)
     sizes = items.groupby("domain").agg(reviews=("reviews", "sum"), item_count=("reviews", "size"))
     domains = [
         {"name": name, **size, "cards": [card for card in cards if card["domain"] == name]}
