@@ -3,8 +3,9 @@
 vars:
   # A capability's `needs` is the scores of the last capability that it reads, else the snapshot.
   - capabilities:
-      digest: {needs: data/snapshot}
+      sentiment: {needs: data/snapshot}
       rank: {needs: data/snapshot}
+      digest: {needs: data/snapshot}
 
 stages:
   collect:
@@ -45,7 +46,7 @@ stages:
     do:
       cmd: crowdvoice stage train ${key}
       deps: ["${item.needs}", data/embeddings, tasks/train.py, models]
-      params: [seed, training, "${key}"]
+      params: [seed, encoder, training, "${key}"]
       outs: ["data/candidates/${key}"]
 
   evaluate:

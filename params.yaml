@@ -1,6 +1,9 @@
 # Seeds the word vectors and every method.
 seed: 0
 
+# auto downloads a small pretrained model, word2vec needs no download; or a model's folder.
+encoder: "auto"
+
 # What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}.
 sources:
   - spider: "skytrax"
@@ -55,6 +58,50 @@ training:
   device: "auto"
   # Optimiser steps a method may take. The leaderboard marks one that this cut short.
   max_steps: 4000
+
+# Whether a review is positive, in a domain that may have no labels.
+sentiment:
+  # The methods that are trained and compared.
+  methods: ["adapted", "tfidf", "paper", "lexicon"]
+  # Serve this method whatever the comparison says. null: let promotion choose.
+  champion: null
+  # Ensemble consistency, the paper's method.
+  paper:
+    # ae-scl, or ae-scl-sr, whose decoder is frozen to the pivots' word vectors.
+    features: "ae-scl"
+    # N-grams that the autoencoder predicts from the others.
+    pivots: 100
+    # The autoencoder's hidden units.
+    hidden: 500
+    # Optimiser steps for each source's autoencoder.
+    steps: 400
+
+# Which of an item's reviews are the most credible.
+rank:
+  # The methods that are trained and compared.
+  methods: ["consensus", "paper", "length"]
+  # Serve this method whatever the comparison says. null: let promotion choose.
+  champion: null
+  # A GloVe or word2vec file for paper, cnn, nn and crh. null: the pipeline's own vectors.
+  vectors: null
+  # Our best method.
+  consensus:
+    # How much an author's record on other items counts. 0 ignores authors.
+    author_weight: 0.25
+  # Caps-Truth, the paper's method.
+  paper:
+    # Optimiser steps, each on a sample of one item's answers.
+    steps: 200
+    # Of Adam.
+    learning_rate: 0.01
+    # What spreading credibility over the answers is worth in the loss. The paper's is 0.
+    entropy_weight: 0.005
+    # both, or for the paper's ablations primary, semantic or none.
+    capsules: "both"
+    # An answer is noise if it is further than this cosine distance from too many others.
+    noise_distance: 0.5
+    # The share of the item's other answers that is too many.
+    noise_share: 0.9
 
 # What an item's reviews say, in a few of their own sentences.
 digest:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from crowdvoice.api.importing import import_files, read
     from crowdvoice.api.rank import rank
     from crowdvoice.api.running import run
+    from crowdvoice.api.sentiment import sentiment
     from crowdvoice.api.status import status
     from crowdvoice.api.workspaces import init
 
@@ -22,6 +23,7 @@ for _name, _value in {
     "DO_NOT_TRACK": "1",
     "DVC_NO_ANALYTICS": "1",
     "GX_ANALYTICS_ENABLED": "false",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
     "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
 }.items():
@@ -38,6 +40,7 @@ _API_MODULES = {
     "rank": "rank",
     "read": "importing",
     "run": "running",
+    "sentiment": "sentiment",
     "status": "status",
 }
 
@@ -54,6 +57,7 @@ __all__ = [
     "rank",
     "read",
     "run",
+    "sentiment",
     "status",
 ]
 

@@ -4,9 +4,10 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.models.digest.capability import Digest
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.rank.capability import Rank
+from crowdvoice.models.sentiment.capability import Sentiment
 
 CAPABILITIES: dict[str, Capability] = {
-    capability.name: capability for capability in (Digest(), Rank())
+    capability.name: capability for capability in (Sentiment(), Rank(), Digest())
 }
 
 

@@ -19,6 +19,10 @@ from crowdvoice.models.training import Context, Request
 Predictor = Callable[[pd.DataFrame], pd.DataFrame]
 
 
+class UnsuitableError(UserError):
+    """A method cannot learn from these rows. In the pipeline, the other methods go on."""
+
+
 class Method(ABC):
     """One way to deliver a capability. The defaults suit a method that learns nothing."""
 
@@ -45,6 +49,10 @@ class Method(ABC):
     @abstractmethod
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         """Rows of the capability's schema. A unit's depend on the model and that unit alone."""
+
+    def facts(self) -> dict[str, Any]:
+        """What the manifest and the report say of the fitted model, as JSON values."""
+        return {}
 
     def state(self) -> State:
         """All that `fit` learned, word vectors included."""

@@ -40,6 +40,7 @@ def save_model(model: Model, folder: Path) -> None:
         "capability": model.capability.name,
         "method": model.method_name,
         "settings": model.method.settings.model_dump(mode="json"),
+        "facts": model.method.facts(),
         "steps": model.steps,
         "cut_short": model.cut_short,
         "tokeniser_version": TOKENISER_VERSION,

@@ -7,6 +7,7 @@ import pandas as pd
 
 from crowdvoice.core.progress import track
 from crowdvoice.core.section import Section
+from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.vectors import WordVectors
 
 
@@ -35,11 +36,13 @@ class Request:
         options: the capability's settings, such as a digest's length.
         upstream: the output of each capability that this one needs, for these rows.
         device: "auto", "cpu" or "cuda".
+        cache: where the pretrained encoder keeps its encodings, if anywhere.
     """
 
     options: Section
     upstream: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     device: str = "auto"
+    cache: EncodingCache | None = None
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,11 @@ class Context:
         request: the options, upstream tables and device.
         vectors: gives the pipeline's word vectors. A method that uses them keeps its own copy,
             since retrained vectors are another space.
+        encoder: the `encoder` setting, for `choose_encoder`.
     """
 
     request: Request
     vectors: Callable[[], WordVectors]
     seed: int
     budget: StepBudget
+    encoder: str = "word2vec"

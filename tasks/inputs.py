@@ -11,6 +11,7 @@ from crowdvoice.core.preparation import split_of
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.interface import Capability, CapabilitySettings
 from crowdvoice.models.training import Request
 from crowdvoice.tasks.settings import Settings
@@ -66,7 +67,8 @@ class Job:
         for need, scores in self._upstream.items():
             units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
             upstream[need] = scores.merge(units)
-        return Request(self.options, upstream, self.settings.pipeline.training.device)
+        device = self.settings.pipeline.training.device
+        return Request(self.options, upstream, device, EncodingCache(self.workspace.encodings))
 
     @cached_property
     def _upstream(self) -> dict[str, pd.DataFrame]:

@@ -14,7 +14,7 @@ INDENT = "  "
 
 
 def render_params(sources: Sequence[Source] = ()) -> str:
-    """Every setting at its default, each under its comment."""
+    """The settings at their defaults, each under its comment. Only listed methods have theirs."""
     return "\n".join(_sections(sources).values())
 
 
@@ -30,8 +30,9 @@ def _sections(sources: Sequence[Source]) -> dict[str, str]:
     defaults = PipelineSettings(sources=list(sources))
     sections = {name: list(_field(defaults, name, "")) for name in PipelineSettings.model_fields}
     for name, capability in CAPABILITIES.items():
-        sections[name] = list(_section(name, capability.Settings.model_validate({}), ""))
-        for method in capability.methods:
+        options = capability.Settings.model_validate({})
+        sections[name] = list(_section(name, options, ""))
+        for method in options.methods:
             if (kind := capability.method_class(method).Settings).model_fields:
                 sections[name] += _section(method, kind(), INDENT)
     return {name: "\n".join(lines) + "\n" for name, lines in sections.items()}

@@ -12,7 +12,7 @@ from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import Model, sort_by_unit
-from crowdvoice.models.storage import load_model
+from crowdvoice.models.storage import load_model, read_card
 from crowdvoice.tasks.graph import code_hash
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.mapping import map_pieces
@@ -50,7 +50,7 @@ def _score(job: Job) -> None:
     with replacing_folders(job.workspace.scratch, folder) as [aside]:
         write_parquet(aside / SCORES, sort_by_unit(pa.concat_tables(tables), job.capability))
         write_parquet(aside / KEYS, pa.Table.from_pandas(keys, preserve_index=False))
-        write_json(aside / CARD, card)
+        write_json(aside / CARD, card | {"facts": read_card(champion)["facts"]})
     log.info("%s", f"scored {(~is_scored).sum():,} of {len(keys):,} {job.capability.unit}s")
 
 

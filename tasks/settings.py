@@ -24,6 +24,8 @@ from crowdvoice.models.interface import Capability, CapabilitySettings
 class PipelineSettings(Section):
     seed: int = Field(0, ge=0, lt=2**32)
     """Seeds the word vectors and every method."""
+    encoder: str = Field("auto", min_length=1)
+    """auto downloads a small pretrained model, word2vec needs no download; or a model's folder."""
     sources: list[Source] = Field([])
     """What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}."""
     checks: CheckSettings = CheckSettings()

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import write_json
+from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.storage import save_model
 from crowdvoice.models.training import Context, StepBudget
@@ -37,13 +38,14 @@ def _train(job: Job) -> None:
     errors: dict[str, str | None] = {}
     wanted = [*job.options.methods, job.options.champion, capability.baseline]
     for name in dict.fromkeys(filter(None, wanted)):
-        context = Context(request, vectors, pipeline.seed, StepBudget(pipeline.training.max_steps))
+        budget = StepBudget(pipeline.training.max_steps)
+        context = Context(request, vectors, pipeline.seed, budget, pipeline.encoder)
         settings = job.settings.capabilities[job.name].methods.get(name)
         try:
             model = fit_model(capability, name, labelled, unlabelled, context, settings, previous)
-        except UserError:
-            raise
         except Exception as error:
+            if isinstance(error, UserError) and not isinstance(error, UnsuitableError):
+                raise
             errors[name] = explain(error)
             log.warning("%s could not be trained: %s", name, errors[name])
         else:

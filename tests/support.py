@@ -2,6 +2,7 @@
 
 import json
 import random
+from functools import cache
 
 import pandas as pd
 
@@ -26,9 +27,11 @@ CHINESE = {
     "shape": "用了{days}天以后，这个{subject}让人感觉非常{opinion}。",
 }
 QUICK = {
+    "encoder": "word2vec",
     "embed": {"dimensions": 16, "epochs": 2},
     "digest": {"methods": ["lexrank", "lead"], "words": 30},
     "rank": {"methods": ["consensus"]},
+    "sentiment": {"methods": ["lexicon"]},
 }
 
 
@@ -61,15 +64,33 @@ def make_reviews(items=8, each=6, seed=0, domain="gadgets", words=ENGLISH):
     return pd.DataFrame(rows)
 
 
+def make_opinions(domain, count, positive_share=0.5, seed=0, extra=((), ())):
+    """Reviews whose rating follows their words. `extra` is the domain's own praise and blame."""
+    draw = random.Random(f"{seed} {domain}")
+    praise = ["excellent", "wonderful", "great", "lovely", *extra[0]]
+    blame = ["awful", "terrible", "useless", "horrible", *extra[1]]
+    rows = []
+    for number in range(count):
+        is_positive = number < positive_share * count
+        words = [
+            draw.choice(praise if (draw.random() < 0.9) == is_positive else blame) for _ in "abc"
+        ]
+        nouns = [f"{domain}{draw.randrange(12)}" for _ in words]
+        text = " ".join(f"The {n} was {w}." for n, w in zip(nouns, words, strict=True))
+        rows.append({"domain": domain, "text": text, "rating": 5 if is_positive else 1})
+    return pd.DataFrame(rows).assign(rating_max=5)
+
+
 def prepared(rows):
     return prepare_reviews(crowdvoice.read(pd.DataFrame(rows)))
 
 
-def fit(capability, method, rows, seed=0, steps=20, options=None, **settings):
+def fit(capability, method, rows, seed=0, steps=20, options=None, encoder="word2vec", **settings):
     """A fitted model, and the request to predict with."""
     request = Request(capability.Settings(**(options or {})), device="cpu")
     small = EmbedSettings(dimensions=16, epochs=2)
-    context = Context(request, lambda: train_vectors(rows, small, seed), seed, StepBudget(steps))
+    vectors = cache(lambda: train_vectors(rows, small, seed))
+    context = Context(request, vectors, seed, StepBudget(steps), encoder)
     chosen = capability.method_class(method).Settings(**settings)
     return fit_model(
         capability, method, *separate_labelled(capability, rows), context, chosen
@@ -77,7 +98,10 @@ def fit(capability, method, rows, seed=0, steps=20, options=None, **settings):
 
 
 def configure(workspace, **sections):
-    merged = {name: {**QUICK.get(name, {}), **values} for name, values in sections.items()}
+    merged = {
+        name: {**QUICK.get(name, {}), **value} if isinstance(value, dict) else value
+        for name, value in sections.items()
+    }
     workspace.params.write_text(json.dumps({"seed": 0, **QUICK, **merged}))
 
 

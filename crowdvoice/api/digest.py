@@ -5,7 +5,8 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.api.importing import Files
-from crowdvoice.api.one_shot import Training, run_capability
+from crowdvoice.api.one_shot import run_capability
+from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.workspace import PathLike
@@ -33,14 +34,14 @@ def digest(
         train: further reviews to fit the method on.
         workspace: use this workspace's champion, and its length unless one is given.
         seed: seeds all training.
-        **reading: the keyword arguments of `read`, for `reviews` and `train` alike.
+        **reading: the keyword arguments of `read`.
     """
     if words is not None and ratio is not None:
         raise UserError("--words and --ratio both set the length. Give one of them.")
     options: dict[str, Any] = {} if ratio is None else {"ratio": ratio}
     if words is not None:
         options = {"words": words, "ratio": None}
-    table = run_capability(
+    answer = run_capability(
         CAPABILITIES["digest"],
         reviews,
         options,
@@ -50,4 +51,5 @@ def digest(
         seed=seed,
         reading=reading,
     )
+    table = answer.table
     return to_frame(table).assign(sentences=pd.Series(table["sentences"].to_pylist(), dtype=object))

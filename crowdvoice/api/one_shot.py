@@ -1,18 +1,23 @@
 """What the capability commands share: a model from a workspace or from files, and no pipeline."""
 
-import os
-from collections.abc import Iterable, Mapping
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.api.importing import Files, read
+from crowdvoice.api.importing import Files
+from crowdvoice.api.one_shot_files import FileReader, Training
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.section import parse_section
 from crowdvoice.core.workspace import PathLike, Workspace
+from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.encoders.checkpoints import EncoderUnavailableError
+from crowdvoice.models.encoders.encoder import WORD2VEC
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model, separate_labelled
 from crowdvoice.models.storage import load_model
@@ -21,7 +26,16 @@ from crowdvoice.models.vectors import train_vectors
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
 
-Training = Files | Iterable[pd.DataFrame]
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The capability's table, the model that made it, and FILE's rows as they were read."""
+
+    table: pa.Table
+    model: Model
+    rows: pd.DataFrame
 
 
 def run_capability(
@@ -34,32 +48,59 @@ def run_capability(
     workspace: PathLike | None,
     seed: int,
     reading: Mapping[str, Any],
-) -> pa.Table:
-    """The capability's table for `files`. `options` override the workspace's or the defaults."""
-    if workspace is not None and (method or train is not None):
+    encoder: PathLike | None = None,
+) -> Answer:
+    """`options` override the workspace's or the defaults."""
+    if workspace is not None and (method or encoder or train is not None):
         raise UserError(
-            "A workspace's champion is trained already. Drop -w, or --method and --train."
+            "A workspace's champion is trained already. Drop -w, or the flags that train one: "
+            "--method, --encoder and --train."
         )
     if method:
         capability.require_method(method)
-    defaults = parse_section(PipelineSettings, {"seed": seed})
+    chosen = {"seed": seed} | ({} if encoder is None else {"encoder": str(encoder)})
+    settings = parse_section(PipelineSettings, chosen)
     opened = None if workspace is None else Workspace.open(workspace)
     base = load_settings(opened.params).capabilities[capability.name] if opened else None
     given = {**(base.options.model_dump() if base else {}), **options}
-    request = Request(parse_section(capability.Settings, given))
+    request = Request(parse_section(capability.Settings, given), cache=EncodingCache.of_user())
     champion = _champion(opened, capability) if opened else None
 
-    reviews = _prepared(files, reading)
+    rows, training = FileReader(reading, train).read(files, blind=bool(capability.targets))
+    reviews = _prepared(rows, "No row")
     if champion:
-        return champion.predict(reviews, request)
-    training = reviews[:0] if train is None else _prepared(_joined(train), reading)
-    labelled, unlabelled = separate_labelled(capability, training)
+        return Answer(champion.predict(reviews, request), champion, rows)
+    training = reviews[:0] if train is None else _prepared(training, "No row of --train")
+    labelled, unlabelled = _sides(capability, training, reviews)
     everything = pd.concat([training, reviews], ignore_index=True)
-    vectors = cache(lambda: train_vectors(everything, defaults.embed, seed))
-    context = Context(request, vectors, seed, StepBudget(defaults.training.max_steps))
-    unlabelled = pd.concat([unlabelled, reviews], ignore_index=True)
+    vectors = cache(lambda: train_vectors(everything, settings.embed, seed))
+    budget = StepBudget(settings.training.max_steps)
+    context = Context(request, vectors, seed, budget, settings.encoder)
     name = method or next(iter(capability.methods))
-    return fit_model(capability, name, labelled, unlabelled, context).predict(reviews, request)
+    try:
+        model = fit_model(capability, name, labelled, unlabelled, context)
+    except EncoderUnavailableError as error:
+        if encoder:
+            raise
+        log.warning("%s Going on with word2vec, which is less accurate.", error)
+        model = fit_model(
+            capability, name, labelled, unlabelled, replace(context, encoder=WORD2VEC)
+        )
+    return Answer(model.predict(reviews, request), model, rows)
+
+
+def _sides(
+    capability: Capability, training: pd.DataFrame, reviews: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The labelled rows and the rest, FILE's among them."""
+    taught = set(separate_labelled(capability, training)[0]["domain"])
+    if capability.targets and len(training) and not taught:
+        log.warning("No row of --train has a %s.", " or ".join(capability.targets))
+    # FILE may be happier than the labelled rows of its domain, so it is adapted to as a new one.
+    apart = {name: f"{name} (training)" for name in taught & set(reviews["domain"])}
+    renamed = training.assign(domain=training["domain"].replace(apart))
+    labelled, unlabelled = separate_labelled(capability, renamed)
+    return labelled, pd.concat([unlabelled, reviews], ignore_index=True)
 
 
 def _champion(workspace: Workspace, capability: Capability) -> Model:
@@ -71,16 +112,8 @@ def _champion(workspace: Workspace, capability: Capability) -> Model:
     return load_model(folder)
 
 
-def _prepared(files: Files, reading: Mapping[str, Any]) -> pd.DataFrame:
-    reviews = prepare_reviews(read(files, **reading))
+def _prepared(rows: pd.DataFrame, none: str) -> pd.DataFrame:
+    reviews = prepare_reviews(rows)
     if reviews.empty:
-        raise UserError("No row has any text. Name the column that has it: --map text=COLUMN.")
+        raise UserError(f"{none} has any text. Name the column that has it: --map text=COLUMN.")
     return reviews
-
-
-def _joined(train: Training) -> Files:
-    if isinstance(train, str | os.PathLike | pd.DataFrame):
-        return train
-    given: list[Any] = list(train)
-    are_frames = given and all(isinstance(each, pd.DataFrame) for each in given)
-    return pd.concat(given, ignore_index=True) if are_frames else given

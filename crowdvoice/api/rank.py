@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from crowdvoice.api.importing import Files, read
-from crowdvoice.api.one_shot import Training, run_capability
+from crowdvoice.api.importing import Files
+from crowdvoice.api.one_shot import run_capability
+from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.schema import ITEM_KEY
@@ -36,7 +37,7 @@ def rank(
         workspace: use this workspace's champion.
         seed: seeds all training.
         with_text: add each review's `text`.
-        **reading: the keyword arguments of `read`, for `reviews` and `train` alike.
+        **reading: the keyword arguments of `read`.
     """
     if vectors is not None and method not in VECTOR_METHODS:
         raise UserError(
@@ -44,7 +45,7 @@ def rank(
             "Name one with --method, or drop --vectors."
         )
     capability = CAPABILITIES["rank"]
-    ranked = run_capability(
+    answer = run_capability(
         capability,
         reviews,
         {} if vectors is None else {"vectors": os.fspath(vectors)},
@@ -54,9 +55,9 @@ def rank(
         seed=seed,
         reading=reading,
     )
-    rows = read(reviews, **reading)
-    result = to_frame(to_table(_with_blank_rows(to_frame(ranked), rows), capability.schema))
-    return result.assign(text=rows["text"]) if with_text else result
+    ranked = _with_blank_rows(to_frame(answer.table), answer.rows)
+    result = to_frame(to_table(ranked, capability.schema))
+    return result.assign(text=answer.rows["text"]) if with_text else result
 
 
 def _with_blank_rows(ranked: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:

@@ -16,6 +16,7 @@ COMMAND_MODULES = (
     "status",
     "digest",
     "rank",
+    "sentiment",
     "benchmark",
 )
 

@@ -11,6 +11,8 @@ from crowdvoice.core.errors import UserError
 if TYPE_CHECKING:
     import pandas as pd
 
+SHOWN_CHARACTERS = 200
+
 OutOption = Annotated[
     Path | None,
     typer.Option("--out", metavar="OUT", help="A .parquet, .csv or .jsonl file to write."),
@@ -25,6 +27,12 @@ ChampionOption = Annotated[
     Path | None,
     typer.Option("--workspace", "-w", metavar="DIR", help="Use this workspace's champion."),
 ]
+EncoderOption = Annotated[
+    str | None,
+    typer.Option(
+        "--encoder", metavar="E", help="auto, word2vec (no download) or a model's folder."
+    ),
+]
 SeedOption = Annotated[int, typer.Option("--seed", metavar="N", help="Seeds all training.")]
 
 
@@ -35,6 +43,11 @@ def check_output(out: Path | None, inputs: list[Path]) -> None:
         check_output_path(out)
         if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
             raise UserError(f"--out {out} is one of the files to read. Give it another name.")
+
+
+def openings(texts: "pd.Series[str]") -> "pd.Series[str]":
+    cut = texts.str[:SHOWN_CHARACTERS]
+    return cut.where(cut == texts, cut + "…")
 
 
 def deliver(capability: str, output: "pd.DataFrame", out: Path | None, shown: list[str]) -> None:

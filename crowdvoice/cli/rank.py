@@ -10,7 +10,6 @@ from crowdvoice.cli import importing, one_shot
 from crowdvoice.cli.common import app, console
 
 SHOWN_AN_ITEM = 10
-SHOWN_CHARACTERS = 200
 
 
 @app.command()
@@ -48,10 +47,9 @@ def rank(
         one_shot.deliver("rank", ranked, out, shown=[])
         return
     best = ranked[ranked["rank"] <= SHOWN_AN_ITEM].sort_values(["domain", "item_id", "rank"])
-    opening = best["text"].str[:SHOWN_CHARACTERS]
     readable = best.assign(
         credibility=best["credibility"].map("{:.2f}".format).mask(best["is_noise"], "noise"),
-        text=opening.where(opening == best["text"], opening + "…"),
+        text=one_shot.openings(best["text"]),
     )
     one_shot.deliver("rank", readable, None, shown=["item_id", "rank", "credibility", "text"])
     if len(best) < len(ranked):

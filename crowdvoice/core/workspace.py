@@ -63,6 +63,10 @@ class Workspace:
         return self.root / ".crowdvoice"
 
     @property
+    def encodings(self) -> Path:
+        return self.local / "encodings.sqlite"
+
+    @property
     def scratch(self) -> Path:
         """Where stages build a folder aside. Under data/, which may be a volume of its own."""
         return self.root / "data" / ".scratch"

@@ -20,6 +20,12 @@ def read_data_set(name: str, folder: Path) -> Iterator[Reading]:
         yield from RECIPES[name](folder / relative)
 
 
+def read_skytrax_verdicts(folder: Path) -> Iterator[Reading]:
+    """With no ratings, so that each label is the file's "recommended" whatever the rating says."""
+    for relative in catalog.find("skytrax").files:
+        yield from _imported(folder / relative, ReadOptions(mapping={"rating": ""}))
+
+
 def _imported(path: Path, options: ReadOptions) -> Iterator[Reading]:
     for source in find_sources([path]):
         yield from read_source(source, options)

@@ -8,11 +8,9 @@ import pandas as pd
 
 from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.report.items import reviews_by_id
+from crowdvoice.report.items import excerpted, reviews_by_id
 
 REVIEWS_A_SIDE = 2
-OPENING_CHARACTERS = 160
-MAX_CHARACTERS = 1500
 POSITIVE, CRITICAL, EITHER = "Most credible positive", "Most credible critical", "Most credible"
 
 
@@ -22,7 +20,7 @@ def add_credible_reviews(cards: list[dict[str, Any]], insights: Path) -> None:
     reviews = reviews_by_id(insights, {each for ids in chosen.values() for each in ids})
     for card in cards:
         card["credible"] = {
-            side: [_excerpted(reviews[each]) for each in ids]
+            side: [excerpted(reviews[each]) for each in ids]
             for side in (POSITIVE, CRITICAL, EITHER)
             if (ids := chosen.get((card["domain"], card["item_id"], side)))
         }
@@ -46,12 +44,3 @@ def _choose(cards: list[dict[str, Any]], insights: Path) -> dict[tuple[str, ...]
     for *key, review_id in best[[*ITEM_KEY, "side", "review_id"]].itertuples(index=False):
         chosen[tuple(key)].append(review_id)
     return chosen
-
-
-def _excerpted(review: dict[str, Any]) -> dict[str, Any]:
-    text = review["text"]
-    return review | {"opening": _cut(text, OPENING_CHARACTERS), "text": _cut(text, MAX_CHARACTERS)}
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length] + "…"

@@ -16,6 +16,8 @@ MAX_ITEMS_A_DOMAIN = 200
 MAX_ITEMS = 1000
 MAX_QUOTES = 15
 CONTEXT_CHARACTERS = 700
+OPENING_CHARACTERS = 160
+MAX_CHARACTERS = 1500
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,15 @@ def reviews_by_id(insights: Path, ids: set[str]) -> dict[str, dict[str, Any]]:
         for batch in iter_parquet(insights / "reviews.parquet", columns)
         for review in _records(to_frame(batch.filter(pc.is_in(batch["review_id"], wanted))))
     }
+
+
+def excerpted(review: dict[str, Any]) -> dict[str, Any]:
+    text = review["text"]
+    return review | {"opening": _cut(text, OPENING_CHARACTERS), "text": _cut(text, MAX_CHARACTERS)}
+
+
+def _cut(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length] + "…"
 
 
 def _quotation(review: dict[str, Any], span: dict[str, Any]) -> Quotation:

@@ -13,6 +13,7 @@ from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.credible import add_credible_reviews
 from crowdvoice.report.items import item_cards, summarise_items
+from crowdvoice.report.polarity import describe_polarity
 
 COUNTED_COLUMNS = ["language", "rating", "rating_max", "label", "posted_at", "duplicate_of"]
 
@@ -46,6 +47,7 @@ def write_report(
         unsupported=languages.drop(list(SUPPORTED_LANGUAGES), errors="ignore").to_dict(),
         domains=[domain for domain in domains if domain["cards"]],
         domain_count=len(domains),
+        polarity=describe_polarity(insights),
         standings=standings,
         checks=checks,
         rejected=rejected,

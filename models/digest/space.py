@@ -81,7 +81,8 @@ class VectorPicker(SentencePicker):
 def unit(vectors: Array) -> Array:
     """Scale along the last axis to length 1; a zero vector stays zero."""
     lengths: Array = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / lengths.clip(min=1e-9)
+    scaled: Array = vectors / lengths.clip(min=1e-9)
+    return scaled
 
 
 def _random_vector(word: str, dimensions: int) -> Array:

@@ -55,10 +55,10 @@ def test_the_report_shows_each_items_counts_and_digest(served):
         item = card.css("h3::text").get()
         ratings = reviews.loc[reviews["item_id"] == item, "rating"]
         facts = " ".join(card.css(".facts").xpath("string()").get().split())
-        assert " ".join(card.css("summary::text").getall()) == digests[item]
+        assert " ".join(card.css(".digest > details > summary::text").getall()) == digests[item]
         assert f"6 reviews · mean {ratings.mean():.1f} of 5" in facts
         assert f"{(ratings >= 4).sum()} rated positive, {(ratings <= 2).sum()} negative" in facts
-    assert page(served).css("tr.champion td::text").get() == "lexrank"
+    assert "lexrank" in page(served).css("tr.champion td::text").getall()
 
 
 def test_users_text_stays_text_and_the_page_loads_nothing(workspace):

@@ -17,7 +17,7 @@ def made(tmp_path):
 
 
 def test_the_plan_is_the_target_and_all_it_needs_in_order(made):
-    plan = DvcGraph(made).plan(["train"])
+    plan = DvcGraph(made).plan(["train@digest"])
     assert list(plan) == ["collect", "check", "prepare", "snapshot", "embed", "train@digest"]
     assert plan["train@digest"] == ["embed", "snapshot"]
     with pytest.raises(UserError, match=r"no stage 'prepair'\. Did you mean 'prepare'"):

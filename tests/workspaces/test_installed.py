@@ -41,6 +41,8 @@ def first_run(wheel, tmp_path_factory, shell):
     found = here(sys.executable, "-c", "import crowdvoice.tasks as t; print(t.__file__)")
     assert Path(found.strip()).is_relative_to(site)
     here("crowdvoice", "init", ".", "--sample")
+    edit(workspace, 'encoder: "auto"', 'encoder: "word2vec"')
+    edit(workspace, "steps: 200", "steps: 3")
     edit(workspace, "rounds: 100", "rounds: 3")
     edit(workspace, "epochs: null", "epochs: 3")
     return workspace, here, here("crowdvoice", "run")
@@ -81,7 +83,7 @@ def test_then_neither_driver_reruns_anything(first_run):
     workspace, here, _ = first_run
     assert "Running stage" not in here("dvc", "repro")
     elsewhere = partial(here.func, workspace.root.parent, **here.keywords)
-    assert "Ran 0 of 10 stages" in elsewhere("crowdvoice", "run", "-w", workspace.root.name)
+    assert "Ran 0 of " in elsewhere("crowdvoice", "run", "-w", workspace.root.name)
 
 
 def test_a_digest_setting_reruns_only_digest_and_what_follows(first_run):
@@ -96,6 +98,7 @@ def test_a_failed_stage_gives_its_own_message_and_leaves_the_results(first_run):
     report = workspace.report.read_bytes()
     edit(workspace, 'device: "auto"', 'device: "cuda"')
     printed = here("crowdvoice", "run", "--no-crawl", succeeds=False, CUDA_VISIBLE_DEVICES="")
-    assert printed.splitlines()[-1].startswith("error: train@digest: training.device is cuda")
+    assert printed.splitlines()[-1].startswith("error: train@")
+    assert "training.device is cuda" in printed.splitlines()[-1]
     assert "Traceback" not in printed
     assert workspace.report.read_bytes() == report

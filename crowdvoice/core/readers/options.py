@@ -11,6 +11,14 @@ from crowdvoice.core.readers.headers import FIELD_NAMES
 DATE_ORDERS = ("day", "month")
 
 
+class MissingColumnError(UserError):
+    """`--map` gives `field_name` a column that the file does not have."""
+
+    def __init__(self, message: str, field_name: str = "") -> None:
+        super().__init__(message)
+        self.field_name = field_name
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """The reading flags. `mapping` goes from field to column; an empty column means none."""

@@ -9,7 +9,7 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.readers.cells import trimmed
 from crowdvoice.core.readers.headers import FIELD_NAMES, TEXT_NAMES, candidates, key
 from crowdvoice.core.readers.layouts import OWN, Layout, find_layout
-from crowdvoice.core.readers.options import ReadOptions
+from crowdvoice.core.readers.options import MissingColumnError, ReadOptions
 from crowdvoice.core.readers.spool import Spool
 from crowdvoice.core.readers.typed import TYPED_FIELDS, Parsed, parse_column
 
@@ -75,7 +75,7 @@ def _settled_columns(layout: Layout, spool: Spool, options: ReadOptions) -> dict
     """The fields that a flag or the layout decides; "" where no column is to be used."""
     by_key = {key(column): column for column in reversed(spool.columns)}
     mapped = {
-        name: column and _find_column(column, spool, by_key)
+        name: column and _find_column(name, column, spool, by_key)
         for name, column in options.mapping.items()
     }
     settled = {
@@ -84,12 +84,13 @@ def _settled_columns(layout: Layout, spool: Spool, options: ReadOptions) -> dict
     return settled | mapped
 
 
-def _find_column(name: str, spool: Spool, by_key: dict[str, str]) -> str:
+def _find_column(field_name: str, name: str, spool: Spool, by_key: dict[str, str]) -> str:
     if name in spool.columns:
         return name
     if key(name) and key(name) in by_key:
         return by_key[key(name)]
-    raise UserError(f"{spool.name} has no column {name!r}. {suggest(name, spool.columns)}")
+    message = f"{spool.name} has no column {name!r}. {suggest(name, spool.columns)}"
+    raise MissingColumnError(message, field_name)
 
 
 def _text_column(spool: Spool, plan: Plan) -> str:

@@ -1,0 +1,74 @@
+"""The polarity of each review in a file or a DataFrame."""
+
+import logging
+from typing import Any
+
+import pandas as pd
+
+from crowdvoice.api.importing import Files
+from crowdvoice.api.one_shot import Answer, run_capability
+from crowdvoice.api.one_shot_files import Training
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.catalogue import CAPABILITIES
+
+log = logging.getLogger(__name__)
+
+LOGGED_DOMAINS = 10
+
+
+def sentiment(
+    reviews: Files,
+    *,
+    method: str | None = None,
+    train: Training | None = None,
+    workspace: PathLike | None = None,
+    encoder: PathLike | None = None,
+    seed: int = 0,
+    with_text: bool = False,
+    **reading: Any,
+) -> pd.DataFrame:
+    """A row for each input row, in order: review_id, p_positive, sentiment. Null for no text.
+
+    The result's `attrs` name the `method`, and give the `source_weights` of each domain.
+
+    Args:
+        reviews: a DataFrame, or whatever else `read` takes. Its ratings and labels are not read.
+        method: "paper" for ensemble consistency, or a rival. By default, our best.
+        train: rated or labelled reviews, of any domains.
+        workspace: use this workspace's champion.
+        encoder: "auto", "word2vec", which needs no download, or a transformer's folder.
+        seed: seeds all training.
+        with_text: add each review's `text`.
+        **reading: the keyword arguments of `read`.
+    """
+    answer = run_capability(
+        CAPABILITIES["sentiment"],
+        reviews,
+        {},
+        method=method,
+        train=train,
+        workspace=workspace,
+        seed=seed,
+        reading=reading,
+        encoder=encoder,
+    )
+    result = answer.rows[["review_id"]].merge(to_frame(answer.table), how="left")
+    if with_text:
+        result["text"] = answer.rows["text"]
+    result.attrs = {"method": answer.model.method_name, "source_weights": _log_method(answer)}
+    return result
+
+
+def _log_method(answer: Answer) -> dict[str, dict[str, float]]:
+    """Says how the answer was made, and returns the weights of FILE's domains."""
+    facts, domains = answer.model.method.facts(), set(answer.rows["domain"])
+    encoders = ", ".join(facts.get("encoders", []))
+    log.info(
+        "Method: %s%s", answer.model.method_name, f", reading with {encoders}" * bool(encoders)
+    )
+    weights = {name: each for name, each in facts["source_weights"].items() if name in domains}
+    for domain, sources in list(weights.items())[:LOGGED_DOMAINS]:
+        listed = ", ".join(f"{source!r} {weight:.0%}" for source, weight in sources.items())
+        log.info("Sources for %r: %s", domain, listed)
+    return weights

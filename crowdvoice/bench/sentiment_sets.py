@@ -1,0 +1,49 @@
+"""The three sets that sentiment is measured on. Each has four domains, and body text only."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.preparation import prepare_reviews
+from crowdvoice.core.readers.tables import read_table
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.datasets.catalog import download
+from crowdvoice.datasets.recipes import read_data_set, read_skytrax_verdicts
+
+# Before this, "recommended" often contradicts the rating and the text.
+SKYTRAX_FROM = "2012-01-01"
+SHOPPING_DOMAINS = ("书籍", "计算机", "酒店", "衣服")
+SHOPPING_A_CLASS = 1000
+
+
+@dataclass(frozen=True)
+class DomainSet:
+    """`more_text` has no labels. Only the paper's autoencoders read it."""
+
+    name: str
+    reviews: pd.DataFrame
+    more_text: pd.DataFrame
+
+
+def load_blitzer(mirror: PathLike | None) -> DomainSet:
+    labelled, more = (_read(name, mirror) for name in ("blitzer", "blitzer-unlabelled"))
+    return DomainSet("blitzer", prepare_reviews(labelled), prepare_reviews(more))
+
+
+def load_skytrax(mirror: PathLike | None) -> DomainSet:
+    """The label is "recommended" as published, even where the rating contradicts it."""
+    rows = to_frame(read_table(read_skytrax_verdicts(download("skytrax", mirror))))
+    reviews = prepare_reviews(rows[(rows["posted_at"] >= SKYTRAX_FROM) & rows["label"].notna()])
+    return DomainSet("skytrax", reviews, reviews[:0])
+
+
+def load_shopping(mirror: PathLike | None) -> DomainSet:
+    rows = _read("zh-shopping", mirror)
+    chosen = rows[rows["domain"].isin(SHOPPING_DOMAINS)]
+    reviews = prepare_reviews(chosen.groupby(["domain", "label"]).head(SHOPPING_A_CLASS))
+    return DomainSet("zh-shopping", reviews, reviews[:0])
+
+
+def _read(name: str, mirror: PathLike | None) -> pd.DataFrame:
+    return to_frame(read_table(read_data_set(name, download(name, mirror))))

@@ -1,0 +1,104 @@
+"""The two kinds of encoder, and how a method gets one and saves it."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.text import clean
+from crowdvoice.models.encoders.cache import STORED_TYPE
+from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
+from crowdvoice.models.state import Array, State
+from crowdvoice.models.training import Context, Request
+from crowdvoice.models.vectors import WordVectors
+
+AUTO, WORD2VEC = "auto", "word2vec"
+# Raise it when the same checkpoint would give other vectors: it is part of each cache key.
+ENCODING_VERSION = 1
+# Far more than the transformer reads of either end.
+END_CHARACTERS = 3000
+# Tokenised at once, and so the most that an interrupted run has in memory.
+TEXTS_AT_ONCE = 10_000
+SIF_WEIGHT = 1e-3
+
+
+@dataclass(frozen=True)
+class PretrainedEncoder:
+    checkpoint: Checkpoint
+
+    @property
+    def name(self) -> str:
+        return Path(self.checkpoint.name).name
+
+    def encode(self, reviews: pd.DataFrame, request: Request) -> Array:
+        texts = [_readable(text) for text in reviews["text"]]
+        basis = ENCODING_VERSION, self.checkpoint.revision, self.checkpoint.prefix
+        keys = [hash_values(*basis, text) for text in texts]
+        vectors = request.cache.find(keys) if request.cache else {}
+        # Sorted, so that the same texts in any order make the same batches.
+        new = sorted({pair for pair in zip(keys, texts, strict=True) if pair[0] not in vectors})
+        for start in range(0, len(new), TEXTS_AT_ONCE):
+            vectors |= self._encode_new(new[start : start + TEXTS_AT_ONCE], request)
+        return np.array([vectors[key] for key in keys], dtype=np.float32)
+
+    def _encode_new(self, new: list[tuple[str, str]], request: Request) -> dict[str, Array]:
+        from crowdvoice.models.encoders.transformer import load_transformer
+
+        keys, texts = zip(*new, strict=True)
+        vectors: dict[str, Array] = {}
+        for places, matrix in load_transformer(self.checkpoint, request.device).encode(texts):
+            # Rounded as in the cache, so that a first run and a second agree.
+            batch = dict(zip((keys[at] for at in places), matrix.astype(STORED_TYPE), strict=True))
+            if request.cache:
+                request.cache.add(batch)
+            vectors |= batch
+        return vectors
+
+    def state(self) -> State:
+        return State(values={"checkpoint": asdict(self.checkpoint)})
+
+
+@dataclass(frozen=True)
+class StaticEncoder:
+    """The mean of a text's word vectors, rare words weighing more (Arora, Liang and Ma, 2017)."""
+
+    vectors: WordVectors
+    name = WORD2VEC
+
+    def encode(self, reviews: pd.DataFrame, request: Request) -> Array:
+        matrix, rows, counts = self.vectors.matrix, self.vectors.rows, self.vectors.counts
+        weights = SIF_WEIGHT / (SIF_WEIGHT + counts / max(counts.sum(), 1))
+        means = np.zeros((len(reviews), matrix.shape[1]), dtype=np.float32)
+        for at, sentences in enumerate(reviews["sentences"]):
+            if known := [rows[t] for each in sentences for t in each["tokens"] if t in rows]:
+                means[at] = np.average(matrix[known], axis=0, weights=weights[known])
+        return means
+
+    def state(self) -> State:
+        return self.vectors.state()
+
+
+Encoder = PretrainedEncoder | StaticEncoder
+
+
+def choose_encoder(context: Context, language: str) -> Encoder:
+    """The encoder that the `encoder` setting names, for "en" or "zh"."""
+    if context.encoder == WORD2VEC:
+        return StaticEncoder(context.vectors())
+    if context.encoder == AUTO:
+        return PretrainedEncoder(PINNED[language])
+    return PretrainedEncoder(Checkpoint.in_folder(Path(context.encoder).expanduser()))
+
+
+def restore_encoder(state: State) -> Encoder:
+    if "checkpoint" in state.values:
+        return PretrainedEncoder(Checkpoint(**state.values["checkpoint"]))
+    return StaticEncoder(WordVectors.from_state(state))
+
+
+def _readable(text: str) -> str:
+    if len(text) > 2 * END_CHARACTERS:
+        text = f"{text[:END_CHARACTERS]} {text[-END_CHARACTERS:]}"
+    return " ".join(clean(text).split())

@@ -1,0 +1,62 @@
+"""Runs a frozen transformer. Importing this module takes seconds, so only a cache miss does."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import torch
+import transformers
+
+from crowdvoice.core.progress import track
+from crowdvoice.models.encoders.checkpoints import Checkpoint
+from crowdvoice.models.state import Array
+from crowdvoice.models.torch_support import resolve_device
+
+MAX_TOKENS = 256
+# Counted from the top. Together they tell polarity better than the last layer does alone.
+LAYERS = (-5, -3, -1)
+TOKENS_A_BATCH = {"cpu": 2048, "cuda": 32768}
+
+
+class Transformer:
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        folder = checkpoint.folder()
+        self._device = resolve_device(device)
+        self._prefix = checkpoint.prefix
+        self._tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
+        network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+        self._network = network.to(self._device).eval()
+
+    def encode(self, texts: Sequence[str]) -> Iterator[tuple[list[int], Array]]:
+        """Batches of texts of like length: their places in `texts`, and their vectors."""
+        encoded = self._tokeniser([self._prefix + text for text in texts])
+        tokens = [both_ends(ids, MAX_TOKENS) for ids in encoded["input_ids"]]
+        batches = list(_by_length(tokens, TOKENS_A_BATCH[self._device.type]))
+        for batch in track(batches, f"batches of {len(texts):,} texts to encode"):
+            yield batch, self._mean_of_layers([tokens[at] for at in batch])
+
+    @torch.inference_mode()
+    def _mean_of_layers(self, tokens: list[list[int]]) -> Array:
+        batch = self._tokeniser.pad({"input_ids": tokens}, return_tensors="pt").to(self._device)
+        layers = self._network(**batch, output_hidden_states=True).hidden_states
+        shares = batch["attention_mask"] / batch["attention_mask"].sum(dim=1, keepdim=True)
+        means = [shares[:, None] @ layers[max(at, -len(layers))] for at in LAYERS]
+        return torch.cat(means, dim=2)[:, 0].cpu().numpy()
+
+
+load_transformer = cache(Transformer)
+
+
+def both_ends(tokens: list[int], most: int) -> list[int]:
+    """A long review gives its verdict first or last."""
+    return tokens if len(tokens) <= most else tokens[: most // 2] + tokens[-(most // 2) :]
+
+
+def _by_length(tokens: list[list[int]], most_tokens: int) -> Iterator[list[int]]:
+    order = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
+    start = 0
+    while start < len(order):
+        size = max(most_tokens // len(tokens[order[start]]), 1)
+        yield order[start : start + size]
+        start += size

@@ -1,0 +1,47 @@
+"""A review as one row: its encoding, its TF-IDF, and last its lexicon score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.sentiment.lexicon import lexicon_scores
+from crowdvoice.models.state import Array, State
+
+MAX_GRAMS = 100_000
+# The length of a row's TF-IDF part. Its encoding's is about 1.
+GRAMS_LENGTH = 2.0
+
+
+@dataclass(frozen=True)
+class Features:
+    mean: Array
+    scale: Array
+    vocabulary: Vocabulary
+
+    @classmethod
+    def of(cls, reviews: pd.DataFrame, encodings: Array) -> "Features":
+        scale = encodings.std(axis=0).clip(min=1e-6) * encodings.shape[1] ** 0.5
+        return cls(encodings.mean(axis=0), scale, Vocabulary.of(reviews, MAX_GRAMS))
+
+    @property
+    def dimensions(self) -> int:
+        """How many of the first columns are the encoding."""
+        return len(self.mean)
+
+    def rows(self, reviews: pd.DataFrame, encodings: Array) -> sparse.csr_array:
+        parts = (
+            sparse.csr_array((encodings - self.mean) / self.scale),
+            GRAMS_LENGTH * self.vocabulary.tf_idf(reviews),
+            sparse.csr_array(lexicon_scores(reviews)[:, None]),
+        )
+        return sparse.hstack(parts, format="csr", dtype=np.float32)
+
+    def state(self) -> State:
+        return State({"mean": self.mean, "scale": self.scale}) | self.vocabulary.state()
+
+    @classmethod
+    def from_state(cls, state: State) -> "Features":
+        return cls(state.arrays["mean"], state.arrays["scale"], Vocabulary.from_state(state))

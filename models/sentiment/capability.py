@@ -1,0 +1,75 @@
+"""The sentiment capability: its output, its methods, its measure and its promises."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pydantic import Field
+
+from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
+
+# With fewer held-out reviews of either label than this, the best score is mostly luck.
+MIN_REFERENCES = 10
+# The lexicon stands in for labels only where it is at least this far from 0.5.
+CLEAR_VERDICT = 0.25
+_PACKAGE = "crowdvoice.models.sentiment"
+
+
+class SentimentSettings(CapabilitySettings):
+    """Whether a review is positive, in a domain that may have no labels."""
+
+    methods: list[str] = Field(["adapted", "tfidf", "paper", "lexicon"], min_length=1)
+    """The methods that are trained and compared."""
+
+
+class Sentiment(Capability):
+    name = "sentiment"
+    unit = "review"
+    columns = ("review_id", "domain", "text", "language", "text_hash", "sentences")
+    targets = ("label",)
+    schema = pa.schema(
+        [("review_id", pa.string()), ("p_positive", pa.float64()), ("sentiment", pa.string())]
+    )
+    Settings = SentimentSettings
+    methods: ClassVar = {
+        "adapted": f"{_PACKAGE}.adapted.method:Adapted",
+        "tfidf": f"{_PACKAGE}.tfidf:TfIdf",
+        "repaired": f"{_PACKAGE}.ensemble.repaired:Repaired",
+        "equal": f"{_PACKAGE}.ensemble.fixed:Equal",
+        "cpmda": f"{_PACKAGE}.ensemble.cpmda:GraphSmooth",
+        "dwhc": f"{_PACKAGE}.ensemble.dwhc:DensityWeighted",
+        "paper": f"{_PACKAGE}.ensemble.paper:Consistency",
+        "single": f"{_PACKAGE}.ensemble.fixed:Single",
+        "lexicon": f"{_PACKAGE}.lexicon:Lexicon",
+        "majority": f"{_PACKAGE}.majority:Majority",
+    }
+    baseline = "majority"
+    measure_name = "100 less the Brier score against labels, or with too few against word lists"
+
+    def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
+        from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
+        from crowdvoice.models.sentiment.measures import polarity_figures
+        from crowdvoice.models.sentiment.rows import labels_of, rarer_count
+
+        rows = held_out[held_out["label"].notna()]
+        has_references = rarer_count(labels_of(rows)) >= MIN_REFERENCES
+        if not has_references:
+            guesses = lexicon_probabilities(held_out)
+            is_clear = np.abs(guesses - 0.5) >= CLEAR_VERDICT
+            rows = held_out.assign(label=guesses >= 0.5)[is_clear | ~is_clear.any()]
+        p_positive = rows[["review_id"]].merge(predict(rows), how="left")["p_positive"].to_numpy()
+        labels = labels_of(rows)
+        score = 100 * (1 - float(np.square(p_positive - labels).mean()))
+        return Measurement(score, polarity_figures(p_positive, labels), len(rows), has_references)
+
+    def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
+        named = np.where(output["p_positive"] >= 0.5, "positive", "negative")
+        broken = {
+            "not exactly one row for each review": (
+                sorted(output["review_id"]) != sorted(reviews["review_id"])
+            ),
+            "a p_positive that is no probability": not output["p_positive"].between(0, 1).all(),
+            "a sentiment that contradicts its p_positive": (output["sentiment"] != named).any(),
+        }
+        return [fault for fault, holds in broken.items() if holds]

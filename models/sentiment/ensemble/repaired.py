@@ -1,0 +1,49 @@
+"""The objective repaired so that it stays an ensemble."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import expit
+
+from crowdvoice.models.sentiment.calibration import fit_balanced
+from crowdvoice.models.sentiment.ensemble.annealing import anneal, consensus
+from crowdvoice.models.sentiment.ensemble.base import Ensemble, Target
+from crowdvoice.models.sentiment.rows import find_sources, labels_of, language_of, rarer_count
+from crowdvoice.models.state import Array
+
+# In nats a review, for each unit of squared distance from equal weights.
+PENALTY = 0.5
+
+
+class Repaired(Ensemble):
+    """Confidence counts only as far as it was borne out, and leaving equal weights costs."""
+
+    def study_sources(self, labelled: pd.DataFrame) -> dict[str, Array]:
+        """Platt's slope and intercept for each source, on the other sources in its language."""
+        log_odds = self.committee.log_odds(self.committee.grams(labelled))
+        labels, languages = labels_of(labelled), language_of(labelled)
+        fitted = []
+        for column, own in enumerate(find_sources(labelled).values()):
+            others = np.isin(languages, languages[own])
+            others[own] = False
+            if rarer_count(labels[others]):
+                fitted.append(
+                    np.append(*fit_balanced(log_odds[others][:, [column]], labels[others]))
+                )
+            else:
+                fitted.append(np.array([1.0, 0.0]))
+        return {"platt": np.array(fitted)}
+
+    def source_probabilities(self, grams: sparse.csr_array) -> Array:
+        slopes, intercepts = self.learned["platt"].T
+        probabilities: Array = expit(slopes * self.committee.log_odds(grams) + intercepts)
+        return probabilities
+
+    def weigh(self, target: Target) -> Array:
+        reviews, sources = target.probabilities.shape
+
+        def objective(weights: Array) -> float:
+            distance = float(np.square(weights - 1 / sources).sum())
+            return consensus(target.probabilities, weights) - PENALTY * reviews * distance
+
+        return anneal(objective, sources, target.seed)

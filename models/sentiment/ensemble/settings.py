@@ -1,0 +1,20 @@
+"""The settings that every ensemble shares."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from crowdvoice.core.section import Section
+
+
+class EnsembleSettings(Section):
+    """Ensemble consistency, the paper's method."""
+
+    features: Literal["ae-scl", "ae-scl-sr"] = "ae-scl"
+    """ae-scl, or ae-scl-sr, whose decoder is frozen to the pivots' word vectors."""
+    pivots: int = Field(100, ge=1)
+    """N-grams that the autoencoder predicts from the others."""
+    hidden: int = Field(500, ge=1)
+    """The autoencoder's hidden units."""
+    steps: int = Field(400, ge=1)
+    """Optimiser steps for each source's autoencoder."""

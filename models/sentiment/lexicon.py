@@ -1,0 +1,77 @@
+"""Counting polar words: the one method that needs neither labels nor a download."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from crowdvoice.core.text import PUNCTUATION, Sentence
+from crowdvoice.models.sentiment.base import PolarityMethod
+from crowdvoice.models.state import Array
+from crowdvoice.models.training import Request
+
+NEGATIONS = frozenset(
+    """not no never nothing nor neither cannot without hardly dont doesnt didnt cant wont isnt wasnt
+    不 没 没有 别 不是 不太 不会 不够 不能 毫无 并不 从不 不要 没什么""".split()  # noqa: SIM905
+)
+NEGATION_REACH = 3
+# Complaints are politer than praise: they hold many kind words, and often only a bare "not".
+NEGATIVE_WEIGHT, BARE_NEGATION = 1.5, -1.0
+# "Not bad" is fainter praise than "not good" is blame.
+NEGATED_POSITIVE, NEGATED_NEGATIVE = -1.0, -0.5
+CHINESE_VALENCE = 2.0
+# A typical review's score is then about half of one, as the other sources' are.
+SCALE, SLOPE = 0.2, 3.0
+
+
+class Lexicon(PolarityMethod):
+    def probabilities(self, reviews: pd.DataFrame, request: Request) -> Array:
+        return lexicon_probabilities(reviews)
+
+
+def lexicon_probabilities(reviews: pd.DataFrame) -> Array:
+    probabilities: Array = expit(SLOPE * lexicon_scores(reviews))
+    return probabilities
+
+
+def lexicon_scores(reviews: pd.DataFrame) -> Array:
+    """The sum of a review's valences over the root of their number; 0 if it has none."""
+    found = (list(_valences(sentences)) for sentences in reviews["sentences"])
+    return np.array([SCALE * sum(each) / max(len(each), 1) ** 0.5 for each in found], np.float32)
+
+
+def _valences(sentences: Iterable[Sentence]) -> Iterator[float]:
+    table = _valence_table()
+    for sentence in sentences:
+        negated_until = -1
+        for at, (token, tag) in enumerate(zip(sentence["tokens"], sentence["tags"], strict=True)):
+            if tag == PUNCTUATION:
+                negated_until = -1
+            elif token in NEGATIONS or token.endswith("n't"):
+                negated_until = at + NEGATION_REACH
+                yield BARE_NEGATION
+            elif (valence := table.get(token, 0.0)) and at <= negated_until:
+                if valence > 0:
+                    yield NEGATED_POSITIVE * valence
+                else:
+                    yield NEGATED_NEGATIVE * valence - BARE_NEGATION
+            elif valence:
+                yield valence if valence > 0 else NEGATIVE_WEIGHT * valence
+
+
+@cache
+def _valence_table() -> dict[str, float]:
+    """VADER's English words (Hutto and Gilbert, 2014), from -4 to 4, and our own Chinese ones."""
+    lines = files("vaderSentiment").joinpath("vader_lexicon.txt").read_text("utf-8").splitlines()
+    english = csv.reader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
+    chinese = json.loads(files(__package__).joinpath("chinese_words.json").read_bytes())
+    return {
+        **{word: float(valence) for word, valence, *_ in english},
+        **dict.fromkeys(chinese["positive"].split(), CHINESE_VALENCE),
+        **dict.fromkeys(chinese["negative"].split(), -CHINESE_VALENCE),
+    }

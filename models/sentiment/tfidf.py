@@ -1,0 +1,42 @@
+"""TF-IDF and logistic regression on all the sources pooled: the simple rival to beat."""
+
+import pandas as pd
+from scipy.special import expit
+
+from crowdvoice.models.interface import UnsuitableError
+from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.sentiment.base import SourceWeights
+from crowdvoice.models.sentiment.rows import labels_of
+from crowdvoice.models.sentiment.supervised import SupervisedMethod, fit_logistic
+from crowdvoice.models.state import Array, State
+from crowdvoice.models.training import Context
+
+MAX_GRAMS = 200_000
+STRENGTH = 10.0
+
+
+class TfIdf(SupervisedMethod):
+    def learn(self, labelled: pd.DataFrame, unlabelled: pd.DataFrame, context: Context) -> None:
+        self.vocabulary = Vocabulary.of(labelled, MAX_GRAMS)
+        if not self.vocabulary.grams:
+            raise UnsuitableError("No two labelled reviews share a word. Give more of them.")
+        self.weights = fit_logistic(self.vocabulary.tf_idf(labelled), labels_of(labelled), STRENGTH)
+        shares = labelled["domain"].value_counts(normalize=True).sort_index().to_dict()
+        self.shares = dict.fromkeys(sorted({*labelled["domain"], *unlabelled["domain"]}), shares)
+
+    def classify(self, reviews: pd.DataFrame) -> Array:
+        scores = self.vocabulary.tf_idf(reviews) @ self.weights[:-1] + self.weights[-1]
+        probabilities: Array = expit(scores)
+        return probabilities
+
+    def source_weights(self) -> SourceWeights:
+        return self.shares
+
+    def state(self) -> State:
+        own = State({"weights": self.weights}, {"shares": self.shares})
+        return super().state() | self.vocabulary.state() | own
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self.vocabulary = Vocabulary.from_state(state)
+        self.weights, self.shares = state.arrays["weights"], state.values["shares"]

@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdvoice.core.files import to_frame
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.interface import UnsuitableError
+from crowdvoice.models.sentiment.calibration import calibrate_unlabelled, positive_share
+from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
+from crowdvoice.models.sentiment.measures import polarity_figures
+from crowdvoice.models.sentiment.rows import OTHER_SOURCES, find_sources
+from tests.support import fit, make_opinions, prepared
+
+SENTIMENT = CAPABILITIES["sentiment"]
+pytestmark = pytest.mark.xdist_group("models")
+
+
+def transfer(method, sources, target):
+    """The target's probabilities and true labels, and the model."""
+    rows = prepared(pd.concat([*sources, target]))
+    own = rows[rows["domain"] == target["domain"][0]]
+    model, request = fit(SENTIMENT, method, rows.assign(label=rows["label"].drop(own.index)))
+    p_positive = own[["review_id"]].merge(to_frame(model.predict(own, request)))["p_positive"]
+    return p_positive.to_numpy(), own["label"].to_numpy(int), model.method
+
+
+@pytest.mark.parametrize("method", ["adapted", "tfidf", "paper", "lexicon"])
+def test_one_source_is_enough(method):
+    p, labels, _ = transfer(method, [make_opinions("books", 200)], make_opinions("seats", 200))
+    assert polarity_figures(p, labels)["accuracy"] > 90
+
+
+def test_probabilities_follow_a_happy_target_and_not_its_balanced_source():
+    jargon = ("roomy", "quiet"), ("narrow", "stiff")
+    sources, target = [make_opinions("books", 300)], make_opinions("seats", 400, 0.9, extra=jargon)
+    p, labels, _ = transfer("adapted", sources, target)
+    assert p.mean() == pytest.approx(0.9, abs=0.04)
+    assert polarity_figures(p, labels)["calibration_error"] < 5
+    assert transfer("tfidf", sources, target)[0].mean() < 0.85
+
+
+def test_a_domains_own_words_are_learned_from_its_text_alone():
+    target = make_opinions("seats", 600, extra=(("zorky",) * 2, ("blarg",) * 2))
+    probes = pd.DataFrame({"text": ["The seats1 was zorky.", "The seats1 was blarg."]})
+    *_, method = transfer("adapted", [make_opinions("books", 200)], target)
+    model, request = fit(SENTIMENT, "lexicon", prepared(probes))
+    praise, blame = method.probabilities(prepared(probes.assign(domain="seats")), request)
+    assert praise > 0.5 > blame
+    assert method.source_weights()["seats"]["its own text"] > 0.3
+
+
+def test_a_labelled_review_is_not_judged_by_its_own_stars():
+    rows = make_opinions("books", 200)
+    rows.loc[0, ["text", "rating"]] = "The zzz was awful. The zzz was terrible, zzz zzz.", 5
+    model, request = fit(SENTIMENT, "adapted", prepared(rows))
+    assert model.method.probabilities(prepared(rows[:1]), request)[0] < 0.2
+
+
+@pytest.mark.parametrize("method", ["tfidf", "paper"])
+def test_a_method_that_needs_labels_says_so(method):
+    with pytest.raises(UnsuitableError, match="both positive and negative"):
+        fit(SENTIMENT, method, prepared(make_opinions("books", 30, positive_share=1)))
+
+
+def test_small_domains_make_one_source():
+    sizes = {"books": 40, "hats": 10, "maps": 10}
+    rows = prepared(pd.concat(make_opinions(name, size) for name, size in sizes.items()))
+    assert {name: len(at) for name, at in find_sources(rows).items()} == {
+        "books": 40,
+        OTHER_SOURCES: 20,
+    }
+
+
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+def test_the_share_of_positives_is_recovered_from_balanced_odds(share):
+    draw = np.random.default_rng(0)
+    scores = np.where(np.arange(5000) < share * 5000, 1, -1) + draw.standard_normal(5000)
+    assert positive_share(2 * scores) == pytest.approx(share, abs=0.02)
+
+
+def test_a_shifted_domain_is_told_from_a_happy_one():
+    noise = 0.4 * np.random.default_rng(0).standard_normal(1000)
+    shifted = calibrate_unlabelled(np.repeat([1.0, -1.0], 500) + 0.4 + noise, sharpness=4)
+    happy = calibrate_unlabelled(np.repeat([1.0, -1.0], [900, 100]) + noise, sharpness=4)
+    assert (shifted.neutral, shifted.positive_share) == pytest.approx((0.4, 0.5), abs=0.1)
+    assert (happy.neutral, happy.positive_share) == pytest.approx((0, 0.9), abs=0.05)
+
+
+@given(st.lists(st.floats(-5, 5, width=32), min_size=1, max_size=20))
+def test_any_scores_get_a_finite_rising_calibration(scores):
+    calibration = calibrate_unlabelled(np.array(scores), sharpness=4)
+    assert calibration.slope > 0
+    assert np.isfinite(calibration.intercept)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_positive"),
+    [
+        ("It is good.", True),
+        ("It isn't good.", False),
+        ("Not bad.", True),
+        ("No, it is great.", True),
+        ("这个手机很好。", True),
+        ("这个手机不太满意。", False),
+    ],
+)
+def test_the_lexicon_follows_negation(text, is_positive):
+    assert (lexicon_probabilities(prepared({"text": [text]}))[0] > 0.5) == is_positive
+
+
+def test_the_figures():
+    figures = polarity_figures(np.array([0.95, 0.95, 0.95, 0.95]), np.array([1, 1, 1, 0]))
+    assert figures == pytest.approx({"accuracy": 75, "balanced": 50, "calibration_error": 20})
