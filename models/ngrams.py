@@ -58,7 +58,8 @@ class Vocabulary:
         for sentences in reviews["sentences"]:
             columns += [self._columns[g] for g in all_grams(sentences) if g in self._columns]
             starts.append(len(columns))
-        cells = np.ones(len(columns), np.float32), np.int32(columns), np.int32(starts)
+        places = (np.array(each, np.int32) for each in (columns, starts))
+        cells = np.ones(len(columns), np.float32), *places
         counts = sparse.csr_array(cells, shape=(len(reviews), len(self.grams)))
         counts.sum_duplicates()
         return counts

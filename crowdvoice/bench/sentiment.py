@@ -80,7 +80,7 @@ def _claims(runs: pd.DataFrame) -> Iterator[Row]:
     """On the Amazon domains, with either kind of features."""
     amazon = runs[runs["set"] == "blitzer"].pivot_table("mean", "target", "method")
     for features, mark in FEATURES.items():
-        own = amazon.loc[:, [name.endswith("(SR)") == bool(mark) for name in amazon]]
+        own = amazon[[name for name in amazon.columns if name.endswith("(SR)") == bool(mark)]]
         singles, paper = own.filter(regex="^from "), own[f"paper{mark}"]
         rivals = pd.concat([singles, own[[name + mark for name in RIVALS]]], axis=1)
         gain, firsts = (paper - singles.min(axis=1)).max(), (paper > rivals.max(axis=1)).sum()

@@ -72,7 +72,7 @@ class Trial:
             yield rule, self._reweighed(method)
         for name in committee.classifiers:
             kind = SENTIMENT.method_class("single")
-            method = cast(Ensemble, kind(kind.Settings(source=name)))  # type: ignore[call-arg]
+            method = cast(Ensemble, kind(kind.Settings(source=name)))
             method.convene(committee, self.sources)
             yield f"from {name}", self._reweighed(method)
 

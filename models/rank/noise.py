@@ -29,7 +29,9 @@ def find_noise(texts: Sequence[Wording]) -> Array:
     is_chinese = np.array([has_han("".join(text.words)) for text in texts])
     for peers in np.flatnonzero(is_chinese & ~is_noise), np.flatnonzero(~is_chinese & ~is_noise):
         if len(peers) >= MIN_TEXTS:
-            is_noise[peers] = topic_focus([texts[index] for index in peers]) < MIN_TOPIC_FOCUS
+            is_noise[peers] = (
+                topic_focus([texts[index] for index in peers.tolist()]) < MIN_TOPIC_FOCUS
+            )
     return is_noise
 
 

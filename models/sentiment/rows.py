@@ -39,7 +39,9 @@ def rarer_count(labels: Array) -> int:
 def find_sources(labelled: pd.DataFrame) -> dict[str, Array]:
     """Each source's row numbers. Small domains, and those past the limit, make one source."""
     labels = labels_of(labelled)
-    domains = {str(name): rows for name, rows in labelled.groupby("domain").indices.items()}
+    domains = {
+        str(name): np.asarray(rows) for name, rows in labelled.groupby("domain").indices.items()
+    }
     sizes = {name: rarer_count(labels[rows]) for name, rows in domains.items()}
     largest = sorted(domains, key=lambda name: (-sizes[name], name))[: MAX_SOURCES - 1]
     sources = {name: domains[name] for name in sorted(largest) if sizes[name] >= MIN_OF_EACH_LABEL}

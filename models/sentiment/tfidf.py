@@ -21,7 +21,7 @@ class TfIdf(SupervisedMethod):
         if not self.vocabulary.grams:
             raise UnsuitableError("No two labelled reviews share a word. Give more of them.")
         self.weights = fit_logistic(self.vocabulary.tf_idf(labelled), labels_of(labelled), STRENGTH)
-        shares = labelled["domain"].value_counts(normalize=True).sort_index().to_dict()
+        shares = {str(name): len(rows) / len(labelled) for name, rows in labelled.groupby("domain")}
         self.shares = dict.fromkeys(sorted({*labelled["domain"], *unlabelled["domain"]}), shares)
 
     def classify(self, reviews: pd.DataFrame) -> Array:

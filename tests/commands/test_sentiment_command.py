@@ -83,7 +83,7 @@ def test_the_report_shows_the_sources_and_the_review_at_odds_with_its_stars(work
     odd = {"domain": "books", "text": "It was awful, terrible, useless and horrible.", "rating": 5}
     configure(workspace, sentiment={"methods": ["adapted"]})
     add(workspace, pd.concat([make_opinions("books", 200), pd.DataFrame([odd])]))
-    add(workspace, SEATS[["domain", "text"]])
+    add(workspace, make_opinions("seats", 200)[["domain", "text"]])
     run_stages(workspace)
     assert len(published(workspace, "sentiment")) == len(published(workspace, "reviews"))
     books, seats = Selector(workspace.report.read_text()).css("#sentiment .panel")

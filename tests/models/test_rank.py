@@ -14,7 +14,7 @@ from tests.support import fit, prepared
 RANK = CAPABILITIES["rank"]
 pytestmark = pytest.mark.xdist_group("models")
 KETTLE = {
-    "full": "The kettle boils water fast, the lid seals, the handle stays cool and the cord is long.",
+    "full": "The kettle boils water fast, the lid seals, the handle stays cool, the cord is long.",
     "lid": "The lid of this kettle seals, and its handle stays cool.",
     "cord": "A long cord, and the kettle boils water fast.",
     "water": "Water boils fast in this kettle and the lid is good.",

@@ -11,6 +11,7 @@ from crowdvoice.models.sentiment.calibration import calibrate_unlabelled, positi
 from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
 from crowdvoice.models.sentiment.measures import polarity_figures
 from crowdvoice.models.sentiment.rows import OTHER_SOURCES, find_sources
+from crowdvoice.models.training import Request
 from tests.support import fit, make_opinions, prepared
 
 SENTIMENT = CAPABILITIES["sentiment"]
@@ -45,8 +46,7 @@ def test_a_domains_own_words_are_learned_from_its_text_alone():
     target = make_opinions("seats", 600, extra=(("zorky",) * 2, ("blarg",) * 2))
     probes = pd.DataFrame({"text": ["The seats1 was zorky.", "The seats1 was blarg."]})
     *_, method = transfer("adapted", [make_opinions("books", 200)], target)
-    model, request = fit(SENTIMENT, "lexicon", prepared(probes))
-    praise, blame = method.probabilities(prepared(probes.assign(domain="seats")), request)
+    praise, blame = method.probabilities(prepared(probes.assign(domain="seats")), Request(None))
     assert praise > 0.5 > blame
     assert method.source_weights()["seats"]["its own text"] > 0.3
 

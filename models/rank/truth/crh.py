@@ -56,4 +56,4 @@ class Crh(Ranker):
 def _losses(scores: Array) -> Array:
     """Distances from the truth over their mean, so that items can be compared."""
     distances = (1 - scores).clip(min=LEAST_LOSS)
-    return distances / float(distances.mean())
+    return np.asarray(distances / distances.mean())

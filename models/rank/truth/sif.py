@@ -59,7 +59,7 @@ class SifSpace:
         for padded, text in zip(rows, texts, strict=True):
             own = self.rows(text)[:length]
             padded[: len(own)] = own
-        return self.weighted[rows]
+        return self.weighted.take(rows, axis=0)
 
 
 def find_outliers(answers: Array, distance: float, share: float) -> Array:
@@ -78,4 +78,4 @@ def find_outliers(answers: Array, distance: float, share: float) -> Array:
 def closeness(answers: Array, weights: Array) -> Array:
     """From 0 to 1: each unit vector's cosine with the truth, which is their weighted mean."""
     cosines: Array = answers @ unit(weights @ answers)
-    return ((1 + cosines) / 2).clip(0, 1)
+    return np.asarray((1 + cosines) / 2).clip(0, 1)

@@ -69,7 +69,7 @@ class Sources:
         kept = np.array([name != without for name in self.names[1:]], dtype=bool)
         users = kept * self.merits[1:] / (NEAREST + distances)
         weights = np.array([self.merits[0] * max(kept.sum(), 1) ** 0.5, *users])
-        return weights / weights.sum()
+        return np.asarray(weights / weights.sum())
 
 
 def gather_sources(

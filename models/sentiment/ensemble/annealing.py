@@ -42,4 +42,4 @@ def anneal(objective: Callable[[Array], float], sources: int, seed: int) -> Arra
                 current = tuple(units)
                 best = current if score(current) > score(best) else best
         temperature *= COOLING
-    return np.array(best) / UNITS
+    return np.array([units / UNITS for units in best])

@@ -59,7 +59,7 @@ def train_encoder(
             )
             optimiser.zero_grad()
             torch.autograd.backward(loss / BATCH)
-            with torch.sparse.check_sparse_tensor_invariants(enable=False):
+            with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
                 optimiser.step()
     return network.encoder.weight.detach().cpu().numpy()
 

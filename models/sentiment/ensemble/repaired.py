@@ -11,8 +11,9 @@ from crowdvoice.models.sentiment.ensemble.base import Ensemble, Target
 from crowdvoice.models.sentiment.rows import find_sources, labels_of, language_of, rarer_count
 from crowdvoice.models.state import Array
 
-# In nats a review, for each unit of squared distance from equal weights.
-PENALTY = 0.5
+# In nats a review, for each unit of squared distance from equal weights. A corner then costs more
+# than the ln 2 that certainty can gain.
+PENALTY = 2.0
 
 
 class Repaired(Ensemble):
@@ -44,6 +45,6 @@ class Repaired(Ensemble):
 
         def objective(weights: Array) -> float:
             distance = float(np.square(weights - 1 / sources).sum())
-            return consensus(target.probabilities, weights) - PENALTY * reviews * distance
+            return consensus(target.probabilities, weights) - PENALTY * int(reviews) * distance
 
         return anneal(objective, sources, target.seed)
