@@ -93,7 +93,7 @@ def fit_adapter(
     tables = labelled, text, built_in_examples(language)
     everything = pd.concat(tables, ignore_index=True)
     encodings = encoder.encode(everything, request)
-    features = Features.of(everything, encodings)
+    features = Features.of(everything, encodings, isinstance(encoder, StaticEncoder))
     rows = features.rows(everything, encodings)
     labelled_rows, text_rows = rows[: len(labelled)], rows[len(labelled) : -len(tables[2])]
     if isinstance(encoder, StaticEncoder):

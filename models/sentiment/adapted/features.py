@@ -12,19 +12,22 @@ from crowdvoice.models.state import Array, State
 
 MAX_GRAMS = 100_000
 # The length of a row's TF-IDF part. Its encoding's is about 1.
-GRAMS_LENGTH = 2.0
+GRAMS_LENGTH = 3.0
 
 
 @dataclass(frozen=True)
 class Features:
+    """Beside a pretrained encoder the lexicon does harm, and its column stays empty."""
+
     mean: Array
     scale: Array
     vocabulary: Vocabulary
+    has_lexicon: bool
 
     @classmethod
-    def of(cls, reviews: pd.DataFrame, encodings: Array) -> "Features":
+    def of(cls, reviews: pd.DataFrame, encodings: Array, has_lexicon: bool) -> "Features":
         scale = encodings.std(axis=0).clip(min=1e-6) * encodings.shape[1] ** 0.5
-        return cls(encodings.mean(axis=0), scale, Vocabulary.of(reviews, MAX_GRAMS))
+        return cls(encodings.mean(axis=0), scale, Vocabulary.of(reviews, MAX_GRAMS), has_lexicon)
 
     @property
     def dimensions(self) -> int:
@@ -32,16 +35,19 @@ class Features:
         return len(self.mean)
 
     def rows(self, reviews: pd.DataFrame, encodings: Array) -> sparse.csr_array:
+        lexicon = lexicon_scores(reviews) if self.has_lexicon else np.zeros(len(reviews))
         parts = (
             sparse.csr_array((encodings - self.mean) / self.scale),
             GRAMS_LENGTH * self.vocabulary.tf_idf(reviews),
-            sparse.csr_array(lexicon_scores(reviews)[:, None]),
+            sparse.csr_array(lexicon[:, None]),
         )
         return sparse.hstack(parts, format="csr", dtype=np.float32)
 
     def state(self) -> State:
-        return State({"mean": self.mean, "scale": self.scale}) | self.vocabulary.state()
+        arrays = {"mean": self.mean, "scale": self.scale}
+        return State(arrays, {"has_lexicon": self.has_lexicon}) | self.vocabulary.state()
 
     @classmethod
     def from_state(cls, state: State) -> "Features":
-        return cls(state.arrays["mean"], state.arrays["scale"], Vocabulary.from_state(state))
+        mean, scale = state.arrays["mean"], state.arrays["scale"]
+        return cls(mean, scale, Vocabulary.from_state(state), state.values["has_lexicon"])

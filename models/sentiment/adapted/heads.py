@@ -16,7 +16,7 @@ from crowdvoice.models.state import Array, State
 
 SELF_TRAINING_ROUNDS = 2
 # The most that self-training weighs, and the reviews of the rarer kind that earn it half of that.
-OWN_WEIGHT, HALF_WEIGHT_REVIEWS = 0.6, 30
+OWN_WEIGHT, HALF_WEIGHT_REVIEWS = 0.5, 30
 SMALLEST_SPREAD = 1e-4
 
 
@@ -67,7 +67,7 @@ def self_trained_head(domain: Domain, weights: Array, sharpness: float) -> Head:
     head = Head(first.slope * weights, first.intercept)
     for _ in range(SELF_TRAINING_ROUNDS):
         guesses = expit(head.log_odds(domain))
-        own = fit_folds(domain.rows, 2 * guesses - 1, np.ones(len(guesses)), domain.folds)
+        own = fit_folds(domain.rows, np.sign(guesses - 0.5), np.ones(len(guesses)), domain.folds)
         scores = own.of_fold(domain.rows, domain.folds)
         if scores.std() < SMALLEST_SPREAD:
             break
