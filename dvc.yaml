@@ -5,6 +5,7 @@ vars:
   - capabilities:
       sentiment: {needs: data/snapshot}
       rank: {needs: data/snapshot}
+      themes: {needs: data/snapshot}
       digest: {needs: data/snapshot}
 
 stages:

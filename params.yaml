@@ -103,6 +103,27 @@ rank:
     # The share of the item's other answers that is too many.
     noise_share: 0.9
 
+# What reviews talk about. Refer to a theme by its id, or by its name for every domain.
+themes:
+  # The methods that are trained and compared.
+  methods: ["subjects", "nouns"]
+  # Serve this method whatever the comparison says. null: let promotion choose.
+  champion: null
+  # The most themes that are found in a domain. Your seeds come on top.
+  count: 30
+  # Your names for themes, as in {price: value for money}.
+  names: {}
+  # Themes that join another, as in {battery life: [charging]}.
+  merge: {}
+  # Themes that are left out.
+  hide: []
+  # Your own themes and the words that raise them, as in {pets: [dog, cat, guide dog]}.
+  seeds: {}
+  # Our method.
+  subjects:
+    # Start from the built-in subjects, such as price and battery life.
+    built_in: true
+
 # What an item's reviews say, in a few of their own sentences.
 digest:
   # The methods that are trained and compared.

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from crowdvoice.api.running import run
     from crowdvoice.api.sentiment import sentiment
     from crowdvoice.api.status import status
+    from crowdvoice.api.themes import themes
     from crowdvoice.api.workspaces import init
 
 # These dependencies read their telemetry switches when they are imported.
@@ -42,6 +43,7 @@ _API_MODULES = {
     "run": "running",
     "sentiment": "sentiment",
     "status": "status",
+    "themes": "themes",
 }
 
 __all__ = [
@@ -59,6 +61,7 @@ __all__ = [
     "run",
     "sentiment",
     "status",
+    "themes",
 ]
 
 

@@ -17,6 +17,7 @@ COMMAND_MODULES = (
     "digest",
     "rank",
     "sentiment",
+    "themes",
     "benchmark",
 )
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from crowdvoice.core.errors import CrowdvoiceError, UserError
 from crowdvoice.core.hashing import hash_files
 
+# Counted from the top. Together they tell polarity better than the last layer does alone.
+LAYERS = (-5, -3, -1)
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.text import clean
 from crowdvoice.models.encoders.cache import STORED_TYPE
-from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
+from crowdvoice.models.encoders.checkpoints import LAYERS, PINNED, Checkpoint
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training import Context, Request
 from crowdvoice.models.vectors import WordVectors
@@ -43,6 +43,10 @@ class PretrainedEncoder:
             vectors |= self._encode_new(new[start : start + TEXTS_AT_ONCE], request)
         return np.array([vectors[key] for key in keys], dtype=np.float32)
 
+    def topics(self, encodings: Array) -> Array:
+        """The top layer's part, which tells subjects apart better than all of them do."""
+        return encodings[:, -encodings.shape[1] // len(LAYERS) :]
+
     def _encode_new(self, new: list[tuple[str, str]], request: Request) -> dict[str, Array]:
         from crowdvoice.models.encoders.transformer import load_transformer
 
@@ -75,6 +79,9 @@ class StaticEncoder:
             if known := [rows[t] for each in sentences for t in each["tokens"] if t in rows]:
                 means[at] = np.average(matrix[known], axis=0, weights=weights[known])
         return means
+
+    def topics(self, encodings: Array) -> Array:
+        return encodings
 
     def state(self) -> State:
         return self.vectors.state()

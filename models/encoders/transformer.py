@@ -7,13 +7,11 @@ import torch
 import transformers
 
 from crowdvoice.core.progress import track
-from crowdvoice.models.encoders.checkpoints import Checkpoint
+from crowdvoice.models.encoders.checkpoints import LAYERS, Checkpoint
 from crowdvoice.models.state import Array
 from crowdvoice.models.torch_support import resolve_device
 
 MAX_TOKENS = 256
-# Counted from the top. Together they tell polarity better than the last layer does alone.
-LAYERS = (-5, -3, -1)
 TOKENS_A_BATCH = {"cpu": 2048, "cuda": 32768}
 
 

@@ -45,6 +45,10 @@ def lexicon_scores(reviews: pd.DataFrame) -> Array:
     return np.array([SCALE * sum(each) / max(len(each), 1) ** 0.5 for each in found], np.float32)
 
 
+def is_polar(token: str) -> bool:
+    return token in NEGATIONS or abs(_valence_table().get(token, 0)) >= 1
+
+
 def _valences(sentences: Iterable[Sentence]) -> Iterator[float]:
     table = _valence_table()
     for sentence in sentences:

@@ -1,0 +1,59 @@
+"""The themes of a file or a DataFrame."""
+
+from typing import Any
+
+import pandas as pd
+
+from crowdvoice.api.importing import Files
+from crowdvoice.api.one_shot import run_capability
+from crowdvoice.api.one_shot_files import Training
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.catalogue import CAPABILITIES
+
+
+def themes(
+    reviews: Files,
+    *,
+    count: int | None = None,
+    method: str | None = None,
+    train: Training | None = None,
+    workspace: PathLike | None = None,
+    encoder: PathLike | None = None,
+    seed: int = 0,
+    with_text: bool = False,
+    **reading: Any,
+) -> pd.DataFrame:
+    """A row for each mention: a span of a review's `field`, its theme and its sentiment.
+
+    Args:
+        reviews: a DataFrame, or whatever else `read` takes.
+        count: the most themes in a domain; 30 by default.
+        method: "nouns" for the baseline. By default, our best.
+        train: further reviews to find the themes in. They count for the domains that they name.
+        workspace: use this workspace's champion, with the names, merges and seeds of its settings.
+        encoder: "auto", "word2vec", which needs no download, or a transformer's folder.
+        seed: seeds all training.
+        with_text: add each span's `text`.
+        **reading: the keyword arguments of `read`.
+    """
+    answer = run_capability(
+        CAPABILITIES["themes"],
+        reviews,
+        {} if count is None else {"count": count},
+        method=method,
+        train=train,
+        workspace=workspace,
+        seed=seed,
+        reading=reading,
+        encoder=encoder,
+    )
+    mentions = to_frame(answer.table)
+    if not with_text:
+        return mentions
+    rows = mentions.merge(answer.rows[["review_id", "title", "text"]], how="left")
+    fields = rows["text"].mask(rows["field"] == "title", rows["title"])
+    spans = zip(fields, rows["start"], rows["end"], strict=True)
+    return mentions.assign(
+        text=pd.Series([text[start:end] for text, start, end in spans], dtype=str)
+    )

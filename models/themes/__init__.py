@@ -1,0 +1,1 @@
+"""Themes: what reviews talk about, clause by clause, and with what feeling."""

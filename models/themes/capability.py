@@ -1,0 +1,62 @@
+"""The themes capability: its output, its methods, its measure and its promises."""
+
+from typing import ClassVar
+
+import pandas as pd
+import pyarrow as pa
+
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.models.interface import Capability, Measurement, Predictor
+from crowdvoice.models.themes.options import ThemeSettings
+
+
+class Themes(Capability):
+    name = "themes"
+    unit = "review"
+    columns = (
+        *ITEM_KEY,
+        *("item_name", "review_id", "title", "text", "language", "text_hash", "sentences"),
+        *("rating", "rating_max", "label"),
+    )
+    schema = pa.schema(
+        [
+            ("domain", pa.string()),
+            ("item_id", pa.string()),
+            ("review_id", pa.string()),
+            ("field", pa.string()),
+            ("start", pa.int32()),
+            ("end", pa.int32()),
+            ("theme_id", pa.string()),
+            ("theme", pa.string()),
+            ("sentiment", pa.string()),
+            ("p_positive", pa.float64()),
+        ]
+    )
+    Settings = ThemeSettings
+    methods: ClassVar = {
+        "subjects": "crowdvoice.models.themes.subjects:Subjects",
+        "nouns": "crowdvoice.models.themes.nouns:Nouns",
+    }
+    baseline = "nouns"
+    measure_name = "share of reviews that have a theme"
+
+    def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
+        mentions = predict(held_out)
+        covered = 100 * mentions["review_id"].nunique() / len(held_out)
+        figures = {"themes": float(mentions["theme_id"].nunique())}
+        return Measurement(covered, figures, len(held_out), has_references=False)
+
+    def find_faults(
+        self, reviews: pd.DataFrame, output: pd.DataFrame, options: ThemeSettings
+    ) -> list[str]:
+        rows = output.merge(reviews[["review_id", "title", "text"]], how="left")
+        lengths = rows["text"].mask(rows["field"] == "title", rows["title"]).str.len().fillna(0)
+        inside = (rows["start"] >= 0) & (rows["start"] < rows["end"]) & (rows["end"] <= lengths)
+        broken = {
+            "a span that is not in its review": not inside.all(),
+            "a mention given twice": output.duplicated(
+                ["review_id", "field", "start", "theme_id"]
+            ).any(),
+            "a theme with two names": (output.groupby("theme_id")["theme"].nunique() > 1).any(),
+        }
+        return [fault for fault, holds in broken.items() if holds]
