@@ -111,6 +111,8 @@ themes:
   champion: null
   # The most themes that are found in a domain. Your seeds come on top.
   count: 30
+  # A mention less likely than this to be an opinion on its theme is left out. 0 keeps all.
+  min_confidence: 0.6
   # Your names for themes, as in {price: value for money}.
   names: {}
   # Themes that join another, as in {battery life: [charging]}.

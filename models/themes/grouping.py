@@ -10,6 +10,8 @@ from crowdvoice.models.state import Array
 # Cosines between mean clauses. A found noun joins a theme from the first, and a doubtful word from
 # the second, provided that no other theme is nearer by more than the lead.
 TWIN_COSINE, DOUBTFUL_COSINE, OTHERS_LEAD = 0.55, 0.1, 0.15
+# The Chinese encoder puts merely related subjects closer together.
+CHINESE_TWIN_COSINE = 0.75
 # What a term's old theme gains in cosine, so that more data moves few terms.
 LOYALTY = 0.1
 
@@ -34,7 +36,8 @@ class Grouping:
         """It joins its near-twin, or else starts a theme. A theme keeps its first term."""
         cosines = self._cosines(term, centre)
         best = max(cosines, key=cosines.__getitem__, default=None)
-        if best and cosines[best] >= TWIN_COSINE and self._previous.get(term) != term:
+        least = TWIN_COSINE if term.isascii() else CHINESE_TWIN_COSINE
+        if best and cosines[best] >= least and self._previous.get(term) != term:
             self.theme_of[term] = best
         else:
             self.theme_of[term], self._centres[term] = term, centre

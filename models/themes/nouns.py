@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.models.interface import Method
-from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
 from crowdvoice.models.sentiment.rows import distinct
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.census import Census
@@ -16,6 +15,7 @@ from crowdvoice.models.themes.discovery import Discovery, Reading
 from crowdvoice.models.themes.mentions import find_mentions
 from crowdvoice.models.themes.options import ThemeSettings
 from crowdvoice.models.themes.phrases import BuiltIn
+from crowdvoice.models.themes.polarity import judge_by_words
 from crowdvoice.models.themes.products import Products
 from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
 from crowdvoice.models.training import Context, Request
@@ -31,8 +31,8 @@ class Nouns(Method):
     ) -> Discovery:
         return Discovery(readings, census, BuiltIn({}, {}), embed=None)
 
-    def probabilities(self, mentions: pd.DataFrame, request: Request) -> Array:
-        return lexicon_probabilities(mentions)
+    def judge(self, mentions: pd.DataFrame, request: Request) -> Array:
+        return judge_by_words(mentions)
 
     def themes_of(self, domain: str) -> DomainThemes:
         return self.domains.get(domain) or DomainThemes(themes=[])
@@ -52,10 +52,14 @@ class Nouns(Method):
             self.domains[str(name)] = self._fit_domain(rows[:MAX_REVIEWS], keys, context)
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
-        mentions = find_mentions(reviews, self.themes_of, cast(ThemeSettings, request.options))
-        p_positive = self.probabilities(mentions, request).astype(float).round(DECIMALS)
+        options = cast(ThemeSettings, request.options)
+        mentions = find_mentions(reviews, self.themes_of, options)
+        p_positive, confidence = self.judge(mentions, request).round(DECIMALS).T
         named = np.where(p_positive >= 0.5, "positive", "negative")
-        return mentions.assign(p_positive=p_positive, sentiment=named).drop(columns="sentences")
+        judged = mentions.drop(columns="sentences").assign(p_positive=p_positive, sentiment=named)
+        # A review of one sentence has no story to tell: what it mentions is why it was written.
+        is_terse = judged["review_id"].isin(reviews["review_id"][reviews["sentences"].map(len) == 1])
+        return judged[is_terse | (confidence >= options.min_confidence)]
 
     def facts(self) -> dict[str, Any]:
         themes = ((name, theme) for name, each in self.domains.items() for theme in each.themes)

@@ -1,52 +1,76 @@
-"""A clause's own sentiment: sentiment's adapter on clauses, with its review's stars to break ties."""
+"""Judges a clause: whether it voices an opinion, and which. Its review's stars break ties."""
 
-from dataclasses import dataclass
+import json
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from crowdvoice.models.encoders.encoder import Encoder
-from crowdvoice.models.sentiment.adapted.adapter import Adapter, fit_adapter
-from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
-from crowdvoice.models.sentiment.rows import distinct, in_turns
+from crowdvoice.models.encoders.encoder import PretrainedEncoder
+from crowdvoice.models.sentiment.adapted.sources import built_in_examples
+from crowdvoice.models.sentiment.lexicon import lexicon_probabilities, lexicon_scores
 from crowdvoice.models.state import Array
 from crowdvoice.models.training import Request
 
-MAX_CLAUSES = 6000
-# The log odds that a review's tone adds at its strongest: a clause that says little follows it.
-TONE_WEIGHT = 1.5
-# Only the clauses of reviews this one-sided are taken to share their verdict.
-ONE_SIDED = 0.75
-RATED = "rated reviews"
+PENALTY = 2.0
+# Logistic regressions on 300 model-labelled development mentions gave these weights.
+VALENCE, TONE, PRAISE_BIAS = 6.9, 2.0, -1.1
+CERTAINTY, OPINION, FIRM_TERM, CONFIDENCE_BIAS = 0.28, 1.1, 0.8, -1.3
+# Without an encoder: one mild word outweighs the stars, and makes a doubtful term count.
+LEXICON_VALENCE, LEXICON_TONE = 6.0, 1.2
+BLUNT_CONFIDENCE = 0.7
 
 
-@dataclass(frozen=True)
-class ClausePolarity:
-    """Its methods take `as_rows` of clauses, with their `domain`, `tone` and `is_rated`."""
+def fit_judge(language: str, encoder: PretrainedEncoder, request: Request) -> Array:
+    """Weights on an encoding, then a bias: a column for valence, and one for opinion."""
+    from sklearn.linear_model import Ridge
 
-    encoder: Encoder
-    adapter: Adapter
+    clauses = json.loads(files(__package__).joinpath("examples.json").read_bytes())
+    paired = [*built_in_examples(language)["text"], *np.ravel(clauses[language]).tolist()]
+    neutral = clauses["neutral"][language]
+    encodings = encoder.encode(pd.DataFrame({"text": paired + neutral}), request)
+    mean, scale = (
+        encodings.mean(axis=0),
+        encodings.std(axis=0).clip(min=1e-6) * encodings.shape[1] ** 0.5,
+    )
+    rows = (encodings - mean) / scale
+    valences = np.r_[np.tile([1, -1], len(paired) // 2), np.zeros(len(neutral))]
+    balancing = np.where(valences, 1, len(paired) / len(neutral))
+    fitted = (
+        Ridge(PENALTY).fit(rows, valences),
+        Ridge(PENALTY / 2).fit(rows, np.where(valences, 1, -1), balancing),
+    )
+    return np.column_stack(
+        [
+            np.append(each.coef_ / scale, each.intercept_ - each.coef_ / scale @ mean)
+            for each in fitted
+        ]
+    )
 
-    @classmethod
-    def fit(
-        cls, language: str, rows: pd.DataFrame, encoder: Encoder, request: Request
-    ) -> "ClausePolarity":
-        sample = in_turns(distinct(rows.assign(review_id="")), ["domain"], MAX_CLAUSES)
-        rated = sample[sample["is_rated"] & (sample["tone"].abs() >= ONE_SIDED)]
-        labelled = rated.assign(domain=RATED, label=rated["tone"] > 0)
-        return cls(encoder, fit_adapter(language, labelled, sample, encoder, request))
 
-    def probabilities(self, rows: pd.DataFrame, request: Request) -> Array:
-        own = self.adapter.probabilities(rows, self.encoder.encode(rows, request))
-        return np.asarray(expit(logit(own) + TONE_WEIGHT * rows["tone"].to_numpy(float)))
+def judge_encoded(mentions: pd.DataFrame, encodings: Array, judge: Array) -> Array:
+    """For each mention, its probability of being praise, and of being right and an opinion."""
+    valence, opinion = (encodings.astype(float) @ judge[:-1] + judge[-1]).T
+    praise = VALENCE * valence + TONE * mentions["tone"].to_numpy() + PRAISE_BIAS
+    firmness = FIRM_TERM * mentions["is_firm"].to_numpy()
+    confidence = CERTAINTY * np.abs(praise) + OPINION * opinion + firmness + CONFIDENCE_BIAS
+    return np.column_stack([expit(praise), expit(confidence)])
+
+
+def judge_by_words(mentions: pd.DataFrame) -> Array:
+    """As `judge_encoded`, from the word lists."""
+    valence = lexicon_scores(mentions)
+    praise = LEXICON_VALENCE * valence + LEXICON_TONE * mentions["tone"].to_numpy()
+    counts = mentions["is_firm"].to_numpy() | (valence != 0)
+    return np.column_stack(
+        [expit(praise), np.where(counts, BLUNT_CONFIDENCE, 1 - BLUNT_CONFIDENCE)]
+    )
 
 
 def with_tones(reviews: pd.DataFrame) -> pd.DataFrame:
     """Each review's `tone` from -1 to 1: by its stars or label, or else by its polar words."""
     stars = (2 * (reviews["rating"] - 1) / (reviews["rating_max"] - 1) - 1).clip(-1, 1)
-    given = stars.fillna(2 * reviews["label"].astype(float) - 1)
-    worded = (
-        pd.Series(lexicon_probabilities(reviews[given.isna()]), given.index[given.isna()]) - 0.5
-    )
-    return reviews.assign(tone=given.fillna(worded), is_rated=given.notna())
+    tones = stars.fillna(2 * reviews["label"].astype(float) - 1).to_numpy(float, copy=True)
+    tones[np.isnan(tones)] = lexicon_probabilities(reviews[np.isnan(tones)]) - 0.5
+    return reviews.assign(tone=tones)

@@ -2,31 +2,26 @@
 
 from collections import defaultdict
 from functools import cache
+from math import ceil
 
 import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.section import Section
-from crowdvoice.models.encoders.encoder import choose_encoder, restore_encoder
+from crowdvoice.models.encoders.encoder import PretrainedEncoder, choose_encoder, restore_encoder
 from crowdvoice.models.interface import Method
-from crowdvoice.models.sentiment.adapted.adapter import Adapter
-from crowdvoice.models.sentiment.rows import distinct, in_turns
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.census import Census
 from crowdvoice.models.themes.clauses import Clause, as_rows
 from crowdvoice.models.themes.discovery import Discovery, Reading
-from crowdvoice.models.themes.mentions import find_mentions
 from crowdvoice.models.themes.nouns import Nouns
-from crowdvoice.models.themes.options import ThemeSettings
 from crowdvoice.models.themes.phrases import BuiltIn, built_in
-from crowdvoice.models.themes.polarity import ClausePolarity
+from crowdvoice.models.themes.polarity import fit_judge, judge_by_words, judge_encoded
 from crowdvoice.models.themes.theme import DomainThemes, Theme
 from crowdvoice.models.training import Context, Request
 
-# The clauses that teach polarity come from this many reviews; domains take turns.
-MAX_POLARITY_REVIEWS = 4000
-# A clause's row has tens of kilobytes until it is scored.
+# An encoding takes kilobytes until it is judged.
 CLAUSES_AT_ONCE = 10_000
 
 
@@ -64,45 +59,39 @@ class Subjects(Nouns):
     ) -> None:
         self.encoders = {each: choose_encoder(context, each) for each in SUPPORTED_LANGUAGES}
         super().fit(labelled, unlabelled, context, previous)
-        sample = in_turns(distinct(unlabelled), ["domain"], MAX_POLARITY_REVIEWS)
-        # With the default settings, so that hiding one theme changes no other's sentiment.
-        mentions = find_mentions(sample, self.themes_of, ThemeSettings())
-        self.polarities = {
-            str(language): self._fit_polarity(str(language), rows, context.request)
-            for language, rows in mentions.groupby("language")
+        self.judges = {
+            language: fit_judge(language, encoder, context.request)
+            for language, encoder in self.encoders.items()
+            if isinstance(encoder, PretrainedEncoder) and (unlabelled["language"] == language).any()
         }
 
-    def probabilities(self, mentions: pd.DataFrame, request: Request) -> Array:
-        probabilities = np.zeros(len(mentions))
-        for name, places in mentions.groupby("language").indices.items():
-            polarity = self.polarities.get(str(name)) or self._fit_polarity(
-                str(name), mentions[:0], request
-            )
-            for start in range(0, len(places), CLAUSES_AT_ONCE):
-                at = places[start : start + CLAUSES_AT_ONCE]
-                probabilities[at] = polarity.probabilities(mentions.iloc[at], request)
-        return probabilities
+    def judge(self, mentions: pd.DataFrame, request: Request) -> Array:
+        verdicts = judge_by_words(mentions)
+        for language, encoder in self.encoders.items():
+            places = np.flatnonzero(mentions["language"] == language)
+            if isinstance(encoder, PretrainedEncoder) and len(places):
+                if language not in self.judges:
+                    self.judges[language] = fit_judge(language, encoder, request)
+                for at in np.array_split(places, ceil(len(places) / CLAUSES_AT_ONCE)):
+                    rows = mentions.iloc[at]
+                    verdicts[at] = judge_encoded(
+                        rows, encoder.encode(rows, request), self.judges[language]
+                    )
+        return verdicts
 
     def state(self) -> State:
-        state = super().state() | State(values={"languages": list(self.polarities)})
+        state = super().state() | State(self.judges).under("judges")
         for language, encoder in self.encoders.items():
-            state |= encoder.state().under(f"{language} encoder")
-        for language, polarity in self.polarities.items():
-            state |= polarity.adapter.state().under(language)
+            if isinstance(encoder, PretrainedEncoder):
+                state |= encoder.state().under(language)
         return state
 
     def restore(self, state: State) -> None:
+        """Word vectors serve only to group terms, so they are not kept."""
         super().restore(state)
-        self.encoders = {
-            each: restore_encoder(state.part(f"{each} encoder")) for each in SUPPORTED_LANGUAGES
-        }
-        self.polarities = {
-            each: ClausePolarity(self.encoders[each], Adapter.from_state(state.part(each)))
-            for each in state.values["languages"]
-        }
-
-    def _fit_polarity(self, language: str, rows: pd.DataFrame, request: Request) -> ClausePolarity:
-        return ClausePolarity.fit(language, rows, self.encoders[language], request)
+        saved = (each for each in SUPPORTED_LANGUAGES if each in state.values)
+        self.encoders = {each: restore_encoder(state.part(each)) for each in saved}
+        self.judges = state.part("judges").arrays
 
 
 @cache
