@@ -129,7 +129,7 @@ themes:
 # What an item's reviews say, in a few of their own sentences.
 digest:
   # The methods that are trained and compared.
-  methods: ["lexrank", "paper", "greedy", "centroid", "lead"]
+  methods: ["balanced", "lexrank", "paper", "lead"]
   # Serve this method whatever the comparison says. null: let promotion choose.
   champion: null
   # The most words in a digest.
@@ -152,7 +152,3 @@ digest:
     content_weight: 1.0
     # The weight of the second phase's cross-entropy towards the most intense sentence left.
     imitation_weight: 0.1
-  # Greedy search on TP-CCI's reward.
-  greedy:
-    # What resembling the digest costs, against resembling the source. The paper's is 1.
-    redundancy_weight: 0.25

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -60,6 +60,10 @@ class SummarySet:
         pairs = zip(rows["text"], rows["sentences"], strict=True)
         return [text[each["start"] : each["end"]] for text, found in pairs for each in found]
 
+    @cached_property
+    def complaints(self) -> set[str]:
+        return measures.find_complaints([s for item in self.references for s in self.sentences(item)])
+
     def digests(self, model: Model, request: Request) -> Digests:
         texts = dict(zip(self.reviews["review_id"], self.reviews["text"], strict=True))
         return {
@@ -86,15 +90,15 @@ class Trainer:
         return fit_model(DIGEST, method, self._reviews[:0], self._reviews, context, chosen)
 
 
+def read_set(name: str, mirror: PathLike | None = None) -> SummarySet:
+    data_set, _, file = name.partition("/")
+    return SummarySet.read(name, download(data_set, mirror) / f"{file}.csv")
+
+
 def run(paper: bool, mirror: PathLike | None) -> pd.DataFrame:
-    folders = {name: download(name, mirror) for name in ("copycat", "fewsum")}
-
-    def read(name: str) -> SummarySet:
-        data_set, _, file = name.partition("/")
-        return SummarySet.read(name, folders[data_set] / f"{file}.csv")
-
-    trainer = Trainer(pd.concat([read(n).reviews for n in TRAINING_FILES], ignore_index=True))
-    tests = [read(name) for name in TEST_FILES]
+    training = [read_set(name, mirror).reviews for name in TRAINING_FILES]
+    trainer = Trainer(pd.concat(training, ignore_index=True))
+    tests = [read_set(name, mirror) for name in TEST_FILES]
     return paper_table(trainer, tests) if paper else main_table(trainer, tests)
 
 
@@ -155,5 +159,5 @@ def _readability(test: SummarySet, digests: Digests) -> dict[str, float]:
     return {
         "dangling": measures.dangling_share(list(digests.values())),
         "similar": fmean(measures.most_similar_pair(*pair) for pair in pairs),
-        "gap": fmean(measures.complaint_gap(*pair) for pair in pairs),
+        "gap": fmean(measures.complaint_gap(*pair, test.complaints) for pair in pairs),
     }

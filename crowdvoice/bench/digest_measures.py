@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
-from textblob.en import polarity
+import pandas as pd
 
+from crowdvoice.core.section import Section
 from crowdvoice.core.text import analyse, normalise
 from crowdvoice.models.digest.lexrank import tf_idf
+from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.encoders.checkpoints import PINNED
+from crowdvoice.models.encoders.encoder import PretrainedEncoder
 from crowdvoice.models.lexicon import load_senticnet
 from crowdvoice.models.terms import content_words
+from crowdvoice.models.themes.polarity import fit_judge
+from crowdvoice.models.training import Request
 
 # A sentence that opens with one of these leans on a sentence that the digest left out.
 DANGLING_OPENERS = frozenset(
@@ -31,9 +37,19 @@ def most_similar_pair(digest: list[str], sentences: list[str]) -> float:
     return float(np.triu((own @ own.T).toarray(), k=1).max())
 
 
-def complaint_gap(digest: list[str], sentences: list[str]) -> float:
-    """How far the digest's share of complaints is from the reviews', by TextBlob's polarity."""
-    in_digest, in_reviews = (fmean(polarity(s) < 0 for s in each) for each in (digest, sentences))
+def find_complaints(sentences: list[str]) -> set[str]:
+    """By the pretrained encoder, which no digest method consults."""
+    request = Request(Section(), cache=EncodingCache.of_user())
+    encoder, distinct = PretrainedEncoder(PINNED["en"]), sorted(set(sentences))
+    judge = fit_judge("en", encoder, request)
+    encodings = encoder.encode(pd.DataFrame({"text": distinct}), request)
+    valences = encodings @ judge[:-1, 0] + judge[-1, 0]
+    return {each for each, valence in zip(distinct, valences, strict=True) if valence < 0}
+
+
+def complaint_gap(digest: list[str], sentences: list[str], complaints: set[str]) -> float:
+    """How far the digest's share of complaints is from the reviews'."""
+    in_digest, in_reviews = (fmean(s in complaints for s in each) for each in (digest, sentences))
     return abs(in_digest - in_reviews)
 
 

@@ -37,6 +37,7 @@ class Digest(Capability):
     )
     Settings = DigestSettings
     methods: ClassVar = {
+        "balanced": "crowdvoice.models.digest.balanced:Balanced",
         "lexrank": "crowdvoice.models.digest.lexrank:LexRank",
         "centroid": "crowdvoice.models.digest.centroid:Centroid",
         "paper": "crowdvoice.models.digest.tpcci.method:TpCci",

@@ -11,7 +11,7 @@ import pandas as pd
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.preparation import in_reading_order
-from crowdvoice.core.text import count_words, has_markup, normalise
+from crowdvoice.core.text import Sentence, count_words, has_markup, normalise
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.state import Array
 from crowdvoice.models.terms import content_words
@@ -33,6 +33,7 @@ class Quote:
     text: str
     terms: list[str]
     words: int
+    sentence: Sentence
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,9 @@ def _distinct_quotes(reviews: pd.DataFrame, seen: set[str]) -> Iterator[Quote]:
             if (key := hash_text(normalise(said))) not in seen:
                 seen.add(key)
                 terms = content_words(sentence)
-                yield Quote(review_id, position, start, end, said, terms, count_words(said))
+                yield Quote(
+                    review_id, position, start, end, said, terms, count_words(said), sentence
+                )
 
 
 def _worth_quoting(quotes: list[Quote]) -> list[Quote]:

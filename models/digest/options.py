@@ -8,7 +8,7 @@ from crowdvoice.models.interface import CapabilitySettings
 class DigestSettings(CapabilitySettings):
     """What an item's reviews say, in a few of their own sentences."""
 
-    methods: list[str] = Field(["lexrank", "paper", "greedy", "centroid", "lead"], min_length=1)
+    methods: list[str] = Field(["balanced", "lexrank", "paper", "lead"], min_length=1)
     """The methods that are trained and compared."""
     words: int = Field(70, ge=1)
     """The most words in a digest."""

@@ -58,7 +58,9 @@ class Nouns(Method):
         named = np.where(p_positive >= 0.5, "positive", "negative")
         judged = mentions.drop(columns="sentences").assign(p_positive=p_positive, sentiment=named)
         # A review of one sentence has no story to tell: what it mentions is why it was written.
-        is_terse = judged["review_id"].isin(reviews["review_id"][reviews["sentences"].map(len) == 1])
+        is_terse = judged["review_id"].isin(
+            reviews["review_id"][reviews["sentences"].map(len) == 1]
+        )
         return judged[is_terse | (confidence >= options.min_confidence)]
 
     def facts(self) -> dict[str, Any]:

@@ -18,6 +18,7 @@ def _tiny_sets(monkeypatch, tmp_path):
     monkeypatch.setattr(bench, "read_summary_set", lambda path: (reviews, references))
     monkeypatch.setattr(bench, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
     monkeypatch.setattr(bench, "TrainingSettings", lambda: TrainingSettings(max_steps=3))
+    monkeypatch.setattr(measures, "find_complaints", lambda said: {s for s in said if "awful" in s})
     monkeypatch.setattr(bench, "SEEDS", {"random": 3})
     monkeypatch.setattr(bench, "PAPER_RATIOS", (0.2,))
 
@@ -48,6 +49,6 @@ def test_the_oracle_keeps_to_the_limit():
 def test_the_readability_measures():
     praise, complaint = "The screen is great.", "But the strap is awful."
     assert measures.dangling_share([[praise, complaint], [praise, "Butter melts."]]) == 0.25
-    assert measures.complaint_gap([praise], [praise, complaint]) == 0.5
+    assert measures.complaint_gap([praise], [praise, complaint], {complaint}) == 0.5
     assert measures.most_similar_pair([praise, complaint], []) == 0
     assert measures.most_similar_pair([praise, "Great screen!"], [complaint]) == pytest.approx(1)

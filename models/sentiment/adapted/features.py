@@ -13,6 +13,8 @@ from crowdvoice.models.state import Array, State
 MAX_GRAMS = 100_000
 # The length of a row's TF-IDF part. Its encoding's is about 1.
 GRAMS_LENGTH = 3.0
+# Larger, and every source would lean on the lexicon and learn little else.
+LEXICON_LENGTH = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Features:
         parts = (
             sparse.csr_array((encodings - self.mean) / self.scale),
             GRAMS_LENGTH * self.vocabulary.tf_idf(reviews),
-            sparse.csr_array(lexicon[:, None]),
+            sparse.csr_array(LEXICON_LENGTH * lexicon[:, None]),
         )
         return sparse.hstack(parts, format="csr", dtype=np.float32)
 

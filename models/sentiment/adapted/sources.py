@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.core.text import analyse
+from crowdvoice.models.sentiment.adapted.features import LEXICON_LENGTH
 from crowdvoice.models.sentiment.adapted.ridge import Linear, balancing_weights, fit_ridge
 from crowdvoice.models.sentiment.rows import rarer_count
 from crowdvoice.models.state import Array
@@ -46,7 +47,7 @@ def fit_source(rows: sparse.csr_array, labels: Array) -> Linear:
 
 def word_list_source(columns: int) -> Linear:
     """The last column is the lexicon's score."""
-    return Linear(np.eye(columns, 1, 1 - columns), np.zeros(1))
+    return Linear(np.eye(columns, 1, 1 - columns) / LEXICON_LENGTH, np.zeros(1))
 
 
 @dataclass(frozen=True)
