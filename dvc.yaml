@@ -82,7 +82,8 @@ stages:
 
   publish:
     cmd: crowdvoice stage publish
-    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, crowdvoice/report]
+    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, crowdvoice/report, crowdvoice/trends]
+    params: [report]
     outs:
       - data/insights: {persist: true}
       - data/report: {persist: true}

@@ -59,6 +59,15 @@ training:
   # Optimiser steps a method may take. The leaderboard marks one that this cut short.
   max_steps: 4000
 
+# The report, and the test for what changed.
+report:
+  # week, month, quarter or year. The last complete one is tested for changes.
+  period: "month"
+  # It is compared with this many periods before it, taken together.
+  periods_before: 6
+  # A column to split by, such as a cabin or a country.
+  by: null
+
 # Whether a review is positive, in a domain that may have no labels.
 sentiment:
   # The methods that are trained and compared.

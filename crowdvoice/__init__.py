@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from crowdvoice.api.fetching import fetch
     from crowdvoice.api.importing import import_files, read
     from crowdvoice.api.rank import rank
+    from crowdvoice.api.report import write_report
     from crowdvoice.api.running import run
     from crowdvoice.api.sentiment import sentiment
     from crowdvoice.api.status import status
@@ -44,6 +45,7 @@ _API_MODULES = {
     "sentiment": "sentiment",
     "status": "status",
     "themes": "themes",
+    "write_report": "report",
 }
 
 __all__ = [
@@ -62,6 +64,7 @@ __all__ = [
     "sentiment",
     "status",
     "themes",
+    "write_report",
 ]
 
 

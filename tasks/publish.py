@@ -24,13 +24,14 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.report.page import write_report
+from crowdvoice.report.site import Health, write_pages
 from crowdvoice.tasks.graph import code_hash
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.score import CARD, SCORES
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.standings import capability_standings
 from crowdvoice.tasks.verdicts import Verdicts, accepted_parts
+from crowdvoice.trends.tables import write_trends
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,6 @@ PUBLISHED_ITEM_SCHEMA = pa.schema([*ITEM_SCHEMA, ("reviews", pa.int64())])
 def run(workspace: Workspace, settings: Settings) -> None:
     prepared = Prepared(workspace)
     standings = capability_standings(workspace)
-    rejected = prepared.rejections()
     targets = workspace.insights, workspace.report.parent
     with replacing_folders(workspace.scratch, *targets) as [insights, report]:
         _write_reviews_and_items(prepared, insights)
@@ -51,8 +51,9 @@ def run(workspace: Workspace, settings: Settings) -> None:
             for name, standing in standings.items()
         }
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
-        checks = Verdicts.load(workspace).model_dump()
-        write_report(report / workspace.report.name, insights, standings, checks, rejected)
+        write_trends(insights, settings.pipeline.report)
+        health = Health(prepared.rejections(), standings, Verdicts.load(workspace).model_dump())
+        write_pages(report, insights, health, settings.pipeline.report)
     log.info("published %s", workspace.insights)
 
     if failed := [f"{n} ({s['problem']})" for n, s in standings.items() if s["state"] == "failed"]:
@@ -69,10 +70,14 @@ def _write_reviews_and_items(prepared: Prepared, folder: Path) -> None:
         for start in range(0, len(index), ROWS_A_BATCH)
     )
     write_parquet_batches(folder / "reviews.parquet", batches, PUBLISHED_REVIEW_SCHEMA)
+    write_items(folder, read_parquet(prepared.items_path))
 
+
+def write_items(folder: Path, described: pa.Table) -> None:
+    """Beside the folder's reviews.parquet."""
     columns = [*ITEM_KEY, "item_name", "duplicate_of"]
     reviews = to_frame(read_parquet(folder / "reviews.parquet", columns))
-    items = _items(reviews, to_frame(read_parquet(prepared.items_path)))
+    items = _items(reviews, to_frame(described))
     write_parquet(folder / "items.parquet", to_table(items, PUBLISHED_ITEM_SCHEMA))
 
 

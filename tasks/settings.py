@@ -13,6 +13,7 @@ from crowdvoice.core.section import Section, parse_section
 from crowdvoice.core.settings import (
     CheckSettings,
     EmbedSettings,
+    ReportSettings,
     SnapshotSettings,
     TrainingSettings,
 )
@@ -32,6 +33,7 @@ class PipelineSettings(Section):
     snapshot: SnapshotSettings = SnapshotSettings()
     embed: EmbedSettings = EmbedSettings()
     training: TrainingSettings = TrainingSettings()
+    report: ReportSettings = ReportSettings()
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
@@ -22,7 +21,7 @@ from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model, separate_labelled
 from crowdvoice.models.storage import load_model
 from crowdvoice.models.training import Context, Request, StepBudget
-from crowdvoice.models.vectors import train_vectors
+from crowdvoice.models.vectors import WordVectors, train_vectors
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
 
@@ -36,6 +35,44 @@ class Answer:
     table: pa.Table
     model: Model
     rows: pd.DataFrame
+
+
+class Fitter:
+    """Fits with the default settings. If no encoder was named and none can be had, on word2vec."""
+
+    def __init__(self, seed: int, encoder: PathLike | None) -> None:
+        chosen = {"seed": seed} | ({} if encoder is None else {"encoder": str(encoder)})
+        self._settings = parse_section(PipelineSettings, chosen)
+        self._encoder, self._may_give_way = self._settings.encoder, encoder is None
+        self._vectors: WordVectors | None = None
+
+    def fit(
+        self,
+        capability: Capability,
+        method: str | None,
+        labelled: pd.DataFrame,
+        unlabelled: pd.DataFrame,
+        request: Request,
+    ) -> Model:
+        """Every call must bring the same reviews, since the word vectors are trained once."""
+
+        def vectors() -> WordVectors:
+            if self._vectors is None:
+                everything = pd.concat([labelled, unlabelled])
+                self._vectors = train_vectors(everything, self._settings.embed, self._settings.seed)
+            return self._vectors
+
+        budget = StepBudget(self._settings.training.max_steps)
+        context = Context(request, vectors, self._settings.seed, budget, self._encoder)
+        name = method or next(iter(capability.methods))
+        try:
+            return fit_model(capability, name, labelled, unlabelled, context)
+        except EncoderUnavailableError as error:
+            if not self._may_give_way:
+                raise
+            log.warning("%s Going on with word2vec, which is less accurate.", error)
+            self._encoder = WORD2VEC
+            return self.fit(capability, method, labelled, unlabelled, request)
 
 
 def run_capability(
@@ -58,8 +95,7 @@ def run_capability(
         )
     if method:
         capability.require_method(method)
-    chosen = {"seed": seed} | ({} if encoder is None else {"encoder": str(encoder)})
-    settings = parse_section(PipelineSettings, chosen)
+    fitter = Fitter(seed, encoder)
     opened = None if workspace is None else Workspace.open(workspace)
     base = load_settings(opened.params).capabilities[capability.name] if opened else None
     given = {**(base.options.model_dump() if base else {}), **options}
@@ -67,25 +103,12 @@ def run_capability(
     champion = _champion(opened, capability) if opened else None
 
     rows, training = FileReader(reading, train).read(files, blind=bool(capability.targets))
-    reviews = _prepared(rows, "No row")
+    reviews = prepared(rows)
     if champion:
         return Answer(champion.predict(reviews, request), champion, rows)
-    training = reviews[:0] if train is None else _prepared(training, "No row of --train")
+    training = reviews[:0] if train is None else prepared(training, "No row of --train")
     labelled, unlabelled = _sides(capability, training, reviews)
-    everything = pd.concat([training, reviews], ignore_index=True)
-    vectors = cache(lambda: train_vectors(everything, settings.embed, seed))
-    budget = StepBudget(settings.training.max_steps)
-    context = Context(request, vectors, seed, budget, settings.encoder)
-    name = method or next(iter(capability.methods))
-    try:
-        model = fit_model(capability, name, labelled, unlabelled, context)
-    except EncoderUnavailableError as error:
-        if encoder:
-            raise
-        log.warning("%s Going on with word2vec, which is less accurate.", error)
-        model = fit_model(
-            capability, name, labelled, unlabelled, replace(context, encoder=WORD2VEC)
-        )
+    model = fitter.fit(capability, method, labelled, unlabelled, request)
     return Answer(model.predict(reviews, request), model, rows)
 
 
@@ -112,7 +135,7 @@ def _champion(workspace: Workspace, capability: Capability) -> Model:
     return load_model(folder)
 
 
-def _prepared(rows: pd.DataFrame, none: str) -> pd.DataFrame:
+def prepared(rows: pd.DataFrame, none: str = "No row") -> pd.DataFrame:
     reviews = prepare_reviews(rows)
     if reviews.empty:
         raise UserError(f"{none} has any text. Name the column that has it: --map text=COLUMN.")

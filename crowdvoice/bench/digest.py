@@ -62,7 +62,9 @@ class SummarySet:
 
     @cached_property
     def complaints(self) -> set[str]:
-        return measures.find_complaints([s for item in self.references for s in self.sentences(item)])
+        return measures.find_complaints(
+            [s for item in self.references for s in self.sentences(item)]
+        )
 
     def digests(self, model: Model, request: Request) -> Digests:
         texts = dict(zip(self.reviews["review_id"], self.reviews["text"], strict=True))

@@ -14,6 +14,7 @@ COMMAND_MODULES = (
     "fetching",
     "running",
     "status",
+    "report",
     "digest",
     "rank",
     "sentiment",

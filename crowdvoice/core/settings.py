@@ -49,3 +49,14 @@ class TrainingSettings(Section):
     """auto, cpu or cuda. auto takes a GPU when there is one."""
     max_steps: int = Field(4000, ge=1)
     """Optimiser steps a method may take. The leaderboard marks one that this cut short."""
+
+
+class ReportSettings(Section):
+    """The report, and the test for what changed."""
+
+    period: Literal["week", "month", "quarter", "year"] = "month"
+    """week, month, quarter or year. The last complete one is tested for changes."""
+    periods_before: int = Field(6, ge=1, le=120)
+    """It is compared with this many periods before it, taken together."""
+    by: str | None = Field(None, min_length=1)
+    """A column to split by, such as a cabin or a country."""

@@ -21,7 +21,7 @@ def test_a_failed_publish_leaves_the_old_results(served, monkeypatch):
     def disk_full(*arguments):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(publish, "write_report", disk_full)
+    monkeypatch.setattr(publish, "write_pages", disk_full)
     with pytest.raises(OSError, match="No space"):
         run_stages(served)
     assert contents(served.insights, served.report.parent) == before

@@ -1,0 +1,92 @@
+// Filters the index of reviews, and loads their texts on demand. browsing.py writes both.
+"use strict";
+
+const SHARDS = [];
+const DAY_MS = 86400000;
+const shardLoads = new Map();
+
+const dayOf = (date) => Date.parse(date) / DAY_MS;
+const dateOf = (day) => new Date(day * DAY_MS).toISOString().slice(0, 10);
+const number = (count) => count.toLocaleString("en");
+const cut = (text, length) => ([...text].length > length ? `${[...text].slice(0, length).join("")}…` : text);
+const DOMAINS = [...new Set(INDEX.items.map((item) => item.domain))];
+
+/** Strings among the children become text, never markup. */
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function loadShard(at) {
+  if (!shardLoads.has(at)) {
+    shardLoads.set(at, new Promise((onload, fail) => {
+      const onerror = () => fail(new Error(`data/${at}.js is missing. Copy the report's whole folder.`));
+      document.head.append(element("script", { src: `data/${at}.js`, onload, onerror }));
+    }));
+  }
+  return shardLoads.get(at);
+}
+
+const loadTexts = (rows) => Promise.all([...new Set(rows.map((row) => Math.floor(row / INDEX.shard)))].map(loadShard));
+
+function reviewAt(row) {
+  const [id, language, title, text, spans] = SHARDS[Math.floor(row / INDEX.shard)][row % INDEX.shard];
+  return { id, language, title, text, spans };
+}
+
+/** The marks that a theme and a sentiment ask for. */
+function wantedMarks({ theme, sentiment }) {
+  const praise = 2 * INDEX.themes.findIndex((each) => each.theme_id === theme);
+  return { negative: [praise + 1], positive: [praise] }[sentiment] ?? [praise, praise + 1];
+}
+
+const isBetween = (row, first, last) => INDEX.day[row] !== null && INDEX.day[row] >= first && INDEX.day[row] <= last;
+
+/** The items with a review in each of two periods, given as four dates. */
+function itemsSpanning(dates) {
+  const days = dates.split(",").map(dayOf);
+  const [before, after] = [0, 2].map((at) => new Set(INDEX.item.filter((_, row) => isBetween(row, days[at], days[at + 1]))));
+  return INDEX.items.map((_, at) => before.has(at) && after.has(at));
+}
+
+/** The rows that pass every filter but the search. With a theme, the sentiment is the mention's. */
+function selectRows(filters) {
+  const tests = [];
+  const keepItems = (kept) => tests.push((row) => kept[INDEX.item[row]]);
+  if (filters.row) tests.push((row) => row === Number(filters.row));
+  if (filters.domain) keepItems(INDEX.items.map((item) => item.domain === filters.domain));
+  if (filters.item) keepItems(INDEX.items.map((item) => filters.item.split(",").includes(item.item)));
+  if (filters.spanning) keepItems(itemsSpanning(filters.spanning));
+  if (filters.by) tests.push((row) => INDEX.splits[INDEX.split[row]] === filters.by);
+  if (filters.odd) {
+    const odd = new Set(INDEX.odd);
+    tests.push((row) => odd.has(row));
+  }
+  if (filters.from || filters.to) {
+    const [first, last] = [filters.from ? dayOf(filters.from) : -Infinity, filters.to ? dayOf(filters.to) : Infinity];
+    tests.push((row) => isBetween(row, first, last));
+  }
+  if (filters.theme) {
+    const marks = wantedMarks(filters);
+    tests.push((row) => INDEX.marks[row].some((mark) => marks.includes(mark)));
+  } else if (filters.sentiment) {
+    tests.push((row) => INDEX.positive[row] === Number(filters.sentiment === "positive"));
+  }
+  return [...INDEX.item.keys()].filter((row) => tests.every((test) => test(row)));
+}
+
+const readFilters = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+const toQuery = (filters) => new URLSearchParams(Object.entries(filters).filter(([, value]) => value)).toString();
+
+function fillSelect(select, choices, value = "") {
+  select.replaceChildren();
+  for (const [key, label] of choices) select.add(new Option(cut(label, 60), key));
+  select.value = value;
+}
+
+// The page's filters live in its address, so the skip link must not replace them.
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  document.getElementById("main").focus();
+});

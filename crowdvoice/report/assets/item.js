@@ -1,0 +1,23 @@
+"use strict";
+
+const { item, series: json } = document.getElementById("timeline").dataset;
+const series = JSON.parse(json);
+const xaxis = { type: "date", showgrid: false, hoverformat: series.unit === "year" ? "%Y" : "from %b %Y" };
+
+function reviewsAt({ pointIndex: at }, filters = {}) {
+  return `../reviews.html#${new URLSearchParams({ item, from: series.from[at], to: series.to[at], ...filters })}`;
+}
+
+const volume = { type: "bar", name: "Reviews", x: series.from, y: series.reviews, marker: { color: pageColour("faint") } };
+const rating = { name: "Mean rating (right)", x: series.from, y: series.rating, yaxis: "y2", mode: "lines+markers", line: { color: pageColour("accent") } };
+const yaxis2 = { overlaying: "y", side: "right", range: [0, series.scale * 1.04], tickmode: "auto", showgrid: false, fixedrange: true, automargin: true };
+drawChart("volume", series.scale ? [volume, rating] : [volume], { xaxis, yaxis2 }, reviewsAt);
+
+if (series.complaints.length) {
+  drawChart(
+    "complaints",
+    series.complaints.map((theme) => ({ name: plain(theme.name), x: series.from, y: theme.share, mode: "lines+markers", marker: { size: 5 } })),
+    { xaxis, yaxis: { ticksuffix: "%", rangemode: "tozero", title: { text: "Reviews that complain" } } },
+    (point) => reviewsAt(point, { theme: series.complaints[point.curveNumber].id, sentiment: "negative" }),
+  );
+}

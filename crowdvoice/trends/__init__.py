@@ -1,0 +1,1 @@
+"""Counts themes by month, and finds those that moved."""
