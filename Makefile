@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 LINKS := .links/crowdvoice
 
-.PHONY: setup run test lint links
+.PHONY: setup run test lint links browser
 
 setup: .venv/installed
 
@@ -14,7 +14,7 @@ setup: .venv/installed
 run: setup
 	@$(BIN)/crowdvoice run
 
-test: lint
+test: lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: setup links
@@ -22,6 +22,12 @@ lint: setup links
 	$(BIN)/ruff format --check .
 	cd .links && $(BIN)/mypy --config-file ../pyproject.toml --cache-dir ../.mypy_cache --package crowdvoice
 	cd .links && $(BIN)/lint-imports ../pyproject.toml --no-cache
+
+# The report's tests drive Chromium, and skip where there is none and it cannot be installed.
+browser:
+	@if ! command -v chromium >/dev/null && [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get -qq update && apt-get -qq install --no-install-recommends chromium >/dev/null; \
+	fi
 
 # mypy and import-linter cannot follow package-dir, so they read the installed shape through links.
 links:

@@ -31,6 +31,7 @@ QUICK = {
     "embed": {"dimensions": 16, "epochs": 2},
     "digest": {"methods": ["lexrank", "lead"], "words": 30},
     "rank": {"methods": ["consensus"]},
+    "themes": {"methods": ["subjects"]},
     "sentiment": {"methods": ["lexicon"]},
 }
 

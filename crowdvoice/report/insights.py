@@ -101,7 +101,8 @@ def split_values(reviews: pd.DataFrame, column: str) -> "pd.Series[str]":
     by_plain = {_plain(name): name for name in (*SPLIT_COLUMNS, *sorted(kept))}
     if _plain(column) not in by_plain:
         raise UserError(
-            f"The reviews have no column {column!r} to split by. {suggest(column, by_plain.values())}"
+            f"The reviews have no column {column!r} to split by. "
+            + suggest(column, by_plain.values())
         )
     if by_plain[_plain(column)] in kept:
         spellings = [name for name in sorted(kept) if _plain(name) == _plain(column)]

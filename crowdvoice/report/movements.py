@@ -24,7 +24,9 @@ def describe_changes(insights: Insights) -> list[Record]:
     rows = rows[rows["item_id"].notna() | ~has_item]
     described = records(rows.merge(insights.items[[*ITEM_KEY, "item", "name"]], how="left"))
     for change in described:
-        days = (pd.Timestamp(change[name]) for name in ("before_from", "after_from", "after_to"))
+        days = pd.DatetimeIndex(
+            [change[name] for name in ("before_from", "after_from", "after_to")]
+        )
         windows = Windows(*days)
         spans = (windows.before_from, windows.before_to), (windows.after_from, windows.after_to)
         scope = (

@@ -18,7 +18,7 @@ from crowdvoice.report.movements import describe_changes, domain_windows
 from crowdvoice.report.polarity import describe_polarity
 from crowdvoice.report.quotations import REVIEW_COLUMNS, best_reviews, digests
 from crowdvoice.report.rendering import HANDFUL, make_environment
-from crowdvoice.report.themes import describe_themes
+from crowdvoice.report.themes import describe_themes, rank_quotes
 from crowdvoice.report.timeline import timeline
 
 PAGES = ("index", "health", "reviews", "compare")
@@ -40,10 +40,11 @@ def write_pages(folder: Path, tables: Path, health: Health, settings: ReportSett
     insights, environment = Insights(tables, settings), make_environment()
     changes, windows = describe_changes(insights), domain_windows(insights)
     shown = _shown_items(insights.items)
-    cards = _cards(insights, shown, changes)
+    quotes = rank_quotes(insights)
+    cards = _cards(insights, quotes, shown, changes)
     environment.globals |= {"by": settings.by, **vars(health), **_totals(insights)}
     pages: dict[str, dict[str, Any]] = {
-        "index": {"domains": _domains(insights, cards, changes), "windows": windows},
+        "index": {"domains": _domains(insights, quotes, cards, changes), "windows": windows},
         "health": _health(insights),
     }
     for name in PAGES:
@@ -62,10 +63,12 @@ def _shown_items(items: pd.DataFrame) -> pd.DataFrame:
     return items.loc[chosen.sort_values()]
 
 
-def _cards(insights: Insights, items: pd.DataFrame, changes: list[Record]) -> list[Record]:
+def _cards(
+    insights: Insights, quotes: pd.DataFrame, items: pd.DataFrame, changes: list[Record]
+) -> list[Record]:
     figures = summarise(insights.reviews, ["item"]).drop(columns="reviews")
     cards = records(items.merge(figures, how="left"))
-    themes, sentences = describe_themes(insights, "item"), digests(insights, items)
+    themes, sentences = describe_themes(insights, quotes, "item"), digests(insights, items)
     for card in cards:
         card["themes"], card["digest"] = (
             themes.get(card["item"], []),
@@ -75,9 +78,14 @@ def _cards(insights: Insights, items: pd.DataFrame, changes: list[Record]) -> li
     return cards
 
 
-def _domains(insights: Insights, cards: list[Record], changes: list[Record]) -> list[Record]:
+def _domains(
+    insights: Insights, quotes: pd.DataFrame, cards: list[Record], changes: list[Record]
+) -> list[Record]:
     figures = summarise(insights.reviews, ["domain"]).nlargest(MAX_DOMAINS, "reviews")
-    themes, splits = describe_themes(insights, "domain"), describe_splits(insights, "domain")
+    themes, splits = (
+        describe_themes(insights, quotes, "domain"),
+        describe_splits(insights, "domain"),
+    )
     polarity, item_counts = describe_polarity(insights), insights.items["domain"].value_counts()
     domains = records(figures)
     for domain in domains:

@@ -5,16 +5,17 @@ import pandas as pd
 from crowdvoice.report.insights import Record
 from crowdvoice.trends.periods import FREQUENCIES
 
-MAX_POINTS = 36
+MAX_POINTS = 48
 # A period with fewer reviews than this has no mean and no share.
 MIN_REVIEWS = 5
+STEADY_REVIEWS = 20
 CHARTED_COMPLAINTS = 4
 
 
 def timeline(
     reviews: pd.DataFrame, complaints: pd.DataFrame, themes: list[Record]
 ) -> Record | None:
-    """`complaints` has the `row` and `theme_id` of each negative stance. None with too few dates."""
+    """`complaints` has the `row` and `theme_id` of each complaint. None with too few dates."""
     dated = reviews.dropna(subset="day")
     if (unit := _unit(dated["day"])) is None:
         return None
@@ -58,6 +59,6 @@ def _unit(days: "pd.Series[pd.Timestamp]") -> str | None:
         sizes = days.dt.to_period(FREQUENCIES[unit]).value_counts()
         if len(sizes) > 1:
             usable = unit
-            if len(sizes) <= MAX_POINTS and sizes.median() >= MIN_REVIEWS:
+            if len(sizes) <= MAX_POINTS and sizes.median() >= STEADY_REVIEWS:
                 break
     return usable

@@ -35,7 +35,8 @@ class Windows:
 
 
 def days_of(reviews: pd.DataFrame) -> "pd.Series[pd.Timestamp]":
-    return reviews["posted_at"].dt.tz_localize(None).dt.floor("D")
+    days: pd.Series[pd.Timestamp] = reviews["posted_at"].dt.tz_localize(None).dt.floor("D")
+    return days
 
 
 def choose_windows(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> Windows | None:

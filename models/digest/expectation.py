@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from scipy.special import pdtrc
 
 from crowdvoice.core.text import ADJECTIVE, NOUN, PUNCTUATION
 from crowdvoice.models.digest.document import Quote
@@ -18,6 +19,7 @@ from crowdvoice.models.terms import stem
 
 # The weights were fitted on items of this many reviews. In a larger one, shares stand for counts.
 TYPICAL_REVIEWS = 8
+MOST_USES = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,52 @@ class Usage:
 
     grams: list[str]
     features: Array
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """What sentences add to a digest's expected overlap with a summary.
+
+    Attributes:
+        quote, gram, earlier: for each use of a word or pair, its sentence, its number, and how
+            often the sentence has already used it.
+        worth: by gram and k, the chance that a summary uses it more than k times.
+    """
+
+    quote: Array
+    gram: Array
+    earlier: Array
+    worth: Array
+    quote_count: int
+
+    @classmethod
+    def of(cls, quotes: list[Quote]) -> "Overlap":
+        expected = expected_counts(quotes, 1) | expected_counts(quotes, 2)
+        numbers = {gram: number for number, gram in enumerate(expected)}
+        uses = []
+        for at, quote in enumerate(quotes):
+            tokens, tags = quote.sentence["tokens"], quote.sentence["tags"]
+            counts = Counter(grams_of(tokens, tags, 1) + grams_of(tokens, tags, 2))
+            uses += [(at, numbers[gram], k) for gram, n in counts.items() for k in range(n)]
+        worth = pdtrc(np.arange(MOST_USES + 1), np.array(list(expected.values()))[:, None])
+        worth[:, MOST_USES] = 0
+        owner, gram, earlier = np.array(uses, dtype=int).reshape(-1, 3).T
+        return cls(owner, gram, earlier, worth, len(quotes))
+
+    def among(self, is_kept: Array) -> "Overlap":
+        at = is_kept[self.quote]
+        return Overlap(self.quote[at], self.gram[at], self.earlier[at], self.worth, len(is_kept))
+
+    def nothing_said(self) -> Array:
+        return np.zeros(len(self.worth), dtype=int)
+
+    def after(self, said: Array, quote: int) -> Array:
+        return said + np.bincount(self.gram[self.quote == quote], minlength=len(said))
+
+    def gains(self, said: Array) -> Array:
+        """For each sentence, given how often the digest has used each gram."""
+        uses = np.minimum(said[self.gram] + self.earlier, MOST_USES)
+        return np.bincount(self.quote, self.worth[self.gram, uses], self.quote_count)
 
 
 def grams_of(tokens: Sequence[str], tags: Sequence[str], length: int) -> list[str]:

@@ -9,9 +9,9 @@ from crowdvoice.models.digest.document import Quote
 MIN_WORDS, MAX_WORDS = 5, 32
 _LEANS_BACK = re.compile(
     r"\W*(?:also|although|and|anyway|because|besides|but|finally|however|instead|neither|nor|or"
-    r"|otherwise|plus|so|still|then|therefore|though|which|yet|again|even|next|secondly|thirdly|lastly"
-    r"|that|those|another|other than that|in fact|in addition|on the other hand|as a result|well|oh|yes"
-    r"|now|not|after that|either|both|same|update|edit|ps)\b"
+    r"|otherwise|plus|so|still|then|therefore|though|which|yet|again|even|next|secondly|thirdly"
+    r"|lastly|that|those|another|other than that|in fact|in addition|on the other hand|as a result"
+    r"|well|oh|yes|now|not|after that|either|both|same|update|edit|ps)\b"
     r"|但|不过|可是|而且|另外|还有|然后|所以|结果|于是|其次|再者|最后|因此|就是|只是|也|还|补充",
     re.IGNORECASE,
 )

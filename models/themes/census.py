@@ -10,8 +10,24 @@ from crowdvoice.models.themes.clauses import Clause, lemma
 from crowdvoice.models.themes.phrases import listed
 
 _DEMONSTRATIVES = frozenset(
-    "this these 这 这个 这款 这本 这家 这件 这部 这台 这套 这条 此 该 本".split()
-)  # noqa: SIM905
+    [
+        "this",
+        "these",
+        "这",
+        "这个",
+        "这款",
+        "这本",
+        "这家",
+        "这件",
+        "这部",
+        "这台",
+        "这套",
+        "这条",
+        "此",
+        "该",
+        "本",
+    ]
+)
 _COPULAS = frozenset(
     "is are was were isn't aren't wasn't weren't feels felt seems seemed works worked".split()  # noqa: SIM905
 )
@@ -78,7 +94,7 @@ class Census:
 
     def proper_names(self) -> set[str]:
         counts, uses = self._capitalised.items(), self.usage.uses
-        names = {word for word, n in counts if n >= max(2, CAPITAL_SHARE * uses[word])}
+        names = {word for word, n in counts if n >= CAPITAL_SHARE * uses[word]}
         return names.intersection(self._nouns)
 
     def rival_names(self) -> set[str]:

@@ -24,6 +24,7 @@ _BOUNDARY = re.compile(
 )
 # A piece that opens with one of these goes on about the piece before it.
 _GOES_ON = frozenset("which that so because especially even not no 而且 还 也".split())  # noqa: SIM905
+_DOERS = frozenset(("i", "we", "it", "they"))
 _PLURAL = re.compile(r"(?:(?<=ch|sh|ss)es|(?<=..[^su'])s|'s|s')$")
 
 
@@ -121,5 +122,5 @@ def _belong_together(first: Clause, second: Clause) -> bool:
 
 def _says_something(clause: Clause) -> bool:
     """The tagger takes "sucks" and "rocks" for nouns, and leaves "no" untagged."""
-    has_verdict = ADJECTIVE in clause.tags or VERB in clause.tags
+    has_verdict = ADJECTIVE in clause.tags or VERB in clause.tags or clause.tokens[0] in _DOERS
     return has_verdict or any(map(is_polar, clause.tokens))

@@ -35,12 +35,13 @@ class Reading:
 
 @dataclass(frozen=True)
 class Discovery:
-    """`embed` gives clauses' topic vectors. Without it, no word is doubted and none is merged."""
+    """`embed` gives clauses' topic vectors. Without it, no doubtful word counts."""
 
     readings: list[Reading]
     census: Census
     known: BuiltIn
     embed: Callable[[list[Clause]], Array] | None
+    merges_twins: bool = False
 
     def themes(self, previous: Mapping[str, str]) -> list[Theme]:
         """`previous` maps terms to the keys that their themes had."""
@@ -84,7 +85,7 @@ class Discovery:
             grouping.add_doubtful(term, centres[term], self.known.doubtful[term])
         for term in nouns:
             if term in centres and term not in grouping.theme_of:
-                grouping.add_noun(term, centres[term])
+                grouping.add_noun(term, centres[term], self.merges_twins)
         return grouping.theme_of
 
     def _samples(

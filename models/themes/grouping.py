@@ -24,17 +24,16 @@ class Grouping:
         self._previous = previous
         self.theme_of: dict[str, str] = {}
 
-    def add_doubtful(self, term: str, centre: Array, subjects: list[str]) -> bool:
+    def add_doubtful(self, term: str, centre: Array, subjects: list[str]) -> None:
         cosines = self._cosines(term, centre)
         best = max(subjects, key=lambda subject: cosines.get(subject, -1))
         least = max(DOUBTFUL_COSINE, max(cosines.values(), default=0) - OTHERS_LEAD)
-        if is_accepted := cosines.get(best, -1) >= least:
+        if cosines.get(best, -1) >= least:
             self.theme_of[term] = best
-        return is_accepted
 
-    def add_noun(self, term: str, centre: Array) -> None:
+    def add_noun(self, term: str, centre: Array, may_join: bool = True) -> None:
         """It joins its near-twin, or else starts a theme. A theme keeps its first term."""
-        cosines = self._cosines(term, centre)
+        cosines = self._cosines(term, centre) if may_join else {}
         best = max(cosines, key=cosines.__getitem__, default=None)
         least = TWIN_COSINE if term.isascii() else CHINESE_TWIN_COSINE
         if best and cosines[best] >= least and self._previous.get(term) != term:

@@ -1,6 +1,8 @@
 """The baseline, and the base of our method: each common judged noun is a theme of its own."""
 
+import logging
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -19,6 +21,8 @@ from crowdvoice.models.themes.polarity import judge_by_words
 from crowdvoice.models.themes.products import Products
 from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
 from crowdvoice.models.training import Context, Request
+
+log = logging.getLogger(__name__)
 
 # A domain's themes are found in this many of its reviews.
 MAX_REVIEWS = 20_000
@@ -53,6 +57,7 @@ class Nouns(Method):
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         options = cast(ThemeSettings, request.options)
+        self._warn_of_unknown(options)
         mentions = find_mentions(reviews, self.themes_of, options)
         p_positive, confidence = self.judge(mentions, request).round(DECIMALS).T
         named = np.where(p_positive >= 0.5, "positive", "negative")
@@ -61,7 +66,8 @@ class Nouns(Method):
         is_terse = judged["review_id"].isin(
             reviews["review_id"][reviews["sentences"].map(len) == 1]
         )
-        return judged[is_terse | (confidence >= options.min_confidence)]
+        kept: pd.DataFrame = judged[is_terse | (confidence >= options.min_confidence)]
+        return kept
 
     def facts(self) -> dict[str, Any]:
         themes = ((name, theme) for name, each in self.domains.items() for theme in each.themes)
@@ -74,6 +80,15 @@ class Nouns(Method):
         saved = state.values["domains"].items()
         self.domains = {name: DomainThemes.model_validate(each) for name, each in saved}
 
+    def _warn_of_unknown(self, options: ThemeSettings) -> None:
+        """No error, since a theme may come or go with the data."""
+        ids = self.facts()["themes"]
+        known = {*ids, *ids.values(), *options.seeds}
+        known |= {theme_id(domain, name) for domain in self.domains for name in options.seeds}
+        named = {*options.names, *options.hide, *options.merge, *chain(*options.merge.values())}
+        if unknown := sorted(named - known):
+            log.warning("The settings name themes that were not found: %s", ", ".join(unknown))
+
     def _fit_domain(
         self, reviews: pd.DataFrame, previous: Mapping[str, str], context: Context
     ) -> DomainThemes:
@@ -81,7 +96,7 @@ class Nouns(Method):
         censuses = {language: Census() for language in sorted({each.language for each, _ in read})}
         for review, clauses in read:
             censuses[review.language].add(review.item_id, clauses)
-        item_names = {review.item_id: review.item_name or review.item_id for review, _ in read}
+        item_names = {review.item_id: review.item_name for review, _ in read}
         products = Products.learn(
             list(censuses.values()), str(reviews["domain"].iloc[0]), item_names
         )

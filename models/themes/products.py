@@ -13,8 +13,22 @@ from crowdvoice.models.themes.clauses import Clause, lemma
 # What follows these in a shop's title is features, and may name other products.
 _NAME_END = re.compile(r"[,(（|:]|\s[-–—]\s|\s(?:with|for|w/)\s", re.IGNORECASE)
 _COMPARING = frozenset(
-    "than compared compare vs versus unlike like as over 比 不如 相比 一样".split()
-)  # noqa: SIM905
+    [
+        "than",
+        "compared",
+        "compare",
+        "vs",
+        "versus",
+        "unlike",
+        "like",
+        "as",
+        "over",
+        "比",
+        "不如",
+        "相比",
+        "一样",
+    ]
+)
 _PASSING = frozenset("to from at via into with for through".split())  # noqa: SIM905
 _BELONGING = frozenset(("on", "of", "in"))
 _FORMER = frozenset("old older previous prior former last other original first".split())  # noqa: SIM905
@@ -41,7 +55,7 @@ class Products(BaseModel):
     def learn(
         cls, censuses: list[Census], domain: str, item_names: Mapping[str, str]
     ) -> "Products":
-        titled = {item: name_words(name) for item, name in item_names.items()}
+        titled = {item: name_words(name or item) for item, name in item_names.items()}
         in_titles = set().union(*titled.values())
         names = set().union(*(c.rival_names() | (c.proper_names() & in_titles) for c in censuses))
         kinds = set().union(*(census.usage.product_words() for census in censuses))
@@ -50,7 +64,8 @@ class Products(BaseModel):
         for item, usage in (pair for census in censuses for pair in census.by_item.items()):
             words = usage.product_words().union(own.get(item, ()))
             # An item known only by a code is the product that its reviews name most.
-            if names.isdisjoint(titled[item] | words) and (named := names.intersection(usage.uses)):
+            is_nameless = not item_names[item] and names.isdisjoint(titled[item] | words)
+            if is_nameless and (named := names.intersection(usage.uses)):
                 words.add(max(sorted(named), key=usage.uses.__getitem__))
             if words:
                 own[item] = sorted(words)

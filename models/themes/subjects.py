@@ -44,7 +44,8 @@ class Subjects(Nouns):
             return encoder.topics(encoder.encode(as_rows(clauses), context.request))
 
         known = built_in(language) if self.settings.built_in else BuiltIn({}, {})
-        return Discovery(readings, census, known, embed)
+        # Word vectors from a few reviews make any two nouns that fill the same slot twins.
+        return Discovery(readings, census, known, embed, isinstance(encoder, PretrainedEncoder))
 
     def themes_of(self, domain: str) -> DomainThemes:
         """A domain that training never saw gets the built-in subjects."""

@@ -29,7 +29,8 @@ def test_the_report_shows_the_most_credible_of_each_side(workspace):
     add(workspace, make_reviews(items=1, each=20))
     run_stages(workspace)
     rows = published(workspace, "rank").merge(published(workspace, "reviews")).sort_values("rank")
-    sides = Selector(workspace.report.read_text()).css(".credible > div")
+    [page] = workspace.report.parent.glob("items/*.html")
+    sides = Selector(page.read_text()).css(".credible > div")
     for side, label in zip(sides, (1, 0), strict=True):
         assert side.css("p::text").getall() == list(rows["text"][rows["label"] == label][:2])
 

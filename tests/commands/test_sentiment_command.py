@@ -86,9 +86,9 @@ def test_the_report_shows_the_sources_and_the_review_at_odds_with_its_stars(work
     add(workspace, make_opinions("seats", 200)[["domain", "text"]])
     run_stages(workspace)
     assert len(published(workspace, "sentiment")) == len(published(workspace, "reviews"))
-    books, seats = Selector(workspace.report.read_text()).css("#sentiment .panel")
+    books, seats = Selector(workspace.report.read_text()).css(".panel.sentiment")
     assert odd["text"] in books.css(".disagreements p::text").getall()
-    assert {"books", "its own text"} < set(seats.css(".sources td::text").getall())
+    assert {"books", "its own text"} < set(seats.css(".sources span::text").getall())
 
 
 def test_a_store_with_no_labels_is_served_and_the_other_methods_say_why_not(workspace):

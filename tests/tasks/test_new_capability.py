@@ -78,7 +78,10 @@ def test_data_that_cannot_support_it_skips_it_and_the_run_succeeds(workspace):
     add(workspace, make_reviews().drop(columns="rating"))
     run_stages(workspace)
     assert not (workspace.insights / "liked.parquet").exists()
-    assert "Skipped in train: no review has a label" in workspace.report.read_text()
+    assert (
+        "Skipped in train: no review has a label"
+        in workspace.report.with_stem("health").read_text()
+    )
 
 
 def test_an_older_params_file_gains_its_section_and_keeps_its_own_lines(workspace):

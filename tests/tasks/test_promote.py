@@ -65,7 +65,7 @@ def test_a_named_champion_serves_and_a_short_budget_is_marked(served):
     standing = crowdvoice.status(served.root)["capabilities"]["digest"]
     assert standing["champion"] == "paper"
     assert [row["method"] for row in standing["leaderboard"] if row["cut_short"]] == ["paper"]
-    assert "cut short at 5 steps" in served.report.read_text()
+    assert "cut short at 5 steps" in served.report.with_stem("health").read_text()
 
 
 def test_a_champion_of_another_tokeniser_is_replaced(served, monkeypatch):

@@ -79,6 +79,19 @@ def test_the_sample_is_collected_digested_and_reported(first_run):
     assert (status["last_run"]["state"], status["checks"]["quarantined"]) == ("succeeded", [])
 
 
+def test_the_samples_planted_complaint_is_the_one_thing_that_changed(first_run):
+    workspace, *_ = first_run
+    changes = published(workspace, "changes").set_index(["item_id", "measure"])
+    rise = changes.loc["northmere-airways", "complaints"]
+    assert set(changes["theme"]) == {"baggage"}
+    assert (rise["direction"], str(rise["after_from"]), rise["after_of"]) == (
+        "up",
+        "2025-06-01",
+        22,
+    )
+    assert "▲ baggage" in workspace.report.read_text()
+
+
 def test_then_neither_driver_reruns_anything(first_run):
     workspace, here, _ = first_run
     assert "Running stage" not in here("dvc", "repro")

@@ -1,0 +1,143 @@
+"""`bench themes`: agreement with human aspects, stability, and false alarms. See docs/themes.md."""
+
+import json
+import logging
+from collections.abc import Iterator
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.bench.themes_peers import peers
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.hashing import hash_fraction
+from crowdvoice.core.preparation import prepare_reviews
+from crowdvoice.core.readers.options import ReadOptions
+from crowdvoice.core.readers.reading import read_dataframe
+from crowdvoice.core.readers.tables import read_table
+from crowdvoice.core.settings import EmbedSettings, ReportSettings
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.datasets.catalog import download
+from crowdvoice.datasets.formats import oposum_drafts
+from crowdvoice.datasets.recipes import read_data_set
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.encoders.encoder import AUTO, WORD2VEC, choose_encoder
+from crowdvoice.models.model import Model, fit_model
+from crowdvoice.models.themes.options import ThemeSettings
+from crowdvoice.models.training import Context, Request, StepBudget
+from crowdvoice.models.vectors import train_vectors
+from crowdvoice.trends.changes import find_changes
+from crowdvoice.trends.counts import stances
+
+log = logging.getLogger(__name__)
+
+THEMES = CAPABILITIES["themes"]
+ENCODER = AUTO
+DOMAINS, COUNT = ("boots", "keyboards", "tv"), 8
+SEEDS, SHUFFLES = 3, 100
+GROWTH = 0.1
+
+Row = dict[str, Any]
+
+
+def run(paper: bool, mirror: PathLike | None) -> pd.DataFrame:
+    if paper:
+        raise UserError("Themes follow no paper. Drop --paper.")
+    runs = pd.DataFrame(row for name in DOMAINS for row in _agreements(load_segments(name, mirror)))
+    table = runs.pivot_table("nmi", "method", "domain", sort=False)
+    agreement = (
+        table.assign(mean=table.mean(axis=1)).round(3).reset_index().assign(set="OpoSum, NMI")
+    )
+    steadiness = (
+        pd.DataFrame(_steadiness(load_devices(mirror))).round(1).assign(set="amazon-devices")
+    )
+    both = pd.concat([agreement, steadiness], ignore_index=True)
+    return both[["set", *both.columns.drop("set")]]
+
+
+def load_segments(domain: str, mirror: PathLike | None) -> pd.DataFrame:
+    """Each test segment that has an aspect, as one review. No method sees the `aspect`."""
+    segments = pd.DataFrame(
+        {"text": review["text"][each["start"] : each["end"]], "aspect": each["aspects"][0]}
+        for review in oposum_drafts(download("oposum", mirror) / f"{domain}-tst.asp").to_pylist()
+        for each in json.loads(review["extra"])["segments"]
+        if each["aspects"][:1] not in ([], ["None"])
+    )
+    segments["review_id"] = segments.index.astype(str)
+    rows = read_table(read_dataframe(segments[["review_id", "text"]], ReadOptions(domain)))
+    return prepare_reviews(to_frame(rows)).merge(segments[["review_id", "aspect"]])
+
+
+def load_devices(mirror: PathLike | None) -> pd.DataFrame:
+    rows = read_table(read_data_set("amazon-devices", download("amazon-devices", mirror)))
+    reviews = prepare_reviews(to_frame(rows))
+    return reviews[reviews["duplicate_of"].isna()]
+
+
+def _context(rows: pd.DataFrame, options: ThemeSettings, encoder: str) -> Context:
+    request = Request(options, cache=EncodingCache.of_user())
+    return Context(
+        request, lambda: train_vectors(rows, EmbedSettings(), 0), 0, StepBudget(0), encoder
+    )
+
+
+def _agreements(rows: pd.DataFrame) -> Iterator[Row]:
+    """A segment's cluster is its first mention's theme; those with none are one more cluster."""
+    from sklearn.metrics import normalized_mutual_info_score as nmi
+
+    domain, options = rows["domain"].iloc[0], ThemeSettings(count=COUNT)
+    systems: dict[str, tuple[str, str, dict[str, Any]]] = {
+        "subjects": ("subjects", ENCODER, {}),
+        "subjects, word2vec": ("subjects", WORD2VEC, {}),
+        "subjects, none built in": ("subjects", ENCODER, {"built_in": False}),
+        "nouns": ("nouns", WORD2VEC, {}),
+    }
+    for label, (method, encoder, settings) in systems.items():
+        context, chosen = (
+            _context(rows, options, encoder),
+            THEMES.method_class(method).Settings(**settings),
+        )
+        model = fit_model(THEMES, method, rows[:0], rows, context, chosen)
+        first = (
+            to_frame(model.predict(rows, context.request)).groupby("review_id")["theme_id"].first()
+        )
+        clusters = rows["review_id"].map(first).fillna("")
+        yield {"method": label, "domain": domain, "nmi": nmi(rows["aspect"], clusters)}
+    context = _context(rows, options, ENCODER)
+    for label, peer in peers(COUNT, choose_encoder(context, "en"), context.request).items():
+        log.info("%s: %s", domain, label)
+        mean = fmean(nmi(rows["aspect"], peer(rows, seed)) for seed in range(SEEDS))
+        yield {"method": label, "domain": domain, "nmi": mean}
+
+
+def _steadiness(reviews: pd.DataFrame) -> Iterator[Row]:
+    context = _context(reviews, ThemeSettings(), ENCODER)
+    old = reviews[reviews["review_id"].map(hash_fraction) < 1 / (1 + GROWTH)]
+
+    def fit(rows: pd.DataFrame, previous: Model | None = None) -> tuple[Model, pd.DataFrame]:
+        model = fit_model(THEMES, "subjects", rows[:0], rows, context, previous=previous)
+        return model, to_frame(model.predict(rows, context.request))
+
+    model, before = fit(old)
+    for label, previous in (("in a workspace", model), ("from scratch", None)):
+        log.info("%.0f%% more reviews, %s", 100 * GROWTH, label)
+        _, after = fit(reviews, previous)
+        kept = before.merge(after, on=["review_id", "field", "start", "theme_id"])
+        yield {
+            "method": f"old mentions that keep their theme, {label}",
+            "percent": 100 * len(kept) / len(before),
+        }
+
+    taken, alarms = stances(after), 0
+    for seed in range(SHUFFLES):
+        dates = reviews["posted_at"].iloc[np.random.RandomState(seed).permutation(len(reviews))]
+        alarms += not find_changes(
+            taken, reviews.assign(posted_at=dates.array), ReportSettings()
+        ).empty
+    yield {
+        "method": "runs on shuffled dates that report a change",
+        "percent": 100 * alarms / SHUFFLES,
+    }

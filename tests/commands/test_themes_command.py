@@ -1,0 +1,51 @@
+import pandas as pd
+
+import crowdvoice
+from crowdvoice.bench import themes as bench
+from crowdvoice.bench import themes_peers
+from crowdvoice.core.settings import EmbedSettings
+from tests.support import add, configure, make_reviews, prepared, published, run_stages
+
+
+def test_the_count_holds_and_the_terminal_shows_each_theme(command):
+    command("themes reviews.csv --count 2 --encoder word2vec --out themes.csv")
+    assert set(pd.read_csv("themes.csv")["theme"]) == {"battery life", "durability"}
+    assert "battery life" in command("themes reviews.csv --encoder word2vec")
+
+
+def test_a_setting_takes_effect_in_the_tables_and_in_the_champion(workspace):
+    configure(workspace)
+    add(workspace, make_reviews())
+    run_stages(workspace)
+    assert "screen" in set(published(workspace, "theme_counts")["theme"])
+    configure(workspace, themes={"names": {"screen": "display"}})
+    run_stages(workspace)
+    counts = published(workspace, "theme_counts")
+    assert set(counts["theme"][counts["theme_id"] == "gadgets/screen"]) == {"display"}
+    again = crowdvoice.themes(make_reviews(), workspace=workspace.root)
+    assert again.equals(published(workspace, "themes"))
+
+
+def test_the_benchmark(command, monkeypatch):
+    aspects = ["battery", "screen", "price"] * 10
+    segments = prepared(
+        {"text": [f"The {aspect} was fine, {n}" for n, aspect in enumerate(aspects)]}
+    )
+    monkeypatch.setattr(
+        bench, "load_segments", lambda name, mirror: segments.assign(aspect=aspects)
+    )
+    monkeypatch.setattr(bench, "load_devices", lambda mirror: prepared(make_reviews()))
+    monkeypatch.setattr(bench, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
+    monkeypatch.setattr(themes_peers, "find_spec", lambda name: None)
+    for name, value in {
+        "ENCODER": "word2vec",
+        "DOMAINS": ["one"],
+        "SEEDS": 1,
+        "SHUFFLES": 2,
+    }.items():
+        monkeypatch.setattr(bench, name, value)
+    command("bench themes")
+    table = pd.read_csv("bench-themes.csv").set_index("method")
+    assert table.loc["subjects", "mean"] == 1
+    assert table["mean"].count() == 6
+    assert table["percent"].count() == 3

@@ -1,0 +1,108 @@
+"""The report in Chromium, opened from disk."""
+
+import re
+import shutil
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from scipy.stats import binomtest
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+pytestmark = [
+    pytest.mark.xdist_group("report"),
+    pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH"),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        arguments = [*QUIET, "--disable-gpu", "--disable-quic", "--no-first-run"]
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=arguments)
+
+
+@pytest.fixture
+def page(browser, report):
+    """On a phone's screen. Any error, or any request that is not for a file, fails the test."""
+    page, faults = browser.new_page(viewport={"width": 375, "height": 700}, offline=True), []
+    expect.set_options(timeout=30_000)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
+    page.goto(report.as_uri())
+    yield page
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.close()
+    assert faults == []
+
+
+def check_counts(page):
+    """Every count on the page against what the review browser finds at its address."""
+    counts = page.eval_on_selector_all("a.count", "all => all.map(a => [a.href, a.textContent])")
+    assert len(counts) > 10
+    page.goto(counts[0][0])
+    found = page.evaluate(
+        "all => all.map(url => { location.href = url; return selectRows(readFilters()).length; })",
+        [url for url, _ in counts],
+    )
+    assert found == [int(shown) for _, shown in counts]
+
+
+def test_a_theme_leads_by_keyboard_to_the_reviews_that_it_promised(page):
+    count = page.locator('.complaints [data-theme="gadgets/baggage"] .count.negative')
+    promised = count.inner_text()
+    count.press("Enter")
+    expect(page.locator("#found")).to_have_text(f"{promised} reviews")
+    expect(page.locator("#results .review")).to_have_count(25)
+    assert all(
+        text.startswith("🙂 The luggage was awful")
+        for text in page.locator("mark.negative").all_inner_texts()
+    )
+
+
+def test_every_count_of_the_overview_holds(page):
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    check_counts(page)
+
+
+def test_an_items_charts_are_drawn_and_its_counts_hold(page):
+    page.get_by_role("link", name="item0", exact=True).click()
+    expect(page.locator("#volume .bars .point").first).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    check_counts(page)
+
+
+def test_a_quote_leads_to_its_span(page):
+    quote = page.locator("article .digest a").nth(1)
+    said = quote.text_content()
+    quote.click()
+    expect(page.locator("mark")).to_have_text([said])
+
+
+def test_search_filters_and_the_download_keep_text_as_text(page, markup):
+    page.get_by_role("searchbox", name="Search the reviews").fill("ONERROR")
+    page.keyboard.press("Enter")
+    expect(page.locator("#found")).to_have_text("3 reviews")
+    expect(page.locator("#results strong").first).to_have_text(markup)
+    assert page.locator("main img, main script").count() == 0
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert {"'=1+1 awful price", "屏幕很好。"} < set(pd.read_csv(download.value.path())["text"])
+    page.locator("[name=theme]").select_option(label="price")
+    expect(page.locator("#found")).to_have_text("1 review")
+
+
+def test_items_are_compared_over_their_common_period_with_intervals(page, markup):
+    page.get_by_role("link", name="Compare", exact=True).click()
+    expect(page.locator("#scope")).to_contain_text("Their common period")
+    sizes, first_theme = (page.locator("#table tr").nth(at) for at in (1, 3))
+    size, count = (int(row.locator("a").first.inner_text()) for row in (sizes, first_theme))
+    low, high = binomtest(count, size).proportion_ci(method="wilson")
+    assert size <= 90, "the reviews after the other item's last are left out"
+    shown = re.findall(r"[\d.]+", first_theme.locator(".interval").first.inner_text())
+    assert list(map(float, shown)) == pytest.approx([100 * low, 100 * high], abs=0.5)
+
+    page.get_by_label("Split by").check()
+    expect(page.locator("#shares .legendtext", has_text=markup[:12]).first).to_be_visible()
+    check_counts(page)

@@ -1,0 +1,95 @@
+import duckdb
+import pandas as pd
+import pytest
+from parsel import Selector
+
+import crowdvoice
+from crowdvoice import UserError
+from tests.support import contents
+
+pytestmark = pytest.mark.xdist_group("report")
+
+FROM_MENTIONS = """
+    SELECT theme_id, count(DISTINCT review_id),
+           count(DISTINCT review_id) FILTER (sentiment = 'negative'),
+           count(DISTINCT review_id) FILTER (sentiment = 'positive')
+    FROM themes JOIN reviews USING (review_id) WHERE duplicate_of IS NULL GROUP BY ALL
+"""
+FROM_MONTHS = (
+    "SELECT theme_id, sum(reviews), sum(negative), sum(positive) FROM theme_counts GROUP BY ALL"
+)
+
+
+@pytest.fixture
+def sql(report):
+    database = duckdb.connect()
+    for table in report.parent.glob("tables/*.parquet"):
+        database.read_parquet(str(table)).create_view(table.stem)
+    return lambda query: database.sql(query).fetchall()
+
+
+@pytest.mark.parametrize("query", [FROM_MENTIONS, FROM_MONTHS])
+def test_sql_reproduces_the_overviews_counts(report, sql, query):
+    shown = {
+        (
+            row.attrib["data-theme"],
+            *(
+                int(row.css(f".count.{kind}::text").get())
+                for kind in ("mentions", "negative", "positive")
+            ),
+        )
+        for row in Selector(report.read_text()).css(".theme")
+    }
+    assert len(shown) > 3
+    assert shown == set(sql(query))
+
+
+def test_sql_reproduces_a_change_from_the_monthly_counts(report, sql):
+    [(after, after_of, counted, out_of)] = sql("""
+        SELECT after, after_of, negative, out_of
+        FROM changes JOIN theme_counts USING (item_id, theme_id)
+        WHERE measure = 'complaints' AND changes.theme = 'baggage' AND month = after_from
+    """)
+    assert (after, after_of) == (counted, out_of)
+    [change] = Selector(report.read_text()).xpath("//p[@class='change'][contains(., 'baggage')]")
+    assert change.css(".count::text").getall()[2:] == ["25", str(after_of)]
+
+
+def test_a_small_item_shows_its_reviews_as_text_with_no_percentages(report, markup):
+    link = Selector(report.read_text()).xpath("//article//h3/a[starts-with(., '<img')]/@href").get()
+    page = Selector((report.parent / link).read_text())
+    assert page.css("h1::text").get() == markup
+    assert len(page.css(".review")) == 3
+    assert "%" not in page.css("main").xpath("string()").get()
+    assert page.css("script, img") == []
+
+
+def test_no_page_refers_to_anything_outside_its_folder(report):
+    for page in report.parent.rglob("*.html"):
+        for link in Selector(page.read_text()).xpath("//@href | //@src").getall():
+            assert link == "data:," or (page.parent / link.partition("#")[0]).exists()
+
+
+def test_one_column_of_text_is_enough_and_only_a_report_is_replaced(tmp_path):
+    (tmp_path / "mine.txt").write_text("C'est très bien, merci beaucoup à vous tous.\n")
+    for _ in range(2):
+        page = crowdvoice.write_report(tmp_path / "mine.txt", tmp_path, encoder="word2vec")
+    assert "No theme was found" in page.read_text()
+    assert (tmp_path / "mine.txt").exists()
+
+    (tmp_path / ".crowdvoice-report").unlink()
+    before = contents(tmp_path)
+    with pytest.raises(UserError, match="would overwrite"):
+        crowdvoice.write_report(tmp_path / "mine.txt", tmp_path)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [({"by": "cabn"}, "Did you mean 'cabin'"), ({"period": "fortnight"}, "period")],
+)
+def test_a_mistake_is_refused_before_anything_is_written(tmp_path, arguments, message):
+    rows = pd.DataFrame({"text": ["Fine."], "cabin": ["First"]})
+    with pytest.raises(UserError, match=message):
+        crowdvoice.write_report(rows, tmp_path / "out", **arguments)
+    assert not (tmp_path / "out").exists()
