@@ -18,6 +18,8 @@ class Model:
     method: Method
     steps: int
     cut_short: bool
+    encoder: str
+    domains: list[str]
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pa.Table:
         """The capability's table, sorted by unit."""
@@ -45,7 +47,10 @@ def fit_model(
         context,
         previous.method if previous and previous.method_name == method_name else None,
     )
-    return Model(capability, method_name, method, context.budget.taken, context.budget.cut_short)
+    budget, domains = context.budget, sorted({*labelled["domain"], *unlabelled["domain"]})
+    return Model(
+        capability, method_name, method, budget.taken, budget.cut_short, context.encoder, domains
+    )
 
 
 def separate_labelled(

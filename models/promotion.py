@@ -10,10 +10,15 @@ from crowdvoice.models.interface import Capability
 # With no references the measure is a noisy proxy, so only a clear shortfall counts: this share of
 # the rival's score for one unit, shrinking as the root of their number, down to the least.
 MARGIN_FOR_ONE_UNIT, LEAST_MARGIN = 0.3, 0.05
+# A trivial baseline can game a proxy, so against it only a collapse counts, on enough units.
+COLLAPSE, UNITS_FOR_A_COLLAPSE = 0.5, 10
 
 
 class Standing(BaseModel):
-    """One model on the held-out rows. A model that could not be trained has only `faults`."""
+    """One model on the held-out rows. A model that could not be trained has only `faults`.
+
+    A champion `misses_a_domain` if the store has one that its training never saw.
+    """
 
     method: str
     model_id: str | None = None
@@ -24,10 +29,13 @@ class Standing(BaseModel):
     faults: list[str] = []
     steps: int = 0
     cut_short: bool = False
+    misses_a_domain: bool = False
 
     def falls_short_of(self, rival: "Standing") -> bool:
         assert self.score is not None and rival.score is not None
-        if self.has_references or self.method == rival.method:
+        is_same = self.method == rival.method
+        # The held-out score may be blind to the new domain, and chance must not keep it out.
+        if (self.has_references or is_same) and not (is_same and rival.misses_a_domain):
             return self.score < rival.score
         margin = max(LEAST_MARGIN, MARGIN_FOR_ONE_UNIT / sqrt(max(self.units, 1)))
         return self.score < rival.score - margin * abs(rival.score)
@@ -97,8 +105,9 @@ def _why_below_baseline(
         return f"does not beat the baseline, {baseline.method}"
     if _merit(capability, standing) < _merit(capability, baseline):
         return f"ranks below the baseline, {baseline.method}, in the benchmarks"
-    if standing.falls_short_of(baseline):
-        return f"is clearly worse here than the baseline, {baseline.method}"
+    assert standing.score is not None and baseline.score is not None
+    if standing.units >= UNITS_FOR_A_COLLAPSE and standing.score < COLLAPSE * baseline.score:
+        return f"is far worse here than the baseline, {baseline.method}"
     return None
 
 
@@ -109,7 +118,9 @@ def _why_below_champion(
         return None
     if candidate.falls_short_of(champion):
         return f"is worse here than the champion, {champion.method}"
-    if _merit(capability, candidate) < _merit(capability, champion):
+    if candidate.method != champion.method and _merit(capability, candidate) < _merit(
+        capability, champion
+    ):
         return f"ranks below {champion.method}"
     return None
 

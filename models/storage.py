@@ -43,6 +43,8 @@ def save_model(model: Model, folder: Path) -> None:
         "facts": model.method.facts(),
         "steps": model.steps,
         "cut_short": model.cut_short,
+        "encoder": model.encoder,
+        "domains": model.domains,
         "tokeniser_version": TOKENISER_VERSION,
     }
     write_json(folder / CARD, card)
@@ -64,7 +66,8 @@ def load_model(folder: Path) -> Model:
     kind = capability.method_class(card["method"])
     method = kind(parse_section(kind.Settings, card["settings"], str(folder / CARD)))
     method.restore(load_state(folder))
-    return Model(capability, card["method"], method, card["steps"], card["cut_short"])
+    training = {name: card[name] for name in ("steps", "cut_short", "encoder", "domains")}
+    return Model(capability, card["method"], method, **training)
 
 
 def model_id(folder: Path) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.models.promotion import Standing, choose
+from crowdvoice.models.storage import read_card
 from crowdvoice.tasks.evaluate import Evaluation, measure_model
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.outcome import attempt
@@ -48,4 +49,10 @@ def _champion_standing(job: Job, registry: Registry, candidates: list[Standing])
     if folder is None:
         return None
     same = (each for each in candidates if each.model_id == folder.name)
-    return next(same, None) or measure_model(job, folder)
+    card = read_card(folder)
+    if card["encoder"] != job.settings.pipeline.encoder:
+        fault = f"was trained with the encoder {card['encoder']}"
+        return Standing(method=card["method"], model_id=folder.name, faults=[fault])
+    standing = next(same, None) or measure_model(job, folder)
+    misses_a_domain = not job.sides.training["domain"].isin(card["domains"]).all()
+    return standing.model_copy(update={"misses_a_domain": misses_a_domain})

@@ -16,9 +16,10 @@ _LEANS_BACK = re.compile(
     re.IGNORECASE,
 )
 _STRANGERS = frozenset(("he", "she", "him", "her", "his", "he's", "she's", "他", "她"))
-# A list's number, a heading, a question, a trailing-off, or a sentence glued to the next.
+# A list's number, a heading, a question, a trailing-off, one glued to the next, or "that".
 _UNTIDY = re.compile(
     r"^\W*\d+\s*[.)、）]|^[^\w\"'“]|[?？:：,，]\s*$|\.\s?\.|…|[a-z][.!][A-Z\d]|[a-z]{3}[A-Z][a-z]"
+    r"| that[.!]$"
 )
 
 

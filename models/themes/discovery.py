@@ -18,6 +18,8 @@ from crowdvoice.models.themes.theme import Theme
 
 # A theme needs this share of the domain's reviews, and a found noun also this many.
 MIN_SHARE, MIN_NOUN_REVIEWS = 0.003, 3
+# Only among so few is one review enough for a built-in subject.
+FEW_REVIEWS = 50
 MAX_NOUNS = 60
 # Encoded for each doubtful word or noun, and for each built-in subject.
 CLAUSES_A_TERM, CLAUSES_A_SUBJECT = 20, 40
@@ -45,7 +47,7 @@ class Discovery:
 
     def themes(self, previous: Mapping[str, str]) -> list[Theme]:
         """`previous` maps terms to the keys that their themes had."""
-        least = ceil(MIN_SHARE * self.census.reviews)
+        least = max(ceil(MIN_SHARE * self.census.reviews), 1 + (self.census.reviews > FEW_REVIEWS))
         nouns = self.census.subjects(max(least, MIN_NOUN_REVIEWS))
         nouns = [term for term in nouns if term not in self.known.sure][:MAX_NOUNS]
         # An old theme's first term goes first, so that it keeps its id.

@@ -38,8 +38,9 @@ def test_with_references_the_score_decides(scores, champion, expected):
     ("scores", "champion", "expected"),
     [
         ({"lead": 10, "lexrank": 9.8, "paper": 12}, None, "new lexrank"),
-        ({"lead": 10, "lexrank": 8, "paper": 10}, None, "new paper"),
-        ({"lead": 10, "lexrank": 8}, None, "new lead"),
+        ({"lead": 10, "lexrank": 4, "paper": 10}, None, "new paper"),
+        ({"lead": 10, "lexrank": 8}, None, "new lexrank"),
+        ({"lead": 10, "lexrank": 4}, None, "new lead"),
         ({"lead": 10, "random": 20}, None, "new lead"),
         ({"lead": 10, "paper": 13}, ("lexrank", 12), "old lexrank"),
         ({"lead": 10, "paper": 11.9}, ("paper", 12), "old paper"),
@@ -54,7 +55,15 @@ def test_without_references_the_benchmarks_decide_and_the_score_only_blocks(
 
 
 def test_a_shortfall_on_one_item_is_taken_for_noise():
-    assert winner({"lead": 10, "lexrank": 8}, units=1) == "new lexrank"
+    assert winner({"lead": 10, "lexrank": 4}, units=1) == "new lexrank"
+
+
+@pytest.mark.parametrize("references", [False, True])
+@pytest.mark.parametrize(("score", "expected"), [(11.9, "new paper"), (11, "old paper")])
+def test_chance_does_not_keep_a_new_domain_from_the_champions_method(references, score, expected):
+    old = standing("paper", 12, references, model="old", misses_a_domain=True)
+    candidates = [standing("lead", 10, references), standing("paper", score, references)]
+    assert choose(CAPABILITIES["digest"], candidates, old).winner.model_id == expected
 
 
 def test_a_faulty_candidate_never_wins():

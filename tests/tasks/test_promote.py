@@ -80,3 +80,11 @@ def test_nothing_is_promoted_until_the_store_has_passed_its_checks(served):
     (served.checks / "batches.json").unlink()
     with pytest.raises(RunFailedError, match="not passed its checks"):
         run_stage(served, "promote", "digest")
+
+
+def test_a_new_encoder_setting_takes_effect_whatever_the_score(served, tiny_bert):
+    configure(served, encoder=str(tiny_bert))
+    run_stages(served)
+    latest = Registry(served, "themes").latest()
+    assert latest.previous.faults == ["was trained with the encoder word2vec"]
+    assert latest.champion.model_id != latest.previous.model_id
