@@ -2,13 +2,18 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 LINKS := .links/crowdvoice
 
+# Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup run test lint links browser
 
 setup: .venv/installed
 
+# uv installs in seconds what takes pip minutes. pip takes torch, as its settings may name a CPU build.
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]' --constraint constraints.txt
+	$(BIN)/pip install --quiet --no-compile --no-deps uv torch --constraint constraints.txt
+	$(BIN)/uv pip install --quiet --python .venv --editable '.[dev]' --constraint constraints.txt
 	touch $@
 
 run: setup
