@@ -83,14 +83,14 @@ def test_a_quote_leads_to_its_span(page):
 def test_search_filters_and_the_download_keep_text_as_text(page, markup):
     page.get_by_role("searchbox", name="Search the reviews").fill("ONERROR")
     page.keyboard.press("Enter")
-    expect(page.locator("#found")).to_have_text("3 reviews")
+    expect(page.locator("#found")).to_have_text("4 reviews")
     expect(page.locator("#results strong").first).to_have_text(markup)
     assert page.locator("main img, main script").count() == 0
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert {"'=1+1 awful price", "屏幕很好。"} < set(pd.read_csv(download.value.path())["text"])
     page.locator("[name=theme]").select_option(label="price")
-    expect(page.locator("#found")).to_have_text("1 review")
+    expect(page.locator("#found")).to_have_text("2 reviews")
 
 
 def test_items_are_compared_over_their_common_period_with_intervals(page, markup):

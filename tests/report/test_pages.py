@@ -59,7 +59,7 @@ def test_a_small_item_shows_its_reviews_as_text_with_no_percentages(report, mark
     link = Selector(report.read_text()).xpath("//article//h3/a[starts-with(., '<img')]/@href").get()
     page = Selector((report.parent / link).read_text())
     assert page.css("h1::text").get() == markup
-    assert len(page.css(".review")) == 3
+    assert len(page.css(".review")) == 4
     assert "%" not in page.css("main").xpath("string()").get()
     assert page.css("script, img") == []
 

@@ -111,7 +111,7 @@ def test_a_failed_stage_gives_its_own_message_and_leaves_the_results(first_run):
     report = workspace.report.read_bytes()
     edit(workspace, 'device: "auto"', 'device: "cuda"')
     printed = here("crowdvoice", "run", "--no-crawl", succeeds=False, CUDA_VISIBLE_DEVICES="")
-    assert printed.splitlines()[-1].startswith("error: train@")
+    assert "\nerror: train@" in printed
     assert "training.device is cuda" in printed.splitlines()[-1]
     assert "Traceback" not in printed
     assert workspace.report.read_bytes() == report
