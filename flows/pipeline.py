@@ -100,6 +100,8 @@ def stage_task(workspace: Workspace, graph: DvcGraph, name: str) -> StageState:
     # dvc.yaml's `crowdvoice` must be this one, even from an environment that was never activated.
     environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     environment[NO_CRAWL_VARIABLE] = "1"
+    # Idle OpenMP threads spin by default, and starve the stage that runs beside them.
+    environment.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     graph.reproduce(name, force, environment, lambda line: _say(name, line))
     return "ran"
 
