@@ -1,4 +1,4 @@
-"""`bench themes`: agreement with human aspects, stability, and false alarms. See docs/themes.md."""
+"""`bench themes`: agreement with human aspects, stability, false alarms and precision."""
 
 import json
 import logging
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from crowdvoice.bench.themes_audit import audit
 from crowdvoice.bench.themes_peers import peers
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame
@@ -51,11 +52,12 @@ def run(paper: bool, mirror: PathLike | None) -> pd.DataFrame:
     agreement = (
         table.assign(mean=table.mean(axis=1)).round(3).reset_index().assign(set="OpoSum, NMI")
     )
-    steadiness = (
-        pd.DataFrame(_steadiness(load_devices(mirror))).round(1).assign(set="amazon-devices")
-    )
-    both = pd.concat([agreement, steadiness], ignore_index=True)
-    return both[["set", *both.columns.drop("set")]]
+    devices = load_reviews("amazon-devices", mirror)
+    steadiness = pd.DataFrame(_steadiness(devices)).round(1).assign(set="amazon-devices")
+    mentions = audited_mentions(devices, load_reviews("skytrax", mirror))
+    precision = pd.DataFrame(audit(mentions)).round(1).assign(set="Random mentions, model-labelled")
+    rows = pd.concat([agreement, steadiness, precision], ignore_index=True)
+    return rows[["set", *rows.columns.drop("set")]]
 
 
 def load_segments(domain: str, mirror: PathLike | None) -> pd.DataFrame:
@@ -71,10 +73,22 @@ def load_segments(domain: str, mirror: PathLike | None) -> pd.DataFrame:
     return prepare_reviews(to_frame(rows)).merge(segments[["review_id", "aspect"]])
 
 
-def load_devices(mirror: PathLike | None) -> pd.DataFrame:
-    rows = read_table(read_data_set("amazon-devices", download("amazon-devices", mirror)))
-    reviews = prepare_reviews(to_frame(rows))
+def load_reviews(name: str, mirror: PathLike | None) -> pd.DataFrame:
+    reviews = prepare_reviews(to_frame(read_table(read_data_set(name, download(name, mirror)))))
     return reviews[reviews["duplicate_of"].isna()]
+
+
+def audited_mentions(devices: pd.DataFrame, skytrax: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The Kindles' themes are found among all of the devices, as in their report."""
+    of_devices, of_skytrax = _fit(devices)[1], _fit(skytrax)[1]
+    is_kindle = of_devices["item_id"].str.contains("Kindle")
+    return {"Kindle": of_devices[is_kindle], "Skytrax": of_skytrax}
+
+
+def _fit(rows: pd.DataFrame, previous: Model | None = None) -> tuple[Model, pd.DataFrame]:
+    context = _context(rows, ThemeSettings(), ENCODER)
+    model = fit_model(THEMES, "subjects", rows[:0], rows, context, previous=previous)
+    return model, to_frame(model.predict(rows, context.request))
 
 
 def _context(rows: pd.DataFrame, options: ThemeSettings, encoder: str) -> Context:
@@ -114,17 +128,10 @@ def _agreements(rows: pd.DataFrame) -> Iterator[Row]:
 
 
 def _steadiness(reviews: pd.DataFrame) -> Iterator[Row]:
-    context = _context(reviews, ThemeSettings(), ENCODER)
-    old = reviews[reviews["review_id"].map(hash_fraction) < 1 / (1 + GROWTH)]
-
-    def fit(rows: pd.DataFrame, previous: Model | None = None) -> tuple[Model, pd.DataFrame]:
-        model = fit_model(THEMES, "subjects", rows[:0], rows, context, previous=previous)
-        return model, to_frame(model.predict(rows, context.request))
-
-    model, before = fit(old)
+    model, before = _fit(reviews[reviews["review_id"].map(hash_fraction) < 1 / (1 + GROWTH)])
     for label, previous in (("in a workspace", model), ("from scratch", None)):
         log.info("%.0f%% more reviews, %s", 100 * GROWTH, label)
-        _, after = fit(reviews, previous)
+        _, after = _fit(reviews, previous)
         kept = before.merge(after, on=["review_id", "field", "start", "theme_id"])
         yield {
             "method": f"old mentions that keep their theme, {label}",

@@ -45,7 +45,7 @@ class Sentiment(Capability):
         "majority": f"{_PACKAGE}.majority:Majority",
     }
     baseline = "majority"
-    measure_name = "100 less the Brier score against labels, or with too few against word lists"
+    measure_name = "Brier score taken from 100, against labels or, with too few, against word lists"
 
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
         from crowdvoice.models.sentiment.lexicon import lexicon_probabilities

@@ -2,7 +2,7 @@ import pandas as pd
 
 import crowdvoice
 from crowdvoice.bench import themes as bench
-from crowdvoice.bench import themes_peers
+from crowdvoice.bench import themes_audit, themes_peers
 from crowdvoice.core.settings import EmbedSettings
 from tests.support import add, configure, make_reviews, prepared, published, run_stages
 
@@ -34,7 +34,7 @@ def test_the_benchmark(command, monkeypatch):
     monkeypatch.setattr(
         bench, "load_segments", lambda name, mirror: segments.assign(aspect=aspects)
     )
-    monkeypatch.setattr(bench, "load_devices", lambda mirror: prepared(make_reviews()))
+    monkeypatch.setattr(bench, "load_reviews", lambda name, mirror: prepared(make_reviews()))
     monkeypatch.setattr(bench, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
     monkeypatch.setattr(themes_peers, "find_spec", lambda name: None)
     for name, value in {
@@ -48,4 +48,14 @@ def test_the_benchmark(command, monkeypatch):
     table = pd.read_csv("bench-themes.csv").set_index("method")
     assert table.loc["subjects", "mean"] == 1
     assert table["mean"].count() == 6
-    assert table["percent"].count() == 3
+    assert table["percent"].count() == 6
+    assert table.loc["with no verdict", "percent"] == 100
+
+
+def test_the_audit_counts_a_changed_mention_as_wrong():
+    verdicts = pd.read_json(themes_audit.VERDICTS, lines=True, dtype={"review_id": str})
+    right = verdicts[verdicts["verdict"] == "right"].drop(columns="verdict")
+    changed = right[:4].assign(theme=["other", *right["theme"][1:4]])
+    wrong = verdicts[verdicts["verdict"] != "right"][:4]
+    rows = themes_audit.audit({"changed": changed, "wrong": wrong})
+    assert [row["percent"] for row in rows] == [75, 0, 37.5, 12.5]
