@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.digest.coverage import main_points
 from crowdvoice.models.digest.document import Document, Selection
 from crowdvoice.models.digest.expectation import Overlap
 from crowdvoice.models.digest.lexrank import tf_idf
@@ -17,6 +18,8 @@ from crowdvoice.models.state import Array
 SUMMARY_LENGTH = 0.75
 # In expected F1: what a complaint share that is wholly wrong costs, and each sentence that leans.
 BALANCE_WEIGHT, LEANING_COST = 0.12, 0.15
+# And what it earns to make a side's commonest point.
+POINT_WORTH = 0.02
 REPEAT_COSINE = 0.25
 # In a large item the most promising sentences all say the same, so only so many alike compete.
 CANDIDATES_A_SIDE, MOST_ALIKE = 120, 6
@@ -49,7 +52,8 @@ class Search:
         self.alone = self.overlap.gains(self.overlap.nothing_said())
         self.leans = np.array([not stands_alone(quote) for quote in quotes])
         sentences = pd.DataFrame({"sentences": [[quote.sentence] for quote in quotes]})
-        self.complains = lexicon_scores(sentences) < 0
+        valences = lexicon_scores(sentences)
+        self.complains, self.points = valences < 0, main_points(quotes, valences)
         vectors = tf_idf([quote.terms for quote in quotes])
         self.repeats = (vectors @ vectors.T > REPEAT_COSINE).toarray() | np.eye(
             len(quotes), dtype=bool
@@ -99,7 +103,8 @@ class Search:
 
     def _candidates(self) -> Array:
         costs = self.document.costs
-        promise = (self.alone / (costs + 5)).round(DECIMALS) - self.leans
+        worth = self.alone * (1 + self.points.max(axis=1, initial=0))
+        promise = (worth / (costs + 5)).round(DECIMALS) - self.leans
         order = np.argsort(-promise, kind="stable")
         is_candidate = np.zeros(len(costs), dtype=bool)
         for side in (self.complains, ~self.complains):
@@ -115,8 +120,10 @@ class Search:
         costs = self.document.costs + self.document.costs[picked].sum()
         f1 = 2 * (draft.overlap + gains) / (costs + SUMMARY_LENGTH * room)
         shares = (self.complains + self.complains[picked].sum()) / (len(picked) + 1)
+        made = np.maximum(self.points, self.points[picked].max(axis=0, initial=0))
         merits = (
             f1
+            + POINT_WORTH * made.sum(axis=1)
             - BALANCE_WEIGHT * np.abs(shares - self.complains.mean())
             - LEANING_COST * (self.leans + self.leans[picked].sum())
         )

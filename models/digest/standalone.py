@@ -11,15 +11,15 @@ _LEANS_BACK = re.compile(
     r"\W*(?:also|although|and|anyway|because|besides|but|finally|however|instead|neither|nor|or"
     r"|otherwise|plus|so|still|then|therefore|though|which|yet|again|even|next|secondly|thirdly"
     r"|lastly|that|those|another|other than that|in fact|in addition|on the other hand|as a result"
-    r"|well|oh|yes|now|not|after that|either|both|same|update|edit|ps)\b"
+    r"|well|oh|yes|now|not|after that|either|both|same|update|edit|ps|whether|for example)\b"
     r"|但|不过|可是|而且|另外|还有|然后|所以|结果|于是|其次|再者|最后|因此|就是|只是|也|还|补充",
     re.IGNORECASE,
 )
 _STRANGERS = frozenset(("he", "she", "him", "her", "his", "he's", "she's", "他", "她"))
-# A list's number, a heading, a question, a trailing-off, one glued to the next, or "that".
+# A list's number, a heading, a question, a trailing-off, one glued to the next, or a loose end.
 _UNTIDY = re.compile(
     r"^\W*\d+\s*[.)、）]|^[^\w\"'“]|[?？:：,，]\s*$|\.\s?\.|…|[a-z][.!][A-Z\d]|[a-z]{3}[A-Z][a-z]"
-    r"| that[.!]$"
+    r"| (?:that|for|and|but|the|a)[.!]$|[a-zA-Z]$"
 )
 
 

@@ -36,6 +36,8 @@ def test_complaints_come_in_proportion(complaints, options):
         "But the kettle is fast and the lid is good.",
         "She says the kettle is fast and the lid is good.",
         "2) The kettle is fast and the lid is good.",
+        "The kettle is fast and the lid is good",
+        "The kettle is fast and the lid is good for.",
     ],
 )
 def test_a_sentence_that_leans_on_another_loses_though_it_says_more(leaning):
@@ -50,3 +52,9 @@ def test_what_many_say_comes_once_and_the_next_subject_follows():
     ]
     said = digest([*texts, "My cousin visited Peru in April."], words=14)
     assert (said.count("battery"), said.count("screen"), said.count("Peru")) == (1, 1, 0)
+
+
+def test_the_commonest_complaint_is_named_before_a_vaguer_one():
+    texts = [f"The thing is terrible with {part}." for part in PARTS]
+    texts += [f"The delivery is terrible with {part}." for part in PARTS[:8]]
+    assert "delivery" in digest(texts, words=7)
