@@ -19,7 +19,15 @@ TOP = 3
 class Rank(Capability):
     name = "rank"
     unit = "item"
-    columns = (*ITEM_KEY, "review_id", "author_id", "posted_at", "text_hash", "sentences")
+    columns = (
+        *ITEM_KEY,
+        "review_id",
+        "author_id",
+        "posted_at",
+        "language",
+        "text_hash",
+        "sentences",
+    )
     schema = pa.schema(
         [
             ("domain", pa.string()),

@@ -57,7 +57,7 @@ class Consensus(Ranker):
 
 
 def _judge_texts(item: Item) -> Verdict:
-    is_noise = find_noise(item.texts)
+    is_noise = find_noise(item.texts, item.languages)
     scores = np.zeros(len(item.texts))
     if len(kept := np.flatnonzero(~is_noise)):
         scores[kept] = support_scores([item.texts[index] for index in kept])

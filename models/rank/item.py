@@ -20,6 +20,7 @@ class Item:
 
     Attributes:
         texts: one for each set of copies.
+        languages: of each text.
         authors: for each text, the known authors of its copies.
         review_ids: every review, oldest first.
         text_of: for each review, the index of its text.
@@ -28,6 +29,7 @@ class Item:
     domain: str
     item_id: str
     texts: list[Wording]
+    languages: Array
     authors: list[list[str]]
     review_ids: Array
     text_of: Array
@@ -35,8 +37,8 @@ class Item:
 
 def read_items(reviews: pd.DataFrame, label: str = "rank") -> Iterator[Item]:
     ordered = reviews.sort_values(["posted_at", "review_id"])
-    ids, hashes, sentences = (
-        ordered[c].to_numpy() for c in ("review_id", "text_hash", "sentences")
+    ids, hashes, sentences, languages = (
+        ordered[c].to_numpy() for c in ("review_id", "text_hash", "sentences", "language")
     )
     author_ids = ordered["author_id"].fillna("").to_numpy()
     groups = cast(dict[tuple[str, str], Array], ordered.groupby(ITEM_KEY).indices)
@@ -51,4 +53,5 @@ def read_items(reviews: pd.DataFrame, label: str = "rank") -> Iterator[Item]:
             if author:
                 authors[text][author] = None
         texts = [distinct[index] for index in kept]
-        yield Item(*key, texts, list(map(list, authors)), ids[rows], text_of)
+        spoken = languages[rows[firsts[kept]]]
+        yield Item(*key, texts, spoken, list(map(list, authors)), ids[rows], text_of)

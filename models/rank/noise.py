@@ -7,7 +7,6 @@ from functools import cache
 
 import numpy as np
 
-from crowdvoice.core.language import has_han
 from crowdvoice.models.rank.wording import Uses, Wording, hash_stem
 from crowdvoice.models.state import Array
 
@@ -16,22 +15,22 @@ MIN_REAL_WORD_SHARE = 0.5
 MIN_TRIGRAM_WORDS = 10
 # With fewer texts there is no topic to be off.
 MIN_TEXTS = 4
-MIN_TOPIC_FOCUS = 0.42
+MIN_TOPIC_FOCUS = 0.46
+# Where texts share few nouns anyway, a shortfall of fewer standard errors than this is chance.
+MIN_SHORTFALL = 1.75
 # Every text is granted this many deviations of support, so a few unshared nouns prove nothing.
 BENEFIT_OF_DOUBT = 2
 _SHORT_NUMBER = re.compile(r"\d{1,4}[a-z]{0,3}")
 _PLAIN_LATIN = re.compile(r"[a-z0-9_]+")
 
 
-def find_noise(texts: Sequence[Wording]) -> Array:
+def find_noise(texts: Sequence[Wording], languages: Array) -> Array:
     is_noise = find_gibberish(texts)
-    # A Chinese review among English ones shares no word with them, and is none the worse for it.
-    is_chinese = np.array([has_han("".join(text.words)) for text in texts])
-    for peers in np.flatnonzero(is_chinese & ~is_noise), np.flatnonzero(~is_chinese & ~is_noise):
+    # A Spanish review among English ones shares no word with them, and is none the worse for it.
+    for language in set(languages):
+        peers = np.flatnonzero((languages == language) & ~is_noise)
         if len(peers) >= MIN_TEXTS:
-            is_noise[peers] = (
-                topic_focus([texts[index] for index in peers.tolist()]) < MIN_TOPIC_FOCUS
-            )
+            is_noise[peers] = find_off_topic([texts[index] for index in peers.tolist()])
     return is_noise
 
 
@@ -47,16 +46,17 @@ def find_gibberish(texts: Sequence[Wording]) -> Array:
     return np.array(shares) < MIN_REAL_WORD_SHARE
 
 
-def topic_focus(texts: Sequence[Wording]) -> Array:
-    """The support that a text's nouns find, over what as many nouns find on average."""
+def find_off_topic(texts: Sequence[Wording]) -> Array:
+    """Texts whose nouns find far less support than as many nouns find on average."""
     uses = Uses.of([text.nouns for text in texts])
     support = np.sqrt(uses.sum_of_others())
     if not support.any():
-        return np.ones(len(texts))
-    granted = BENEFIT_OF_DOUBT * support.std() + 1e-9
-    expected = uses.sum_by_text() * support.mean()
-    focus: Array = (uses.sum_by_text(support) + granted) / (expected + granted)
-    return focus
+        return np.zeros(len(texts), dtype=bool)
+    nouns, found, deviation = uses.sum_by_text(), uses.sum_by_text(support), support.std()
+    expected, granted = nouns * support.mean(), BENEFIT_OF_DOUBT * deviation
+    is_far: Array = found + granted < MIN_TOPIC_FOCUS * (expected + granted)
+    is_sure: Array = expected - found > MIN_SHORTFALL * deviation * np.sqrt(nouns)
+    return is_far & is_sure
 
 
 def _looks_like_word(word: str) -> bool:

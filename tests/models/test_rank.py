@@ -1,5 +1,6 @@
 import random
 import tracemalloc
+from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ KETTLE = {
     "spout": "My kettle boils water well, but the spout drips near the handle.",
     "bare": "A kettle.",
 }
+KETTLE_AMONG_BOOKS, GIBBERISH = "RINHOWKLN2J1B", "RSDQBUZ3UKPSK"
 FOOTBALL = (
     "The striker scored two goals at the stadium, so the referee, coach and fans left the match."
 )
@@ -74,8 +76,23 @@ def test_off_topic_text_and_gibberish_are_noise_and_last(junk):
     assert list(result.index[result["is_noise"]]) == ["junk"] == list(result.index[-1:])
 
 
-def test_a_chinese_review_among_english_ones_is_no_noise():
-    assert not ranked(KETTLE | {"zh": "水壶烧水很快，盖子密封很好。"})["is_noise"].any()
+@pytest.mark.parametrize(
+    "text",
+    [
+        "水壶烧水很快，盖子密封很好。",
+        "El hervidor calienta el agua muy rápido y la tapa cierra bien, lo recomiendo.",
+        "Der Wasserkocher ist schnell, und der Deckel schließt sehr gut.",
+        "Чайник быстро кипятит воду, крышка закрывается плотно.",
+    ],
+)
+def test_a_review_in_another_language_is_no_noise(text):
+    assert not ranked(KETTLE | {"other": text})["is_noise"].any()
+
+
+def test_short_varied_reviews_are_no_noise():
+    books = pd.read_json(files("crowdvoice.sample") / "books.jsonl", lines=True)
+    result = ranked(dict(zip(books["id"], books["text"], strict=True)), item_id=books["item_id"])
+    assert set(result.index[result["is_noise"]]) - {KETTLE_AMONG_BOOKS} == {GIBBERISH}
 
 
 @pytest.mark.parametrize("padding", [f" {FOOTBALL}", f" {KETTLE['cord']}" * 3])
