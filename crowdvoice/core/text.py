@@ -91,6 +91,12 @@ def tag_tokens(sentence: str) -> list[tuple[str, str]]:
     return [(token, tag if _WORD.search(token) else PUNCTUATION) for token, tag in tagged]
 
 
+def is_chinese_place(word: str) -> bool:
+    import rjieba
+
+    return [tag for _, tag in rjieba.tag(word)] == ["ns"]
+
+
 def clean(text: str) -> str:
     """The text without HTML tags, entities, links, full-width forms and curly apostrophes."""
     plain = html.unescape(_MARKUP.sub(" ", text)).replace("’", "'").replace("\ufeff", "")

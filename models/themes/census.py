@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN
+from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, is_chinese_place
 from crowdvoice.models.sentiment.lexicon import is_polar
 from crowdvoice.models.themes.clauses import Clause, lemma
 from crowdvoice.models.themes.phrases import listed
@@ -32,10 +32,13 @@ _COPULAS = frozenset(
     "is are was were isn't aren't wasn't weren't feels felt seems seemed works worked".split()  # noqa: SIM905
 )
 _RIVAL_CUES = frozenset("my old older previous than vs versus unlike".split())  # noqa: SIM905
+_BUYING, _PARTICLES = frozenset(("买", "购买", "买过", "买到", "收到")), frozenset("的了过")
 _CAPITALISED = re.compile(r"(?<=[a-z,] )[a-z]?[A-Z][a-z]\w*|(?<=[a-z,] )[A-Z]{2,}\b")
 
 # A noun names the product itself if this share of its uses follow "this".
 THIS_SHARE, MIN_USES = 0.08, 3
+# Chinese often omits "this", so there it is enough that this share follow "bought".
+BOUGHT_SHARE = 0.03
 # It is a proper name if capitalised this often, and a product's if it follows a cue this often.
 CAPITAL_SHARE, RIVAL_SHARE = 0.4, 0.1
 # It is a subject if this share of its uses are judged, as in "the X is" and "great X".
@@ -64,6 +67,7 @@ class Census:
         self._nouns: Counter[str] = Counter()
         self._pairs: Counter[tuple[str, str]] = Counter()
         self._judged: Counter[str] = Counter()
+        self._bought: Counter[str] = Counter()
         self._capitalised: Counter[str] = Counter()
         self._after_cue: Counter[str] = Counter()
         self._spellings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -74,7 +78,7 @@ class Census:
 
     def subjects(self, least: int) -> list[str]:
         """Nouns and compounds that at least `least` reviews judge or use, commonest first."""
-        names = self.proper_names()
+        names = self.proper_names() | self._chinese_names()
         unfit = self.usage.product_words() | names | listed("vague")
         uses = self.usage.uses
         found = {
@@ -107,6 +111,20 @@ class Census:
     def spelling(self, term: str) -> str:
         return min(self._spellings[term].items(), key=lambda pair: (-pair[1], pair[0]))[0]
 
+    def _chinese_names(self) -> set[str]:
+        """With no capitals to go by: places, what was bought, and kinds of the product itself."""
+        uses = self.usage.uses
+        # One character, such as 机, ends too many unrelated words.
+        products = tuple(word for word in self.usage.product_words() if len(word) > 1)
+        return {
+            noun
+            for noun in self._nouns
+            if not noun.isascii()
+            if is_chinese_place(noun)
+            or noun.endswith(products)
+            or self._bought[noun] >= max(MIN_USES, BOUGHT_SHARE * uses[noun])
+        }
+
     def _read(self, item: str, clause: Clause) -> list[str]:
         """Count a clause, and return its nouns."""
         words, tokens, tags = clause.words, clause.tokens, clause.tags
@@ -124,6 +142,8 @@ class Census:
             self._after_cue[word] += not _RIVAL_CUES.isdisjoint(tokens[max(at - 2, 0) : at])
         for at in nouns:
             self._judged[words[at]] += _is_judged(clause, at)
+            before = [each for each in tokens[max(at - 2, 0) : at] if each not in _PARTICLES]
+            self._bought[words[at]] += not _BUYING.isdisjoint(before[-1:])
             self._spellings[words[at]][tokens[at].removesuffix("'s")] += 1
             if at and tags[at - 1] == NOUN:
                 self._pairs[words[at - 1], words[at]] += 1

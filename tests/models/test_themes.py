@@ -43,6 +43,16 @@ def test_chinese():
     ]
 
 
+def test_chinese_products_and_places_are_no_themes():
+    texts = [
+        f"第{n}次买的苹果。苹果很甜。上海很热。果肉很脆。这家酒店不远。大酒店很贵。"
+        for n in range(8)
+    ]
+    found = {theme for theme, _, _ in mentions(texts, language="zh", options={"min_confidence": 0})}
+    assert "果肉" in found
+    assert found.isdisjoint({"苹果", "上海", "大酒店"})
+
+
 @pytest.mark.parametrize(
     ("sentence", "expected"),
     [

@@ -93,3 +93,13 @@ def test_a_mistake_is_refused_before_anything_is_written(tmp_path, arguments, me
     with pytest.raises(UserError, match=message):
         crowdvoice.write_report(rows, tmp_path / "out", **arguments)
     assert not (tmp_path / "out").exists()
+
+
+def test_reviews_without_dates_get_no_panel_of_changes(tmp_path):
+    texts = [f"The battery died on day {n}. The screen is great." for n in range(12)]
+    crowdvoice.write_report(pd.DataFrame({"text": texts}), out=tmp_path / "out", encoder="word2vec")
+    pages = [tmp_path / "out/index.html", *tmp_path.glob("out/items/*.html")]
+    shown = [Selector(page.read_text()) for page in pages]
+    assert [(len(page.css(".complaints")), len(page.css(".changes"))) for page in shown] == [
+        (1, 0)
+    ] * 2
