@@ -41,7 +41,7 @@ def _rows(rows: dict[str, Any]) -> Iterator[str]:
     parts = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     yield f"{rows['stored']:,} stored" + (f": {parts}" if parts else "")
     for name, domain in rows["domains"].items():
-        yield f"{name}: {domain['reviews']:,} reviews, {domain['items']:,} items"
+        yield f"{name}: reviews {domain['reviews']:,}, items {domain['items']:,}"
 
 
 def _last_run(run: dict[str, Any] | None) -> Iterator[str]:
