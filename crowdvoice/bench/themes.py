@@ -53,9 +53,14 @@ def run(paper: bool, mirror: PathLike | None) -> pd.DataFrame:
         table.assign(mean=table.mean(axis=1)).round(3).reset_index().assign(set="OpoSum, NMI")
     )
     devices = load_reviews("amazon-devices", mirror)
-    steadiness = pd.DataFrame(_steadiness(devices)).round(1).assign(set="amazon-devices")
-    mentions = audited_mentions(devices, load_reviews("skytrax", mirror))
-    precision = pd.DataFrame(audit(mentions)).round(1).assign(set="Random mentions, model-labelled")
+    _, mentions = _fit(devices)
+    steadiness = pd.DataFrame(_steadiness(devices, mentions)).round(1).assign(set="amazon-devices")
+    audited = {
+        # The Kindles' themes are found among all of the devices, as in their report.
+        "Kindle": mentions[mentions["item_id"].str.contains("Kindle")],
+        "Skytrax": _fit(load_reviews("skytrax", mirror))[1],
+    }
+    precision = pd.DataFrame(audit(audited)).round(1).assign(set="Random mentions, model-labelled")
     rows = pd.concat([agreement, steadiness, precision], ignore_index=True)
     return rows[["set", *rows.columns.drop("set")]]
 
@@ -76,13 +81,6 @@ def load_segments(domain: str, mirror: PathLike | None) -> pd.DataFrame:
 def load_reviews(name: str, mirror: PathLike | None) -> pd.DataFrame:
     reviews = prepare_reviews(to_frame(read_table(read_data_set(name, download(name, mirror)))))
     return reviews[reviews["duplicate_of"].isna()]
-
-
-def audited_mentions(devices: pd.DataFrame, skytrax: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The Kindles' themes are found among all of the devices, as in their report."""
-    of_devices, of_skytrax = _fit(devices)[1], _fit(skytrax)[1]
-    is_kindle = of_devices["item_id"].str.contains("Kindle")
-    return {"Kindle": of_devices[is_kindle], "Skytrax": of_skytrax}
 
 
 def _fit(rows: pd.DataFrame, previous: Model | None = None) -> tuple[Model, pd.DataFrame]:
@@ -127,18 +125,19 @@ def _agreements(rows: pd.DataFrame) -> Iterator[Row]:
         yield {"method": label, "domain": domain, "nmi": mean}
 
 
-def _steadiness(reviews: pd.DataFrame) -> Iterator[Row]:
+def _steadiness(reviews: pd.DataFrame, from_scratch: pd.DataFrame) -> Iterator[Row]:
+    """`from_scratch` holds the mentions that a new model finds in all of the reviews."""
     model, before = _fit(reviews[reviews["review_id"].map(hash_fraction) < 1 / (1 + GROWTH)])
-    for label, previous in (("in a workspace", model), ("from scratch", None)):
-        log.info("%.0f%% more reviews, %s", 100 * GROWTH, label)
-        _, after = _fit(reviews, previous)
+    log.info("%.0f%% more reviews, in a workspace", 100 * GROWTH)
+    _, retrained = _fit(reviews, model)
+    for label, after in (("in a workspace", retrained), ("from scratch", from_scratch)):
         kept = before.merge(after, on=["review_id", "field", "start", "theme_id"])
         yield {
             "method": f"old mentions that keep their theme, {label}",
             "percent": 100 * len(kept) / len(before),
         }
 
-    taken, alarms = stances(after), 0
+    taken, alarms = stances(from_scratch), 0
     for seed in range(SHUFFLES):
         dates = reviews["posted_at"].iloc[np.random.RandomState(seed).permutation(len(reviews))]
         alarms += not find_changes(
