@@ -7,6 +7,8 @@ vars:
       rank: {needs: data/snapshot}
       themes: {needs: data/snapshot}
       digest: {needs: data/snapshot}
+      headline: {needs: data/snapshot}
+      headline: {needs: data/snapshot}
 
 stages:
   collect:
@@ -49,6 +51,10 @@ stages:
       deps: ["${item.needs}", data/embeddings, tasks/train.py, models]
       params: [seed, encoder, training, "${key}"]
       outs: ["data/candidates/${key}"]
+      plots:
+        - data/losses/${key}: {x: step, y: loss}
+      plots:
+        - data/losses/${key}: {x: step, y: loss}
 
   evaluate:
     foreach: ${capabilities}

@@ -161,3 +161,34 @@ digest:
     content_weight: 1.0
     # The weight of the second phase's cross-entropy towards the most intense sentence left.
     imitation_weight: 0.1
+
+# A short title for each review, and its polarity.
+headline:
+  # The methods that are trained and compared. With a GPU, add t5.
+  methods: ["phrase", "paper", "lead"]
+  # Serve this method whatever the comparison says. null: let promotion choose.
+  champion: null
+  # Our best method.
+  phrase:
+    # The sentiment method that reads the review and its headline: adapted, tfidf or lexicon.
+    sentiment: "adapted"
+  # Seq2seq MMoE, the paper's method.
+  paper:
+    # Recurrent encoders that each task owns.
+    experts: 1
+    # An encoder's units in each direction. The decoder has twice as many.
+    hidden: 48
+    # The most optimiser steps, each on 64 reviews. It stops once validation stops improving.
+    steps: 1500
+    # Of Adam.
+    learning_rate: 0.005
+    # Headlines that the search keeps at each word.
+    beams: 4
+    # How the summary's attention changes the sentiment's: auxiliary, direct or none.
+    modification: "auxiliary"
+    # The auxiliary modification's lambda.
+    strength: 0.8
+    # The paper's first cure: the share of training rows whose weights are left unmodified.
+    skip: 0.0
+    # Its second cure: the share of the steps in which each task first learns alone.
+    pretrain: 0.0

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from crowdvoice.api.crawling import crawl
     from crowdvoice.api.digest import digest
     from crowdvoice.api.fetching import fetch
+    from crowdvoice.api.headline import headline
     from crowdvoice.api.importing import import_files, read
     from crowdvoice.api.rank import rank
     from crowdvoice.api.report import write_report
@@ -37,6 +38,7 @@ _API_MODULES = {
     "crawl": "crawling",
     "digest": "digest",
     "fetch": "fetching",
+    "headline": "headline",
     "import_files": "importing",
     "init": "workspaces",
     "rank": "rank",
@@ -56,6 +58,7 @@ __all__ = [
     "crawl",
     "digest",
     "fetch",
+    "headline",
     "import_files",
     "init",
     "rank",

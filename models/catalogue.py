@@ -2,13 +2,15 @@
 
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.models.digest.capability import Digest
+from crowdvoice.models.headline.capability import Headline
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.rank.capability import Rank
 from crowdvoice.models.sentiment.capability import Sentiment
 from crowdvoice.models.themes.capability import Themes
 
 CAPABILITIES: dict[str, Capability] = {
-    capability.name: capability for capability in (Sentiment(), Rank(), Themes(), Digest())
+    capability.name: capability
+    for capability in (Sentiment(), Rank(), Themes(), Digest(), Headline())
 }
 
 

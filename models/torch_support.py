@@ -37,6 +37,13 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """On a GPU only. bfloat16 where there is one, since T5 overflows float16."""
+    is_gpu = device.type == "cuda"
+    kind = torch.float16 if is_gpu and not torch.cuda.is_bf16_supported() else torch.bfloat16
+    return torch.autocast(device.type, kind, enabled=is_gpu)
+
+
 def export_weights(network: nn.Module, prefix: str) -> dict[str, Array]:
     """The weights on the CPU, so that a model trained on a GPU loads anywhere."""
     weights = network.state_dict(prefix=prefix)

@@ -2,13 +2,24 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
 from crowdvoice.core.progress import track
 from crowdvoice.core.section import Section
 from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.vectors import WordVectors
+
+
+class LossPoint(NamedTuple):
+    """The mean loss since the point before. `step` counts all of the method's loops."""
+
+    loop: str
+    step: int
+    training: float
+    validation: float | None
 
 
 @dataclass
@@ -18,14 +29,19 @@ class StepBudget:
     max_steps: int
     taken: int = 0
     cut_short: bool = False
+    losses: list[LossPoint] = field(default_factory=list)
+
+    def allowance(self, planned: int, share: float = 1.0) -> int:
+        """One loop may use up to `share` of the steps that are left."""
+        return min(planned, int((self.max_steps - self.taken) * share))
 
     def steps(self, label: str, planned: int, share: float = 1.0) -> Iterator[int]:
-        """Step numbers for one loop, which may use up to `share` of the steps that are left."""
-        allowed = min(planned, int((self.max_steps - self.taken) * share))
-        self.cut_short |= allowed < planned
+        """Step numbers for one loop. A loop that stops by itself was not cut short."""
+        allowed = self.allowance(planned, share)
         for step in track(range(allowed), label):
             self.taken += 1
             yield step
+        self.cut_short |= allowed < planned
 
 
 @dataclass(frozen=True)
@@ -54,6 +70,7 @@ class Context:
         vectors: gives the pipeline's word vectors. A method that uses them keeps its own copy,
             since retrained vectors are another space.
         encoder: the `encoder` setting, for `choose_encoder`.
+        progress: where long loops save their progress, if anywhere.
     """
 
     request: Request
@@ -61,3 +78,4 @@ class Context:
     seed: int
     budget: StepBudget
     encoder: str = "word2vec"
+    progress: SavedProgress | None = None

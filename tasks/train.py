@@ -5,12 +5,16 @@ from functools import cache, partial
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import write_json
+from crowdvoice.core.hashing import hash_files, hash_values
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.model import fit_model, separate_labelled
+from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.storage import save_model
 from crowdvoice.models.training import Context, StepBudget
 from crowdvoice.tasks.embed import load_vectors
+from crowdvoice.tasks.graph import code_hash
 from crowdvoice.tasks.inputs import Job
+from crowdvoice.tasks.losses import write_losses
 from crowdvoice.tasks.outcome import Unsupported, attempt, explain
 from crowdvoice.tasks.registry import Registry
 
@@ -21,7 +25,10 @@ ATTEMPTS_FILE = "attempts.json"
 
 
 def run(job: Job) -> None:
+    # DVC wants the folder even of a capability that has no loss curve.
+    job.workspace.losses(job.name).mkdir(parents=True, exist_ok=True)
     attempt("train", partial(_train, job), job.workspace.candidates(job.name), *job.need_folders)
+    SavedProgress(job.workspace.progress(job.name)).clear()
 
 
 def _train(job: Job) -> None:
@@ -34,13 +41,17 @@ def _train(job: Job) -> None:
     vectors = cache(partial(load_vectors, job.workspace))
     previous = Registry(job.workspace, job.name).usable_champion()
     folder = job.workspace.candidates(job.name)
+    basis = _hash_inputs(job)
 
     errors: dict[str, str | None] = {}
     wanted = [*job.options.methods, job.options.champion, capability.baseline]
     for name in dict.fromkeys(filter(None, wanted)):
         budget = StepBudget(pipeline.training.max_steps)
-        context = Context(request, vectors, pipeline.seed, budget, pipeline.encoder)
         settings = job.settings.capabilities[job.name].methods.get(name)
+        progress = SavedProgress(
+            job.workspace.progress(job.name) / hash_values(basis, name, settings)
+        )
+        context = Context(request, vectors, pipeline.seed, budget, pipeline.encoder, progress)
         try:
             model = fit_model(capability, name, labelled, unlabelled, context, settings, previous)
         except Exception as error:
@@ -51,5 +62,15 @@ def _train(job: Job) -> None:
         else:
             errors[name] = None
             save_model(model, folder / name)
+            write_losses(job.workspace.losses(job.name), name, budget.losses)
     write_json(folder / ATTEMPTS_FILE, {"errors": errors})
     log.info("trained %s", ", ".join(name for name, error in errors.items() if not error))
+
+
+def _hash_inputs(job: Job) -> str:
+    """Saved progress is good only for the same rows, vectors, settings and code."""
+    folders = job.workspace.snapshot, job.workspace.embeddings, *job.need_folders
+    files = hash_files(path for folder in folders for path in sorted(folder.iterdir()))
+    pipeline = job.settings.pipeline
+    shared = pipeline.seed, pipeline.encoder, pipeline.training, job.options.for_prediction()
+    return hash_values(files, shared, code_hash("models"))

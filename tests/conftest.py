@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.resuming import SavedProgress
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -14,8 +15,9 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def _own_encodings(monkeypatch, tmp_path):
+def _own_caches(monkeypatch, tmp_path):
     monkeypatch.setattr(EncodingCache, "of_user", lambda: EncodingCache(tmp_path / "encodings"))
+    monkeypatch.setattr(SavedProgress, "of_user", lambda name: SavedProgress(tmp_path / name))
 
 
 @pytest.fixture
@@ -53,3 +55,26 @@ def tiny_bert(tmp_path_factory):
     torch.manual_seed(0)
     transformers.BertModel(config).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="module")
+def tiny_t5(tmp_path_factory):
+    """An untrained T5 stands in for the download. It knows the words of `make_titled`."""
+    import torch
+    import transformers
+
+    from crowdvoice.models.encoders.checkpoints import Checkpoint
+    from crowdvoice.models.headline.t5 import method
+
+    words = "great lovely awful useless Great Lovely Awful Useless the felt battery screen"
+    pieces = ["<pad>", "</s>", "<unk>", "▁", *(f"▁{word}" for word in words.split())]
+    folder = tmp_path_factory.mktemp("t5")
+    tokeniser = transformers.T5Tokenizer([(piece, -1.0) for piece in pieces], extra_ids=0)
+    tokeniser.save_pretrained(folder)
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_heads": 2, "num_layers": 1}
+    config = transformers.T5Config(vocab_size=len(pieces), decoder_start_token_id=0, **sizes)
+    torch.manual_seed(0)
+    transformers.T5ForConditionalGeneration(config).save_pretrained(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(method, "FLAN_T5", Checkpoint.in_folder(folder))
+        yield folder

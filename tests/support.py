@@ -30,6 +30,7 @@ QUICK = {
     "encoder": "word2vec",
     "embed": {"dimensions": 16, "epochs": 2},
     "digest": {"methods": ["lexrank", "lead"], "words": 30},
+    "headline": {"methods": ["lead"]},
     "rank": {"methods": ["consensus"]},
     "themes": {"methods": ["subjects"]},
     "sentiment": {"methods": ["lexicon"]},
@@ -82,8 +83,28 @@ def make_opinions(domain, count, positive_share=0.5, seed=0, extra=((), ())):
     return pd.DataFrame(rows).assign(rating_max=5)
 
 
+def make_titled(count, seed=0):
+    """A review's title is the verdict in its second sentence, whose subject is a rare word."""
+    draw = random.Random(seed)
+    rows = []
+    for number in range(count):
+        is_positive = draw.random() < 0.5
+        verdict = draw.choice(["great", "lovely"] if is_positive else ["awful", "useless"])
+        subject = "".join(draw.choices("bcdfghklmnprtvz", k=6))
+        day, place = draw.choice(["Monday", "Friday"]), draw.choice(["shop", "market", "mall"])
+        text = f"I went to the {place} on {day}. It is a {verdict} {subject}. Order {number} came."
+        title, rating = f"{verdict.capitalize()} {subject}", 5 if is_positive else 1
+        rows.append({"title": title, "text": text, "rating": rating, "language": "en"})
+    return pd.DataFrame(rows).assign(rating_max=5)
+
+
 def prepared(rows):
     return prepare_reviews(crowdvoice.read(pd.DataFrame(rows)))
+
+
+def context_of(steps, progress=None):
+    """For a training loop on its own."""
+    return Context(Request(None, device="cpu"), None, 0, StepBudget(steps), progress=progress)
 
 
 def fit(capability, method, rows, seed=0, steps=20, options=None, encoder="word2vec", **settings):

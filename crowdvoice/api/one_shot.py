@@ -1,7 +1,7 @@
 """What the capability commands share: a model from a workspace or from files, and no pipeline."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,8 @@ import pyarrow as pa
 from crowdvoice.api.importing import Files
 from crowdvoice.api.one_shot_files import FileReader, Training
 from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.section import parse_section
 from crowdvoice.core.workspace import PathLike, Workspace
@@ -19,9 +21,11 @@ from crowdvoice.models.encoders.checkpoints import EncoderUnavailableError
 from crowdvoice.models.encoders.encoder import WORD2VEC
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model, separate_labelled
+from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.storage import load_model
 from crowdvoice.models.training import Context, Request, StepBudget
 from crowdvoice.models.vectors import WordVectors, train_vectors
+from crowdvoice.tasks.graph import code_hash
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
 
@@ -35,6 +39,14 @@ class Answer:
     table: pa.Table
     model: Model
     rows: pd.DataFrame
+
+    def by_input_row(self, with_text: bool) -> pd.DataFrame:
+        """For a capability with a row a review. A row with no text has nulls."""
+        result = self.rows[["review_id"]].merge(to_frame(self.table), how="left")
+        if with_text:
+            result["text"] = self.rows["text"]
+        result.attrs = {"method": self.model.method_name}
+        return result
 
 
 class Fitter:
@@ -63,16 +75,26 @@ class Fitter:
             return self._vectors
 
         budget = StepBudget(self._settings.training.max_steps)
-        context = Context(request, vectors, self._settings.seed, budget, self._encoder)
         name = method or next(iter(capability.methods))
+        basis = capability.name, name, request.options, self._settings, self._encoder
+        rows = labelled[["domain", "item_id", "text", *capability.targets]], unlabelled["text"]
+        progress = SavedProgress.of_user(_hash_training(basis, rows))
+        context = Context(request, vectors, self._settings.seed, budget, self._encoder, progress)
         try:
-            return fit_model(capability, name, labelled, unlabelled, context)
+            model = fit_model(capability, name, labelled, unlabelled, context)
         except EncoderUnavailableError as error:
             if not self._may_give_way:
                 raise
             log.warning("%s Going on with word2vec, which is less accurate.", error)
             self._encoder = WORD2VEC
             return self.fit(capability, method, labelled, unlabelled, request)
+        progress.clear()
+        return model
+
+
+def _hash_training(basis: object, tables: Iterable[Any]) -> str:
+    rows = [int(pd.util.hash_pandas_object(table, index=False).sum()) for table in tables]
+    return hash_values(basis, rows, code_hash("models", "crowdvoice/core"))
 
 
 def run_capability(

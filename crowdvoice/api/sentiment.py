@@ -8,7 +8,6 @@ import pandas as pd
 from crowdvoice.api.importing import Files
 from crowdvoice.api.one_shot import Answer, run_capability
 from crowdvoice.api.one_shot_files import Training
-from crowdvoice.core.files import to_frame
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.catalogue import CAPABILITIES
 
@@ -53,10 +52,8 @@ def sentiment(
         reading=reading,
         encoder=encoder,
     )
-    result = answer.rows[["review_id"]].merge(to_frame(answer.table), how="left")
-    if with_text:
-        result["text"] = answer.rows["text"]
-    result.attrs = {"method": answer.model.method_name, "source_weights": _log_method(answer)}
+    result = answer.by_input_row(with_text)
+    result.attrs["source_weights"] = _log_method(answer)
     return result
 
 

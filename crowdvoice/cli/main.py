@@ -18,6 +18,7 @@ COMMAND_MODULES = (
     "digest",
     "rank",
     "sentiment",
+    "headline",
     "themes",
     "benchmark",
 )

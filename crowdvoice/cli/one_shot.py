@@ -11,7 +11,7 @@ from crowdvoice.core.errors import UserError
 if TYPE_CHECKING:
     import pandas as pd
 
-SHOWN_CHARACTERS = 200
+SHOWN_ROWS, SHOWN_CHARACTERS = 50, 200
 
 OutOption = Annotated[
     Path | None,
@@ -61,3 +61,16 @@ def deliver(capability: str, output: "pd.DataFrame", out: Path | None, shown: li
     else:
         write_output(to_table(output, CAPABILITIES[capability].schema), out)
         console.print(f"Wrote {out} (rows: {len(output):,})")
+
+
+def deliver_by_review(
+    capability: str, output: "pd.DataFrame", out: Path | None, shown: list[str]
+) -> None:
+    """As `deliver`, but a terminal gets only the first rows, each beside its text."""
+    if out is not None:
+        deliver(capability, output, out, shown)
+        return
+    first = output[:SHOWN_ROWS].round(2)
+    deliver(capability, first.assign(text=openings(first["text"])), None, [*shown, "text"])
+    if len(first) < len(output):
+        console.print(f"The first {SHOWN_ROWS}. --out writes all {len(output):,} rows.")

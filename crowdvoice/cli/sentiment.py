@@ -9,8 +9,6 @@ import crowdvoice
 from crowdvoice.cli import importing, one_shot
 from crowdvoice.cli.common import app, console
 
-SHOWN_ROWS = 50
-
 
 @app.command()
 def sentiment(
@@ -40,14 +38,7 @@ def sentiment(
         with_text=out is None,
         **importing.read_arguments(domain, item, maps, rating_max, encoding, date_order),
     )
-    if out is not None:
-        one_shot.deliver("sentiment", scored, out, shown=[])
-    else:
-        first = scored[:SHOWN_ROWS].round({"p_positive": 2})
-        readable = first.assign(text=one_shot.openings(first["text"]))
-        one_shot.deliver("sentiment", readable, None, shown=["sentiment", "p_positive", "text"])
-        if len(first) < len(scored):
-            console.print(f"The first {SHOWN_ROWS}. --out writes all {len(scored):,} rows.")
+    one_shot.deliver_by_review("sentiment", scored, out, ["sentiment", "p_positive"])
     counts = scored["sentiment"].fillna("with no text").value_counts()
     summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     console.print(f"{summary}, by the method {scored.attrs['method']}.")

@@ -12,4 +12,10 @@ def is_written(title: str, text: str) -> bool:
     plain, bare = normalise(title), title.strip()
     is_excerpt = bare.endswith(("...", "…")) or bare.startswith(("...", "…"))
     is_opening = f"{normalise(text[: 2 * len(title)])} ".startswith(f"{plain} ")
-    return bool(plain) and not (_STOCK.fullmatch(plain) or is_excerpt or is_opening)
+    return not (is_placeholder(title) or is_excerpt or is_opening)
+
+
+def is_placeholder(title: str) -> bool:
+    """Empty, or one that says nothing of the review, such as "Five Stars"."""
+    plain = normalise(title)
+    return not plain or _STOCK.fullmatch(plain) is not None

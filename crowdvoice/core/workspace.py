@@ -66,6 +66,10 @@ class Workspace:
     def encodings(self) -> Path:
         return self.local / "encodings.sqlite"
 
+    def progress(self, capability: str) -> Path:
+        """What an interrupted train stage resumes from."""
+        return self.local / "progress" / capability
+
     @property
     def scratch(self) -> Path:
         """Where stages build a folder aside. Under data/, which may be a volume of its own."""
@@ -100,6 +104,9 @@ class Workspace:
     def metrics(self, capability: str, suffix: str) -> Path:
         return self.root / "data" / "metrics" / f"{capability}{suffix}"
 
+    def losses(self, capability: str) -> Path:
+        return self.root / "data" / "losses" / capability
+
     def registry(self, capability: str) -> Path:
         return self.root / "data" / "registry" / capability
 
@@ -117,7 +124,7 @@ class Workspace:
     @property
     def stage_folders(self) -> list[Path]:
         """The folders under data/ that belong to the stages."""
-        by_capability = (self.candidates, self.evaluation, self.registry, self.scores)
+        by_capability = (self.candidates, self.losses, self.evaluation, self.registry, self.scores)
         shared = [self.raw, self.checks, self.prepared, self.snapshot, self.embeddings]
         return [
             *shared,

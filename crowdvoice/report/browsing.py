@@ -62,7 +62,7 @@ def write_browsing_data(folder: Path, insights: Insights, paged: Collection[str]
     }
     folder.mkdir()
     _write_script(folder / "index.js", "const INDEX =", index)
-    texts = reviews[["review_id", "language", "title", "text"]].fillna("")
+    texts = reviews[["review_id", "language", "title", "headline", "text"]].fillna("")
     for number, start in enumerate(range(0, len(texts), ROWS_A_SHARD)):
         rows = texts[start : start + ROWS_A_SHARD].itertuples()
         shard = [[*cells, spans.get(row, [])] for row, *cells in rows]

@@ -14,11 +14,13 @@ from crowdvoice.core.files import read_json, read_parquet, to_frame
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.settings import ReportSettings
+from crowdvoice.core.titles import is_placeholder
 from crowdvoice.trends.counts import stances
 from crowdvoice.trends.periods import days_of
 
 SPLIT_COLUMNS = ("source", "language", "rating", "label", "grade", "verified")
 NOT_GIVEN = "(not given)"
+MIN_TIMES_LONGER = 2
 
 Record = dict[Any, Any]
 
@@ -42,6 +44,7 @@ class Insights:
         )
         rows = rows.merge(self._scores("rank", "credibility"), how="left")
         rows = rows.sort_values(["posted_at", "review_id"], ascending=False, ignore_index=True)
+        rows["headline"] = self._headlines(rows)
         split = split_values(rows, self.settings.by) if self.settings.by else NOT_GIVEN
         share = rows["rating"] / rows["rating_max"]
         return rows.assign(row=rows.index, day=days_of(rows), share=share, split=split)
@@ -82,6 +85,13 @@ class Insights:
         path = self.folder / f"{name}.parquet"
         nothing = pa.schema((column, pa.string()) for column in columns).empty_table()
         return to_frame(read_parquet(path, columns) if path.exists() else nothing)
+
+    def _headlines(self, reviews: pd.DataFrame) -> "pd.Series[str]":
+        """For reviews with no title of their own that are long enough to need one."""
+        found = self.table("headline", ["review_id", "headline"])
+        headlines = reviews[["review_id"]].merge(found, how="left")["headline"]
+        is_longer = reviews["text"].str.len() > MIN_TIMES_LONGER * headlines.str.len()
+        return headlines.where(is_longer & reviews["title"].fillna("").map(is_placeholder))
 
     def _scores(self, name: str, column: str) -> pd.DataFrame:
         return self.table(name, ["review_id", column]).astype({column: float})

@@ -7,7 +7,17 @@ from crowdvoice.report.insights import Insights, Record, grouped, records
 
 MAX_SENTENCES = 15
 REVIEWS_A_SIDE = 2
-REVIEW_COLUMNS = ["row", "item", "title", "text", "language", "rating", "rating_max", "day"]
+REVIEW_COLUMNS = [
+    "row",
+    "item",
+    "title",
+    "headline",
+    "text",
+    "language",
+    "rating",
+    "rating_max",
+    "day",
+]
 
 
 def digests(insights: Insights, items: pd.DataFrame) -> dict[str, list[Record]]:

@@ -7,6 +7,7 @@ import torch
 import transformers
 
 from crowdvoice.core.progress import track
+from crowdvoice.models.batching import both_ends, within_tokens
 from crowdvoice.models.encoders.checkpoints import LAYERS, Checkpoint
 from crowdvoice.models.state import Array
 from crowdvoice.models.torch_support import resolve_device
@@ -30,7 +31,7 @@ class Transformer:
         """Batches of texts of like length: their places in `texts`, and their vectors."""
         encoded = self._tokeniser([self._prefix + text for text in texts])
         tokens = [both_ends(ids, MAX_TOKENS) for ids in encoded["input_ids"]]
-        batches = list(_by_length(tokens, TOKENS_A_BATCH[self._device.type]))
+        batches = list(within_tokens(list(map(len, tokens)), TOKENS_A_BATCH[self._device.type]))
         for batch in track(batches, f"batches of {len(texts):,} texts to encode"):
             yield batch, self._mean_of_layers([tokens[at] for at in batch])
 
@@ -44,17 +45,3 @@ class Transformer:
 
 
 load_transformer = cache(Transformer)
-
-
-def both_ends(tokens: list[int], most: int) -> list[int]:
-    """A long review gives its verdict first or last."""
-    return tokens if len(tokens) <= most else tokens[: most // 2] + tokens[-(most // 2) :]
-
-
-def _by_length(tokens: list[list[int]], most_tokens: int) -> Iterator[list[int]]:
-    order = sorted(range(len(tokens)), key=lambda at: -len(tokens[at]))
-    start = 0
-    while start < len(order):
-        size = max(most_tokens // len(tokens[order[start]]), 1)
-        yield order[start : start + size]
-        start += size

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.resources import files
+from math import sqrt
 
 import numpy as np
 import pandas as pd
@@ -40,13 +41,21 @@ def lexicon_probabilities(reviews: pd.DataFrame) -> Array:
 
 
 def lexicon_scores(reviews: pd.DataFrame) -> Array:
-    """The sum of a review's valences over the root of their number; 0 if it has none."""
-    found = (list(_valences(sentences)) for sentences in reviews["sentences"])
-    return np.array([SCALE * sum(each) / max(len(each), 1) ** 0.5 for each in found], np.float32)
+    return np.array(list(map(lexicon_score, reviews["sentences"])), np.float32)
+
+
+def lexicon_score(sentences: Iterable[Sentence]) -> float:
+    """The sum of a text's valences over the root of their number; 0 if it has none."""
+    found = list(_valences(sentences))
+    return SCALE * sum(found) / sqrt(max(len(found), 1))
+
+
+def valence_of(token: str) -> float:
+    return _valence_table().get(token, 0.0)
 
 
 def is_polar(token: str) -> bool:
-    return token in NEGATIONS or abs(_valence_table().get(token, 0)) >= 1
+    return token in NEGATIONS or abs(valence_of(token)) >= 1
 
 
 def _valences(sentences: Iterable[Sentence]) -> Iterator[float]:

@@ -15,13 +15,15 @@ from crowdvoice.models.vectors import train_vectors
 from tests.support import CHINESE, fit, make_reviews, prepared
 
 METHODS = [(name, method) for name, each in CAPABILITIES.items() for method in each.methods]
-pytestmark = pytest.mark.xdist_group("models")
+pytestmark = [pytest.mark.xdist_group("models"), pytest.mark.usefixtures("tiny_t5")]
 
 
 @pytest.fixture(scope="module")
 def rows():
     chinese = make_reviews(items=2, domain="shop", words=CHINESE)
-    return prepared(pd.concat([make_reviews(items=4), chinese]))
+    english = make_reviews(items=4)
+    titles = [" ".join(text.split()[3:0:-2]) for text in english["text"]]
+    return prepared(pd.concat([english.assign(title=titles), chinese.assign(title="非常普通")]))
 
 
 @pytest.fixture(scope="module", params=METHODS, ids="-".join)

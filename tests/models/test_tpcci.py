@@ -13,8 +13,7 @@ from crowdvoice.models.digest.tpcci.phases import Transition, learn_content, lea
 from crowdvoice.models.digest.tpcci.settings import TpCciSettings
 from crowdvoice.models.lexicon import load_senticnet
 from crowdvoice.models.torch_support import one_thread, seeded
-from crowdvoice.models.training import StepBudget
-from tests.support import fit, make_reviews, prepared
+from tests.support import context_of, fit, make_reviews, prepared
 
 pytestmark = pytest.mark.xdist_group("models")
 DIMENSIONS = 8
@@ -90,7 +89,7 @@ def test_phase_1_learns_to_cover_both_main_topics_of_unseen_documents():
 
     assert solved() < 0.6
     settings = TpCciSettings(rounds=40, redundancy_weight=1, phases="first")
-    learn_content(agent.train(), two_topics(200)[0], settings, StepBudget(1000))
+    learn_content(agent.train(), two_topics(200)[0], settings, context_of(1000))
     assert solved() > 0.9
 
 
@@ -105,7 +104,7 @@ def test_phase_2_learns_to_pick_the_intense_sentence_of_unseen_documents():
         return unseen.intensity.gather(1, agent.eval().play(unseen)).mean()
 
     assert solved() < 0.6
-    learn_feeling(agent.train(), one_intense(200), TpCciSettings(content_weight=0), StepBudget(100))
+    learn_feeling(agent.train(), one_intense(200), TpCciSettings(content_weight=0), context_of(100))
     assert solved() > 0.9
 
 

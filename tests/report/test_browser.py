@@ -37,6 +37,19 @@ def page(browser, report):
     assert faults == []
 
 
+def test_only_an_untitled_review_gets_a_headline_and_it_is_marked(page, report, markup):
+    page.goto(report.with_name("reviews.html").as_uri() + "#q=battery")
+    first = page.locator("blockquote.review").first
+    expect(first.locator(".generated")).to_have_text("generated headline")
+    assert (
+        first.locator("strong").inner_text().lower()
+        in first.locator("p").first.inner_text().lower()
+    )
+    page.goto(report.with_name("reviews.html").as_uri() + "#q=alert")
+    expect(page.locator("blockquote.review strong")).to_have_text([markup] * 4)
+    expect(page.locator(".generated")).to_have_count(0)
+
+
 def check_counts(page):
     """Every count on the page against what the review browser finds at its address."""
     counts = page.eval_on_selector_all("a.count", "all => all.map(a => [a.href, a.textContent])")

@@ -31,8 +31,8 @@ function loadShard(at) {
 const loadTexts = (rows) => Promise.all([...new Set(rows.map((row) => Math.floor(row / INDEX.shard)))].map(loadShard));
 
 function reviewAt(row) {
-  const [id, language, title, text, spans] = SHARDS[Math.floor(row / INDEX.shard)][row % INDEX.shard];
-  return { id, language, title, text, spans };
+  const [id, language, title, headline, text, spans] = SHARDS[Math.floor(row / INDEX.shard)][row % INDEX.shard];
+  return { id, language, title, headline, text, spans };
 }
 
 /** The marks that a theme and a sentiment ask for. */

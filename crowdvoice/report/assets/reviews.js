@@ -87,6 +87,11 @@ function marked(review, field, filters) {
   return [...nodes, points.slice(at).join("")];
 }
 
+function heading(review, filters) {
+  if (!review.headline) return [element("strong", { dir: "auto" }, ...marked(review, "title", filters))];
+  return [element("strong", { dir: "auto" }, review.headline), " ", element("span", { className: "generated", lang: "en" }, "generated headline")];
+}
+
 function card(row, filters) {
   const [review, item] = [reviewAt(row), INDEX.items[INDEX.item[row]]];
   const facts = [
@@ -101,7 +106,7 @@ function card(row, filters) {
   ));
   return element(
     "blockquote", { className: "review panel", lang: review.language },
-    element("strong", { dir: "auto" }, ...marked(review, "title", filters)),
+    ...heading(review, filters),
     element("p", { dir: "auto" }, ...marked(review, "text", filters)),
     element("p", { className: "tags" }, ...tags),
     element("footer", { lang: "en" }, name, ` · ${facts.filter(Boolean).join(" · ")}`),

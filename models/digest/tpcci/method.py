@@ -45,9 +45,9 @@ class TpCci(VectorPicker):
         with seeded(context.seed, device), one_thread():
             agent = Agent(self.space.dimensions).to(device)
             if self.settings.phases != "second":
-                learn_content(agent, board, self.settings, context.budget)
+                learn_content(agent, board, self.settings, context)
             if self.settings.phases != "first":
-                learn_feeling(agent, board, self.settings, context.budget)
+                learn_feeling(agent, board, self.settings, context)
         self.agent = agent.cpu().eval()
 
     def pick(self, document: Document) -> list[int]:

@@ -5,14 +5,15 @@ from copy import deepcopy
 from typing import NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, huber_loss
 from torch.nn.utils.rnn import pad_sequence
 
+from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.digest.tpcci.agent import CLOSED, Agent
 from crowdvoice.models.digest.tpcci.episodes import NO_PICK, Board, observe, of_action, with_pick
 from crowdvoice.models.digest.tpcci.settings import TpCciSettings
-from crowdvoice.models.training import StepBudget
+from crowdvoice.models.training import Context
 
 DOCUMENTS_A_ROUND = 16
 UPDATES_A_ROUND = 16
@@ -29,21 +30,43 @@ class Transition(NamedTuple):
     picks: Tensor  # up to and including the action
 
 
-def learn_content(agent: Agent, board: Board, settings: TpCciSettings, budget: StepBudget) -> None:
+class Replay(nn.Module):
+    """A module, so that a resumed run gets its transitions back with the weights."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.transitions: deque[Transition] = deque(maxlen=REPLAY_SIZE)
+
+    def get_extra_state(self) -> Tensor:
+        documents, picks = zip(*self.transitions, strict=True)
+        return torch.column_stack([torch.tensor(documents), _stack(list(picks)).cpu()])
+
+    def set_extra_state(self, rows: Tensor) -> None:
+        self.transitions.extend(Transition(int(row[0]), row[row != NO_PICK][1:]) for row in rows)
+
+    def draw(self) -> list[Transition]:
+        places = torch.randint(len(self.transitions), (REPLAY_BATCH,))
+        return [self.transitions[at] for at in places.tolist()]
+
+
+def learn_content(agent: Agent, board: Board, settings: TpCciSettings, context: Context) -> None:
     """Phase 1: deep Q-learning with a target network and shuffled replay."""
     target = deepcopy(agent).eval()
     optimiser = torch.optim.SGD(agent.parameters(), lr=settings.learning_rate)
-    replay: deque[Transition] = deque(maxlen=REPLAY_SIZE)
+    replay = Replay()
     planned = settings.rounds * UPDATES_A_ROUND
     share = UPDATES_A_ROUND / (UPDATES_A_ROUND + 1) if settings.phases == "both" else 1.0
-    for step in budget.steps("TP-CCI phase 1", planned, share):
+
+    def loss_at(step: int) -> Tensor:
         if step % UPDATES_A_ROUND == 0:
             exploration = max(FIRST_EXPLORATION - 2 * step / planned, LAST_EXPLORATION)
-            replay.extend(_explore(agent, board, exploration))
+            replay.transitions.extend(_explore(agent, board, exploration))
         if step % TARGET_EVERY == 0:
             target.load_state_dict(agent.state_dict())
-        batch = [replay[at] for at in torch.randint(len(replay), (REPLAY_BATCH,)).tolist()]
-        _descend(optimiser, agent, td_loss(agent, target, board, batch, settings))
+        return td_loss(agent, target, board, replay.draw(), settings)
+
+    plan = Plan("TP-CCI phase 1", planned, share, GRADIENT_LIMIT)
+    Descent(nn.ModuleList([agent, target, replay]), optimiser, plan).run(context, loss_at)
 
 
 def td_loss(
@@ -61,12 +84,16 @@ def td_loss(
     return huber_loss(value, reward + settings.discount * future, delta=TD_ERROR_LIMIT)
 
 
-def learn_feeling(agent: Agent, board: Board, settings: TpCciSettings, budget: StepBudget) -> None:
+def learn_feeling(agent: Agent, board: Board, settings: TpCciSettings, context: Context) -> None:
     """Phase 2: sample several digests of each document, and favour those above their mean."""
     optimiser = torch.optim.SGD(agent.parameters(), lr=settings.learning_rate)
-    for _ in budget.steps("TP-CCI phase 2", settings.rounds):
+
+    def loss_at(_: int) -> Tensor:
         played = board.take(_draw_documents(board).repeat_interleave(EPISODES_A_DOCUMENT))
-        _descend(optimiser, agent, policy_loss(agent, played, settings))
+        return policy_loss(agent, played, settings)
+
+    plan = Plan("TP-CCI phase 2", settings.rounds, gradient_limit=GRADIENT_LIMIT)
+    Descent(agent, optimiser, plan).run(context, loss_at)
 
 
 def policy_loss(agent: Agent, board: Board, settings: TpCciSettings) -> Tensor:
@@ -108,10 +135,3 @@ def _draw_documents(board: Board) -> Tensor:
 
 def _stack(picks: list[Tensor]) -> Tensor:
     return pad_sequence(picks, batch_first=True, padding_value=NO_PICK)
-
-
-def _descend(optimiser: torch.optim.Optimizer, agent: Agent, loss: Tensor) -> None:
-    optimiser.zero_grad()
-    torch.autograd.backward(loss)
-    torch.nn.utils.clip_grad_norm_(agent.parameters(), GRADIENT_LIMIT)
-    optimiser.step()

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.rank.truth.networks import truth_loss
 from crowdvoice.models.rank.truth.settings import TruthSettings
 from crowdvoice.models.rank.truth.sif import SifSpace
 from crowdvoice.models.rank.wording import Wording
 from crowdvoice.models.state import Array
-from crowdvoice.models.training import StepBudget
+from crowdvoice.models.training import Context
 
 ANSWERS_A_BATCH = 64
 # The convolutions read this many of an answer's words. Its SIF vector has them all.
@@ -22,7 +23,7 @@ def train(
     items: Sequence[Sequence[Wording]],
     space: SifSpace,
     settings: TruthSettings,
-    budget: StepBudget,
+    context: Context,
 ) -> None:
     """Each step draws an item, the larger the likelier, and a batch of its answers."""
     if not (items := [texts for texts in items if len(texts) > 1]):
@@ -30,14 +31,14 @@ def train(
     device = next(network.parameters()).device
     sizes = torch.tensor([float(len(texts)) for texts in items])
     optimiser = torch.optim.Adam(network.parameters(), lr=settings.learning_rate)
-    for _ in budget.steps("truth loss", settings.steps):
+
+    def loss_at(_: int) -> Tensor:
         texts = items[int(sizes.multinomial(1))]
         batch = [texts[index] for index in torch.randperm(len(texts))[:ANSWERS_A_BATCH].tolist()]
         answers, words = (tensor.to(device) for tensor in _inputs(batch, space))
-        optimiser.zero_grad()
-        loss = truth_loss(network(answers, words), answers, settings.entropy_weight)
-        torch.autograd.backward(loss)
-        optimiser.step()
+        return truth_loss(network(answers, words), answers, settings.entropy_weight)
+
+    Descent(network, optimiser, Plan("truth loss", settings.steps)).run(context, loss_at)
 
 
 @torch.no_grad()

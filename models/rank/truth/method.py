@@ -53,7 +53,7 @@ class TruthNetwork(Ranker):
         device = resolve_device(context.request.device)
         with seeded(context.seed, device), one_thread():
             network = self.build(self.space.dimensions).to(device)
-            train(network, denoised, self.space, self.settings, context.budget)
+            train(network, denoised, self.space, self.settings, context)
         self.network = network.cpu().eval()
 
     def judge(self, item: Item) -> Verdict:

@@ -6,6 +6,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.state import Array
 from crowdvoice.models.torch_support import one_thread, resolve_device, seeded
 from crowdvoice.models.training import Context
@@ -27,7 +28,9 @@ class Autoencoder(nn.Module):
 
     def forward(self, grams: Tensor, present: Tensor) -> Tensor:
         """`present` is sparse, with a column for each of `grams`: only those get a gradient."""
-        hidden = torch.sigmoid(torch.sparse.mm(present, self.encoder(grams)))
+        # Sparse products have no half-precision form on every device.
+        with torch.autocast(grams.device.type, enabled=False):
+            hidden = torch.sigmoid(torch.sparse.mm(present, self.encoder(grams)))
         # About zero, or every pivot's logit would start far from its bias.
         logits: Tensor = self.decoder(hidden - 0.5)
         return logits
@@ -50,17 +53,16 @@ def train_encoder(
         network.decoder.bias.data = torch.tensor(rates, dtype=torch.float32).logit().to(device)
         learned = [each for each in network.parameters() if each.requires_grad]
         optimiser = torch.optim.Adagrad(learned, lr=LEARNING_RATE, initial_accumulator_value=1e-3)
-        for _ in context.budget.steps("AE-SCL", steps, share):
+
+        def loss_at(_: int) -> Tensor:
             batch = torch.randint(others.shape[0], (BATCH,)).numpy()
             grams, present = (each.to(device) for each in _compact(others[batch]))
             wanted = torch.tensor(pivots[batch].toarray(), device=device)
-            loss = binary_cross_entropy_with_logits(
-                network(grams, present), wanted, reduction="sum"
-            )
-            optimiser.zero_grad()
-            torch.autograd.backward(loss / BATCH)
-            with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
-                optimiser.step()
+            logits = network(grams, present)
+            return binary_cross_entropy_with_logits(logits, wanted, reduction="sum") / BATCH
+
+        with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
+            Descent(network, optimiser, Plan("AE-SCL", steps, share)).run(context, loss_at)
     return network.encoder.weight.detach().cpu().numpy()
 
 

@@ -1,0 +1,51 @@
+"""A title for each review in a file or a DataFrame."""
+
+from typing import Any
+
+import pandas as pd
+
+from crowdvoice.api.importing import Files
+from crowdvoice.api.one_shot import run_capability
+from crowdvoice.api.one_shot_files import Training
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.catalogue import CAPABILITIES
+
+
+def headline(
+    reviews: Files,
+    *,
+    method: str | None = None,
+    train: Training | None = None,
+    workspace: PathLike | None = None,
+    encoder: PathLike | None = None,
+    seed: int = 0,
+    with_text: bool = False,
+    **reading: Any,
+) -> pd.DataFrame:
+    """A row for each input row, in order: review_id, headline, sentiment. Null for no text.
+
+    Every headline is generated. The result's `attrs` name the `method`.
+
+    Args:
+        reviews: a DataFrame, or whatever else `read` takes. Its titles, ratings and labels play
+            no part.
+        method: "paper" for seq2seq MMoE, or a rival. By default, our best.
+        train: reviews with titles, and with ratings if there are any.
+        workspace: use this workspace's champion.
+        encoder: "auto", "word2vec", which needs no download, or a transformer's folder.
+        seed: seeds all training.
+        with_text: add each review's `text`.
+        **reading: the keyword arguments of `read`.
+    """
+    answer = run_capability(
+        CAPABILITIES["headline"],
+        reviews,
+        {},
+        method=method,
+        train=train,
+        workspace=workspace,
+        seed=seed,
+        reading=reading,
+        encoder=encoder,
+    )
+    return answer.by_input_row(with_text)

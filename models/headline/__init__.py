@@ -1,0 +1,1 @@
+"""Headline: a short title for a review, and its polarity."""

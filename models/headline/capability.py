@@ -1,0 +1,74 @@
+"""The headline capability: its output, its methods, its measure and its promises."""
+
+from typing import Any, ClassVar
+
+import pandas as pd
+import pyarrow as pa
+from pydantic import Field
+
+from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
+
+# With fewer held-out titles than this, the best ROUGE is mostly luck.
+MIN_REFERENCES = 100
+_PACKAGE = "crowdvoice.models.headline"
+
+
+class HeadlineSettings(CapabilitySettings):
+    """A short title for each review, and its polarity."""
+
+    methods: list[str] = Field(["phrase", "paper", "lead"], min_length=1)
+    """The methods that are trained and compared. With a GPU, add t5."""
+
+
+class Headline(Capability):
+    name = "headline"
+    unit = "review"
+    columns = ("review_id", "domain", "text", "language", "text_hash", "sentences")
+    targets = ("title", "label")
+    schema = pa.schema(
+        [("review_id", pa.string()), ("headline", pa.string()), ("sentiment", pa.string())]
+    )
+    Settings = HeadlineSettings
+    methods: ClassVar = {
+        "phrase": f"{_PACKAGE}.phrase.method:BestPhrase",
+        "t5": f"{_PACKAGE}.t5.method:FineTuned",
+        "paper": f"{_PACKAGE}.mmoe.methods:Paper",
+        "mmoe": f"{_PACKAGE}.mmoe.methods:PlainMixture",
+        "single": f"{_PACKAGE}.mmoe.methods:SingleTasks",
+        "lead": f"{_PACKAGE}.lead:Lead",
+    }
+    baseline = "lead"
+    measure_name = "ROUGE-1 against people's titles or, with too few, the share that give a verdict"
+
+    def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
+        from crowdvoice.models.headline.measures import title_figures, trust_figures
+        from crowdvoice.models.headline.titles import titled_rows
+
+        titled = titled_rows(held_out)
+        has_references = len(titled) >= MIN_REFERENCES
+        rows = titled if has_references else held_out
+        answered = rows.merge(predict(rows))
+        figures = trust_figures(answered)
+        if has_references:
+            figures = title_figures(answered) | figures
+        score = figures["rouge1" if has_references else "gives_verdict"]
+        return Measurement(score, figures, len(rows), has_references)
+
+    def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
+        from crowdvoice.models.headline.guard import is_too_long
+        from crowdvoice.models.headline.measures import has_stock_phrase, trust_figures
+
+        if sorted(output["review_id"]) != sorted(reviews["review_id"]):
+            return ["not exactly one row for each review"]
+        if (output["headline"].fillna("").str.strip() == "").any():
+            return ["an empty headline"]
+        answered = reviews.merge(output)
+        figures = trust_figures(answered)
+        broken = {
+            "a headline that is too long": any(map(is_too_long, output["headline"])),
+            "an unknown sentiment": not output["sentiment"].isin(["positive", "negative"]).all(),
+            "a headline that drops a negation": figures["drops_negation"] > 0,
+            "a headline that contradicts its sentiment": figures["contradicts"] > 0,
+            "one stock phrase for many reviews": has_stock_phrase(answered),
+        }
+        return [fault for fault, holds in broken.items() if holds]

@@ -1,0 +1,124 @@
+"""Turns reviews and titles into word numbers, and a decoder's numbers back into words."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from crowdvoice.core.text import PUNCTUATION, Sentence, tag_tokens
+from crowdvoice.models.batching import both_ends
+from crowdvoice.models.headline.wording import MAX_WORDS
+from crowdvoice.models.state import Array
+from crowdvoice.models.vectors import WordVectors
+
+PADDING, UNKNOWN, START, END = range(4)
+# No token holds a space.
+MARKS = ("< padding >", "< unknown >", "< start >", "< end >")
+MAX_REVIEW_TOKENS = 64
+MAX_WRITTEN, MAX_READ = 1500, 6000
+# A rarer word is unknown in training too, which is how the decoder learns to copy one.
+MIN_USES = 3
+DIMENSIONS = 64
+NO_LABEL = -1
+
+
+class Example(NamedTuple):
+    """Word numbers. One past the written words stands for the review's word at that place.
+
+    Attributes:
+        read: the review as the encoders read it.
+        copied: what copying each of the review's words would write.
+        title: what the decoder should write, up to END.
+    """
+
+    read: list[int]
+    copied: list[int]
+    title: list[int]
+    label: int
+
+
+class Batch(NamedTuple):
+    """Examples, padded."""
+
+    read: Tensor
+    copied: Tensor
+    title: Tensor
+    label: Tensor
+
+    @classmethod
+    def of(cls, examples: Sequence[Example], device: torch.device) -> "Batch":
+        *sequences, labels = zip(*examples, strict=True)
+        return cls(*(torch.tensor(each, device=device) for each in (*map(_pad, sequences), labels)))
+
+
+@dataclass(frozen=True)
+class Words:
+    """The decoder can write the first `written` of `known`. Any other it must copy."""
+
+    known: list[str]
+    written: int
+
+    @classmethod
+    def of(cls, reviews: Iterable[list[str]], titles: Iterable[list[str]]) -> "Words":
+        written = [*MARKS, *_commonest(titles, MAX_WRITTEN)]
+        return cls(list(dict.fromkeys([*written, *_commonest(reviews, MAX_READ)])), len(written))
+
+    def example(
+        self, review: list[str], title: Sequence[str] = (), label: int = NO_LABEL
+    ) -> Example:
+        read = [self._numbers.get(word, UNKNOWN) for word in review]
+        copies = {
+            word: number if UNKNOWN < number < self.written else self.written + review.index(word)
+            for word, number in zip(review, read, strict=True)
+        }
+        wanted = [copies.get(word) or self._written_number(word) for word in title]
+        return Example(read, [copies[word] for word in review], [*wanted, END], label)
+
+    def spell(self, numbers: Iterable[int], review: list[str]) -> list[str]:
+        """Less the marks, and any punctuation that was copied."""
+        real = (n for n in numbers if n >= len(MARKS))
+        words = (self.known[n] if n < self.written else review[n - self.written] for n in real)
+        return [word for word in words if any(map(str.isalnum, word))]
+
+    def embeddings(self, vectors: WordVectors) -> Array:
+        """The word vectors along their main axes, at unit spread. Zero for a word with none."""
+        table = np.zeros((len(self.known), DIMENSIONS), np.float32)
+        places = [at for at, word in enumerate(self.known) if word in vectors.rows]
+        if len(places) > 1:
+            found = vectors.matrix[[vectors.rows[self.known[at]] for at in places]]
+            left, spread, _ = np.linalg.svd(found - found.mean(axis=0), full_matrices=False)
+            main = (left * spread)[:, :DIMENSIONS]
+            table[places, : main.shape[1]] = main / main.std()
+        return table
+
+    def _written_number(self, word: str) -> int:
+        number = self._numbers.get(word, UNKNOWN)
+        return number if number < self.written else UNKNOWN
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.known)}
+
+
+def review_tokens(sentences: Iterable[Sentence]) -> list[str]:
+    return both_ends([token for each in sentences for token in each["tokens"]], MAX_REVIEW_TOKENS)
+
+
+def title_tokens(title: str) -> list[str]:
+    return [token for token, tag in tag_tokens(title) if tag != PUNCTUATION][:MAX_WORDS]
+
+
+def _commonest(texts: Iterable[list[str]], most: int) -> list[str]:
+    counts = Counter(word for text in texts for word in set(text))
+    common = (word for word, count in counts.items() if count >= MIN_USES)
+    return sorted(common, key=lambda word: (-counts[word], word))[:most]
+
+
+def _pad(sequences: Sequence[list[int]]) -> list[list[int]]:
+    width = max(map(len, sequences))
+    return [each + [PADDING] * (width - len(each)) for each in sequences]

@@ -1,0 +1,62 @@
+"""How often titles repeat a word of their review: the word alone, and in its setting."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from crowdvoice.models.state import Array
+
+# Each rate is by these columns of the words' table, and with few uses leans on an earlier one.
+LEVELS: dict[tuple[str, ...], tuple[str, ...]] = {
+    ("tag",): (),
+    ("before",): (),
+    ("after",): (),
+    ("word",): ("tag",),
+    ("word", "side"): ("word",),
+    ("before", "word"): ("word", "side"),
+    ("word", "after"): ("word", "side"),
+}
+USUAL_RATE, PRIOR_USES = 0.06, 20
+MIN_USES = 3
+
+
+@dataclass(frozen=True)
+class Rates:
+    """`counts` has, by a word's key, how many reviews `used` it and how many titles `kept` it."""
+
+    counts: pd.DataFrame
+
+    @classmethod
+    def of(cls, words: pd.DataFrame, shares: Array) -> "Rates":
+        own = pd.DataFrame({"kept": shares, "used": 1.0})
+        counts = pd.concat([own.groupby(keys_of(words, level)).sum() for level in LEVELS])
+        return cls(counts[counts["used"] >= MIN_USES])
+
+    def __add__(self, other: "Rates") -> "Rates":
+        return Rates(self.counts.add(other.counts, fill_value=0))
+
+    def features(self, words: pd.DataFrame, own_shares: Array | None = None) -> Array:
+        """Log odds by level. In training, `own_shares` takes each word's own title back out."""
+        rates: dict[tuple[str, ...], Array] = {(): np.full(len(words), USUAL_RATE)}
+        for level, fallback in LEVELS.items():
+            kept, used = self.counts.reindex(keys_of(words, level)).to_numpy().T
+            if own_shares is not None:
+                kept, used = (kept - own_shares).clip(min=0), used - 1
+            kept, used = np.nan_to_num([kept, used])
+            rates[level] = (kept + PRIOR_USES * rates[fallback]) / (used + PRIOR_USES)
+        return np.column_stack([logit(rates[level]) for level in LEVELS])
+
+    def as_json(self) -> dict[str, list[float]]:
+        return dict(zip(self.counts.index, self.counts.round(2).to_numpy().tolist(), strict=True))
+
+    @classmethod
+    def from_json(cls, counts: dict[str, list[float]]) -> "Rates":
+        return cls(pd.DataFrame(list(counts.values()), list(counts), ["kept", "used"]))
+
+
+def keys_of(words: pd.DataFrame, level: tuple[str, ...]) -> "pd.Series[str]":
+    """As in "word|side|great|+"."""
+    keys = "|".join(level) + "|" + words[level[0]]
+    return keys + "|" + words[level[1]] if level[1:] else keys

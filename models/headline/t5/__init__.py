@@ -1,0 +1,1 @@
+"""A small pretrained T5, fine-tuned on the titles."""

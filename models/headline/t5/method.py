@@ -1,0 +1,89 @@
+"""T5 as a headline method. It knows English only. torch is imported on use."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.models.encoders.checkpoints import FILES, Checkpoint
+from crowdvoice.models.headline.base import Composer
+from crowdvoice.models.headline.guard import Proposal
+from crowdvoice.models.headline.reader import Reader, ReaderSettings
+from crowdvoice.models.headline.titles import require_titles
+from crowdvoice.models.headline.wording import Line
+from crowdvoice.models.interface import Method
+from crowdvoice.models.state import State
+from crowdvoice.models.training import Context, Request
+
+FLAN_T5 = Checkpoint("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
+
+
+class T5Settings(ReaderSettings):
+    """A pretrained T5, fine-tuned on your titles. It wants a GPU."""
+
+    model: str | None = None
+    """The folder of a T5 model. null: download flan-t5-small."""
+    steps: int = Field(3000, ge=1)
+    """The most optimiser steps, each on 16 reviews. It stops once validation stops improving."""
+    learning_rate: float = Field(0.0005, gt=0)
+    """Of AdamW."""
+    beams: int = Field(4, ge=1, le=32)
+    """Headlines that the search keeps at each word."""
+
+
+class FineTuned(Composer):
+    Settings = T5Settings
+
+    def fit(
+        self,
+        labelled: pd.DataFrame,
+        unlabelled: pd.DataFrame,
+        context: Context,
+        previous: Method | None,
+    ) -> None:
+        from crowdvoice.models.headline.t5.tuning import Tuned
+
+        titled = require_titles(labelled[labelled["language"] == "en"], "English reviews")
+        self.checkpoint = _checkpoint(self.settings.model)
+        self.tuned = Tuned(self.checkpoint)
+        self.reader = Reader.fit(self.settings, labelled, unlabelled, context)
+        self.tuned.learn(titled, self.settings.steps, self.settings.learning_rate, context)
+        self.learn_stock(titled, context.request)
+
+    def compose(
+        self, reviews: pd.DataFrame, lines: list[list[Line]], request: Request
+    ) -> list[Proposal]:
+        """A review in another language is left to the guard."""
+        drafts: list[list[str]] = [[] for _ in lines]
+        english = np.flatnonzero(reviews["language"] == "en")
+        written = self.tuned.write(
+            reviews["text"].iloc[english], self.settings.beams, request.device
+        )
+        for at, own in zip(english, written, strict=True):
+            drafts[at] = own
+        positives = self.reader.positives(reviews, request)
+        return self.reader.agreeing_first(reviews, drafts, positives, request)
+
+    def state(self) -> State:
+        own = State(self.tuned.weights(), asdict(self.checkpoint)).under("t5")
+        return super().state() | own | self.reader.state()
+
+    def restore(self, state: State) -> None:
+        from crowdvoice.models.headline.t5.tuning import Tuned
+
+        super().restore(state)
+        self.checkpoint = Checkpoint(**state.part("t5").values)
+        self.tuned = Tuned(self.checkpoint, state.part("t5").arrays)
+        self.reader = Reader.from_state(self.settings, state)
+
+
+def _checkpoint(model: str | None) -> Checkpoint:
+    if model is None:
+        return FLAN_T5
+    folder = Path(model).expanduser()
+    if missing := [name for name in FILES if not (folder / name).is_file()]:
+        raise UserError(f"headline.t5.model: {folder} has no {missing[0]}. Name a T5's folder.")
+    return Checkpoint.in_folder(folder)

@@ -1,0 +1,196 @@
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.text import analyse, normalise
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.headline.guard import Proposal, settle
+from crowdvoice.models.headline.negation import drops_negation
+from crowdvoice.models.headline.phrase import scorer
+from crowdvoice.models.headline.phrase.tables import quote
+from crowdvoice.models.headline.phrases import whole_phrases
+from crowdvoice.models.headline.stock import find_stock
+from crowdvoice.models.headline.wording import join_words, lines_of
+from crowdvoice.models.interface import UnsuitableError
+from tests.support import fit, make_titled, prepared
+
+HEADLINE = CAPABILITIES["headline"]
+
+
+def rows_of(*texts):
+    return prepared({"text": texts, "language": "en"})
+
+
+def lines(text):
+    return lines_of(pd.DataFrame({"text": [text], "sentences": [analyse(text, "en")]}))[0]
+
+
+def phrases(text):
+    return {quote(line, phrase) for line in lines(text) for phrase in whole_phrases(line)}
+
+
+def answer(fitted, rows):
+    model, request = fitted
+    return rows.merge(to_frame(model.predict(rows, request)))
+
+
+@pytest.fixture(scope="module")
+def untaught():
+    return fit(HEADLINE, "phrase", rows_of("Fine."), sentiment="lexicon")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I ordered it in May. This is a great lamp, and my son has one too.", "Great lamp"),
+        ("It came on Monday. It is not worth the money. I sent it back.", "Not worth the money"),
+        (
+            "The box was lovely but the hinge is awful and useless.",
+            "The hinge is awful and useless",
+        ),
+        ("上周一下的单，今天才拿到。质量很差，已经退给店家了。", "质量很差"),
+        ("<p>iPad case works great &amp; looks good</p>", "iPad case works great & looks good"),
+        ("👍👍", "👍👍"),
+    ],
+)
+def test_with_no_titles_it_picks_the_verdict(untaught, text, expected):
+    [headline] = answer(untaught, prepared({"text": [text]}))["headline"]
+    assert expected.lower() in headline.lower() or headline.lower() in expected.lower()
+    assert len(expected) / 2 < len(headline) <= len(expected) + 10
+
+
+@pytest.mark.parametrize(
+    ("text", "keeps"),
+    [
+        ("This is not a great product.", "not"),
+        ("I don't think that it is a good camera.", "don't"),
+        ("I can't say it is fast and reliable.", "can't"),
+        ("It was never a comfortable chair.", "never"),
+        ("I wish it was a sturdy case.", "wish"),
+        ("I thought it was a great book.", "thought"),
+        ("It is far from a perfect fit.", "far from"),
+        ("It would be great if it worked.", "if"),
+        ("It is good for nothing.", "nothing"),
+        ("我不觉得这本书很好看", "不"),
+    ],
+)
+def test_no_phrase_loses_what_denies_or_only_supposes_it(text, keeps):
+    assert phrases(text)
+    assert [phrase for phrase in phrases(text) if keeps not in phrase.lower()] == []
+
+
+def test_a_phrase_may_leave_out_another_clause_and_its_negation():
+    assert {"Works great", "It doesn't leak"} <= phrases("Works great and it doesn't leak.")
+    assert "Great price" in phrases("Not pretty, but a great price.")
+
+
+def test_a_negation_is_dropped_only_if_the_review_never_asserts_the_word():
+    assert drops_negation("Good lamp", lines("It is not a good lamp."))
+    assert drops_negation("很满意", lines("我不太满意"))
+    assert not drops_negation("Bad lamp", lines("It is not a good lamp."))
+    assert not drops_negation("No good", lines("It is not a good lamp."))
+    assert not drops_negation("Good lamp", lines("Not good outdoors. A good lamp for a desk."))
+
+
+def test_the_guard_passes_over_unsound_drafts():
+    review = lines("It does not work. Awful lamp.")
+    drafts = ["", "Great lamp", "Lamps work", "word " * 13, "Broken lamp"]
+    assert settle(Proposal(drafts, False), review) == ("Broken lamp", False)
+    assert settle(Proposal(drafts[:-1], False), review) == ("It does not work", False)
+
+
+def test_a_sentiment_that_every_phrase_contradicts_gives_way():
+    assert settle(Proposal([], True), lines("An awful lamp.")) == ("An awful lamp", False)
+
+
+def test_a_stock_phrase_is_found_behind_another():
+    drafts = [["Love it!", "I love it", f"Love lamp {n}"] for n in range(20)]
+    assert find_stock([*drafts, ["Bright"]]) == ["i love it", "love it"]
+
+
+def test_written_words_keep_the_reviews_capitals():
+    assert join_words(["i", "love", "my", "kindle"], lines("My new Kindle.")) == "I love my Kindle"
+    assert join_words(["很", "好", "的", "cd"], lines("这张CD很好")) == "很好的CD"
+
+
+PIECES = "not n't good awful it is a and but if İ ß ½ 很好 不 差 <br> &amp; 😀 \n , . ( - '"
+texts = st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=4), max_size=40).map(
+    " ".join
+)
+
+
+@settings(max_examples=15)
+@given(st.lists(texts, min_size=15, max_size=15))
+def test_any_text_gets_a_headline_from_its_own_words_that_breaks_no_promise(untaught, texts):
+    rows = rows_of("Fine.", *texts)
+    answered = answer(untaught, rows)
+    assert HEADLINE.find_faults(rows, answered[HEADLINE.schema.names], None) == []
+    for headline, text in zip(answered["headline"], answered["text"], strict=True):
+        assert set(filter(str.isalpha, normalise(headline.upper()))) <= set(normalise(text.upper()))
+
+
+def test_a_huge_review_gets_a_short_headline(untaught):
+    rows = rows_of("great " * 20_000, "x" * 50_000, "Bad lamp. " * 3000)
+    assert answer(untaught, rows)["headline"].str.len().max() <= 120
+
+
+@pytest.mark.parametrize("fits_weights", [False, True])
+def test_it_learns_what_these_titles_are_about(untaught, fits_weights, monkeypatch):
+    monkeypatch.setattr(scorer, "MIN_TO_FIT_WEIGHTS", 0 if fits_weights else 500)
+    rows, unseen = prepared(make_titled(100)), prepared(make_titled(20, seed=1))
+    outings = rows.assign(title=rows["text"].str.extract("(went.*day)")[0])
+    taught = fit(HEADLINE, "phrase", outings, sentiment="lexicon")
+    # Neither a plain nor a polar phrase may be preferred for its feeling.
+    monkeypatch.setattr("crowdvoice.models.headline.reader.AGREEMENT", 0.4)
+    assert answer(taught, unseen)["headline"].str.contains("ent to the").all()
+    assert not answer(untaught, unseen)["headline"].str.contains("ent to the").any()
+
+
+def test_made_up_titles_teach_nothing():
+    rows = prepared(make_titled(30).assign(title="Five Stars"))
+    assert fit(HEADLINE, "phrase", rows, sentiment="lexicon")[0].method.facts()["titles"] == 0
+    with pytest.raises(UnsuitableError, match="whose titles a person wrote, and found 0"):
+        fit(HEADLINE, "paper", rows)
+
+
+def test_t5_learns_the_titles(tiny_t5):
+    titled = make_titled(100)
+    rows = prepared(titled.assign(title=titled["title"].str.split().str[0]))
+    chosen = {"sentiment": "lexicon", "learning_rate": 0.03, "model": str(tiny_t5)}
+    model, request = fit(HEADLINE, "t5", rows, steps=120, **chosen)
+    proposals = model.method.compose(rows, lines_of(rows), request)
+    assert (rows["title"] == [each.drafts[0] for each in proposals]).mean() > 0.9
+    assert model.method.stock
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ({"headline": " "}, "an empty headline"),
+        ({"headline": "the lamp " * 7}, "a headline that is too long"),
+        ({"headline": "Bright"}, "a headline that drops a negation"),
+        ({"headline": "Lovely"}, "a headline that contradicts its sentiment"),
+        ({"headline": "Bad buy"}, "one stock phrase for many reviews"),
+        ({"sentiment": "neutral"}, "an unknown sentiment"),
+        ({"review_id": "other"}, "not exactly one row for each review"),
+    ],
+)
+def test_each_broken_promise_is_named(change, fault):
+    rows = rows_of(*(f"Lamp {n} is not bright." for n in range(12)))
+    sound = rows[["review_id"]].assign(headline="Not bright", sentiment="negative")
+    assert HEADLINE.find_faults(rows, sound, None) == []
+    assert fault in HEADLINE.find_faults(rows, sound.assign(**change), None)
+
+
+def test_the_measure_is_rouge_where_there_are_enough_titles():
+    rows = prepared(make_titled(100))
+
+    def copy_titles(reviews):
+        return reviews[["review_id"]].assign(headline=reviews["title"], sentiment="positive")
+
+    many, few = (HEADLINE.measure(copy_titles, each) for each in (rows, rows[:99]))
+    assert (many.has_references, many.score) == (True, 100)
+    assert many.figures["accuracy"] == pytest.approx(100 * rows["label"].mean())
+    assert not few.has_references
