@@ -8,7 +8,6 @@ vars:
       themes: {needs: data/snapshot}
       digest: {needs: data/snapshot}
       headline: {needs: data/snapshot}
-      headline: {needs: data/snapshot}
 
 stages:
   collect:
@@ -51,8 +50,6 @@ stages:
       deps: ["${item.needs}", data/embeddings, tasks/train.py, models]
       params: [seed, encoder, training, "${key}"]
       outs: ["data/candidates/${key}"]
-      plots:
-        - data/losses/${key}: {x: step, y: loss}
       plots:
         - data/losses/${key}: {x: step, y: loss}
 
