@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.section import Section
@@ -16,8 +17,11 @@ from crowdvoice.models.sentiment.capability import Sentiment
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training import Context, Request
 
-# A draft agrees with its review if it is at least this likely to have the same sentiment.
-AGREEMENT = 0.8
+# Log odds past these, about a thousand to one, tell nothing more.
+MAX_ODDS = 7.0
+
+# One review's drafts, best first, each with its merit in log odds.
+Drafts = dict[str, float]
 
 
 class ReaderSettings(Section):
@@ -46,26 +50,25 @@ class Reader:
         return (self.method.predict(reviews, request)["sentiment"] == "positive").tolist()
 
     def agreeing_first(
-        self,
-        reviews: pd.DataFrame,
-        drafts: list[list[str]],
-        positives: list[bool],
-        request: Request,
+        self, reviews: pd.DataFrame, drafts: list[Drafts], positives: list[bool], request: Request
     ) -> list[Proposal]:
-        """The first draft that agrees goes to the front; if none does, the one that comes nearest.
+        """Adds to each draft's merit the log odds that it has its review's sentiment.
 
-        A review's drafts are read only until one agrees, which is usually the first.
+        Drafts are read in order, and only while they could still come first.
         """
-        agreements = np.zeros((len(drafts), max(map(len, drafts), default=0)))
-        for turn in range(agreements.shape[1]):
-            undecided = np.flatnonzero(agreements.max(axis=1) < AGREEMENT).tolist()
-            if places := [at for at in undecided if len(drafts[at]) > max(turn, 1)]:
-                texts = [drafts[at][turn] for at in places]
-                read = self._read(reviews.iloc[places], texts, request)
-                agreements[places, turn] = np.where(np.take(positives, places), read, 1 - read)
+        texts, merits = [list(own) for own in drafts], [list(own.values()) for own in drafts]
+        totals = np.full((len(drafts), max(map(len, drafts), default=0)), -np.inf)
+        for turn in range(totals.shape[1]):
+            to_beat = totals.max(axis=1) - MAX_ODDS
+            in_doubt = (at for at, own in enumerate(merits) if len(own) > max(turn, 1))
+            if places := [at for at in in_doubt if merits[at][turn] > to_beat[at]]:
+                read = self._read(reviews.iloc[places], [texts[at][turn] for at in places], request)
+                odds = logit(read).clip(-MAX_ODDS, MAX_ODDS)
+                odds *= np.where(np.take(positives, places), 1, -1)
+                totals[places, turn] = odds + [merits[at][turn] for at in places]
         return [
             Proposal([own[at] for at in np.argsort(-found[: len(own)], kind="stable")], is_positive)
-            for own, found, is_positive in zip(drafts, agreements, positives, strict=True)
+            for own, found, is_positive in zip(texts, totals, positives, strict=True)
         ]
 
     def state(self) -> State:

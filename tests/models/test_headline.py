@@ -142,10 +142,15 @@ def test_it_learns_what_these_titles_are_about(untaught, fits_weights, monkeypat
     rows, unseen = prepared(make_titled(100)), prepared(make_titled(20, seed=1))
     outings = rows.assign(title=rows["text"].str.extract("(went.*day)")[0])
     taught = fit(HEADLINE, "phrase", outings, sentiment="lexicon")
-    # Neither a plain nor a polar phrase may be preferred for its feeling.
-    monkeypatch.setattr("crowdvoice.models.headline.reader.AGREEMENT", 0.4)
     assert answer(taught, unseen)["headline"].str.contains("ent to the").all()
-    assert not answer(untaught, unseen)["headline"].str.contains("ent to the").any()
+    assert answer(untaught, unseen)["headline"].str.contains("ent to the").mean() <= 0.5
+
+
+def test_agreeing_with_the_review_outweighs_a_little_merit_but_not_much(untaught):
+    (model, request), rows = untaught, rows_of("A lamp.", "Another lamp.", "A third lamp.")
+    drafts = [{"A lamp": 0, "A great lamp": -merit} for merit in (1, 5, 1)]
+    proposals = model.method.reader.agreeing_first(rows, drafts, [True, True, False], request)
+    assert [each.drafts[0] for each in proposals] == ["A great lamp", "A lamp", "A lamp"]
 
 
 def test_made_up_titles_teach_nothing():

@@ -10,7 +10,7 @@ from crowdvoice.models.headline.base import Headliner
 from crowdvoice.models.headline.guard import Proposal, contradicts
 from crowdvoice.models.headline.phrase.scorer import Scorer, built_in_scorer
 from crowdvoice.models.headline.phrase.tables import Tables, has_words, quote
-from crowdvoice.models.headline.reader import Reader, ReaderSettings
+from crowdvoice.models.headline.reader import Drafts, Reader, ReaderSettings
 from crowdvoice.models.headline.titles import titled_rows
 from crowdvoice.models.headline.wording import Line, lines_of
 from crowdvoice.models.interface import Method
@@ -22,6 +22,8 @@ from crowdvoice.models.training import Context, Request
 # It bounds time and memory; domains take turns.
 MAX_TITLES = 15_000
 DRAFTS = 6
+# What a whole unit of ROUGE-1 F1 is worth, in log odds of agreeing with the review's sentiment.
+ROUGE_WEIGHT = 33.0
 
 
 class PhraseSettings(ReaderSettings):
@@ -53,15 +55,16 @@ class BestPhrase(Headliner):
         self, reviews: pd.DataFrame, lines: list[list[Line]], request: Request
     ) -> list[Proposal]:
         positives = self.reader.positives(reviews, request)
-        drafts: list[list[str]] = [[] for _ in lines]
+        drafts: list[Drafts] = [{} for _ in lines]
         languages = np.where(list(map(has_words, lines)), language_of(reviews), "")
         for language, scorer in self.scorers.items():
             if places := np.flatnonzero(languages == language).tolist():
                 tables = Tables.of([lines[at] for at in places], [positives[at] for at in places])
-                ranked = tables.phrases.iloc[np.argsort(-scorer.scores(tables), kind="stable")]
-                for review, line, phrase, _ in ranked.itertuples(index=False):
+                scored = tables.phrases.assign(merit=ROUGE_WEIGHT * scorer.scores(tables))
+                ranked = scored.sort_values("merit", ascending=False, kind="stable")
+                for review, line, phrase, _, merit in ranked.itertuples(index=False):
                     at = places[review]
-                    _add_draft(drafts[at], line, phrase, positives[at])
+                    _add_draft(drafts[at], line, phrase, merit, positives[at])
         return self.reader.agreeing_first(reviews, drafts, positives, request)
 
     def facts(self) -> dict[str, Any]:
@@ -87,8 +90,8 @@ def training_tables(titled: pd.DataFrame) -> tuple[Tables, list[str]] | None:
     return tables, rows["title"].tolist()
 
 
-def _add_draft(drafts: list[str], line: Line, phrase: Any, is_positive: bool) -> None:
+def _add_draft(drafts: Drafts, line: Line, phrase: Any, merit: float, is_positive: bool) -> None:
     if len(drafts) < DRAFTS:
         draft = quote(line, phrase)
         if draft not in drafts and not contradicts(draft, is_positive):
-            drafts.append(draft)
+            drafts[draft] = merit

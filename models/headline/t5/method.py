@@ -11,7 +11,7 @@ from crowdvoice.core.errors import UserError
 from crowdvoice.models.encoders.checkpoints import FILES, Checkpoint
 from crowdvoice.models.headline.base import Composer
 from crowdvoice.models.headline.guard import Proposal
-from crowdvoice.models.headline.reader import Reader, ReaderSettings
+from crowdvoice.models.headline.reader import Drafts, Reader, ReaderSettings
 from crowdvoice.models.headline.titles import require_titles
 from crowdvoice.models.headline.wording import Line
 from crowdvoice.models.interface import Method
@@ -19,6 +19,8 @@ from crowdvoice.models.state import State
 from crowdvoice.models.training import Context, Request
 
 FLAN_T5 = Checkpoint("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
+# What each place further down the beam costs a draft, in log odds of agreeing with its review.
+BEAM_COST = 2.0
 
 
 class T5Settings(ReaderSettings):
@@ -57,13 +59,13 @@ class FineTuned(Composer):
         self, reviews: pd.DataFrame, lines: list[list[Line]], request: Request
     ) -> list[Proposal]:
         """A review in another language is left to the guard."""
-        drafts: list[list[str]] = [[] for _ in lines]
+        drafts: list[Drafts] = [{} for _ in lines]
         english = np.flatnonzero(reviews["language"] == "en")
         written = self.tuned.write(
             reviews["text"].iloc[english], self.settings.beams, request.device
         )
         for at, own in zip(english, written, strict=True):
-            drafts[at] = own
+            drafts[at] = {text: -BEAM_COST * n for n, text in enumerate(dict.fromkeys(own))}
         positives = self.reader.positives(reviews, request)
         return self.reader.agreeing_first(reviews, drafts, positives, request)
 
