@@ -8,6 +8,7 @@ vars:
       themes: {needs: data/snapshot}
       digest: {needs: data/snapshot}
       headline: {needs: data/snapshot}
+      suggest: {needs: data/snapshot}
 
 stages:
   collect:

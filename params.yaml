@@ -192,3 +192,28 @@ headline:
     skip: 0.0
     # Its second cure: the share of the steps in which each task first learns alone.
     pretrain: 0.0
+
+# Generated drafts of comments for each item, whether or not it has any yet.
+suggest:
+  # The methods that are trained and compared.
+  methods: ["mosaic", "paper", "stock"]
+  # Serve this method whatever the comparison says. null: let promotion choose.
+  champion: null
+  # Drafts for each item.
+  count: 3
+  # Draft for this grade, 1 to 3. null: each item's own.
+  grade: null
+  # GradeGAN, the paper's method.
+  paper:
+    # Units of the encoder and of the generator.
+    hidden: 128
+    # The most steps of likelihood training, each on 64 comments. Validation may end it sooner.
+    steps: 500
+    # Below 1, drafts are more fluent and less varied.
+    temperature: 0.7
+    # The most rounds in which the networks train in turn, after as many for the discriminators.
+    rounds: 20
+    # Monte Carlo completions behind each word's reward.
+    rollouts: 4
+    # Of Adam, for the policy gradient.
+    learning_rate: 0.0005

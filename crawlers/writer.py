@@ -12,7 +12,7 @@ import pyarrow as pa
 from crowdvoice.core.drafts import Completer
 from crowdvoice.core.intake import Intake
 from crowdvoice.core.progress import SECONDS_BETWEEN_LINES
-from crowdvoice.core.schema import DRAFT_SCHEMA, ITEM_SCHEMA
+from crowdvoice.core.schema import DRAFT_SCHEMA
 from crowdvoice.core.sources import SAMPLE_ORIGIN, Source
 from crowdvoice.core.store import Store
 from crowdvoice.crawlers.endings import Ending
@@ -64,7 +64,7 @@ class CrawlWriter:
         """Store the rows, and only then the checkpoints that vouch for them."""
         workspace = self._store.workspace
         if self._items:
-            self._store.add_items(_updated_items(self._store.items(), self._items))
+            self._store.describe_items(self._items)
         if self._reviews:
             drafts = pa.Table.from_pylist(self._reviews, DRAFT_SCHEMA)
             completed = Completer(self._source.spider, workspace.salt()).complete(drafts)
@@ -102,15 +102,6 @@ class CrawlWriter:
                 SAMPLE_ORIGIN + urlsplit(row["url"])._replace(scheme="", netloc="").geturl()
             )
         return row
-
-
-def _updated_items(stored: pa.Table, found: list[dict[str, Any]]) -> pa.Table:
-    """The stored items and the found ones. A page that leaves out a detail does not erase it."""
-    items: dict[tuple[str, str], dict[str, Any]] = {}
-    for row in [*stored.to_pylist(), *found]:
-        stated = {name: value for name, value in row.items() if value is not None}
-        items.setdefault((row["domain"], row["item_id"]), {}).update(stated)
-    return pa.Table.from_pylist(list(items.values()), ITEM_SCHEMA)
 
 
 def overall_ending(listings: list[ListingEnded]) -> tuple[Ending, str]:

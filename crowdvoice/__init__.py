@@ -12,12 +12,13 @@ if TYPE_CHECKING:
     from crowdvoice.api.digest import digest
     from crowdvoice.api.fetching import fetch
     from crowdvoice.api.headline import headline
-    from crowdvoice.api.importing import import_files, read
+    from crowdvoice.api.importing import import_files, import_items, read
     from crowdvoice.api.rank import rank
     from crowdvoice.api.report import write_report
     from crowdvoice.api.running import run
     from crowdvoice.api.sentiment import sentiment
     from crowdvoice.api.status import status
+    from crowdvoice.api.suggest import suggest
     from crowdvoice.api.themes import themes
     from crowdvoice.api.workspaces import init
 
@@ -40,12 +41,14 @@ _API_MODULES = {
     "fetch": "fetching",
     "headline": "headline",
     "import_files": "importing",
+    "import_items": "importing",
     "init": "workspaces",
     "rank": "rank",
     "read": "importing",
     "run": "running",
     "sentiment": "sentiment",
     "status": "status",
+    "suggest": "suggest",
     "themes": "themes",
     "write_report": "report",
 }
@@ -60,12 +63,14 @@ __all__ = [
     "fetch",
     "headline",
     "import_files",
+    "import_items",
     "init",
     "rank",
     "read",
     "run",
     "sentiment",
     "status",
+    "suggest",
     "themes",
     "write_report",
 ]

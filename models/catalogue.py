@@ -6,11 +6,12 @@ from crowdvoice.models.headline.capability import Headline
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.rank.capability import Rank
 from crowdvoice.models.sentiment.capability import Sentiment
+from crowdvoice.models.suggest.capability import Suggest
 from crowdvoice.models.themes.capability import Themes
 
 CAPABILITIES: dict[str, Capability] = {
     capability.name: capability
-    for capability in (Sentiment(), Rank(), Themes(), Digest(), Headline())
+    for capability in (Sentiment(), Rank(), Themes(), Digest(), Headline(), Suggest())
 }
 
 

@@ -100,6 +100,7 @@ class Capability(ABC):
         methods: name to "module:Class", best first by our benchmarks. Imported on first use.
         baseline: the trivial method that a winner must beat, and that serves when none does.
         needs: the capabilities whose output this one reads.
+        reads_items: whether it gets the items table, and so answers for items with no reviews.
         measure_name: what `Measurement.score` is, for the leaderboard.
     """
 
@@ -112,6 +113,7 @@ class Capability(ABC):
     methods: ClassVar[Mapping[str, str]]
     baseline: ClassVar[str]
     needs: ClassVar[tuple[str, ...]] = ()
+    reads_items: ClassVar[bool] = False
     measure_name: ClassVar[str]
 
     @abstractmethod
@@ -121,7 +123,7 @@ class Capability(ABC):
     def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
         """The promises that this output breaks. A method that breaks one is never promoted."""
 
-    def why_unsupported(self, reviews: pd.DataFrame) -> str | None:
+    def why_unsupported(self, reviews: pd.DataFrame, request: Request) -> str | None:
         """Why these rows cannot train this capability, if they cannot."""
         return None
 

@@ -24,7 +24,7 @@ class Model:
     def predict(self, reviews: pd.DataFrame, request: Request) -> pa.Table:
         """The capability's table, sorted by unit."""
         schema = self.capability.schema
-        if reviews.empty:
+        if reviews.empty and request.items.empty:
             return schema.empty_table()
         output = self.method.predict(reviews[list(self.capability.columns)], request)
         return sort_by_unit(to_table(output, schema), self.capability)

@@ -1,4 +1,4 @@
-"""ROUGE F1 through rouge-score, with a tokeniser that keeps Chinese and accented letters."""
+"""ROUGE through rouge-score, with a tokeniser that keeps Chinese and accented letters."""
 
 import re
 from collections.abc import Sequence
@@ -28,10 +28,10 @@ class Tokeniser:
         return [self._stem(token) if len(token) > LONGEST_UNSTEMMED else token for token in tokens]
 
 
-def rouge(candidate: str, references: Sequence[str]) -> dict[str, float]:
-    """ROUGE-1, -2 and -L F1 out of 100, each the mean over the references."""
+def rouge(candidate: str, references: Sequence[str], part: str = "fmeasure") -> dict[str, float]:
+    """ROUGE-1, -2 and -L F1, or "recall", out of 100: each the mean over the references."""
     scores = [_scorer().score(reference, candidate) for reference in references]
-    return {kind: 100 * fmean(score[kind].fmeasure for score in scores) for kind in ROUGE_TYPES}
+    return {kind: 100 * fmean(getattr(x[kind], part) for x in scores) for kind in ROUGE_TYPES}
 
 
 def mean_rouge(candidates: Sequence[str], references: Sequence[Sequence[str]]) -> dict[str, float]:

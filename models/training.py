@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from crowdvoice.core.files import to_frame
 from crowdvoice.core.progress import track
+from crowdvoice.core.schema import ITEM_SCHEMA
 from crowdvoice.core.section import Section
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.resuming import SavedProgress
@@ -53,12 +55,14 @@ class Request:
         upstream: the output of each capability that this one needs, for these rows.
         device: "auto", "cpu" or "cuda".
         cache: where the pretrained encoder keeps its encodings, if anywhere.
+        items: for a capability that `reads_items`, the described items, with reviews or without.
     """
 
     options: Section
     upstream: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     device: str = "auto"
     cache: EncodingCache | None = None
+    items: pd.DataFrame = field(default_factory=lambda: to_frame(ITEM_SCHEMA.empty_table()))
 
 
 @dataclass(frozen=True)

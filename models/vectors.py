@@ -1,6 +1,6 @@
 """Skip-gram word vectors, trained with gensim and stored without a pickle."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +27,17 @@ class WordVectors:
     @cached_property
     def rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
+
+    def main_axes(self, words: Sequence[str], dimensions: int) -> Array:
+        """These words' vectors along their main axes, at unit spread. Zero for a word with none."""
+        table = np.zeros((len(words), dimensions), np.float32)
+        places = [at for at, word in enumerate(words) if word in self.rows]
+        if len(places) > 1:
+            found = self.matrix[[self.rows[words[at]] for at in places]]
+            left, spread, _ = np.linalg.svd(found - found.mean(axis=0), full_matrices=False)
+            main = (left * spread)[:, :dimensions]
+            table[places, : main.shape[1]] = main / main.std()
+        return table
 
     def state(self) -> State:
         arrays = {"vectors.matrix": self.matrix, "vectors.counts": self.counts}

@@ -1,6 +1,6 @@
 """What a capability's stages feed its methods: the split snapshot, and its needs' scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.interface import Capability, CapabilitySettings
 from crowdvoice.models.training import Request
 from crowdvoice.tasks.settings import Settings
-from crowdvoice.tasks.snapshot import read_snapshot
+from crowdvoice.tasks.snapshot import read_snapshot, read_snapshot_items
 
 IDENTIFYING_COLUMNS = ["review_id", *ITEM_KEY, "text_hash"]
 
@@ -62,13 +62,19 @@ class Job:
             return Sides(rows[~is_test], rows[is_test], is_held_out=True)
         return Sides(rows, rows, is_held_out=False)
 
-    def request(self, rows: pd.DataFrame) -> Request:
+    def request(self, rows: pd.DataFrame, items: pd.DataFrame | None = None) -> Request:
+        """Unless `items` are given, those of the rows, as the snapshot describes them."""
         upstream = {}
         for need, scores in self._upstream.items():
             units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
             upstream[need] = scores.merge(units)
         device = self.settings.pipeline.training.device
-        return Request(self.options, upstream, device, EncodingCache(self.workspace.encodings))
+        request = Request(self.options, upstream, device, EncodingCache(self.workspace.encodings))
+        if not self.capability.reads_items:
+            return request
+        if items is None:
+            items = read_snapshot_items(self.workspace).merge(rows[ITEM_KEY].drop_duplicates())
+        return replace(request, items=items)
 
     @cached_property
     def _upstream(self) -> dict[str, pd.DataFrame]:

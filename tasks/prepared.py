@@ -30,6 +30,10 @@ class Prepared:
         """A row for each review, sorted by domain, item and id."""
         return to_frame(read_parquet(self.index_path))
 
+    def items(self) -> pd.DataFrame:
+        """Those that were described, whether or not they have reviews."""
+        return to_frame(read_parquet(self.items_path))
+
     def rejections(self) -> dict[str, int]:
         """How many rows were rejected for each reason."""
         return dict(Counter(read_parquet(self.rejected_path)["rejected_for"].to_pylist()))

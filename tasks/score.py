@@ -1,6 +1,7 @@
 """score: the champion predicts for each unit whose reviews, settings, code or model changed."""
 
 import logging
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pyarrow as pa
 from crowdvoice.core.files import read_parquet, to_frame, write_json, write_parquet
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_text, hash_values
+from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import Model, sort_by_unit
 from crowdvoice.models.storage import load_model, read_card
@@ -25,6 +27,9 @@ log = logging.getLogger(__name__)
 ROWS_A_BATCH = 20_000
 SCORES, KEYS, CARD = "scores.parquet", "keys.parquet", "scores.json"
 
+# Rows of the index, and the described items that go with them.
+Piece = tuple[pd.DataFrame, pd.DataFrame]
+
 
 def run(job: Job) -> None:
     before = job.workspace.registry(job.name), *job.need_folders
@@ -37,15 +42,16 @@ def _score(job: Job) -> None:
     assert champion is not None
     card = {"model": champion.name, "options": job.options.for_prediction()}
     index = Prepared(job.workspace).index()
-    keys = _unit_keys(job, index, hash_values(card, code_hash("models", "crowdvoice/core")))
+    items = Prepared(job.workspace).items()[: None if job.capability.reads_items else 0]
+    keys = _unit_keys(job, index, items, hash_values(card, code_hash("models", "crowdvoice/core")))
 
     is_scored = keys["key"].isin(_keys(folder)["key"] if (folder / KEYS).exists() else [])
     tables = [job.capability.schema.empty_table()]
     if is_scored.any():
         tables.append(_rows_of(read_parquet(folder / SCORES), keys.loc[is_scored, unit]))
     if not is_scored.all():
-        batches = in_batches(index.merge(keys.loc[~is_scored, unit]), unit, ROWS_A_BATCH)
-        tables += map_pieces(partial(_predict, job, load_model(champion)), batches)
+        pieces = _pieces(index, items, keys.loc[~is_scored, unit])
+        tables += map_pieces(partial(_predict, job, load_model(champion)), pieces)
 
     with replacing_folders(job.workspace.scratch, folder) as [aside]:
         write_parquet(aside / SCORES, sort_by_unit(pa.concat_tables(tables), job.capability))
@@ -54,14 +60,28 @@ def _score(job: Job) -> None:
     log.info("%s", f"scored {(~is_scored).sum():,} of {len(keys):,} {job.capability.unit}s")
 
 
-def _unit_keys(job: Job, index: pd.DataFrame, basis: str) -> pd.DataFrame:
+def _unit_keys(job: Job, index: pd.DataFrame, items: pd.DataFrame, basis: str) -> pd.DataFrame:
     """For each unit, a hash of all that its prediction depends on."""
     marks = index["part"] + index["review_id"] + "\x1f" + index["duplicate_of"].fillna("")
     for need, folder in zip(job.capability.needs, job.need_folders, strict=True):
         on = CAPABILITIES[need].unit_columns
         marks += index[on].merge(_keys(folder), how="left", on=on)["key"].fillna("")
-    units = marks.groupby([index[name] for name in job.capability.unit_columns])
+    unit = job.capability.unit_columns
+    marked = index[unit].assign(mark=marks)
+    if len(items):
+        described = items[unit].assign(mark=list(map(repr, items.itertuples(index=False))))
+        marked = pd.concat([marked, described])
+    units = marked.groupby(unit)["mark"]
     return units.agg(lambda rows: hash_text("\x1e".join([basis, *rows]))).reset_index(name="key")
+
+
+def _pieces(index: pd.DataFrame, items: pd.DataFrame, units: pd.DataFrame) -> Iterator[Piece]:
+    for batch in in_batches(index.merge(units), list(units.columns), ROWS_A_BATCH):
+        yield batch, items.merge(batch[ITEM_KEY].drop_duplicates())
+    if len(items):
+        reviewed = pd.MultiIndex.from_frame(index[ITEM_KEY])
+        unreviewed = units[~pd.MultiIndex.from_frame(units).isin(reviewed)]
+        yield index[:0], items.merge(unreviewed)
 
 
 def _keys(folder: Path) -> pd.DataFrame:
@@ -73,6 +93,7 @@ def _rows_of(scores: pa.Table, units: pd.DataFrame) -> pa.Table:
     return scores.filter(owners.isin(pd.MultiIndex.from_frame(units)))
 
 
-def _predict(job: Job, model: Model, index: pd.DataFrame) -> pa.Table:
+def _predict(job: Job, model: Model, piece: Piece) -> pa.Table:
+    index, items = piece
     rows = to_frame(Prepared(job.workspace).read(index, job.columns))
-    return model.predict(rows, job.request(rows))
+    return model.predict(rows, job.request(rows, items))

@@ -18,6 +18,7 @@ from crowdvoice.core.files import (
 )
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.graph import code_hash
 from crowdvoice.tasks.prepare import ANALYSIS_CODE
@@ -38,7 +39,8 @@ def run(workspace: Workspace, settings: Settings) -> None:
         "basis": hash_values(limits.max_reviews, code_hash(*ANALYSIS_CODE, "tasks/snapshot.py")),
         "request": read_json(request)["id"] if request.exists() else None,
     }
-    reason = _why_move(workspace, index, card, limits.retrain_growth)
+    items = prepared.items().merge(index[ITEM_KEY].drop_duplicates())
+    reason = _why_move(workspace, index, items, card, limits.retrain_growth)
     if reason is None:
         log.info("stays: too little is new to retrain")
         return
@@ -46,6 +48,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
     with replacing_folders(workspace.scratch, workspace.snapshot) as [folder]:
         write_parquet(folder / "reviews.parquet", prepared.read(rows))
         write_parquet(folder / "members.parquet", to_table(index, MEMBER_SCHEMA))
+        write_parquet(folder / "items.parquet", to_table(items, ITEM_SCHEMA))
         write_json(folder / "snapshot.json", {**card, "rows": len(rows), "reason": reason})
     log.info("%s", f"{len(rows):,} reviews, because {reason}")
 
@@ -59,19 +62,32 @@ def read_snapshot(workspace: Workspace, columns: Sequence[str]) -> pd.DataFrame:
     return to_frame(read_parquet(workspace.snapshot / "reviews.parquet", wanted))
 
 
+def read_snapshot_items(workspace: Workspace) -> pd.DataFrame:
+    return to_frame(read_parquet(workspace.snapshot / "items.parquet"))
+
+
 def _why_move(
-    workspace: Workspace, index: pd.DataFrame, card: dict[str, Any], growth: float
+    workspace: Workspace,
+    index: pd.DataFrame,
+    items: pd.DataFrame,
+    card: dict[str, Any],
+    growth: float,
 ) -> str | None:
     if not (workspace.snapshot / "snapshot.json").exists():
         return "there was no snapshot"
     earlier = read_json(workspace.snapshot / "snapshot.json")
+    if card["basis"] != earlier["basis"]:
+        return "its settings or code changed"
     members = to_frame(read_parquet(workspace.snapshot / "members.parquet"))
     new = len(index) - len(index.merge(members, on=["review_id", "text_hash"]))
+    with_members = index.loc[index["review_id"].isin(members["review_id"]), ITEM_KEY]
+    known = items.merge(with_members.drop_duplicates()).drop(columns="name")
+    redescribed = len(known) - len(known.merge(read_snapshot_items(workspace)))
     reasons = {
         "retraining was asked for": card["request"] not in (None, earlier["request"]),
-        "its settings or code changed": card["basis"] != earlier["basis"],
         "reviews were removed": not members["review_id"].isin(index["review_id"]).all(),
         "there is a new domain": not index["domain"].isin(members["domain"]).all(),
+        f"{redescribed:,} items were described anew": redescribed > growth * len(known),
         f"{new:,} reviews are new or revised": new > 0 and new / len(members) >= growth,
     }
     return next((reason for reason, holds in reasons.items() if holds), None)

@@ -34,10 +34,10 @@ def run(job: Job) -> None:
 def _train(job: Job) -> None:
     capability, pipeline = job.capability, job.settings.pipeline
     rows = job.sides.training
-    if reason := capability.why_unsupported(rows):
+    request = job.request(rows)
+    if reason := capability.why_unsupported(rows, request):
         raise Unsupported(reason)
     labelled, unlabelled = separate_labelled(capability, rows)
-    request = job.request(rows)
     vectors = cache(partial(load_vectors, job.workspace))
     previous = Registry(job.workspace, job.name).usable_champion()
     folder = job.workspace.candidates(job.name)

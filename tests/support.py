@@ -31,6 +31,7 @@ QUICK = {
     "embed": {"dimensions": 16, "epochs": 2},
     "digest": {"methods": ["lexrank", "lead"], "words": 30},
     "headline": {"methods": ["lead"]},
+    "suggest": {"methods": ["stock"]},
     "rank": {"methods": ["consensus"]},
     "themes": {"methods": ["subjects"]},
     "sentiment": {"methods": ["lexicon"]},
@@ -96,6 +97,26 @@ def make_titled(count, seed=0):
         title, rating = f"{verdict.capitalize()} {subject}", 5 if is_positive else 1
         rows.append({"title": title, "text": text, "rating": rating, "language": "en"})
     return pd.DataFrame(rows).assign(rating_max=5)
+
+
+def make_comments(works=6, each=10, seed=0):
+    """Short comments on works of every grade. Each song has a subject, and each grade its words."""
+    draw = random.Random(seed)
+    opinions = {
+        1: ["weak", "messy", "dull", "poor"],
+        2: ["okay", "average", "decent", "uneven"],
+        3: ["lovely", "great", "wonderful", "beautiful"],
+    }
+    rows = []
+    for work in range(works):
+        grade, song = work % 3 + 1, ["chorus", "guitar"][work // 3 % 2]
+        for _ in range(each):
+            first, second = draw.sample(opinions[grade], 2)
+            other, how = draw.choice(["tone", "timing", "pitch"]), draw.choice(["very", "quite"])
+            text = f"The {song} is {first}. The {other} is {how} {second}."
+            row = {"item_id": f"work{work}", "singer": f"singer-{work}", "song": f"{song} song"}
+            rows.append(row | {"grade": grade, "text": text, "language": "en", "domain": "songs"})
+    return pd.DataFrame(rows)
 
 
 def prepared(rows):

@@ -7,7 +7,7 @@ import pandas as pd
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import PathLike
 
-SUITES = ("digest", "headline", "rank", "sentiment", "themes")
+SUITES = ("digest", "headline", "rank", "sentiment", "suggest", "themes")
 
 
 def benchmark(suite: str, *, paper: bool = False, mirror: PathLike | None = None) -> pd.DataFrame:

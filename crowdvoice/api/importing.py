@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.output import check_output_path, write_batches
+from crowdvoice.core.readers.items import read_items
 from crowdvoice.core.readers.options import ReadOptions
 from crowdvoice.core.readers.pages import read_page
 from crowdvoice.core.readers.reading import Reading, read_dataframe, read_source
@@ -17,6 +19,7 @@ from crowdvoice.core.readers.sources import PAGES, Source, find_sources
 from crowdvoice.core.readers.storing import store_readings
 from crowdvoice.core.readers.tables import normalise, read_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
+from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
 
 Files = PathLike | Iterable[PathLike] | pd.DataFrame
@@ -77,14 +80,39 @@ def import_files(
     return reports
 
 
+def import_items(
+    files: Files,
+    workspace: PathLike = ".",
+    *,
+    domain: str | None = None,
+    encoding: str | None = None,
+) -> int:
+    """Add a list of items, which need have no reviews, and count those that are new or changed.
+
+    Its columns are item_id and, if known, name, domain, singer, song and grade.
+    """
+    opened, items = Workspace.open(workspace), read_item_list(files, domain, encoding)
+    with opened.lock():
+        return Store(opened).describe_items(items.to_pylist())
+
+
+def read_item_list(files: Files, domain: str | None, encoding: str | None) -> pa.Table:
+    given = files if isinstance(files, pd.DataFrame) else _paths(files)
+    return read_items(given, ReadOptions(domain, encoding=encoding))
+
+
+def _paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
+    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+    if not paths:
+        raise UserError("No file was given. Name at least one.")
+    return [Path(path).expanduser() for path in paths]
+
+
 def _readings(files: Files, options: ReadOptions, out: Path | None = None) -> Iterator[Reading]:
     """Checks the paths at once, and reads each file when it is asked for."""
     if isinstance(files, pd.DataFrame):
         return read_dataframe(files, options)
-    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
-    if not paths:
-        raise UserError("No file was given. Name at least one.")
-    sources = find_sources(Path(path).expanduser() for path in paths)
+    sources = find_sources(_paths(files))
     if out and out.exists() and any(out.samefile(source.path) for source in sources):
         raise UserError(f"--out {out} is one of the files to read. Give it another name.")
     return (reading for source in sources for reading in _read_source(source, options))

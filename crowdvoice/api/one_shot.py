@@ -77,8 +77,9 @@ class Fitter:
         budget = StepBudget(self._settings.training.max_steps)
         name = method or next(iter(capability.methods))
         basis = capability.name, name, request.options, self._settings, self._encoder
-        rows = labelled[["domain", "item_id", "text", *capability.targets]], unlabelled["text"]
-        progress = SavedProgress.of_user(_hash_training(basis, rows))
+        seen = [name for name in capability.columns if name != "sentences"]
+        tables = labelled[[*seen, *capability.targets]], unlabelled[seen], request.items
+        progress = SavedProgress.of_user(_hash_training(basis, tables))
         context = Context(request, vectors, self._settings.seed, budget, self._encoder, progress)
         try:
             model = fit_model(capability, name, labelled, unlabelled, context)
@@ -97,6 +98,44 @@ def _hash_training(basis: object, tables: Iterable[Any]) -> str:
     return hash_values(basis, rows, code_hash("models", "crowdvoice/core"))
 
 
+class ModelChoice:
+    """A workspace's champion, or else a method to fit. It checks the flags before a file is read.
+
+    `options` override the workspace's or the defaults.
+    """
+
+    def __init__(
+        self,
+        capability: Capability,
+        options: Mapping[str, Any],
+        method: str | None,
+        train: Training | None,
+        workspace: PathLike | None,
+        seed: int,
+        encoder: PathLike | None = None,
+    ) -> None:
+        if workspace is not None and (method or encoder or train is not None):
+            raise UserError(
+                "A workspace's champion is trained already. Drop -w, or the flags that train one: "
+                "--method, --encoder and --train."
+            )
+        if method:
+            capability.require_method(method)
+        self._capability, self._method, self._fitter = capability, method, Fitter(seed, encoder)
+        opened = None if workspace is None else Workspace.open(workspace)
+        base = load_settings(opened.params).capabilities[capability.name] if opened else None
+        given = {**(base.options.model_dump() if base else {}), **options}
+        settings = parse_section(capability.Settings, given)
+        self.request = Request(settings, cache=EncodingCache.of_user())
+        self._champion = _champion(opened, capability) if opened else None
+
+    def model(self, training: pd.DataFrame, reviews: pd.DataFrame, request: Request) -> Model:
+        if self._champion:
+            return self._champion
+        sides = _sides(self._capability, training, reviews)
+        return self._fitter.fit(self._capability, self._method, *sides, request)
+
+
 def run_capability(
     capability: Capability,
     files: Files,
@@ -109,29 +148,12 @@ def run_capability(
     reading: Mapping[str, Any],
     encoder: PathLike | None = None,
 ) -> Answer:
-    """`options` override the workspace's or the defaults."""
-    if workspace is not None and (method or encoder or train is not None):
-        raise UserError(
-            "A workspace's champion is trained already. Drop -w, or the flags that train one: "
-            "--method, --encoder and --train."
-        )
-    if method:
-        capability.require_method(method)
-    fitter = Fitter(seed, encoder)
-    opened = None if workspace is None else Workspace.open(workspace)
-    base = load_settings(opened.params).capabilities[capability.name] if opened else None
-    given = {**(base.options.model_dump() if base else {}), **options}
-    request = Request(parse_section(capability.Settings, given), cache=EncodingCache.of_user())
-    champion = _champion(opened, capability) if opened else None
-
+    choice = ModelChoice(capability, options, method, train, workspace, seed, encoder)
     rows, training = FileReader(reading, train).read(files, blind=bool(capability.targets))
     reviews = prepared(rows)
-    if champion:
-        return Answer(champion.predict(reviews, request), champion, rows)
     training = reviews[:0] if train is None else prepared(training, "No row of --train")
-    labelled, unlabelled = _sides(capability, training, reviews)
-    model = fitter.fit(capability, method, labelled, unlabelled, request)
-    return Answer(model.predict(reviews, request), model, rows)
+    model = choice.model(training, reviews, choice.request)
+    return Answer(model.predict(reviews, choice.request), model, rows)
 
 
 def _sides(

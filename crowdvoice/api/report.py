@@ -77,6 +77,9 @@ def _write_tables(folder: Path, reviews: pd.DataFrame, fitter: Fitter) -> None:
     for name, capability in CAPABILITIES.items():
         log.info("Working on %s", name)
         request = Request(capability.Settings.model_validate({}), cache=EncodingCache.of_user())
+        if reason := capability.why_unsupported(reviews, request):
+            log.info("Skipped: %s", reason)
+            continue
         model = fitter.fit(capability, None, *separate_labelled(capability, reviews), request)
         write_parquet(folder / f"{name}.parquet", model.predict(reviews, request))
         methods[name] = {"method": model.method_name, "facts": model.method.facts()}

@@ -13,7 +13,8 @@ from crowdvoice.cli.one_shot import check_output
 @app.command()
 def bench(
     suite: Annotated[
-        str, typer.Argument(metavar="SUITE", help="digest, headline, rank, sentiment or themes")
+        str,
+        typer.Argument(metavar="SUITE", help="A capability, such as digest or rank."),
     ],
     paper: Annotated[
         bool, typer.Option("--paper", help="Run the paper's own comparison and ablations.")

@@ -32,6 +32,12 @@ DateOrderOption = Annotated[
     str | None,
     typer.Option("--date-order", metavar="day|month", help="Which comes first in 01/02/2024."),
 ]
+ItemsOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--items", metavar="FILE", help="A list of items: item_id, singer, song, grade. Repeatable."
+    ),
+]
 
 
 class ReadArguments(TypedDict):
@@ -76,7 +82,7 @@ def print_reports(reports: Iterable[object]) -> None:
 
 @app.command("import")
 def import_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE...")] = None,
     workspace: WorkspaceOption = Path(),
     out: Annotated[
         Path | None,
@@ -84,6 +90,7 @@ def import_files(
             "--out", metavar="OUT", help="Only write the table: .parquet, .csv or .jsonl."
         ),
     ] = None,
+    items: ItemsOption = None,
     domain: DomainOption = None,
     item: ItemOption = None,
     maps: MapOption = None,
@@ -93,6 +100,12 @@ def import_files(
 ) -> None:
     """Add files, folders, archives or saved pages to the store."""
     arguments = read_arguments(domain, item, maps, rating_max, encoding, date_order)
-    print_reports(crowdvoice.import_files(files, workspace, out=out, **arguments))
+    if items:
+        if files or out or item or maps:
+            raise UserError("Import --items on its own: it takes only -w, --domain and --encoding.")
+        changed = crowdvoice.import_items(items, workspace, domain=domain, encoding=encoding)
+        console.print(f"Items that are new or changed: {changed:,}")
+        return
+    print_reports(crowdvoice.import_files(files or [], workspace, out=out, **arguments))
     if out:
         console.print(f"Wrote {out}")

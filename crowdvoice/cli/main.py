@@ -19,6 +19,7 @@ COMMAND_MODULES = (
     "rank",
     "sentiment",
     "headline",
+    "suggest",
     "themes",
     "benchmark",
 )

@@ -5,14 +5,16 @@ data/raw, which DVC versions, and back.
 """
 
 import shutil
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pyarrow as pa
 
 from crowdvoice.core.files import read_json, read_parquet, replacing, write_parquet
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.items import merged_items
 from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA, conform
 from crowdvoice.core.workspace import Workspace
 
@@ -67,6 +69,10 @@ class Store:
             path = self.new_part("items", hash_values(new))
             write_parquet(path, pa.Table.from_pylist(new, ITEM_SCHEMA))
         return len(new)
+
+    def describe_items(self, rows: Iterable[Mapping[str, Any]]) -> int:
+        """As `add_items`, keeping each stored detail that the rows leave out."""
+        return self.add_items(merged_items([*self.items().to_pylist(), *rows]))
 
     def mirror(self, source: Path, target: Path) -> int:
         """Copy the parts that `source` has and `target` lacks, and count them."""

@@ -18,6 +18,7 @@ from crowdvoice.report.movements import describe_changes, domain_windows
 from crowdvoice.report.polarity import describe_polarity
 from crowdvoice.report.quotations import REVIEW_COLUMNS, best_reviews, digests
 from crowdvoice.report.rendering import HANDFUL, make_environment
+from crowdvoice.report.suggestions import describe_waiting, drafts_for
 from crowdvoice.report.themes import describe_themes, rank_quotes
 from crowdvoice.report.timeline import timeline
 
@@ -44,7 +45,11 @@ def write_pages(folder: Path, tables: Path, health: Health, settings: ReportSett
     cards = _cards(insights, quotes, shown, changes)
     environment.globals |= {"by": settings.by, **vars(health), **_totals(insights)}
     pages: dict[str, dict[str, Any]] = {
-        "index": {"domains": _domains(insights, quotes, cards, changes), "windows": windows},
+        "index": {
+            "domains": _domains(insights, quotes, cards, changes),
+            "windows": windows,
+            **describe_waiting(insights),
+        },
         "health": _health(insights),
     }
     for name in PAGES:
@@ -69,7 +74,9 @@ def _cards(
     figures = summarise(insights.reviews, ["item"]).drop(columns="reviews")
     cards = records(items.merge(figures, how="left"))
     themes, sentences = describe_themes(insights, quotes, "item"), digests(insights, items)
+    drafts = drafts_for(insights, items)
     for card in cards:
+        card["drafts"] = drafts.get(card["item"], [])
         card["themes"], card["digest"] = (
             themes.get(card["item"], []),
             sentences.get(card["item"], []),

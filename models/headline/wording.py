@@ -37,7 +37,7 @@ class Line(NamedTuple):
 
 def lines_of(reviews: pd.DataFrame) -> list[list[Line]]:
     return [
-        [_line(text, sentence) for sentence in both_ends(list(sentences), MAX_SENTENCES)]
+        [line_of(text, sentence) for sentence in both_ends(list(sentences), MAX_SENTENCES)]
         for text, sentences in zip(reviews["text"], reviews["sentences"], strict=True)
     ]
 
@@ -60,7 +60,7 @@ def join_words(words: Sequence[str], lines: Sequence[Line]) -> str:
     return finish(_SPACE_BY_HAN.sub("", " ".join(spelled)))
 
 
-def _line(text: str, sentence: Sentence) -> Line:
+def line_of(text: str, sentence: Sentence) -> Line:
     cleaned = clean(text[sentence["start"] : sentence["end"]])
     lowered, tokens = cleaned.lower(), list(sentence["tokens"][:MAX_TOKENS])
     starts, end = [], 0

@@ -12,7 +12,7 @@ from crowdvoice.models.model import fit_model, separate_labelled, sort_by_unit
 from crowdvoice.models.storage import load_model, model_id, save_model
 from crowdvoice.models.training import Context, Request, StepBudget
 from crowdvoice.models.vectors import train_vectors
-from tests.support import CHINESE, fit, make_reviews, prepared
+from tests.support import CHINESE, fit, make_comments, make_reviews, prepared
 
 METHODS = [(name, method) for name, each in CAPABILITIES.items() for method in each.methods]
 pytestmark = [pytest.mark.xdist_group("models"), pytest.mark.usefixtures("tiny_t5")]
@@ -23,7 +23,8 @@ def rows():
     chinese = make_reviews(items=2, domain="shop", words=CHINESE)
     english = make_reviews(items=4)
     titles = [" ".join(text.split()[3:0:-2]) for text in english["text"]]
-    return prepared(pd.concat([english.assign(title=titles), chinese.assign(title="非常普通")]))
+    titled = english.assign(title=titles), chinese.assign(title="非常普通")
+    return prepared(pd.concat([*titled, make_comments(works=3, each=8)]))
 
 
 @pytest.fixture(scope="module", params=METHODS, ids="-".join)

@@ -23,6 +23,7 @@ TORCH_METHODS = [
     ("sentiment", "paper", {"steps": 50, "hidden": 8, "pivots": 4}),
     ("headline", "paper", {"steps": 50, "hidden": 4, "pretrain": 0.3, "skip": 0.5, "beams": 1}),
     ("headline", "t5", {"steps": 40, "sentiment": "lexicon", "beams": 1}),
+    ("suggest", "paper", {"steps": 30, "hidden": 4, "rounds": 1, "rollouts": 1}),
 ]
 lengths = st.lists(st.integers(1, 60), min_size=1, max_size=200)
 

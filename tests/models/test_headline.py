@@ -165,8 +165,8 @@ def test_t5_learns_the_titles(tiny_t5):
     rows = prepared(titled.assign(title=titled["title"].str.split().str[0]))
     chosen = {"sentiment": "lexicon", "learning_rate": 0.03, "model": str(tiny_t5)}
     model, request = fit(HEADLINE, "t5", rows, steps=120, **chosen)
-    proposals = model.method.compose(rows, lines_of(rows), request)
-    assert (rows["title"] == [each.drafts[0] for each in proposals]).mean() > 0.9
+    beams = model.method.tuned.write(rows["text"], 2, request.device)
+    assert (rows["title"] == [each[0] for each in beams]).mean() > 0.9
     assert model.method.stock
 
 

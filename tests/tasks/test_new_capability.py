@@ -48,7 +48,7 @@ class Liked(Capability):
     def find_faults(self, reviews, output, options):
         return [] if len(output) == len(reviews) else ["not a row for each review"]
 
-    def why_unsupported(self, reviews):
+    def why_unsupported(self, reviews, request):
         return "no review has a label" if reviews["label"].isna().all() else None
 
 

@@ -44,6 +44,9 @@ def first_run(wheel, tmp_path_factory, shell):
     edit(workspace, 'encoder: "auto"', 'encoder: "word2vec"')
     edit(workspace, "steps: 200", "steps: 3")
     edit(workspace, "rounds: 100", "rounds: 3")
+    edit(workspace, "steps: 1500", "steps: 3")
+    edit(workspace, "steps: 500", "steps: 3")
+    edit(workspace, "rounds: 20", "rounds: 1")
     edit(workspace, "epochs: null", "epochs: 3")
     return workspace, here, here("crowdvoice", "run")
 

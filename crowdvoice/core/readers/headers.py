@@ -52,7 +52,12 @@ _NAMES = {
 }
 TEXT_NAMES = _TEXT.split()
 FIELD_NAMES = {field: names.split() for field, names in _NAMES.items()}
-KNOWN_KEYS = {name for names in FIELD_NAMES.values() for name in names}
+# No field of a review: they describe its item.
+WORK_NAMES = {
+    "singer": ["singer", "singerid", "singername", "performer", "artist", "歌手", "演唱者"],
+    "song": ["song", "songid", "songname", "songtitle", "track", "歌曲", "歌名", "歌曲名"],
+}
+KNOWN_KEYS = {name for names in (FIELD_NAMES | WORK_NAMES).values() for name in names}
 
 PERSONAL = re.compile(
     r"(author|reviewer|user|customer|profile|member|buyer|guest|client|commenter|poster|respondent"

@@ -12,6 +12,7 @@ from crowdvoice.core.readers.layouts import OWN, Layout, find_layout
 from crowdvoice.core.readers.options import MissingColumnError, ReadOptions
 from crowdvoice.core.readers.spool import Spool
 from crowdvoice.core.readers.typed import TYPED_FIELDS, Parsed, parse_column
+from crowdvoice.core.readers.values import parse_flag
 
 # The share of a column's values that must parse for its name to be believed. A "grade" or "label"
 # from 1 to 5 parses in part, and is something else.
@@ -30,6 +31,7 @@ class Plan:
 
 
 def make_plan(spool: Spool, options: ReadOptions) -> Plan:
+    _refuse_drafts(spool)
     layout = find_layout(spool.columns)
     settled = _settled_columns(layout, spool, options)
     plan = Plan(layout, {name: column for name, column in settled.items() if column})
@@ -57,6 +59,18 @@ def make_plan(spool: Spool, options: ReadOptions) -> Plan:
         if name not in settled and name != "text" and plan.layout is not OWN:
             _recognise(name, spool, plan, options)
     return plan
+
+
+def _refuse_drafts(spool: Spool) -> None:
+    """What `suggest` wrote has a column named comment, and would pass for people's reviews."""
+    by_key = {key(column): column for column in spool.columns}
+    if {"comment", "generated"} <= by_key.keys():
+        marks = pc.unique(spool.column(by_key["generated"])).drop_null().to_pylist()
+        if any(map(parse_flag, marks)):
+            raise UserError(
+                f"{spool.name} holds generated comments, which are never read as reviews. Give a "
+                "file without the rows that its column 'generated' marks."
+            )
 
 
 def _drop_total_row(spool: Spool, text: str) -> None:

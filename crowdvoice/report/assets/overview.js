@@ -9,11 +9,11 @@ const filter = document.getElementById("filter");
 filter.hidden = false;
 filter.addEventListener("input", () => {
   const wanted = filter.value.trim().toLowerCase();
-  for (const card of document.querySelectorAll("article")) {
+  for (const card of document.querySelectorAll("#items article")) {
     card.hidden = !card.textContent.toLowerCase().includes(wanted);
   }
-  for (const group of document.querySelectorAll(".cards")) {
+  for (const group of document.querySelectorAll("#items .cards")) {
     group.hidden = !group.querySelector("article:not([hidden])");
   }
-  document.getElementById("no-match").hidden = !!document.querySelector("article:not([hidden])");
+  document.getElementById("no-match").hidden = !!document.querySelector("#items article:not([hidden])");
 });

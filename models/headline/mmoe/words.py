@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from crowdvoice.core.text import PUNCTUATION, Sentence, tag_tokens
 from crowdvoice.models.batching import both_ends
 from crowdvoice.models.headline.wording import MAX_WORDS
-from crowdvoice.models.state import Array
-from crowdvoice.models.vectors import WordVectors
 
 PADDING, UNKNOWN, START, END = range(4)
 # No token holds a space.
@@ -84,17 +81,6 @@ class Words:
         real = (n for n in numbers if n >= len(MARKS))
         words = (self.known[n] if n < self.written else review[n - self.written] for n in real)
         return [word for word in words if any(map(str.isalnum, word))]
-
-    def embeddings(self, vectors: WordVectors) -> Array:
-        """The word vectors along their main axes, at unit spread. Zero for a word with none."""
-        table = np.zeros((len(self.known), DIMENSIONS), np.float32)
-        places = [at for at, word in enumerate(self.known) if word in vectors.rows]
-        if len(places) > 1:
-            found = vectors.matrix[[vectors.rows[self.known[at]] for at in places]]
-            left, spread, _ = np.linalg.svd(found - found.mean(axis=0), full_matrices=False)
-            main = (left * spread)[:, :DIMENSIONS]
-            table[places, : main.shape[1]] = main / main.std()
-        return table
 
     def _written_number(self, word: str) -> int:
         number = self._numbers.get(word, UNKNOWN)

@@ -13,6 +13,7 @@ from crowdvoice.models.headline.mmoe.network import Network
 from crowdvoice.models.headline.mmoe.search import search
 from crowdvoice.models.headline.mmoe.settings import PaperSettings, Wiring
 from crowdvoice.models.headline.mmoe.words import (
+    DIMENSIONS,
     NO_LABEL,
     Batch,
     Words,
@@ -56,7 +57,7 @@ class Writer:
         sides = [_tokenised(rows) for rows in spare_for_validation(titled)]
         words = Words.of((row[0] for row in sides[0]), (row[1] for row in sides[0]))
         training, validation = ([words.example(*row) for row in rows] for rows in sides)
-        vectors = torch.from_numpy(words.embeddings(context.vectors()))
+        vectors = torch.from_numpy(context.vectors().main_axes(words.known, DIMENSIONS))
         device = resolve_device(context.request.device)
         with seeded(context.seed, device), one_thread():
             network = Network(len(words.known), words.written, wiring, settings)

@@ -1,0 +1,87 @@
+"""The suggest capability: its output, its methods, its measure and its promises."""
+
+from typing import ClassVar
+
+import pandas as pd
+import pyarrow as pa
+from pydantic import Field
+
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.core.text import normalise
+from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
+from crowdvoice.models.training import Request
+
+# The built-in remarks alone make this many drafts.
+MAX_COUNT = 50
+_PACKAGE = "crowdvoice.models.suggest"
+
+
+class SuggestSettings(CapabilitySettings):
+    """Generated drafts of comments for each item, whether or not it has any yet."""
+
+    methods: list[str] = Field(["mosaic", "paper", "stock"], min_length=1)
+    """The methods that are trained and compared."""
+    count: int = Field(3, ge=1, le=MAX_COUNT)
+    """Drafts for each item."""
+    grade: int | None = Field(None, ge=1, le=3)
+    """Draft for this grade, 1 to 3. null: each item's own."""
+
+
+class Suggest(Capability):
+    name = "suggest"
+    unit = "item"
+    reads_items = True
+    columns = (*ITEM_KEY, "text", "language", "text_hash", "sentences", "grade", "label", "extra")
+    schema = pa.schema(
+        [
+            ("domain", pa.string()),
+            ("item_id", pa.string()),
+            ("grade", pa.int8()),
+            ("comment", pa.string()),
+            ("generated", pa.bool_()),
+        ]
+    )
+    Settings = SuggestSettings
+    methods: ClassVar = {
+        "mosaic": f"{_PACKAGE}.mosaic.method:Mosaic",
+        "likelihood": f"{_PACKAGE}.gan.methods:Likelihood",
+        "paper": f"{_PACKAGE}.gan.methods:GradeGAN",
+        "sentigan": f"{_PACKAGE}.gan.methods:SentiGAN",
+        "seqgan": f"{_PACKAGE}.gan.methods:SeqGAN",
+        "seq2seq": f"{_PACKAGE}.gan.methods:Seq2Seq",
+        "stock": f"{_PACKAGE}.base:Suggester",
+    }
+    baseline = "stock"
+    measure_name = "the share of word pairs that no other draft has, and real comments do"
+
+    def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
+        from crowdvoice.models.suggest.measures import pair_figures
+
+        figures = pair_figures(list(predict(held_out)["comment"]), held_out["sentences"])
+        items = len(held_out.drop_duplicates(ITEM_KEY))
+        return Measurement(figures["distinct_and_real"], figures, items, has_references=False)
+
+    def find_faults(
+        self, reviews: pd.DataFrame, output: pd.DataFrame, options: SuggestSettings
+    ) -> list[str]:
+        from crowdvoice.models.suggest.screen import why_unfit
+
+        plain = output.assign(comment=output["comment"].map(normalise))
+        said = reviews[ITEM_KEY].assign(comment=reviews["text"].map(normalise))
+        counts = plain.drop_duplicates().groupby(ITEM_KEY).size()
+        wanted = pd.MultiIndex.from_frame(reviews[ITEM_KEY].drop_duplicates())
+        grades = [options.grade] if options.grade else [1, 2, 3]
+        broken = {
+            "too few distinct drafts for an item": (counts.reindex(wanted) != options.count).any(),
+            "a draft for another grade": not output["grade"].isin(grades).all(),
+            "a draft that is not marked as generated": not output["generated"].all(),
+            "a copy of a comment": not plain.merge(said).empty,
+        }
+        unfit = sorted(set(filter(None, map(why_unfit, output["comment"]))))
+        return [fault for fault, holds in broken.items() if holds] + unfit
+
+    def why_unsupported(self, reviews: pd.DataFrame, request: Request) -> str | None:
+        grades = reviews["grade"], reviews["label"], request.items["grade"]
+        if all(each.isna().all() for each in grades):
+            return "no review or item has a grade, a rating or a label"
+        return None

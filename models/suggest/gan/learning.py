@@ -1,0 +1,113 @@
+"""Likelihood training, then the discriminators alone, then all the networks in turn."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from crowdvoice.models.descent import Descent, Plan
+from crowdvoice.models.suggest.gan.critics import Critics
+from crowdvoice.models.suggest.gan.generator import Generator, Generators, Memory
+from crowdvoice.models.suggest.gan.lessons import PADDING, Batch, Lessons
+from crowdvoice.models.suggest.gan.settings import AdversarialSettings
+from crowdvoice.models.training import Context
+
+BATCH, POLICY_BATCH, VALIDATION_BATCH = 64, 33, 512
+LIKELIHOOD_RATE, CRITIC_RATE, L2 = 0.005, 0.001, 1e-4
+GRADIENT_LIMIT = 2.0
+MIN_BETWEEN_CHECKS, MAX_BETWEEN_CHECKS = 10, 100
+ROUNDS_A_POINT = 5
+
+Reward = Callable[[Tensor, Tensor], Tensor]
+
+
+@dataclass
+class Course:
+    generators: Generators
+    lessons: Lessons
+    context: Context
+
+    def pretrain(self, validation: Lessons, steps: int, share: float) -> None:
+        draw = np.random.default_rng(self.context.seed)
+        places = validation.balanced(min(VALIDATION_BATCH, 3 * len(validation.comments)), draw)
+        held_out = validation.batch(places, draw, self._device, teacher=self.lessons)
+        between = min(max(self._an_epoch(BATCH), MIN_BETWEEN_CHECKS), MAX_BETWEEN_CHECKS)
+        optimiser = torch.optim.Adam(self.generators.parameters(), LIKELIHOOD_RATE, fused=True)
+        plan = Plan("generator", steps, share, GRADIENT_LIMIT, decays=True, check_every=between)
+        Descent(self.generators.train(), optimiser, plan).run(
+            self.context,
+            lambda _: self.generators.likelihood_loss(self._batch(BATCH)),
+            lambda: self.generators.likelihood_loss(held_out),
+        )
+        # From here on its own samples train it, and they must come from the policy that is scored.
+        # Not `eval`, in which cuDNN's LSTM has no backward pass.
+        for grade in range(len(self.generators)):
+            self.generators.of_grade(grade).dropout.p = 0
+
+    def contend(self, critics: Critics, settings: AdversarialSettings) -> None:
+        """A step moves one network: Adam passes over those that its loss does not reach."""
+        rounds = min(settings.rounds, self._an_epoch(POLICY_BATCH))
+        optimiser = torch.optim.Adam(critics.parameters(), CRITIC_RATE, weight_decay=L2)
+        turns = critics.turns
+        plan = Plan("discriminators", rounds * turns, 0.5, check_every=ROUNDS_A_POINT * turns)
+        Descent(critics, optimiser, plan).run(
+            self.context, lambda step: self._critic_loss(critics, step % critics.turns)
+        )
+
+        def loss_at(step: int) -> Tensor:
+            if turn := step % (turns + 1):
+                return self._critic_loss(critics, turn - 1)
+            return self._policy_loss(critics, settings.rollouts)
+
+        policy = {"params": self.generators.parameters(), "lr": settings.learning_rate}
+        judging = {"params": critics.parameters(), "lr": CRITIC_RATE, "weight_decay": L2}
+        between = ROUNDS_A_POINT * (turns + 1)
+        plan = Plan("adversarial", rounds * (turns + 1), 1, GRADIENT_LIMIT, check_every=between)
+        everything = nn.ModuleList([self.generators, critics])
+        Descent(everything, torch.optim.Adam([policy, judging]), plan).run(self.context, loss_at)
+
+    def _critic_loss(self, critics: Critics, turn: int) -> Tensor:
+        shares = list(self.generators.shares(self._batch(BATCH)))
+        with torch.no_grad():
+            fake = [each.sample(each.start(own.related, own.grades)) for each, own in shares]
+        real, grades = [own.comments for _, own in shares], [own.grades for _, own in shares]
+        return critics.train().loss(turn, torch.cat(real), torch.cat(fake), torch.cat(grades))
+
+    def _policy_loss(self, critics: Critics, rollouts: int) -> Tensor:
+        losses = []
+        for generator, own in self.generators.shares(self._batch(POLICY_BATCH)):
+            memory = generator.start(own.related, own.grades)
+            written = generator.sample(memory)
+            rewards = token_rewards(generator, memory, written, critics.eval().reward, rollouts)
+            grades = own.grades[:, None].expand_as(written)[written != PADDING]
+            losses.append(
+                critics.policy_loss(generator.log_chances(memory, written), rewards, grades)
+            )
+        return torch.stack(losses).mean()
+
+    def _batch(self, size: int) -> Batch:
+        """It depends on the seed and the step alone, so that a run can resume."""
+        draw = np.random.default_rng([self.context.seed, self.context.budget.taken])
+        return self.lessons.batch(self.lessons.balanced(size, draw), draw, self._device)
+
+    def _an_epoch(self, size: int) -> int:
+        return ceil(len(self.lessons.comments) / size)
+
+    @property
+    def _device(self) -> torch.device:
+        return next(self.generators.parameters()).device
+
+
+@torch.no_grad()
+def token_rewards(
+    generator: Generator, memory: Memory, written: Tensor, reward: Reward, rollouts: int
+) -> Tensor:
+    """For each token but padding, the mean reward of its completions. All run as one batch."""
+    rows, places = (each.repeat_interleave(rollouts) for each in (written != PADDING).nonzero().T)
+    is_later = torch.arange(written.shape[1], device=written.device) > places[:, None]
+    states = Memory(*(each[rows, places] for each in generator.memories(memory, written)))
+    completed = generator.complete(states, written[rows].masked_fill(is_later, PADDING))
+    return reward(completed, states.grades).view(-1, rollouts).mean(1)

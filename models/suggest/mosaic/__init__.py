@@ -1,0 +1,1 @@
+"""Our default: two short remarks from related works make one draft."""

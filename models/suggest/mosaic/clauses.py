@@ -1,0 +1,80 @@
+"""The clauses of a comment that give an opinion and can stand without it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crowdvoice.core.language import has_han
+from crowdvoice.core.text import ADJECTIVE, ADVERB, PUNCTUATION, VERB, Sentence
+from crowdvoice.models.batching import both_ends
+from crowdvoice.models.headline.negation import is_negation
+from crowdvoice.models.headline.phrases import CONTRASTS, SUPPOSING, Cut, Phrase, whole_phrases
+from crowdvoice.models.headline.wording import Line, line_of
+from crowdvoice.models.sentiment.lexicon import is_polar
+from crowdvoice.models.suggest.screen import listed
+from crowdvoice.models.suggest.works import Comment
+from crowdvoice.models.terms import content_words
+
+MIN_WORDS, MAX_WORDS = 2, 9
+MIN_CHARACTERS, MAX_CHINESE_CHARACTERS = 4, 14
+# A long review gives its verdict first or last.
+SENTENCES_READ = 4
+_SUBJECTS = frozenset("i i'm it it's its the this they we you your".split())  # noqa: SIM905
+_LEADING_ON = frozenset("for with as at in on by from being having like while".split())  # noqa: SIM905
+
+
+class Clause(NamedTuple):
+    words: tuple[str, ...]
+    content: frozenset[str]
+    opens: bool
+
+    @property
+    def text(self) -> str:
+        return ("" if has_han(self.words[0]) else " ").join(self.words)
+
+
+def clauses_of(comment: Comment) -> Iterator[Clause]:
+    for number, sentence in enumerate(both_ends(list(comment.sentences), SENTENCES_READ)):
+        line = line_of(comment.text, sentence)
+        if line.tokens[-1] == "?":
+            continue
+        for phrase in whole_phrases(line):
+            if _stands_alone(line, phrase):
+                words, tags = (each[phrase.first : phrase.end] for each in (line.tokens, line.tags))
+                content = content_words(Sentence(start=0, end=0, tokens=words, tags=tags))
+                yield Clause(tuple(words), frozenset(content), opens=number == phrase.first == 0)
+
+
+def _stands_alone(line: Line, phrase: Phrase) -> bool:
+    words, tags = (each[phrase.first : phrase.end] for each in (line.tokens, line.tags))
+    if Cut.WITHIN in (phrase.opening, phrase.closing) or PUNCTUATION in tags:
+        return False
+    has_opinion = ADJECTIVE in tags or any(is_polar(word) or is_negation(word) for word in words)
+    if not has_opinion or not MIN_WORDS <= len(words) <= MAX_WORDS:
+        return False
+    if not listed("needs its context").isdisjoint(words) or words[0] in SUPPOSING:
+        return False
+    if has_han(text := line.quote(phrase.first, phrase.end)):
+        return " " not in text and MIN_CHARACTERS <= len(text) <= MAX_CHINESE_CHARACTERS
+    return _opens_well(line, phrase) and _closes_well(line, phrase) and not _has_name(line, phrase)
+
+
+def _opens_well(line: Line, phrase: Phrase) -> bool:
+    first = line.tokens[phrase.first]
+    if phrase.first == 0:
+        return first not in _LEADING_ON
+    return first in _SUBJECTS or (first == "very" and line.tags[phrase.first - 1] == PUNCTUATION)
+
+
+def _closes_well(line: Line, phrase: Phrase) -> bool:
+    """ "It is a small" comes before ", light lamp", and "the sound" before "and the look"."""
+    if phrase.closing == Cut.SENTENCE:
+        return True
+    rest = [word for word in line.tokens[phrase.end :] if word not in (",", "and")]
+    tags = line.tags[phrase.first : phrase.end]
+    is_statement = VERB in tags or tags[0] in (ADJECTIVE, ADVERB)
+    return is_statement and bool(rest) and (rest[0] in CONTRASTS or rest[0] in _SUBJECTS)
+
+
+def _has_name(line: Line, phrase: Phrase) -> bool:
+    written = (line.quote(at, at + 1) for at in range(max(phrase.first, 1), phrase.end))
+    return any(word.istitle() and word != "I" for word in written)

@@ -1,0 +1,28 @@
+"""How lower-case tokens become a draft, and back."""
+
+import re
+from collections.abc import Iterable
+
+from crowdvoice.core.language import has_han
+from crowdvoice.core.text import PUNCTUATION, tag_tokens
+
+_CHINESE_MARKS = str.maketrans(",.!?", "，。！？")
+_BEFORE_MARK = re.compile(r" (?=[,.!?])")
+_NEEDS_CAPITAL = re.compile(r"(?:^|(?<=[.!?] ))\w|\bi\b")
+
+
+def spell(tokens: Iterable[str]) -> str:
+    """With its capitals, and a full stop if it has no other."""
+    text = " ".join(tokens).strip(" ,")
+    text += "" if text.endswith(tuple(".!?。")) else " ."
+    if has_han(text):
+        return text.replace(" ", "").translate(_CHINESE_MARKS)
+    return _NEEDS_CAPITAL.sub(lambda found: found[0].upper(), _BEFORE_MARK.sub("", text))
+
+
+def join_remarks(first: str, second: str) -> str:
+    return spell([first, "," if has_han(first) else ".", second])
+
+
+def words_of(text: str) -> list[str]:
+    return [token for token, tag in tag_tokens(text) if tag != PUNCTUATION]
