@@ -78,3 +78,11 @@ def tiny_t5(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(method, "FLAN_T5", Checkpoint.in_folder(folder))
         yield folder
+
+
+@pytest.fixture(scope="module")
+def tiny_critics():
+    """GradeGAN's 560 filters would take most of a short training's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("crowdvoice.models.suggest.gan.critics.FILTERS_BY_WIDTH", {3: 4, 5: 4})
+        yield

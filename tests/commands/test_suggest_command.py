@@ -126,7 +126,7 @@ def test_describing_works_that_have_comments_retrains(workspace, caplog):
     assert "6 items were described anew" in caplog.text
 
 
-def test_the_benchmark_has_every_method_beside_real_comments(command, monkeypatch):
+def test_the_benchmark_has_every_method_beside_real_comments(command, monkeypatch, tiny_critics):
     rows = crowdvoice.read(make_comments(works=3, each=60))
     for name in ("English", "Chinese"):
         data = suggest_sets.CommentSet.of(name, rows)

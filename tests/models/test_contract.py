@@ -15,7 +15,7 @@ from crowdvoice.models.vectors import train_vectors
 from tests.support import CHINESE, fit, make_comments, make_reviews, prepared
 
 METHODS = [(name, method) for name, each in CAPABILITIES.items() for method in each.methods]
-pytestmark = [pytest.mark.xdist_group("models"), pytest.mark.usefixtures("tiny_t5")]
+pytestmark = [pytest.mark.xdist_group("models"), pytest.mark.usefixtures("tiny_t5", "tiny_critics")]
 
 
 @pytest.fixture(scope="module")

@@ -76,7 +76,7 @@ def test_a_loop_that_the_budget_ends_is_cut_short_and_its_rate_still_decays():
 
 
 @pytest.fixture(scope="module")
-def train(tiny_t5):
+def train(tiny_t5, tiny_critics):
     rows = prepared(pd.concat([make_reviews(2), make_opinions("books", 44), make_titled(24)]))
     vectors = train_vectors(rows, EmbedSettings(dimensions=8, epochs=1), seed=0)
 

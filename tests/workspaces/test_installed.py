@@ -78,6 +78,10 @@ def test_the_sample_is_collected_digested_and_reported(first_run):
     assert reviews["duplicate_of"].notna().any()
     reviewed = items[items["reviews"] > 0]
     assert list(published(workspace, "digest")["item_id"]) == list(reviewed["item_id"])
+    drafts = published(workspace, "suggest").merge(items, on=["domain", "item_id"])
+    assert set(drafts.loc[drafts["reviews"] == 0, "item_id"]) == {"work-11", "work-12"}
+    curves = json.loads(here("dvc", "plots", "show", "--json"))["data"]
+    assert any("losses/headline" in name for name in curves)
     status = json.loads(here("crowdvoice", "status", "--json"))
     assert (status["last_run"]["state"], status["checks"]["quarantined"]) == ("succeeded", [])
 
