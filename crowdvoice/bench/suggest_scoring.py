@@ -1,5 +1,6 @@
 """Every figure of `bench suggest`, for one method's drafts."""
 
+from math import nan
 from statistics import fmean
 
 import pandas as pd
@@ -26,17 +27,17 @@ class Panel:
         self._test = data.test.sort_values("text_hash", ascending=False)
         self._items = data.training["item_id"].nunique()
 
-    def figures(self, drafts: pd.DataFrame, are_real: bool = False) -> dict[str, float | None]:
+    def figures(self, drafts: pd.DataFrame, are_real: bool = False) -> dict[str, float]:
         """`drafts` has an item_id, a grade and a text."""
         texts, by_grade = list(drafts["text"]), drafts.groupby("grade")["text"].agg(list)
         recalls, varied = self._grade.recalls(drafts), judges.diversity(texts)
         return {
             "grade": recalls.mean(),
             **{f"grade {grade}": recall for grade, recall in recalls.items()},
-            "unseen judge": None if are_real else self._unseen_grade.recalls(drafts).mean(),
+            "unseen judge": nan if are_real else self._unseen_grade.recalls(drafts).mean(),
             "bigrams": fmean(len(set(x)) / len(x) for x in map(word_pairs, by_grade)),
             "copies %": judges.copied_share(texts, self._known),
-            "gpt2": self._gpt2.perplexity(texts) if self._gpt2 else None,
+            "gpt2": self._gpt2.perplexity(texts) if self._gpt2 else nan,
             "item x chance": self._item.recalls(drafts).mean() * self._items,
             "words": fmean(map(count_words, texts)),
             **self._recalled(drafts),

@@ -98,7 +98,7 @@ def test_the_papers_reward_adds_the_chances_of_being_real_and_of_the_grade():
 def test_sentigans_penalty_weighs_each_tokens_chance():
     critic, chances = critics.ClassCritic(torch.randn(WORDS, 64)), torch.tensor([0.5, 0.2])
     loss = critic.policy_loss(chances.log(), torch.tensor([0.9, 0.5]), torch.tensor([0, 0]))
-    assert loss.item() == pytest.approx((0.5 * 0.1 + 0.2 * 0.5) / 2)
+    assert loss.item() == pytest.approx((0.5 * (0.1 - 0.3) + 0.2 * (0.5 - 0.3)) / 2)
 
 
 @pytest.mark.parametrize(

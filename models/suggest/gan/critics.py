@@ -47,10 +47,8 @@ class Critics(nn.Module, ABC):
     def reward(self, comments: Tensor, grades: Tensor) -> Tensor: ...
 
     def policy_loss(self, log_chances: Tensor, rewards: Tensor, grades: Tensor) -> Tensor:
-        """REINFORCE, by token. A reward counts by how far it is above its grade's mean."""
-        means = rewards.new_zeros(len(GRADES))
-        means = means.scatter_reduce(0, grades, rewards, "mean", include_self=False)
-        return -(log_chances * (rewards - means[grades])).mean()
+        """REINFORCE, by token."""
+        return -(log_chances * _centred(rewards, grades)).mean()
 
 
 class TextCritic(Critics):
@@ -101,14 +99,23 @@ class ClassCritic(Critics):
         return _chance_of(self.classes(comments), grades)
 
     def policy_loss(self, log_chances: Tensor, rewards: Tensor, grades: Tensor) -> Tensor:
-        """Its penalty: a token's chance, times that of not passing for its grade."""
-        return (log_chances.exp() * (1 - rewards)).mean()
+        """Its penalty: a token's chance, times that of not passing for its grade.
+
+        Uncentred, it lowers every sampled token's chance, until the text is random words.
+        """
+        return (log_chances.exp() * _centred(1 - rewards, grades)).mean()
 
 
 def grade_error(odds: Tensor, grades: Tensor) -> Tensor:
     """The squared error of the expected grade. The paper's argmax has no gradient."""
     expected = (odds.softmax(1) * torch.arange(len(GRADES), device=odds.device)).sum(1)
     return (expected - grades).square().mean()
+
+
+def _centred(values: Tensor, grades: Tensor) -> Tensor:
+    """Each less the mean of its grade's."""
+    means = values.new_zeros(len(GRADES))
+    return values - means.scatter_reduce(0, grades, values, "mean", include_self=False)[grades]
 
 
 def _chance_of(odds: Tensor, classes: Tensor) -> Tensor:
