@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
+from crowdvoice import UserError
 from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.models import descent, resuming
 from crowdvoice.models.batching import TrainingBatches, within_tokens
@@ -13,6 +14,7 @@ from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.storage import model_id, save_model
+from crowdvoice.models.torch_support import resolve_device
 from crowdvoice.models.training import Context, Request, StepBudget
 from crowdvoice.models.vectors import train_vectors
 from tests.support import context_of, make_opinions, make_reviews, make_titled, prepared
@@ -125,3 +127,9 @@ def test_half_precision_gives_nearly_the_same_loss(train, which, monkeypatch):
     _, half_curve = train(*which, steps=4)
     assert half_curve[0].training == pytest.approx(curve[0].training, rel=0.3)
     assert half_curve[0].training != curve[0].training
+
+
+def test_asking_for_a_gpu_that_is_not_there_names_the_setting(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(UserError, match=r"training\.device is cuda"):
+        resolve_device("cuda")

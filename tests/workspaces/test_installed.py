@@ -116,9 +116,9 @@ def test_a_digest_setting_reruns_only_digest_and_what_follows(first_run):
 def test_a_failed_stage_gives_its_own_message_and_leaves_the_results(first_run):
     workspace, here, _ = first_run
     report = workspace.report.read_bytes()
-    edit(workspace, 'device: "auto"', 'device: "cuda"')
-    printed = here("crowdvoice", "run", "--no-crawl", succeeds=False, CUDA_VISIBLE_DEVICES="")
-    assert "\nerror: train@" in printed
-    assert "training.device is cuda" in printed.splitlines()[-1]
+    edit(workspace, "vectors: null", "vectors: absent.txt")
+    printed = here("crowdvoice", "run", "--no-crawl", succeeds=False)
+    assert "\nerror: train@rank" in printed
+    assert "There is no vector file" in printed.splitlines()[-1]
     assert "Traceback" not in printed
     assert workspace.report.read_bytes() == report
