@@ -37,7 +37,7 @@ class Classifier:
         ).fit(rows["text"], rows[column].tolist())
 
     def recalls(self, rows: pd.DataFrame) -> "pd.Series[float]":
-        is_right = rows[self._column].eq(list(self._model.predict(rows["text"])))
+        is_right = rows[self._column].eq(pd.Series(self._model.predict(rows["text"]), rows.index))
         return is_right.astype(float).groupby(rows[self._column]).mean()
 
 
