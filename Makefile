@@ -19,7 +19,8 @@ setup: .venv/installed
 run: setup
 	@$(BIN)/crowdvoice run
 
-test: lint browser
+test: setup
+	$(MAKE) --jobs 2 lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: setup links

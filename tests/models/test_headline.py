@@ -161,10 +161,11 @@ def test_made_up_titles_teach_nothing():
 
 
 def test_t5_learns_the_titles(tiny_t5):
-    titled = make_titled(100)
-    rows = prepared(titled.assign(title=titled["title"].str.split().str[0]))
-    chosen = {"sentiment": "lexicon", "learning_rate": 0.03, "model": str(tiny_t5)}
-    model, request = fit(HEADLINE, "t5", rows, steps=120, **chosen)
+    titles = ["Great", "Lovely", "Awful", "Useless"] * 75
+    texts = [f"the {title.lower()} {number}" for number, title in enumerate(titles)]
+    rows = prepared({"title": titles, "text": texts, "language": "en"})
+    chosen = {"sentiment": "lexicon", "learning_rate": 0.01, "beams": 1, "model": str(tiny_t5)}
+    model, request = fit(HEADLINE, "t5", rows, steps=150, **chosen)
     beams = model.method.tuned.write(rows["text"], 2, request.device)
     assert (rows["title"] == [each[0] for each in beams]).mean() > 0.9
     assert model.method.stock

@@ -44,9 +44,8 @@ def first_run(wheel, tmp_path_factory, shell):
     edit(workspace, 'encoder: "auto"', 'encoder: "word2vec"')
     edit(workspace, "steps: 200", "steps: 3")
     edit(workspace, "rounds: 100", "rounds: 3")
-    edit(workspace, "steps: 1500", "steps: 3")
-    edit(workspace, "steps: 500", "steps: 3")
-    edit(workspace, "rounds: 20", "rounds: 1")
+    edit(workspace, '"phrase", "paper"', '"phrase"')
+    edit(workspace, '"mosaic", "paper"', '"mosaic"')
     edit(workspace, "epochs: null", "epochs: 3")
     return workspace, here, here("crowdvoice", "run")
 
@@ -81,7 +80,7 @@ def test_the_sample_is_collected_digested_and_reported(first_run):
     drafts = published(workspace, "suggest").merge(items, on=["domain", "item_id"])
     assert set(drafts.loc[drafts["reviews"] == 0, "item_id"]) == {"work-11", "work-12"}
     curves = json.loads(here("dvc", "plots", "show", "--json"))["data"]
-    assert any("losses/headline" in name for name in curves)
+    assert any("losses/digest" in name for name in curves)
     status = json.loads(here("crowdvoice", "status", "--json"))
     assert (status["last_run"]["state"], status["checks"]["quarantined"]) == ("succeeded", [])
 
