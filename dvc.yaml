@@ -13,14 +13,14 @@ vars:
 stages:
   collect:
     cmd: crowdvoice stage collect
-    deps: [journal/parts, tasks/collect.py]
+    deps: [journal/parts, journal/requests, tasks/collect.py]
     params: [sources]
     outs:
       - data/raw: {persist: true}
 
   check:
     cmd: crowdvoice stage check
-    deps: [data/raw, tasks/check.py, tasks/expectations.py]
+    deps: [data/raw, journal/requests, tasks/check.py, tasks/drift.py, tasks/expectations.py, tasks/profiles.py]
     params: [checks]
     outs:
       - data/checks: {persist: true}
@@ -70,7 +70,7 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage promote ${key}
-      deps: ["data/evaluation/${key}", tasks/promote.py, tasks/registry.py, models]
+      deps: ["data/evaluation/${key}", journal/requests, tasks/promote.py, tasks/registry.py, models]
       params: ["${key}"]
       outs:
         - data/registry/${key}: {persist: true}

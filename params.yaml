@@ -23,6 +23,9 @@ sources:
       - "sample:/api/works"
     preset: "sample"
 
+# Folders whose new files it imports: a list of {folder: inbox, domain: shop, map: {...}}.
+inboxes: []
+
 # A batch past one of these limits is quarantined.
 checks:
   # Share of rows with no text.
@@ -33,6 +36,18 @@ checks:
   max_repeated_text: 0.5
   # Fewer copies of a text than this never fail a batch, however small it is.
   min_repeats: 10
+  # Of the rows that would have had a field such as the date, the share that now lack it.
+  max_field_loss: 0.9
+  # Share of the texts that moved to another language.
+  max_language_shift: 0.5
+  # How many times longer or shorter a typical text became.
+  max_length_ratio: 4.0
+  # How far the mean rating moved, as a share of its scale.
+  max_rating_shift: 0.3
+  # Those four compare at least this many of a feed's newest rows with as many before.
+  min_rows: 30
+  # A source or inbox with nothing new for longer has dried up. That is only a warning.
+  max_quiet_days: 14.0
 
 # When the rows that models train on move.
 snapshot:
@@ -67,6 +82,43 @@ report:
   periods_before: 6
   # A column to split by, such as a cabin or a country.
   by: null
+
+# What `crowdvoice serve` runs, and when. A schedule of null turns one off.
+schedules:
+  # Of the cron schedules below, such as Europe/Berlin.
+  timezone: "UTC"
+  # Collect, score with the champions and publish.
+  refresh: "0 */6 * * *"
+  # Train on the store as it stands, and promote what is better.
+  retrain: "0 3 * * 0"
+  # Drop old versions and old Prefect runs.
+  prune: "30 4 * * *"
+  # Those that prefect.yaml deploys to a work pool, and `serve` leaves alone: [retrain].
+  on_workers: []
+  # A run that has not ended this long after its time is overdue.
+  grace_minutes: 120.0
+  # Of this workspace's deployments on the Prefect server. null: the folder's name.
+  name: null
+
+# After a transient fault, such as a killed stage or a failed download.
+retries:
+  # Further tries within a run.
+  count: 2
+  # The wait before the first. It doubles each time.
+  seconds: 15.0
+
+# What is kept of past runs.
+history:
+  # Record each run as a git commit.
+  commit: false
+  # Send each run's data to DVC's default remote.
+  push: false
+  # Send each commit to the branch's upstream.
+  push_git: false
+  # Commits whose data `prune` leaves in DVC's cache.
+  keep: 10
+  # `prune` deletes this workspace's Prefect runs that are older.
+  prefect_days: 30.0
 
 # Whether a review is positive, in a domain that may have no labels.
 sentiment:

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.sources import Source
-from crowdvoice.core.store import Store
+from crowdvoice.core.store import Store, part_stamp
+from crowdvoice.core.wording import counted
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.endings import Ending
 from crowdvoice.crawlers.messages import Checkpoint
@@ -33,13 +34,15 @@ class CrawlRecord(BaseModel):
     ending: Ending
     detail: str = ""
     time: datetime
+    quiet_since: datetime | None = None
+    """In a saved record: when this URL last gave something new, or was first crawled."""
 
     @property
     def failed(self) -> bool:
         return self.ending.failed
 
     def describe(self) -> str:
-        pages = "1 page" if self.pages == 1 else f"{self.pages:,} pages"
+        pages = counted(self.pages, "page")
         empty = f", {self.empty_rows:,} without text" if self.empty_rows else ""
         counts = f"{pages}, {self.new_rows:,} new, {self.known_rows:,} known{empty}"
         ending = f"FAILED, {self.ending}" if self.failed else self.ending
@@ -73,15 +76,28 @@ def has_crawled(workspace: Workspace, source: Source) -> bool:
     )
 
 
+def find_record(workspace: Workspace, source: Source, url: str) -> CrawlRecord | None:
+    path = _record_path(workspace, source, url)
+    return CrawlRecord.model_validate(read_json(path)) if path.exists() else None
+
+
 def save_record(workspace: Workspace, source: Source, record: CrawlRecord) -> None:
-    path = workspace.local / "crawls" / f"{hash_values(source.address(record.url))}.json"
-    write_json(path, record.model_dump(mode="json"))
+    last = find_record(workspace, source, record.url)
+    since = (last.quiet_since or last.time) if last and not record.new_rows else record.time
+    saved = record.model_copy(update={"quiet_since": since})
+    write_json(_record_path(workspace, source, record.url), saved.model_dump(mode="json"))
+
+
+def clear_progress(workspace: Workspace) -> None:
+    """The next crawl reads every list to its end again."""
+    for path in (workspace.local / "checkpoints").glob("*.json"):
+        path.unlink()
 
 
 def load_progress(workspace: Workspace, source: Source, url: str) -> Progress:
     path = _progress_path(workspace, source, url)
     progress = Progress.model_validate(read_json(path)) if path.exists() else Progress()
-    remaining = sum(name <= progress.newest_part for name in Store(workspace).parts())
+    remaining = sum(part_stamp(name) <= progress.newest_part for name in Store(workspace).parts())
     return progress if remaining >= progress.part_count else Progress()
 
 
@@ -90,6 +106,10 @@ def save_progress(workspace: Workspace, source: Source, url: str, progress: Prog
     parts = Store(workspace).parts()
     store = {"newest_part": max(parts, default=""), "part_count": len(parts)}
     write_json(_progress_path(workspace, source, url), progress.model_dump() | store)
+
+
+def _record_path(workspace: Workspace, source: Source, url: str) -> Path:
+    return workspace.local / "crawls" / f"{hash_values(source.address(url))}.json"
 
 
 def _progress_path(workspace: Workspace, source: Source, url: str) -> Path:

@@ -71,7 +71,7 @@ class CrawlWriter:
             receipt = self._intake.stage([completed])
             self._intake.commit()
             self._new_rows += receipt.added + receipt.revised
-            self._known_rows += receipt.known
+            self._known_rows += receipt.known + receipt.forgotten
         self._reviews, self._items, self._flushed_at = [], [], monotonic()
         save_progress(workspace, self._source, self._url, self._progress)
 

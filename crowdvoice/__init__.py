@@ -13,13 +13,20 @@ if TYPE_CHECKING:
     from crowdvoice.api.fetching import fetch
     from crowdvoice.api.headline import headline
     from crowdvoice.api.importing import import_files, import_items, read
+    from crowdvoice.api.quarantine import (
+        drop_quarantined,
+        list_quarantine,
+        release_quarantined,
+        show_quarantined,
+    )
     from crowdvoice.api.rank import rank
     from crowdvoice.api.report import write_report
-    from crowdvoice.api.running import run
+    from crowdvoice.api.running import run, serve
     from crowdvoice.api.sentiment import sentiment
     from crowdvoice.api.status import status
     from crowdvoice.api.suggest import suggest
     from crowdvoice.api.themes import themes
+    from crowdvoice.api.upkeep import forget, prune, rollback
     from crowdvoice.api.workspaces import init
 
 # These dependencies read their telemetry switches when they are imported.
@@ -38,15 +45,23 @@ _API_MODULES = {
     "benchmark": "benchmark",
     "crawl": "crawling",
     "digest": "digest",
+    "drop_quarantined": "quarantine",
     "fetch": "fetching",
+    "forget": "upkeep",
     "headline": "headline",
     "import_files": "importing",
     "import_items": "importing",
     "init": "workspaces",
+    "list_quarantine": "quarantine",
+    "prune": "upkeep",
     "rank": "rank",
     "read": "importing",
+    "release_quarantined": "quarantine",
+    "rollback": "upkeep",
     "run": "running",
     "sentiment": "sentiment",
+    "serve": "running",
+    "show_quarantined": "quarantine",
     "status": "status",
     "suggest": "suggest",
     "themes": "themes",
@@ -60,15 +75,23 @@ __all__ = [
     "benchmark",
     "crawl",
     "digest",
+    "drop_quarantined",
     "fetch",
+    "forget",
     "headline",
     "import_files",
     "import_items",
     "init",
+    "list_quarantine",
+    "prune",
     "rank",
     "read",
+    "release_quarantined",
+    "rollback",
     "run",
     "sentiment",
+    "serve",
+    "show_quarantined",
     "status",
     "suggest",
     "themes",

@@ -1,4 +1,4 @@
-"""The flow's process. It logs to stderr; on failure, stdout holds the message for the user."""
+"""A process with Prefect in it. It logs to stderr; on failure, stdout holds the user's message."""
 
 import json
 import os
@@ -9,30 +9,34 @@ from prefect.client.orchestration import get_client
 
 from crowdvoice.core.errors import CrowdvoiceError, UserError
 from crowdvoice.core.progress import log_to_stderr
+from crowdvoice.core.wording import without_credentials
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.pipeline import pipeline
+from crowdvoice.flows.scheduler import serve_deployments
 
 
-def run_flow(arguments: dict[str, Any]) -> None:
-    workspace = Workspace.open(arguments["folder"])
-    # Taken before the flow takes it, since two passing servers must not share one database.
-    with workspace.lock():
-        os.environ.update(workspace.child_environment())
-        with get_client(sync_client=True) as client:
-            if problem := client.api_healthcheck():
-                raise UserError(
-                    f"Prefect does not answer at {client.api_url} ({problem}). Start that server, "
-                    "or unset PREFECT_API_URL."
-                )
+def main(command: str, arguments: dict[str, Any]) -> None:
+    with get_client(sync_client=True) as client:
+        if problem := client.api_healthcheck():
+            raise UserError(
+                f"Prefect does not answer at {client.api_url} ({problem}). Start that server, "
+                "or unset PREFECT_API_URL."
+            )
+    if command == "serve":
+        # The runs' logs go to stderr with the rest.
+        os.dup2(2, 1)
+        serve_deployments(Workspace.open(arguments["folder"]))
+    else:
         pipeline(**arguments)
 
 
 if __name__ == "__main__":
     log_to_stderr()
+    verdict = os.dup(1)
     try:
-        run_flow(json.loads(sys.argv[1]))
+        main(sys.argv[1], json.loads(sys.argv[2]))
     except KeyboardInterrupt:
         sys.exit(130)
     except (CrowdvoiceError, OSError) as error:
-        sys.stdout.write(str(error))
+        os.write(verdict, without_credentials(str(error)).encode(errors="replace"))
         sys.exit(1)

@@ -1,9 +1,7 @@
 """The flow's view of dvc.yaml. It uses DVC's internals, so DVC is pinned and this is tested."""
 
-import subprocess
-import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from graphlib import TopologicalSorter
 from typing import Any
@@ -11,10 +9,8 @@ from typing import Any
 from dvc.exceptions import DvcException
 from dvc.repo import Repo, lock_repo
 
-from crowdvoice.core.errors import RunFailedError, UserError, suggest
+from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import Workspace
-
-ERROR_PREFIX = "error: "
 
 
 class DvcGraph:
@@ -47,31 +43,6 @@ class DvcGraph:
         with self._repo() as repo, lock_repo(repo):
             return bool(repo.stage.load_one(str(self._workspace.graph), stage).status())
 
-    def reproduce(
-        self, stage: str, force: bool, environment: Mapping[str, str], say: Callable[[str], None]
-    ) -> None:
-        """Run one stage through `dvc repro`, passing on what the stage says."""
-        command = [sys.executable, "-P", "-m", "dvc", "--wait-for-lock", "repro", "--single-item"]
-        with subprocess.Popen(
-            [*command, *(["--force"] if force else []), stage],
-            cwd=self._workspace.root,
-            env=environment,
-            # Stages and DVC's errors use stderr. On stdout is only DVC's advice about git.
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            text=True,
-            errors="replace",
-        ) as dvc:
-            assert dvc.stderr
-            failure: list[str] = []
-            for line in filter(None, map(str.rstrip, dvc.stderr)):
-                if failure or line.lower().startswith(ERROR_PREFIX):
-                    failure.append(line)
-                else:
-                    say(line)
-        if dvc.returncode:
-            raise RunFailedError(_explanation(failure) or f"DVC ended with {dvc.returncode}.")
-
     @contextmanager
     def _repo(self) -> Iterator[Any]:
         try:
@@ -87,10 +58,3 @@ def _matching(target: str, stages: Mapping[str, object]) -> list[str]:
         names = dict.fromkeys(each for name in stages for each in (name.split("@")[0], name))
         raise UserError(f"There is no stage {target!r}. {suggest(target, names)}")
     return matches
-
-
-def _explanation(failure: list[str]) -> str:
-    """The stage's own message if it gave one: DVC's then only repeats that it failed."""
-    own = [line for line in failure if not line.startswith(ERROR_PREFIX.upper())]
-    lines = own if failure and failure[0].startswith(ERROR_PREFIX) else failure
-    return "\n".join(lines)[len(ERROR_PREFIX) :]

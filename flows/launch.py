@@ -1,42 +1,88 @@
 """Starts the flow in a process of its own, since Prefect reads its settings once, on import."""
 
 import json
+import logging
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
 
+from crowdvoice.core.disk import adjust_reserve, require_space
 from crowdvoice.core.errors import RunFailedError
-from crowdvoice.core.workspace import Workspace
+from crowdvoice.core.workspace import LOCK_HELD_VARIABLE, Workspace
+from crowdvoice.flows.conclusion import conclude
+from crowdvoice.flows.notifications import notify
+from crowdvoice.flows.presence import is_present
 from crowdvoice.flows.record import RunRecord
+from crowdvoice.flows.tether import Tethered
 
+log = logging.getLogger(__name__)
+
+API_VARIABLE = "PREFECT_API_URL"
 # The user's own environment wins over each of these.
-PREFECT_DEFAULTS = {
-    # Without PREFECT_API_URL, a server starts on 127.0.0.1 for the length of the run.
+RUN_DEFAULTS = {
+    # With no other, a server starts on 127.0.0.1 for the length of the run.
     "PREFECT_SERVER_EPHEMERAL_ENABLED": "true",
     "PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": "180",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
 }
 
 
-def launch(workspace: Workspace, stages: Sequence[str], retrain: bool, crawl: bool) -> RunRecord:
-    launched = datetime.now(UTC)
-    arguments = {
-        "folder": str(workspace.root),
-        "stages": stages,
-        "retrain": retrain,
-        "crawl": crawl,
-    }
+def serving_file(workspace: Workspace) -> Path:
+    """Present while `crowdvoice serve` runs, with its server's address."""
+    return workspace.local / "serving"
+
+
+def served_api(workspace: Workspace) -> str | None:
+    path = serving_file(workspace)
+    return path.read_text() if is_present(path) else None
+
+
+def prefect_environment(workspace: Workspace, defaults: Mapping[str, str]) -> dict[str, str]:
     home = workspace.local / "prefect"
     home.mkdir(parents=True, exist_ok=True)
-    process = subprocess.run(
-        [sys.executable, "-P", "-m", "crowdvoice.flows", json.dumps(arguments)],
-        env={**PREFECT_DEFAULTS, "PREFECT_HOME": str(home), **os.environ},
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    record = RunRecord.find(workspace)
-    if process.returncode or record is None or record.started < launched:
-        raise RunFailedError(process.stdout.strip() or f"The flow died ({process.returncode}).")
+    return {**defaults, "PREFECT_HOME": str(home), **os.environ}
+
+
+def start(command: str, arguments: dict[str, Any], environment: Mapping[str, str]) -> Tethered:
+    module = [sys.executable, "-P", "-m", "crowdvoice.flows", command, json.dumps(arguments)]
+    return Tethered(module, env=environment, stdout=subprocess.PIPE)
+
+
+def launch(workspace: Workspace, stages: Sequence[str], retrain: bool, crawl: bool) -> RunRecord:
+    arguments = {"folder": str(workspace.root), "stages": stages, "retrain": retrain}
+    # Taken here, since two passing servers must not share one database.
+    with workspace.lock():
+        launched = RunRecord(started=datetime.now(UTC))
+        failure = _run_flow(workspace, arguments | {"crawl": crawl})
+        record = RunRecord.find(workspace)
+        if record is None or record.started < launched.started:
+            launched.fail("run", failure or "The flow did not start.")
+            notes = conclude(workspace, record := launched)
+        else:
+            notes = list(filter(None, [None if record.ended else notify(workspace)]))
+    for note in notes:
+        log.info("%s", note)
+    if record.failures or not record.ended:
+        raise RunFailedError("\n".join(record.errors) or failure)
     return record
+
+
+def _run_flow(workspace: Workspace, arguments: dict[str, Any]) -> str | None:
+    """Why it failed, if it did."""
+    try:
+        adjust_reserve(workspace)
+        require_space(workspace)
+        served = {API_VARIABLE: api} if (api := served_api(workspace)) else {}
+        environment = prefect_environment(workspace, RUN_DEFAULTS | served)
+    except (RunFailedError, OSError) as error:
+        return str(error)
+    with start("run", arguments, environment | {LOCK_HELD_VARIABLE: str(workspace.root)}) as flow:
+        # Not to the pipe's end: a server that the flow started holds it open.
+        if not flow.wait():
+            return None
+    assert flow.stdout
+    return flow.stdout.read().strip() or f"The flow was killed ({flow.returncode})."

@@ -1,111 +1,112 @@
-"""The Prefect flow: crawl, then one task for each stage of dvc.yaml."""
+"""The flows that bring a workspace up to date: collect, then a task for each stage of dvc.yaml."""
 
-import logging
-import os
-import sysconfig
-from collections.abc import Callable
-from datetime import UTC, datetime
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from prefect import flow, get_run_logger, task
-from prefect.cache_policies import NO_CACHE
+from prefect import allow_failure, flow
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from crowdvoice.core.errors import RunFailedError
+from crowdvoice.core.operations import History
+from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.crawlers.runner import crawl_sources
+from crowdvoice.flows import steps
+from crowdvoice.flows.artifacts import create_artifacts
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.flows.record import RunRecord, StageState
+from crowdvoice.flows.problems import CRAWL_STEP
+from crowdvoice.flows.record import RunKind
+from crowdvoice.flows.stage_pool import StagePool
+from crowdvoice.flows.steps import Steps
+from crowdvoice.flows.supervision import supervised
 from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE, require_locked_parts
-from crowdvoice.tasks.graph import refresh_graph
-from crowdvoice.tasks.params_file import add_missing_sections
-from crowdvoice.tasks.settings import load_settings
-from crowdvoice.tasks.snapshot import request_retraining
-from crowdvoice.tasks.stages import must_rerun
-
-log = logging.getLogger(__name__)
+from crowdvoice.tasks.inbox import forget_absent_files
+from crowdvoice.tasks.settings import PipelineSettings, load_settings
+from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, request_retraining
+from crowdvoice.tasks.stages import is_capability_stage
+from crowdvoice.tasks.upgrade import upgrade
 
 PARALLEL_STAGES = 2
+THREADS: Any = ThreadPoolTaskRunner(max_workers=PARALLEL_STAGES)
 
 
-@flow(name="crowdvoice", task_runner=ThreadPoolTaskRunner(max_workers=PARALLEL_STAGES))
+@flow(name="crowdvoice", task_runner=THREADS)
 def pipeline(
     folder: str, stages: list[str] | None = None, retrain: bool = False, crawl: bool = True
 ) -> None:
     """Bring the workspace in `folder` up to date, as far as `stages`."""
-    workspace = Workspace.open(folder)
-    with workspace.lock():
-        record = RunRecord(started=datetime.now(UTC))
-        record.save(workspace)
-        try:
-            _run(workspace, stages or [], retrain, crawl, record)
-        except Exception as error:
-            record.errors.append(str(error))
-            raise
-        finally:
-            record.ended = datetime.now(UTC)
-            record.save(workspace)
-    if record.errors:
-        raise RunFailedError("\n".join(record.errors))
+    _update(folder, "run", stages or [], must_retrain=retrain, may_crawl=crawl)
 
 
-def _run(
-    workspace: Workspace, stages: list[str], retrain: bool, crawl: bool, record: RunRecord
+@flow(name="crowdvoice-refresh", task_runner=THREADS)
+def refresh(folder: str) -> None:
+    """Collect, score with the champions and publish. It trains only if they cannot serve."""
+    _update(folder, "refresh", [], must_retrain=False, may_crawl=True)
+
+
+@flow(name="crowdvoice-retrain", task_runner=THREADS)
+def retrain(folder: str) -> None:
+    """Train on the store as it stands, promote what is better, and publish."""
+    _update(folder, "retrain", [], must_retrain=True, may_crawl=False)
+
+
+def _update(
+    folder: str, kind: RunKind, targets: Sequence[str], must_retrain: bool, may_crawl: bool
 ) -> None:
-    has_sources = bool(load_settings(workspace.params).pipeline.sources)
-    require_locked_parts(workspace)
-    add_missing_sections(workspace.params)
-    refresh_graph(workspace)
-    plan = (graph := DvcGraph(workspace)).plan(stages)
-    if retrain:
-        request_retraining(workspace)
-    if crawl and has_sources:
-        crawled = crawl_task(workspace, return_state=True)
-        if not crawled.is_completed():
-            record.errors.append(str(crawled.result(raise_on_failure=False)))
-
-    futures: dict[str, PrefectFuture[StageState]] = {}
-    for name, upstream in plan.items():
-        submit: Callable[..., Any] = stage_task.with_options(name=name, task_run_name=name).submit
-        futures[name] = submit(workspace, graph, name, wait_for=[futures[n] for n in upstream])
-    for name, future in futures.items():
-        future.wait()
-        if future.state.is_completed():
-            record.stages[name] = future.result()
-        elif future.state.is_pending():
-            record.stages[name] = "not reached"
-        else:
-            record.stages[name] = "failed"
-            record.errors.append(f"{name}: {future.result(raise_on_failure=False)}")
+    workspace = Workspace.open(folder)
+    with supervised(workspace, kind) as record:
+        settings = load_settings(workspace.params).pipeline
+        require_locked_parts(workspace)
+        # In a clone that was just pulled, DVC has the only copy.
+        Store(workspace).mirror(workspace.raw, workspace.journal_parts)
+        upgrade(workspace)
+        plan = (graph := DvcGraph(workspace)).plan(targets)
+        if must_retrain:
+            request_retraining(workspace)
+        run = Steps(workspace, record, settings.retries)
+        _collect(run, settings, may_crawl)
+        _run_stages(run, graph, plan)
+        create_artifacts(workspace, record)
+        # After a failure that halted the run, dvc.lock would mix two runs' results.
+        if "not reached" not in record.stages.values():
+            _keep_history(run, settings.history)
 
 
-@task(name="crawl", task_run_name="crawl", cache_policy=NO_CACHE)
-def crawl_task(workspace: Workspace) -> None:
-    records = crawl_sources(workspace, load_settings(workspace.params).pipeline.sources)
-    for record in records:
-        _say("crawl", record.describe())
-    if failed := [record.describe() for record in records if record.failed]:
-        raise RunFailedError("\n".join(failed))
+def _collect(run: Steps, settings: PipelineSettings, may_crawl: bool) -> None:
+    if may_crawl and settings.sources:
+        run.run(CRAWL_STEP, partial(steps.crawl, run.workspace, settings.sources))
+    # A worker that only trains need not see the inboxes.
+    if run.record.kind != "retrain":
+        for inbox in settings.inboxes:
+            run.run(f"inbox {inbox.folder}", partial(steps.read_inbox, run.workspace, inbox))
+        forget_absent_files(run.workspace, settings.inboxes)
 
 
-# DVC decides what is fresh, so Prefect's own cache is off.
-@task(cache_policy=NO_CACHE)
-def stage_task(workspace: Workspace, graph: DvcGraph, name: str) -> StageState:
-    force = must_rerun(workspace, name)
-    if not force and not graph.is_stale(name):
-        _say(name, "up to date")
-        return "fresh"
-    environment = workspace.child_environment()
-    # dvc.yaml's `crowdvoice` must be this one, even from an environment that was never activated.
-    environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
-    environment[NO_CRAWL_VARIABLE] = "1"
-    # Idle OpenMP threads spin by default, and starve the stage that runs beside them.
-    environment.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    graph.reproduce(name, force, environment, lambda line: _say(name, line))
-    return "ran"
+def _run_stages(run: Steps, graph: DvcGraph, plan: dict[str, list[str]]) -> None:
+    variables = [NO_CRAWL_VARIABLE, *([REFRESH_VARIABLE] if run.record.kind == "refresh" else [])]
+    pool = StagePool(run.workspace, dict.fromkeys(variables, "1"))
+    run.record.stages = dict.fromkeys(plan, "not reached")
+    futures: dict[str, PrefectFuture[Any]] = {}
+    try:
+        for name, upstream in plan.items():
+            # A capability's failure is passed on through its outputs, and stops no other.
+            needs = [
+                allow_failure(futures[n]) if is_capability_stage(n) else futures[n]
+                for n in upstream
+            ]
+            work = partial(steps.run_stage, run, graph, pool, name)
+            submit: Callable[..., Any] = run.task(name, work).submit
+            futures[name] = submit(wait_for=needs)
+        for future in futures.values():
+            future.wait()
+    finally:
+        pool.halt()
 
 
-def _say(stage: str, line: str) -> None:
-    get_run_logger().info("%s", line)
-    log.info("%-16s %s", stage, line)
+def _keep_history(run: Steps, history: History) -> None:
+    """The data goes before the commit that names it."""
+    if history.commit:
+        run.run("commit", partial(steps.commit, run.workspace, run.record))
+    is_pushed = not history.push or run.run("push", partial(steps.push, run.workspace))
+    if history.push_git and is_pushed:
+        run.run("push git", partial(steps.push_git, run.workspace))

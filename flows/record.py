@@ -1,34 +1,75 @@
-"""The record of the last run, for `status` and for the command that started it."""
+"""The records of the last run and of the schedules, for `status` and the notifications."""
 
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.operations import Deployment
+from crowdvoice.core.wording import without_credentials
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.presence import is_present
 
 StageState = Literal["ran", "fresh", "failed", "not reached"]
+RunState = Literal["succeeded", "failed", "running", "crashed"]
+RunKind = Literal["run"] | Deployment
+
+
+def running_folder(workspace: Workspace) -> Path:
+    """Has a file for each flow run that has begun and not ended, named by its id."""
+    return workspace.local / "running"
 
 
 class RunRecord(BaseModel):
-    """A run with no `ended` is still going, or was killed."""
+    """`failures` has a message for each source, stage or step that failed, under its name."""
 
+    kind: RunKind = "run"
+    flow_run: str = ""
     started: datetime
     ended: datetime | None = None
     stages: dict[str, StageState] = {}
-    errors: list[str] = []
+    failures: dict[str, str] = {}
 
     @classmethod
-    def find(cls, workspace: Workspace) -> "RunRecord | None":
-        path = workspace.local / "last_run.json"
+    def find(cls, workspace: Workspace, kind: RunKind = "run") -> "RunRecord | None":
+        path = _record_path(workspace, kind)
         return cls.model_validate(read_json(path)) if path.exists() else None
 
     def save(self, workspace: Workspace) -> None:
-        write_json(workspace.local / "last_run.json", self.model_dump(mode="json"))
+        write_json(_record_path(workspace, self.kind), self.model_dump(mode="json"))
+
+    def fail(self, what: str, why: object) -> None:
+        self.failures[what] = without_credentials(str(why))
 
     @property
-    def state(self) -> Literal["succeeded", "failed", "unfinished"]:
-        if self.ended is None:
-            return "unfinished"
-        return "failed" if self.errors else "succeeded"
+    def errors(self) -> list[str]:
+        return [why if what == "run" else f"{what}: {why}" for what, why in self.failures.items()]
+
+    def state(self, workspace: Workspace) -> RunState:
+        if self.ended is not None:
+            return "failed" if self.failures else "succeeded"
+        is_alive = self.flow_run and is_present(running_folder(workspace) / self.flow_run)
+        return "running" if is_alive else "crashed"
+
+
+class Timetable(BaseModel):
+    """For each deployment that has been served or run: the time after which it is next due."""
+
+    since: dict[Deployment, datetime] = {}
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> "Timetable":
+        paths = (workspace.local / "timetable").glob("*.json")
+        return cls.model_validate({"since": {p.stem: read_json(p)["since"] for p in paths}})
+
+    @staticmethod
+    def mark(workspace: Workspace, deployment: Deployment, time: datetime) -> None:
+        path = workspace.local / "timetable" / f"{deployment}.json"
+        write_json(path, {"since": time.isoformat()})
+
+
+def _record_path(workspace: Workspace, kind: RunKind) -> Path:
+    """Pruning has its own, so that a good one does not hide a failed refresh."""
+    return workspace.local / ("last_prune.json" if kind == "prune" else "last_run.json")

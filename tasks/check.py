@@ -8,35 +8,35 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import RunFailedError
-from crowdvoice.core.files import iter_parquet
+from crowdvoice.core.files import count_rows, iter_parquet
 from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.core.settings import CheckSettings
+from crowdvoice.core.store import part_stamp
 from crowdvoice.core.text import normalise
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.expectations import check_batch, check_store
+from crowdvoice.tasks.drift import find_shifts
+from crowdvoice.tasks.expectations import check_batch, check_shifts, check_store
 from crowdvoice.tasks.graph import code_hash
+from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.verdicts import (
     BatchVerdict,
     Verdicts,
     describe_failures,
+    read_releases,
     save_accepted,
 )
 
 log = logging.getLogger(__name__)
 
 SOURCES_NAMED = 3
+CHECKING_CODE = [f"tasks/{name}.py" for name in ("check", "drift", "expectations", "profiles")]
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
     limits = settings.pipeline.checks
-    basis = hash_values(limits.model_dump(), code_hash("tasks/check.py", "tasks/expectations.py"))
-    earlier = Verdicts.load(workspace)
-    known = {batch.part: batch for batch in earlier.batches if earlier.basis == basis}
-    batches = [
-        known.get(path.stem) or _judge(path, limits)
-        for path in sorted(workspace.raw.glob("reviews/*.parquet"))
-    ]
+    basis = hash_values(limits.model_dump(), code_hash(*CHECKING_CODE))
+    batches = _judge_parts(workspace, limits, basis)
     accepted = [batch for batch in batches if batch.passed]
     summaries = [(batch.texts, batch.commonest_text, batch.copies) for batch in accepted]
     whole = pd.DataFrame(summaries, columns=["texts", "commonest_text", "copies"])
@@ -55,15 +55,38 @@ def run(workspace: Workspace, settings: Settings) -> None:
     log.info("%d of %d batches passed", len(accepted), len(batches))
 
 
-def _judge(path: Path, limits: CheckSettings) -> BatchVerdict:
-    columns = ["review_id", "source", "text", "rating", "rating_max"]
+def _judge_parts(workspace: Workspace, limits: CheckSettings, basis: str) -> list[BatchVerdict]:
+    last, releases = Verdicts.load(workspace), read_releases(workspace)
+    known = {batch.part: batch for batch in last.batches if last.basis == basis}
+    # Drift is judged on arrival. A new release or limit must not take published rows away.
+    settled = {batch.stamp for batch in last.batches if batch.passed}
+    batches: list[BatchVerdict] = []
+    for path in sorted(workspace.raw.glob("reviews/*.parquet")):
+        earlier = [] if part_stamp(path.stem) in settled else batches
+        if batch := known.get(path.stem) or _judge(path, limits, earlier):
+            released = batch.stamp in releases
+            passed = released or all(check.passed for check in batch.checks)
+            batches.append(batch.model_copy(update={"passed": passed, "released": released}))
+    return batches
+
+
+def _judge(path: Path, limits: CheckSettings, earlier: list[BatchVerdict]) -> BatchVerdict | None:
+    """None for a part whose rows were all removed."""
+    frames, profiles = [], list[Profile]()
     try:
-        rows = pd.concat(map(_checked_values, iter_parquet(path, columns)), ignore_index=True)
+        if not count_rows(path):
+            return None
+        for batch in iter_parquet(path, ["review_id", *PROFILED_COLUMNS]):
+            frames.append(_checked_values(batch))
+            profiles += profile_rows(batch)
     except (pa.ArrowInvalid, OSError) as error:
         raise RunFailedError(
             f"{path} is damaged ({error}). Delete it, and the next run restores it from journal/."
         ) from None
-    checks = check_batch(rows, limits)
+    rows, profiles = pd.concat(frames, ignore_index=True), by_feed(profiles)
+    checks = check_batch(rows, limits) + check_shifts(
+        find_shifts(profiles, earlier, limits), limits
+    )
     counts = rows["text"].value_counts()
     return BatchVerdict(
         part=path.stem,
@@ -74,6 +97,7 @@ def _judge(path: Path, limits: CheckSettings) -> BatchVerdict:
         texts=int(counts.sum()),
         commonest_text=str(counts.index[0]) if len(counts) else None,
         copies=int(counts.iloc[0]) if len(counts) else 0,
+        profiles=profiles,
     )
 
 

@@ -6,9 +6,12 @@ import os
 from pathlib import Path
 from typing import Any
 
+from crowdvoice.core.erasure import erase
 from crowdvoice.core.errors import RunFailedError, UserError
+from crowdvoice.core.files import remove_leftovers, write_text
 from crowdvoice.core.sources import Source
-from crowdvoice.core.store import KINDS, Store
+from crowdvoice.core.store import KINDS, Store, part_stamp
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import has_crawled
 from crowdvoice.crawlers.runner import crawl_sources
@@ -18,22 +21,28 @@ log = logging.getLogger(__name__)
 
 # Set by the flow, which crawls in a task of its own.
 NO_CRAWL_VARIABLE = "CROWDVOICE_NO_CRAWL"
+# In journal/parts, and in git: the stamp of the newest part that was collected.
+COLLECTED_FILE = "collected"
+IGNORES_HEADING = "# The parts that are in data/raw. The collect stage keeps this list."
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
     require_locked_parts(workspace)
+    remove_leftovers(workspace.journal, workspace.root / "data")
     if not os.environ.get(NO_CRAWL_VARIABLE):
         _crawl_new_sources(workspace, settings.pipeline.sources)
     store = Store(workspace)
+    erase(workspace, Tombstones.load(workspace))
     store.mirror(workspace.raw, workspace.journal_parts)
     copied = store.mirror(workspace.journal_parts, workspace.raw)
-    log.info("parts: %d, of which %d new", len(_all_parts(store)), copied)
+    parts = _all_parts(store)
+    _mark_collected(workspace, max((part_stamp(path.stem) for path in parts), default=""))
+    log.info("parts: %d, of which %d new", len(parts), copied)
 
 
 def is_collected(workspace: Workspace) -> bool:
     """Whether data/raw has every part. DVC misses one that arrives while it hashes the journal."""
-    parts = _all_parts(Store(workspace))
-    return all((workspace.raw / relative).exists() for relative in parts)
+    return all((workspace.raw / part).exists() for part in _all_parts(Store(workspace)))
 
 
 def require_locked_parts(workspace: Workspace) -> None:
@@ -41,20 +50,31 @@ def require_locked_parts(workspace: Workspace) -> None:
     locked = next(iter(_locked_stage(workspace).get("outs", [])), None)
     if locked is None:
         return
-    found = _all_parts(Store(workspace))
+    found = _places(_all_parts(Store(workspace)))
     listed = _cached_listing(workspace, locked["md5"])
     if listed is not None:
-        complete = listed <= set(found)
+        complete = _places(listed) <= found
     else:
-        # Without the listing, the lock still says how many parts there were, and their size.
-        in_raw = list(workspace.raw.glob("*/*.parquet"))
-        oldest = sorted(found.values(), key=lambda path: path.name)[: locked["nfiles"]]
-        complete = locked["size"] in (_size(in_raw), _size(oldest))
+        # Without the listing, the lock still says how many parts there were.
+        marker = workspace.journal_parts / COLLECTED_FILE
+        newest = marker.read_text().strip() if marker.exists() else ""
+        complete = sum(stamp <= newest for _, stamp in found) >= locked["nfiles"]
     if not complete:
         raise UserError(
             "dvc.lock lists parts of the store that are not here. Get them with `dvc pull`, or "
             "`dvc checkout` if they are in the cache. If they are gone for good, delete dvc.lock."
         )
+
+
+def _mark_collected(workspace: Workspace, newest: str) -> None:
+    """Hide the collected parts from DVC, so that a clone, whose journal is empty, is up to date.
+
+    Both files are in git. Going back to an older commit uncovers the parts that came since.
+    """
+    older = [f"{newest[:at]}[0-{int(d) - 1}]*" for at, d in enumerate(newest) if d in "123456789"]
+    patterns = [f"/parts/*/{start}" for start in (*older, f"{newest}-*")]
+    write_text(workspace.journal / ".dvcignore", "\n".join([IGNORES_HEADING, *patterns, ""]))
+    write_text(workspace.journal_parts / COLLECTED_FILE, f"{newest}\n")
 
 
 def _crawl_new_sources(workspace: Workspace, sources: list[Source]) -> None:
@@ -83,17 +103,19 @@ def _locked_stage(workspace: Workspace) -> dict[str, Any]:
     return stage
 
 
-def _cached_listing(workspace: Workspace, md5: str) -> set[str] | None:
+def _cached_listing(workspace: Workspace, md5: str) -> list[Path] | None:
     from dvc.repo import Repo
 
     with Repo(workspace.root) as repo:
         path = Path(repo.cache.local.oid_to_path(md5))
-    return {entry["relpath"] for entry in json.loads(path.read_bytes())} if path.exists() else None
+    if not path.exists():
+        return None
+    return [Path(entry["relpath"]) for entry in json.loads(path.read_bytes())]
 
 
-def _all_parts(store: Store) -> dict[str, Path]:
-    return {f"{kind}/{path.name}": path for kind in KINDS for path in store.parts(kind).values()}
+def _all_parts(store: Store) -> list[Path]:
+    return [Path(kind, path.name) for kind in KINDS for path in store.parts(kind).values()]
 
 
-def _size(paths: list[Path]) -> int:
-    return sum(path.stat().st_size for path in paths)
+def _places(parts: list[Path]) -> set[tuple[str, str]]:
+    return {(part.parent.name, part_stamp(part.stem)) for part in parts}

@@ -7,12 +7,11 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_json, to_frame, write_json, write_text
 from crowdvoice.models.promotion import Standing
 from crowdvoice.models.storage import load_model, model_id, read_card
 from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.outcome import attempt, explain
+from crowdvoice.tasks.outcome import OUTSIDE_CAUSES, attempt, explain
 from crowdvoice.tasks.train import ATTEMPTS_FILE
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ def run(job: Job) -> None:
     # DVC wants the metrics even of a capability that halted.
     _write_metrics(job, [])
     folder, candidates = job.workspace.evaluation(job.name), job.workspace.candidates(job.name)
-    attempt("evaluate", partial(_evaluate, job), folder, candidates)
+    attempt(job, "evaluate", partial(_evaluate, job), folder, candidates)
 
 
 def measure_model(job: Job, folder: Path) -> Standing:
@@ -46,7 +45,7 @@ def measure_model(job: Job, folder: Path) -> Standing:
 
         faults = job.capability.find_faults(rows, predict(rows), job.options)
         measurement = job.capability.measure(predict, rows)
-    except UserError:
+    except OUTSIDE_CAUSES:
         raise
     except Exception as error:
         return standing.model_copy(update={"faults": [explain(error)]})

@@ -10,6 +10,7 @@ from great_expectations import expectations as gxe
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from crowdvoice.core.settings import CheckSettings
+from crowdvoice.tasks.drift import DRIFT_CHECKS, Shift
 from crowdvoice.tasks.verdicts import CheckResult
 
 
@@ -46,6 +47,19 @@ def check_batch(rows: pd.DataFrame, settings: CheckSettings) -> list[CheckResult
     }
     copies = rows.groupby("text")["text"].transform("size").fillna(0).astype(int)
     return _validate(rows.assign(copies=copies), checks)
+
+
+def check_shifts(shifts: dict[str, Shift], settings: CheckSettings) -> list[CheckResult]:
+    checks = {}
+    for name, shift in shifts.items():
+        setting, _ = DRIFT_CHECKS[name]
+        expectation = gxe.ExpectColumnMaxToBeBetween(
+            column=name, max_value=getattr(settings, setting)
+        )
+        # A source's name may have braces, which are no slots.
+        finding = shift.finding.replace("{", "{{").replace("}", "}}")
+        checks[name] = Check(expectation, f"{finding}; see checks.{setting}")
+    return _validate(pd.DataFrame([{name: each.size for name, each in shifts.items()}]), checks)
 
 
 def check_store(batches: pd.DataFrame, settings: CheckSettings) -> list[CheckResult]:

@@ -12,8 +12,9 @@ from pathlib import Path
 from ruamel.yaml import YAML
 
 from crowdvoice.core.files import write_text
-from crowdvoice.core.hashing import hash_files, hash_text
+from crowdvoice.core.hashing import hash_files
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.merging import ABSENT, merge
 from crowdvoice.tasks.settings import read_yaml
 
 log = logging.getLogger(__name__)
@@ -21,8 +22,8 @@ log = logging.getLogger(__name__)
 CODE_FILE = "code.yaml"
 CODE_FOLDERS = ("crowdvoice", "crawlers", "flows", "models", "tasks")
 CODE_HEADING = "# Hashes of the installed code. `crowdvoice run` keeps them current.\n"
-# In code.yaml: the hash of dvc.yaml as it was written, which tells whether a user has edited it.
-GRAPH_KEY = "graph"
+# dvc.yaml as the last release wrote it, which tells its owner's edits from the next one's changes.
+RELEASED_GRAPH = ".dvc/released.yaml"
 
 
 def code_hash(*sources: str) -> str:
@@ -38,33 +39,31 @@ def code_hash(*sources: str) -> str:
 
 
 def install_graph(workspace: Workspace) -> None:
-    """Write code.yaml, and dvc.yaml too unless its owner has edited it."""
-    graph, hashes = _installed_graph()
+    """Write code.yaml, and bring dvc.yaml up to this release with its owner's edits kept."""
+    text, hashes = _installed_graph()
+    released = workspace.root / RELEASED_GRAPH
+    last = released.read_text("utf-8") if released.exists() else None
+    if last != text:
+        theirs = workspace.graph.read_text("utf-8") if workspace.graph.exists() else last
+        write_text(workspace.graph, text if theirs == last else _merged(workspace, last, text))
+        write_text(released, text)
+    lines = CODE_HEADING + "".join(f'{key}: "{value}"\n' for key, value in hashes.items())
     code_file = workspace.root / CODE_FILE
-    written = read_yaml(code_file).get(GRAPH_KEY) if code_file.exists() else None
-    if not workspace.graph.exists() or written == hash_text(workspace.graph.read_text("utf-8")):
-        written = hash_text(graph)
-        _write_if_changed(workspace.graph, graph)
-    elif written != hash_text(graph):
-        log.warning(
-            "dvc.yaml has your edits, so this release's graph was not put in its place. "
-            "To see that graph, run `crowdvoice init` on a new folder."
-        )
-    lines = [f'{key}: "{value}"\n' for key, value in {GRAPH_KEY: written, **hashes}.items()]
-    _write_if_changed(code_file, CODE_HEADING + "".join(lines))
+    if not code_file.exists() or code_file.read_text("utf-8") != lines:
+        write_text(code_file, lines)
 
 
-def refresh_graph(workspace: Workspace) -> None:
-    """Bring a workspace made by `init` up to the installed release. The checkout needs nothing."""
-    if (workspace.root / CODE_FILE).exists():
-        install_graph(workspace)
+def _merged(workspace: Workspace, last: str | None, text: str) -> str:
+    # For its message, should the file be broken.
+    read_yaml(workspace.graph)
+    yaml = _yaml()
+    graph = merge(yaml.load(last) if last else ABSENT, yaml.load(workspace.graph), yaml.load(text))
+    log.info("dvc.yaml now has this release's stages, and still has your edits.")
+    return _dumped(graph)
 
 
 def _installed_graph() -> tuple[str, dict[str, str]]:
-    yaml = YAML()
-    yaml.width = 120
-    yaml.indent(sequence=4, offset=2)
-    graph = yaml.load(files("crowdvoice.tasks").joinpath("graph.yaml").read_text("utf-8"))
+    graph = _yaml().load(files("crowdvoice.tasks").joinpath("graph.yaml").read_text("utf-8"))
     hashes = {}
     for name, entry in graph["stages"].items():
         stage = entry.get("do", entry)
@@ -74,11 +73,17 @@ def _installed_graph() -> tuple[str, dict[str, str]]:
         hashes[name] = code_hash(*code)
         params = [*stage.pop("params", []), {CODE_FILE: [name]}]
         stage.insert(list(stage).index("deps") + 1, "params", params)
+    return _dumped(graph), hashes
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.width = 120
+    yaml.indent(sequence=4, offset=2)
+    return yaml
+
+
+def _dumped(graph: object) -> str:
     text = StringIO()
-    yaml.dump(graph, text)
-    return text.getvalue(), hashes
-
-
-def _write_if_changed(path: Path, text: str) -> None:
-    if not path.exists() or path.read_text("utf-8") != text:
-        write_text(path, text)
+    _yaml().dump(graph, text)
+    return text.getvalue()

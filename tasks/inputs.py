@@ -31,11 +31,12 @@ class Sides:
 
 @dataclass(frozen=True)
 class Job:
-    """One capability in one workspace."""
+    """One capability in one workspace. With a `failure`, the stage only records that."""
 
     workspace: Workspace
     settings: Settings
     capability: Capability
+    failure: str | None = None
 
     @property
     def name(self) -> str:

@@ -7,12 +7,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from crowdvoice.core.errors import CrowdvoiceError, UserError
+from crowdvoice.core.errors import CrowdvoiceError, RunFailedError, TransientError, UserError
 from crowdvoice.core.files import read_json, write_json
+from crowdvoice.tasks.inputs import Job
 
 log = logging.getLogger(__name__)
 
 FILE_NAME = "outcome.json"
+# The user or the machine is the cause of these, not a method or a capability, so the stage stops.
+OUTSIDE_CAUSES = (UserError, TransientError, OSError, MemoryError)
 
 
 class Outcome(BaseModel):
@@ -36,17 +39,22 @@ class Unsupported(CrowdvoiceError):  # noqa: N818
     """The data cannot support a capability. That is no failure."""
 
 
-def attempt(stage: str, work: Callable[[], None], folder: Path, *before: Path) -> None:
+class StaleResultsError(RunFailedError):
+    """All was published, but a capability had failed."""
+
+
+def attempt(job: Job, stage: str, work: Callable[[], None], folder: Path, *before: Path) -> None:
     """Do a stage's work unless a stage before it halted, and record the outcome in its folder."""
     outcomes = (Outcome.load(earlier) for earlier in before)
     outcome = next((each for each in outcomes if each.state != "done"), Outcome())
-    if outcome.state == "done":
+    if job.failure:
+        outcome = Outcome(state="failed", stage=stage, reason=job.failure)
+    elif outcome.state == "done":
         try:
             work()
         except Unsupported as why:
             outcome = Outcome(state="skipped", stage=stage, reason=str(why))
-        except (UserError, OSError, MemoryError):
-            # The user or the machine is the cause, not this capability: stop, and run again later.
+        except OUTSIDE_CAUSES:
             raise
         except Exception as error:
             outcome = Outcome(state="failed", stage=stage, reason=explain(error))
@@ -55,7 +63,7 @@ def attempt(stage: str, work: Callable[[], None], folder: Path, *before: Path) -
     outcome.save(folder)
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """One line for the records. An error that we did not foresee also logs its traceback."""
     if isinstance(error, CrowdvoiceError):
         return str(error)

@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from functools import partial
 
 from crowdvoice.core.errors import RunFailedError
-from crowdvoice.models.promotion import Standing, choose
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.tombstones import Tombstones
+from crowdvoice.models.promotion import Choice, Standing, choose
 from crowdvoice.models.storage import read_card
 from crowdvoice.tasks.evaluate import Evaluation, measure_model
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.outcome import attempt
-from crowdvoice.tasks.registry import Decision, Registry
+from crowdvoice.tasks.registry import HELD, Decision, Registry
 from crowdvoice.tasks.verdicts import Verdicts
 
 log = logging.getLogger(__name__)
@@ -19,15 +21,25 @@ log = logging.getLogger(__name__)
 def run(job: Job) -> None:
     if not Verdicts.load(job.workspace).store_passed:
         raise RunFailedError("The store has not passed its checks. Run the check stage first.")
-    folder, evaluation = job.workspace.registry(job.name), job.workspace.evaluation(job.name)
-    attempt("promote", partial(_promote, job), folder, evaluation)
-
-
-def _promote(job: Job) -> None:
     registry = Registry(job.workspace, job.name)
+    forgettings = Tombstones.load(job.workspace).forgettings
+    work = partial(_promote, job, registry, forgettings)
+    attempt(job, "promote", work, registry.folder, job.workspace.evaluation(job.name))
+    registry.tidy(forgettings)
+
+
+def _promote(job: Job, registry: Registry, forgettings: int) -> None:
     candidates = Evaluation.load(job.workspace.evaluation(job.name)).candidates
-    champion = _champion_standing(job, registry, candidates)
-    choice = choose(job.capability, candidates, champion, job.options.champion)
+    held, latest = registry.held(), registry.latest()
+    basis = hash_values(candidates, job.options.champion, held and held.model_id, forgettings)
+    if latest and latest.basis == basis:
+        log.info("%s stays: the candidates are the same", latest.champion.method)
+        return
+    champion = _champion_standing(job, registry, candidates, forgettings)
+    if held and champion:
+        choice = _hold(champion, candidates)
+    else:
+        choice = choose(job.capability, candidates, champion, job.options.champion)
     if choice.winner is None:
         refusals = "; ".join(f"{method}: {why}" for method, why in choice.refusals.items())
         raise RunFailedError(f"{choice.reason} ({refusals})")
@@ -39,20 +51,35 @@ def _promote(job: Job) -> None:
         candidates=candidates,
         refusals=choice.refusals,
         is_held_out=job.sides.is_held_out,
+        basis=basis,
+        forgettings=forgettings,
+        is_rollback=choice.reason == HELD,
     )
     registry.record(decision, job.workspace.candidates(job.name) / choice.winner.method)
     log.info("%s serves: %s", choice.winner.method, choice.reason)
 
 
-def _champion_standing(job: Job, registry: Registry, candidates: list[Standing]) -> Standing | None:
-    folder = registry.champion_folder()
-    if folder is None:
+def _hold(held: Standing, candidates: list[Standing]) -> Choice:
+    if held.faults:
+        why = "the held model is not fit to serve; `crowdvoice rollback --release` lets it go"
+        return Choice(None, why, {held.method: "; ".join(held.faults)})
+    others = [each.method for each in candidates if each.model_id != held.model_id]
+    return Choice(held, HELD, dict.fromkeys(others, "waits for the rollback's release"))
+
+
+def _champion_standing(
+    job: Job, registry: Registry, candidates: list[Standing], forgettings: int
+) -> Standing | None:
+    folder, latest = registry.champion_folder(), registry.latest()
+    if folder is None or latest is None:
         return None
     same = (each for each in candidates if each.model_id == folder.name)
     card = read_card(folder)
-    if card["encoder"] != job.settings.pipeline.encoder:
-        fault = f"was trained with the encoder {card['encoder']}"
-        return Standing(method=card["method"], model_id=folder.name, faults=[fault])
+    unfit = partial(Standing, method=card["method"], model_id=folder.name)
+    if latest.forgettings < forgettings:
+        return unfit(faults=["may have been trained on reviews that are now forgotten"])
+    if card["encoder"] != job.settings.pipeline.encoder and not registry.held():
+        return unfit(faults=[f"was trained with the encoder {card['encoder']}"])
     standing = next(same, None) or measure_model(job, folder)
     misses_a_domain = not job.sides.training["domain"].isin(card["domains"]).all()
     return standing.model_copy(update={"misses_a_domain": misses_a_domain})

@@ -2,15 +2,14 @@
 
 import logging
 import shutil
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.files import (
+    Provenance,
     read_json,
     read_parquet,
     to_frame,
@@ -20,17 +19,18 @@ from crowdvoice.core.files import (
     write_parquet_batches,
 )
 from crowdvoice.core.folders import replacing_folders
-from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.report.site import Health, write_pages
-from crowdvoice.tasks.graph import code_hash
+from crowdvoice.tasks.outcome import StaleResultsError
 from crowdvoice.tasks.prepared import Prepared
+from crowdvoice.tasks.provenance import current_parts, provenance, result_settings
 from crowdvoice.tasks.score import CARD, SCORES
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.standings import capability_standings
-from crowdvoice.tasks.verdicts import Verdicts, accepted_parts
+from crowdvoice.tasks.verdicts import Verdicts
 from crowdvoice.trends.tables import write_trends
 
 log = logging.getLogger(__name__)
@@ -45,40 +45,42 @@ def run(workspace: Workspace, settings: Settings) -> None:
     standings = capability_standings(workspace)
     targets = workspace.insights, workspace.report.parent
     with replacing_folders(workspace.scratch, *targets) as [insights, report]:
-        _write_reviews_and_items(prepared, insights)
+        _write_reviews_and_items(prepared, insights, provenance(workspace, settings, ["checks"]))
         published = {
             name: _copy_scores(workspace.scores(name), insights / f"{name}.parquet", standing)
             for name, standing in standings.items()
         }
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
-        write_trends(insights, settings.pipeline.report)
+        themes = published["themes"].get("model")
+        made_from = provenance(workspace, settings, ["themes", "report"], themes)
+        write_trends(insights, settings.pipeline.report, made_from)
         health = Health(prepared.rejections(), standings, Verdicts.load(workspace).model_dump())
         write_pages(report, insights, health, settings.pipeline.report)
     log.info("published %s", workspace.insights)
 
     if failed := [f"{n} ({s['problem']})" for n, s in standings.items() if s["state"] == "failed"]:
-        raise RunFailedError(
+        raise StaleResultsError(
             f"Failed: {', '.join(failed)}. Its last results are published, marked as stale. "
             "`crowdvoice run` tries it again."
         )
 
 
-def _write_reviews_and_items(prepared: Prepared, folder: Path) -> None:
+def _write_reviews_and_items(prepared: Prepared, folder: Path, made_from: Provenance) -> None:
     index = prepared.index()
     batches = (
         prepared.read(index[start : start + ROWS_A_BATCH], PUBLISHED_REVIEW_SCHEMA.names)
         for start in range(0, len(index), ROWS_A_BATCH)
     )
-    write_parquet_batches(folder / "reviews.parquet", batches, PUBLISHED_REVIEW_SCHEMA)
-    write_items(folder, read_parquet(prepared.items_path))
+    write_parquet_batches(folder / "reviews.parquet", batches, PUBLISHED_REVIEW_SCHEMA, made_from)
+    write_items(folder, read_parquet(prepared.items_path), made_from)
 
 
-def write_items(folder: Path, described: pa.Table) -> None:
+def write_items(folder: Path, described: pa.Table, made_from: Provenance = None) -> None:
     """Beside the folder's reviews.parquet."""
     columns = [*ITEM_KEY, "item_name", "duplicate_of"]
     reviews = to_frame(read_parquet(folder / "reviews.parquet", columns))
     items = _items(reviews, to_frame(described))
-    write_parquet(folder / "items.parquet", to_table(items, PUBLISHED_ITEM_SCHEMA))
+    write_parquet(folder / "items.parquet", to_table(items, PUBLISHED_ITEM_SCHEMA), made_from)
 
 
 def _items(reviews: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
@@ -102,14 +104,11 @@ def _copy_scores(folder: Path, target: Path, standing: dict[str, Any]) -> dict[s
 def _manifest(
     workspace: Workspace, settings: Settings, capabilities: dict[str, Any]
 ) -> dict[str, Any]:
-    parts = accepted_parts(workspace, "reviews") + accepted_parts(workspace, "items")
-    chosen = settings.pipeline.model_dump(mode="json", exclude={"sources"})
-    for name, choices in settings.capabilities.items():
-        methods = {method: each.model_dump(mode="json") for method, each in choices.methods.items()}
-        chosen[name] = {**choices.options.model_dump(mode="json"), **methods}
+    made_from = provenance(workspace, settings, [])
     return {
-        "data": {"hash": hash_values(parts), "parts": parts},
-        "settings": chosen,
-        "code": {"version": version("crowdvoice"), "hash": code_hash("models", "crowdvoice/core")},
+        "data": {"hash": made_from["data"], "parts": current_parts(workspace)},
+        "settings": result_settings(settings),
+        "code": made_from["code"],
+        "forgettings": Tombstones.load(workspace).forgettings,
         "capabilities": capabilities,
     }

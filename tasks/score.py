@@ -1,17 +1,20 @@
 """score: the champion predicts for each unit whose reviews, settings, code or model changed."""
 
 import logging
+import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.files import read_parquet, to_frame, write_json, write_parquet
+from crowdvoice.core.files import read_json, read_parquet, to_frame, write_json, write_parquet
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import Model, sort_by_unit
 from crowdvoice.models.storage import load_model, read_card
@@ -20,6 +23,7 @@ from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.mapping import map_pieces
 from crowdvoice.tasks.outcome import attempt
 from crowdvoice.tasks.prepared import Prepared, in_batches
+from crowdvoice.tasks.provenance import provenance
 from crowdvoice.tasks.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -33,14 +37,18 @@ Piece = tuple[pd.DataFrame, pd.DataFrame]
 
 def run(job: Job) -> None:
     before = job.workspace.registry(job.name), *job.need_folders
-    attempt("score", partial(_score, job), job.workspace.scores(job.name), *before)
+    folder, forgettings = job.workspace.scores(job.name), Tombstones.load(job.workspace).forgettings
+    # Even if this stage fails: stale scores are published, and may quote a forgotten review.
+    if (folder / CARD).exists() and read_json(folder / CARD).get("forgettings", 0) < forgettings:
+        shutil.rmtree(folder)
+    attempt(job, "score", partial(_score, job, forgettings), folder, *before)
 
 
-def _score(job: Job) -> None:
+def _score(job: Job, forgettings: int) -> None:
     folder, unit = job.workspace.scores(job.name), job.capability.unit_columns
     champion = Registry(job.workspace, job.name).champion_folder()
     assert champion is not None
-    card = {"model": champion.name, "options": job.options.for_prediction()}
+    card: dict[str, Any] = {"model": champion.name, "options": job.options.for_prediction()}
     index = Prepared(job.workspace).index()
     items = Prepared(job.workspace).items()[: None if job.capability.reads_items else 0]
     keys = _unit_keys(job, index, items, hash_values(card, code_hash("models", "crowdvoice/core")))
@@ -53,10 +61,13 @@ def _score(job: Job) -> None:
         pieces = _pieces(index, items, keys.loc[~is_scored, unit])
         tables += map_pieces(partial(_predict, job, load_model(champion)), pieces)
 
+    scores = sort_by_unit(pa.concat_tables(tables), job.capability)
+    made_from = provenance(job.workspace, job.settings, ["encoder", job.name], champion.name)
+    card |= {"facts": read_card(champion)["facts"], "made_from": made_from}
     with replacing_folders(job.workspace.scratch, folder) as [aside]:
-        write_parquet(aside / SCORES, sort_by_unit(pa.concat_tables(tables), job.capability))
+        write_parquet(aside / SCORES, scores, made_from)
         write_parquet(aside / KEYS, pa.Table.from_pandas(keys, preserve_index=False))
-        write_json(aside / CARD, card | {"facts": read_card(champion)["facts"]})
+        write_json(aside / CARD, card | {"forgettings": forgettings})
     log.info("%s", f"scored {(~is_scored).sum():,} of {len(keys):,} {job.capability.unit}s")
 
 

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from crowdvoice.core.errors import UserError, suggest
+from crowdvoice.core.operations import History, Inbox, Retries, Schedules
 from crowdvoice.core.section import Section, parse_section
 from crowdvoice.core.settings import (
     CheckSettings,
@@ -29,11 +30,16 @@ class PipelineSettings(Section):
     """auto downloads a small pretrained model, word2vec needs no download; or a model's folder."""
     sources: list[Source] = Field([])
     """What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}."""
+    inboxes: list[Inbox] = Field([])
+    """Folders whose new files it imports: a list of {folder: inbox, domain: shop, map: {...}}."""
     checks: CheckSettings = CheckSettings()
     snapshot: SnapshotSettings = SnapshotSettings()
     embed: EmbedSettings = EmbedSettings()
     training: TrainingSettings = TrainingSettings()
     report: ReportSettings = ReportSettings()
+    schedules: Schedules = Schedules()
+    retries: Retries = Retries()
+    history: History = History()
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """snapshot: the rows that training and evaluation see. It stands still between retrainings."""
 
 import logging
+import os
 import secrets
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -19,6 +21,7 @@ from crowdvoice.core.files import (
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.graph import code_hash
 from crowdvoice.tasks.prepare import ANALYSIS_CODE
@@ -28,6 +31,9 @@ from crowdvoice.tasks.settings import Settings
 log = logging.getLogger(__name__)
 
 MEMBER_SCHEMA = pa.schema(map(INDEX_SCHEMA.field, ("review_id", "domain", "text_hash")))
+# Set by a scheduled refresh, which leaves mere growth to the retraining.
+REFRESH_VARIABLE = "CROWDVOICE_REFRESH"
+TOO_LITTLE = "too little is new to retrain"
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
@@ -38,11 +44,15 @@ def run(workspace: Workspace, settings: Settings) -> None:
     card = {
         "basis": hash_values(limits.max_reviews, code_hash(*ANALYSIS_CODE, "tasks/snapshot.py")),
         "request": read_json(request)["id"] if request.exists() else None,
+        "forgettings": Tombstones.load(workspace).forgettings,
     }
     items = prepared.items().merge(index[ITEM_KEY].drop_duplicates())
-    reason = _why_move(workspace, index, items, card, limits.retrain_growth)
-    if reason is None:
-        log.info("stays: too little is new to retrain")
+    reason = _why_it_must_move(workspace, index, card)
+    growth = None if reason else _growth(workspace, index, items, limits.retrain_growth)
+    is_put_off = growth is not None and REFRESH_VARIABLE in os.environ
+    write_json(_due_file(workspace), {"reason": growth if is_put_off else None})
+    if is_put_off or not (reason := reason or growth):
+        log.info("stays: %s", f"{growth}, for the next retraining" if growth else TOO_LITTLE)
         return
     rows = _sample(index[index["duplicate_of"].isna()], limits.max_reviews)
     with replacing_folders(workspace.scratch, workspace.snapshot) as [folder]:
@@ -57,6 +67,12 @@ def request_retraining(workspace: Workspace) -> None:
     write_json(workspace.retrain_request, {"id": secrets.token_hex(8)})
 
 
+def why_retraining_is_due(workspace: Workspace) -> str | None:
+    """The growth that a refresh left for later, if any."""
+    path = _due_file(workspace)
+    return read_json(path)["reason"] if path.exists() else None
+
+
 def read_snapshot(workspace: Workspace, columns: Sequence[str]) -> pd.DataFrame:
     wanted = list(dict.fromkeys(columns))
     return to_frame(read_parquet(workspace.snapshot / "reviews.parquet", wanted))
@@ -66,31 +82,43 @@ def read_snapshot_items(workspace: Workspace) -> pd.DataFrame:
     return to_frame(read_parquet(workspace.snapshot / "items.parquet"))
 
 
-def _why_move(
-    workspace: Workspace,
-    index: pd.DataFrame,
-    items: pd.DataFrame,
-    card: dict[str, Any],
-    growth: float,
+def _due_file(workspace: Workspace) -> Path:
+    return workspace.local / "retraining_due.json"
+
+
+def _members(workspace: Workspace) -> pd.DataFrame:
+    return to_frame(read_parquet(workspace.snapshot / "members.parquet"))
+
+
+def _why_it_must_move(
+    workspace: Workspace, index: pd.DataFrame, card: dict[str, Any]
 ) -> str | None:
     if not (workspace.snapshot / "snapshot.json").exists():
         return "there was no snapshot"
     earlier = read_json(workspace.snapshot / "snapshot.json")
     if card["basis"] != earlier["basis"]:
         return "its settings or code changed"
-    members = to_frame(read_parquet(workspace.snapshot / "members.parquet"))
+    members = _members(workspace)
+    reasons = {
+        "retraining was asked for": card["request"] not in (None, earlier["request"]),
+        "reviews were forgotten": card["forgettings"] != earlier["forgettings"],
+        "reviews were removed": not members["review_id"].isin(index["review_id"]).all(),
+        "there is a new domain": not index["domain"].isin(members["domain"]).all(),
+    }
+    return next((reason for reason, holds in reasons.items() if holds), None)
+
+
+def _growth(
+    workspace: Workspace, index: pd.DataFrame, items: pd.DataFrame, enough: float
+) -> str | None:
+    members = _members(workspace)
     new = len(index) - len(index.merge(members, on=["review_id", "text_hash"]))
     with_members = index.loc[index["review_id"].isin(members["review_id"]), ITEM_KEY]
     known = items.merge(with_members.drop_duplicates()).drop(columns="name")
     redescribed = len(known) - len(known.merge(read_snapshot_items(workspace)))
-    reasons = {
-        "retraining was asked for": card["request"] not in (None, earlier["request"]),
-        "reviews were removed": not members["review_id"].isin(index["review_id"]).all(),
-        "there is a new domain": not index["domain"].isin(members["domain"]).all(),
-        f"{redescribed:,} items were described anew": redescribed > growth * len(known),
-        f"{new:,} reviews are new or revised": new > 0 and new / len(members) >= growth,
-    }
-    return next((reason for reason, holds in reasons.items() if holds), None)
+    if redescribed > enough * len(known):
+        return f"{redescribed:,} items were described anew"
+    return f"{new:,} reviews are new or revised" if new and new / len(members) >= enough else None
 
 
 def _sample(index: pd.DataFrame, most: int) -> pd.DataFrame:

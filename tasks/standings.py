@@ -6,7 +6,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.interface import Capability
 from crowdvoice.tasks.outcome import Outcome
-from crowdvoice.tasks.registry import Decision, Registry
+from crowdvoice.tasks.registry import HELD, Decision, Registry
 
 
 def capability_standings(workspace: Workspace) -> dict[str, dict[str, Any]]:
@@ -15,13 +15,17 @@ def capability_standings(workspace: Workspace) -> dict[str, dict[str, Any]]:
 
 def _standing(workspace: Workspace, capability: Capability) -> dict[str, Any]:
     outcome = Outcome.find(workspace.scores(capability.name))
-    decision = Registry(workspace, capability.name).latest()
+    registry = Registry(workspace, capability.name)
+    decision, held = registry.latest(), registry.held()
+    if decision and held and held.model_id != decision.champion.model_id:
+        decision = decision.model_copy(update={"champion": held, "reason": HELD})
     return {
         "state": outcome.state if outcome else "not run",
         "problem": f"{outcome.stage}: {outcome.reason}" if outcome and outcome.reason else None,
         "champion": decision and decision.champion.method,
         "model": decision and decision.champion.model_id,
         "reason": decision and decision.reason,
+        "is_held": held is not None,
         "measure": capability.measure_name,
         "unit": capability.unit,
         "is_held_out": decision and decision.is_held_out,
@@ -33,7 +37,7 @@ def _leaderboard(decision: Decision) -> list[dict[str, Any]]:
     """Best score first. A champion from an earlier training has a row of its own."""
     serving = decision.champion.model_id
     rows = [
-        {**each.model_dump(), "verdict": decision.refusals.get(each.method)}
+        {**each.model_dump(), "verdict": decision.refusals.get(each.method, "was rolled back")}
         for each in decision.candidates
         if each.model_id != serving
     ]

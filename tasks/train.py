@@ -27,8 +27,10 @@ ATTEMPTS_FILE = "attempts.json"
 def run(job: Job) -> None:
     # DVC wants the folder even of a capability that has no loss curve.
     job.workspace.losses(job.name).mkdir(parents=True, exist_ok=True)
-    attempt("train", partial(_train, job), job.workspace.candidates(job.name), *job.need_folders)
-    SavedProgress(job.workspace.progress(job.name)).clear()
+    folder = job.workspace.candidates(job.name)
+    attempt(job, "train", partial(_train, job), folder, *job.need_folders)
+    if not job.failure:
+        SavedProgress(job.workspace.progress(job.name)).clear()
 
 
 def _train(job: Job) -> None:
@@ -55,7 +57,7 @@ def _train(job: Job) -> None:
         try:
             model = fit_model(capability, name, labelled, unlabelled, context, settings, previous)
         except Exception as error:
-            if isinstance(error, UserError) and not isinstance(error, UnsuitableError):
+            if isinstance(error, UserError | OSError) and not isinstance(error, UnsuitableError):
                 raise
             errors[name] = explain(error)
             log.warning("%s could not be trained: %s", name, errors[name])

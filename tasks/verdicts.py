@@ -1,10 +1,15 @@
 """What the checks found, as `check` stores it and later stages, status and the report read it."""
 
+from datetime import datetime
+from typing import Any
+
 from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.store import Kind
+from crowdvoice.core.store import TIME_FORMAT, Kind, part_stamp
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.profiles import Profile
 
 
 class CheckResult(BaseModel):
@@ -14,6 +19,8 @@ class CheckResult(BaseModel):
 
 
 class BatchVerdict(BaseModel):
+    """A batch that was `released` has `passed`, whatever its checks found."""
+
     part: str
     passed: bool
     checks: list[CheckResult]
@@ -22,10 +29,16 @@ class BatchVerdict(BaseModel):
     texts: int = 0
     commonest_text: str | None = None
     copies: int = 0
+    profiles: list[Profile] = []
+    released: bool = False
+
+    @property
+    def stamp(self) -> str:
+        return part_stamp(self.part)
 
     def describe(self) -> str:
         origin = f" from {', '.join(self.sources)}" if self.sources else ""
-        return f"batch {self.part}{origin}: {describe_failures(self.checks)}"
+        return f"batch {self.stamp}{origin}: {describe_failures(self.checks)}"
 
 
 class Verdicts(BaseModel):
@@ -50,6 +63,33 @@ class Verdicts(BaseModel):
     @property
     def quarantined(self) -> list[BatchVerdict]:
         return [batch for batch in self.batches if not batch.passed]
+
+
+def read_releases(workspace: Workspace) -> list[str]:
+    """The stamps of the parts that count as passed."""
+    return read_json(workspace.releases)["parts"] if workspace.releases.exists() else []
+
+
+def write_releases(workspace: Workspace, stamps: list[str]) -> None:
+    write_json(workspace.releases, {"parts": sorted(set(stamps))})
+
+
+def undecided_batches(workspace: Workspace, verdicts: Verdicts) -> list[BatchVerdict]:
+    """The quarantined batches, less those released or dropped since the last run."""
+    decided = {*read_releases(workspace), *Tombstones.load(workspace).batches}
+    return [batch for batch in verdicts.quarantined if batch.stamp not in decided]
+
+
+def rows_by_source(verdicts: Verdicts) -> list[dict[str, Any]]:
+    """For each feed: its rows that passed, those that did not, and the day that the last came."""
+    feeds: dict[tuple[str, str], dict[str, Any]] = {}
+    for batch in verdicts.batches:
+        for profile in batch.profiles:
+            blank = {"source": profile.source, "domain": profile.domain}
+            row = feeds.setdefault(profile.feed, blank | {"passed": 0, "quarantined": 0})
+            row["passed" if batch.passed else "quarantined"] += profile.rows
+            row["latest"] = f"{datetime.strptime(batch.stamp, TIME_FORMAT):%Y-%m-%d}"
+    return [feeds[feed] for feed in sorted(feeds)]
 
 
 def describe_failures(checks: list[CheckResult]) -> str:

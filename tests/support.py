@@ -5,6 +5,7 @@ import random
 from functools import cache
 
 import pandas as pd
+import pyarrow.parquet as pq
 
 import crowdvoice
 from crowdvoice.core.files import read_parquet, to_frame
@@ -152,9 +153,9 @@ def add(workspace, rows):
     return crowdvoice.import_files(pd.DataFrame(rows), workspace.root, rating_max=5)
 
 
-def run_stages(workspace, until="publish"):
+def run_stages(workspace, until="publish", capabilities=CAPABILITIES):
     shared = [(stage, None) for stage in ("collect", "check", "prepare", "snapshot", "embed")]
-    own = [(stage, name) for name in CAPABILITIES for stage in CAPABILITY_STAGES]
+    own = [(stage, name) for name in capabilities for stage in CAPABILITY_STAGES]
     for stage, capability in [*shared, *own, ("publish", None)]:
         run_stage(workspace, stage, capability)
         if stage == until:
@@ -163,6 +164,17 @@ def run_stages(workspace, until="publish"):
 
 def published(workspace, table):
     return to_frame(read_parquet(workspace.insights / f"{table}.parquet"))
+
+
+def holders_of(text, folder):
+    """The files under a folder that hold a text, Parquet's compressed pages included."""
+
+    def holds(path, data):
+        rows = str(pq.read_table(path).to_pylist()) if data.startswith(b"PAR1") else ""
+        return text in rows or text.encode() in data
+
+    found = contents(folder).items()
+    return [path.relative_to(folder).as_posix() for path, data in found if holds(path, data)]
 
 
 def contents(*folders):

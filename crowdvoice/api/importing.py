@@ -12,15 +12,15 @@ from crowdvoice.core.files import to_frame
 from crowdvoice.core.output import check_output_path, write_batches
 from crowdvoice.core.readers.items import read_items
 from crowdvoice.core.readers.options import ReadOptions
-from crowdvoice.core.readers.pages import read_page
-from crowdvoice.core.readers.reading import Reading, read_dataframe, read_source
+from crowdvoice.core.readers.reading import Reading, read_dataframe
 from crowdvoice.core.readers.report import ImportReport
-from crowdvoice.core.readers.sources import PAGES, Source, find_sources
+from crowdvoice.core.readers.sources import find_sources
 from crowdvoice.core.readers.storing import store_readings
 from crowdvoice.core.readers.tables import normalise, read_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
+from crowdvoice.tasks.readings import read_any
 
 Files = PathLike | Iterable[PathLike] | pd.DataFrame
 
@@ -115,13 +115,4 @@ def _readings(files: Files, options: ReadOptions, out: Path | None = None) -> It
     sources = find_sources(_paths(files))
     if out and out.exists() and any(out.samefile(source.path) for source in sources):
         raise UserError(f"--out {out} is one of the files to read. Give it another name.")
-    return (reading for source in sources for reading in _read_source(source, options))
-
-
-def _read_source(source: Source, options: ReadOptions) -> Iterable[Reading]:
-    if source.suffix not in PAGES:
-        return read_source(source, options)
-    # Only a page is worth the time that the crawlers take to load.
-    from crowdvoice.crawlers.saved import read_saved_page
-
-    return [read_page(source, options, read_saved_page)]
+    return (reading for source in sources for reading in read_any(source, options))

@@ -7,8 +7,10 @@ from pathlib import Path
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
+from crowdvoice.flows import serving
 from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.launch import launch
+from crowdvoice.flows.notifications import notify
 from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.settings import load_settings
 
@@ -28,7 +30,7 @@ def run(
     retrain: bool = False,
     crawl: bool = True,
 ) -> RunResult:
-    """Run the Prefect flow: crawl the sources, then each stage that is out of date.
+    """Run the Prefect flow: collect from the sources and inboxes, then each stale stage.
 
     Args:
         workspace: its folder.
@@ -42,14 +44,33 @@ def run(
     """
     opened = Workspace.open(workspace)
     targets = [stages] if isinstance(stages, str) else list(stages)
-    sources = load_settings(opened.params).pipeline.sources
+    try:
+        settings = load_settings(opened.params).pipeline
+    except UserError:
+        # Under cron, nobody reads the message.
+        notify(opened)
+        raise
     if targets:
         DvcGraph(opened).plan(targets)
     require_locked_parts(opened)
-    if not Store(opened).parts() and not (crawl and sources):
+    if not Store(opened).parts() and not (crawl and settings.sources) and not settings.inboxes:
         raise UserError(
             f"{opened.root} has no reviews yet. Add some with `crowdvoice import FILE`, or list "
-            "sources in params.yaml."
+            "sources or inboxes in params.yaml."
         )
     record = launch(opened, targets, retrain, crawl)
     return RunResult(dict(record.stages), opened.report if "publish" in record.stages else None)
+
+
+def serve(workspace: PathLike = ".", *, host: str = "127.0.0.1", port: int = 4200) -> None:
+    """Run the schedules in params.yaml until interrupted.
+
+    It starts a Prefect server and its UI on `host` and `port`, unless PREFECT_API_URL names one.
+
+    Raises:
+        UserError: if a setting is wrong, the port is taken, or the workspace is served already.
+        RunFailedError: if the server or the scheduler died.
+    """
+    opened = Workspace.open(workspace)
+    load_settings(opened.params)
+    serving.serve(opened, host, port)

@@ -1,36 +1,51 @@
 """How a workspace stands. It reads only, so it answers during a run too."""
 
+from contextlib import suppress
 from typing import Any
 
+from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import count_rows, read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.store import Store
+from crowdvoice.core.store import Store, part_stamp
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import last_crawls
+from crowdvoice.flows.launch import served_api
+from crowdvoice.flows.problems import UNHEALTHY, due_times, find_problems
 from crowdvoice.flows.record import RunRecord
 from crowdvoice.tasks.prepared import Prepared
+from crowdvoice.tasks.settings import load_settings
+from crowdvoice.tasks.snapshot import why_retraining_is_due
 from crowdvoice.tasks.standings import capability_standings
-from crowdvoice.tasks.verdicts import Verdicts
+from crowdvoice.tasks.verdicts import Verdicts, rows_by_source, undecided_batches
 
 
 def status(workspace: PathLike = ".") -> dict[str, Any]:
-    """Rows, crawls, the last run, the checks and each champion, as plain JSON values."""
+    """Rows, crawls, the last run, the checks and each champion, as plain JSON values.
+
+    `healthy` is false if the last run failed or crashed, or if a scheduled one is overdue.
+    """
     opened = Workspace.open(workspace)
     verdicts = Verdicts.load(opened)
-    run = RunRecord.find(opened)
+    problems, held = find_problems(opened), undecided_batches(opened, verdicts)
+    run = _run(opened, RunRecord.find(opened))
+    has_failed = run is not None and run["state"] == "failed"
     return {
         "workspace": str(opened.root),
+        "healthy": not has_failed and not any(each.kind in UNHEALTHY for each in problems),
+        "problems": [{"kind": each.kind, "text": each.text} for each in problems],
         "rows": _rows(opened, verdicts),
         "crawls": [
             {**record.model_dump(mode="json"), "failed": record.failed, "text": record.describe()}
             for record in last_crawls(opened)
         ],
-        "last_run": {"state": run.state, **run.model_dump(mode="json")} if run else None,
+        "last_run": run,
+        "last_prune": _run(opened, RunRecord.find(opened, "prune")),
+        "schedules": _schedules(opened),
         "checks": {
             "batches_passed": len(verdicts.batches) - len(verdicts.quarantined),
             "quarantined": [
                 {**batch.model_dump(include={"part", "rows", "checks"}), "text": batch.describe()}
-                for batch in verdicts.quarantined
+                for batch in held
             ],
             "store": [check.model_dump() for check in verdicts.store],
         },
@@ -39,13 +54,35 @@ def status(workspace: PathLike = ".") -> dict[str, Any]:
     }
 
 
+def _run(workspace: Workspace, run: RunRecord | None) -> dict[str, Any] | None:
+    if run is None:
+        return None
+    plain = run.model_dump(mode="json", exclude={"failures"})
+    return {"state": run.state(workspace), **plain, "errors": run.errors}
+
+
+def _schedules(workspace: Workspace) -> dict[str, Any]:
+    due = {}
+    # A mistake in the settings is among the problems.
+    with suppress(UserError):
+        due = due_times(workspace, load_settings(workspace.params).pipeline.schedules)
+    return {
+        "served_at": served_api(workspace),
+        "due": {name: time.isoformat() for name, time in due.items()},
+        "retraining_due": why_retraining_is_due(workspace),
+    }
+
+
 def _rows(workspace: Workspace, verdicts: Verdicts) -> dict[str, Any]:
     stored = {name: count_rows(path) for name, path in Store(workspace).parts().items()}
-    checked = {batch.part for batch in verdicts.batches}
+    checked = {batch.stamp for batch in verdicts.batches}
     rows: dict[str, Any] = {
         "stored": sum(stored.values()),
-        "unchecked": sum(count for name, count in stored.items() if name not in checked),
-        "quarantined": sum(batch.rows for batch in verdicts.quarantined),
+        "unchecked": sum(
+            count for name, count in stored.items() if part_stamp(name) not in checked
+        ),
+        "quarantined": sum(batch.rows for batch in undecided_batches(workspace, verdicts)),
+        "sources": rows_by_source(verdicts),
         "prepared": 0,
         "rejected": {},
         "domains": {},

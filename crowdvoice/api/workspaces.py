@@ -10,8 +10,9 @@ from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import write_text
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.sample.sources import SAMPLE_SOURCES
-from crowdvoice.tasks.graph import CODE_FILE, install_graph
+from crowdvoice.tasks.graph import CODE_FILE
 from crowdvoice.tasks.params_file import render_params
+from crowdvoice.tasks.upgrade import install_files
 
 GIT_IGNORES = """
 /.crowdvoice/
@@ -37,7 +38,7 @@ def init(folder: PathLike, *, sample: bool = False) -> Path:
     workspace = Workspace(Path(folder).expanduser().resolve())
     root = workspace.root
     _refuse_clashes(workspace)
-    for needed in (workspace.journal_parts, workspace.retrain_request.parent):
+    for needed in (workspace.journal_parts, workspace.requests):
         write_text(needed / ".gitkeep", "")
     workspace.salt()
     with (root / ".gitignore").open("a", encoding="utf-8") as ignores:
@@ -50,7 +51,7 @@ def init(folder: PathLike, *, sample: bool = False) -> Path:
     with Repo(str(root)) as repo, repo.config.edit() as config:
         for section, values in DVC_CONFIG.items():
             config[section].update(values)
-    install_graph(workspace)
+    install_files(workspace)
     write_text(workspace.params, render_params(SAMPLE_SOURCES if sample else ()))
     return root
 

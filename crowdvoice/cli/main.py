@@ -14,6 +14,8 @@ COMMAND_MODULES = (
     "fetching",
     "running",
     "status",
+    "upkeep",
+    "quarantine",
     "report",
     "digest",
     "rank",

@@ -1,5 +1,7 @@
-"""`crowdvoice run`, and the `stage` command that dvc.yaml calls."""
+"""`crowdvoice run` and `serve`, and the `stage` command that dvc.yaml calls."""
 
+import signal
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -20,12 +22,32 @@ def run(
     ] = False,
     no_crawl: Annotated[bool, typer.Option("--no-crawl", help="Reach no site.")] = False,
 ) -> None:
-    """Crawl the sources, then run each stage that is out of date."""
+    """Crawl the sources, read the inboxes, then run each stage that is out of date."""
+    _stop_on_sigterm()
     result = crowdvoice.run(workspace, stages or (), retrain=retrain, crawl=not no_crawl)
     ran = sum(state == "ran" for state in result.stages.values())
     console.print(f"Ran {ran} of {len(result.stages)} stages.")
     if result.report:
         console.print(f"Report: {result.report}")
+
+
+@app.command()
+def serve(
+    workspace: WorkspaceOption = Path(),
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where Prefect's server listens.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=1, max=65535)] = 4200,
+) -> None:
+    """Run the schedules in params.yaml, with Prefect's server and UI, until stopped."""
+    with suppress(KeyboardInterrupt):
+        _stop_on_sigterm()
+        crowdvoice.serve(workspace, host=host, port=port)
+
+
+def _stop_on_sigterm() -> None:
+    """As on Ctrl-C, so that what is running is recorded as stopped, not as crashed."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @app.command(hidden=True)

@@ -10,6 +10,7 @@ import typer
 
 import crowdvoice
 from crowdvoice.cli.common import WorkspaceOption, app, console, printable
+from crowdvoice.core.wording import counted
 
 
 @app.command()
@@ -17,15 +18,27 @@ def status(
     workspace: WorkspaceOption = Path(),
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")] = False,
 ) -> None:
-    """Show the rows, the last run, the checks, and each champion with its reason."""
+    """Show the rows, the last run, the checks, and each champion with its reason.
+
+    Exits with 1 if the last run failed or crashed, or if a scheduled one is overdue.
+    """
     found = crowdvoice.status(workspace)
     if as_json:
         typer.echo(json.dumps(found, indent=1))
-        return
+    else:
+        _print(found)
+    if not found["healthy"]:
+        raise typer.Exit(1)
+
+
+def _print(found: dict[str, Any]) -> None:
     sections = {
+        "Problems": (problem["text"] for problem in found["problems"]),
         "Rows": _rows(found["rows"]),
+        "Sources": map(_source, found["rows"]["sources"]),
         "Crawls": (crawl["text"] for crawl in found["crawls"]),
         "Last run": _last_run(found["last_run"]),
+        "Schedule": _schedules(found["schedules"]),
         "Checks": _checks(found["checks"]),
         **{name.title(): _capability(each) for name, each in found["capabilities"].items()},
         "Report": filter(None, [found["report"]]),
@@ -41,23 +54,40 @@ def _rows(rows: dict[str, Any]) -> Iterator[str]:
     parts = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     yield f"{rows['stored']:,} stored" + (f": {parts}" if parts else "")
     for name, domain in rows["domains"].items():
-        yield f"{name}: reviews {domain['reviews']:,}, items {domain['items']:,}"
+        reviews, items = counted(domain["reviews"], "review"), counted(domain["items"], "item")
+        yield f"{name}: {reviews} of {items}"
+
+
+def _source(feed: dict[str, Any]) -> str:
+    held = f", {feed['quarantined']:,} quarantined" if feed["quarantined"] else ""
+    name = f"{feed['source']} ({feed['domain']})"
+    return f"{name}: {feed['passed']:,} passed{held}; the latest came on {feed['latest']}"
+
+
+def _schedules(schedules: dict[str, Any]) -> Iterator[str]:
+    if schedules["served_at"] or schedules["due"]:
+        yield f"served at {schedules['served_at']}" if schedules["served_at"] else "not served"
+    for name, due in sorted(schedules["due"].items()):
+        yield f"{name} is due at {_local(due)}"
+    if schedules["retraining_due"]:
+        yield f"waiting for the next retraining: {schedules['retraining_due']}"
+
+
+def _local(time: str) -> str:
+    return f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M %Z}"
 
 
 def _last_run(run: dict[str, Any] | None) -> Iterator[str]:
     if run is None:
         yield "none by `crowdvoice run`"
         return
-    started = datetime.fromisoformat(run["started"]).astimezone()
     ran = [name for name, state in run["stages"].items() if state == "ran"]
-    yield f"{run['state']}, started {started:%Y-%m-%d %H:%M %Z}; ran {', '.join(ran) or 'no stage'}"
-    yield from run["errors"]
+    did = f"; ran {', '.join(ran) or 'no stage'}" if run["ended"] else ""
+    yield f"{run['kind']} {run['state']}, started {_local(run['started'])}{did}"
 
 
 def _checks(checks: dict[str, Any]) -> Iterator[str]:
     yield f"batches: {checks['batches_passed']} passed, {len(checks['quarantined'])} quarantined"
-    for batch in checks["quarantined"]:
-        yield batch["text"]
     for check in checks["store"]:
         if not check["passed"]:
             yield f"whole store: {check['name']} failed ({check['finding']})"
@@ -65,7 +95,8 @@ def _checks(checks: dict[str, Any]) -> Iterator[str]:
 
 def _capability(standing: dict[str, Any]) -> Iterator[str]:
     if standing["state"] != "done":
-        yield " in ".join(filter(None, [standing["state"], standing["problem"]]))
+        state = "stale: failed" if standing["state"] == "failed" else standing["state"]
+        yield " in ".join(filter(None, [state, standing["problem"]]))
     if standing["champion"]:
         yield f"champion {standing['champion']}: {standing['reason']}"
     for row in standing["leaderboard"]:

@@ -16,6 +16,10 @@ class RunFailedError(CrowdvoiceError):
     """A run ended with a failed source, stage or capability."""
 
 
+class TransientError(CrowdvoiceError):
+    """A fault that may pass by itself, so the flow tries again."""
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """The cure for a mistyped name: the nearest choice if one is near, and all the choices."""
     names = list(choices)

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 
 from crowdvoice.core.schema import FORMAT_VERSION, require_known_format
 
-VERSION_KEY = b"crowdvoice.format_version"
+VERSION_KEY, PROVENANCE_KEY = b"crowdvoice.format_version", b"crowdvoice.provenance"
+Provenance = Mapping[str, Any] | None
 
 # Without these, one null turns a column of whole numbers into floats.
 NULLABLE_DTYPES = {
@@ -33,6 +34,14 @@ def replacing(path: Path) -> Iterator[Path]:
         move_durably(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def remove_leftovers(*folders: Path) -> None:
+    """The temporary files of a killed command. Hold the workspace lock."""
+    for folder in folders:
+        for path in folder.rglob(".*.tmp"):
+            if not path.is_dir():
+                path.unlink()
 
 
 def move_durably(source: Path, target: Path) -> None:
@@ -58,19 +67,24 @@ def read_json(path: Path) -> dict[str, Any]:
     return content
 
 
-def stamp(schema: pa.Schema) -> pa.Schema:
-    """The schema with the format version as its only metadata."""
-    return schema.with_metadata({VERSION_KEY: str(FORMAT_VERSION)})
+def stamp(schema: pa.Schema, provenance: Provenance = None) -> pa.Schema:
+    """The schema with the format version, and what made a published table, as its metadata."""
+    made_from = {PROVENANCE_KEY: json.dumps(provenance)} if provenance else {}
+    return schema.with_metadata({VERSION_KEY: str(FORMAT_VERSION), **made_from})
 
 
-def write_parquet(path: Path, table: pa.Table) -> None:
+def write_parquet(path: Path, table: pa.Table, provenance: Provenance = None) -> None:
+    stamped = table.replace_schema_metadata(stamp(table.schema, provenance).metadata)
     with replacing(path) as temporary:
-        pq.write_table(table.replace_schema_metadata(stamp(table.schema).metadata), temporary)
+        pq.write_table(stamped, temporary)
 
 
-def write_parquet_batches(path: Path, batches: Iterable[pa.Table], schema: pa.Schema) -> None:
+def write_parquet_batches(
+    path: Path, batches: Iterable[pa.Table], schema: pa.Schema, provenance: Provenance = None
+) -> None:
     """A row group for each batch, holding one at a time."""
-    with replacing(path) as temporary, pq.ParquetWriter(temporary, stamp(schema)) as writer:
+    stamped = stamp(schema, provenance)
+    with replacing(path) as temporary, pq.ParquetWriter(temporary, stamped) as writer:
         for batch in batches:
             writer.write_table(batch)
 

@@ -15,12 +15,11 @@ from crowdvoice.core.identities import IDENTITY_SCHEMA, Identity, IdentityIndex,
 from crowdvoice.core.output import parquet_writer
 from crowdvoice.core.row_hashes import hash_column, join_columns
 from crowdvoice.core.schema import conform
-from crowdvoice.core.store import PART_SCHEMA, Store, part_content_hash
+from crowdvoice.core.store import PART_SCHEMA, Store, part_content_hash, part_stamp
+from crowdvoice.core.tombstones import TELLING_TEXT_LENGTH, Tombstones
 
 # A change to one of these revises a review. Votes and links move all the time, and do not.
 CONTENT_COLUMNS = ["words_hash", "rating", "rating_max", "label", "grade"]
-# Two exports that share an id and a text this long come from one source.
-TELLING_TEXT_LENGTH = 40
 
 # For each id, the rows stored under it, oldest first.
 Versions = dict[str, list[Identity]]
@@ -28,12 +27,13 @@ Versions = dict[str, list[Identity]]
 
 @dataclass
 class Receipt:
-    """What became of the rows offered: read = added + revised + known."""
+    """What became of the rows offered: read = added + revised + known + forgotten."""
 
     read: int = 0
     added: int = 0
     revised: int = 0
     known: int = 0
+    forgotten: int = 0
 
 
 class Intake:
@@ -50,15 +50,16 @@ class Intake:
         self._part_hashes = {part_content_hash(name) for name in parts}
         self._committed = IdentityIndex()
         for name, path in parts.items():
-            if name not in quarantined:
+            if part_stamp(name) not in quarantined:
                 self._committed = self._committed.including(read_parquet(path, Identity._fields))
+        self._tombstones = Tombstones.load(store.workspace)
         self._staged: list[Path] = []
         self._index = self._committed
         self.discard()
 
     def stage(self, batches: Iterable[pa.Table]) -> Receipt:
         """Write what is new in one file's or crawl's completed batches as one staged part."""
-        matcher = _Matcher(self._index)
+        matcher = _Matcher(self._index, self._tombstones)
         self._staging.mkdir(parents=True, exist_ok=True)
         path = self._staging / "open.tmp"
         batch_hashes = []
@@ -72,7 +73,8 @@ class Intake:
         # The second case is a quarantined file offered again, unchanged.
         if not batch_hashes or part_hash in self._part_hashes:
             path.unlink()
-            return Receipt(read=matcher.receipt.read, known=matcher.receipt.read)
+            read, forgotten = matcher.receipt.read, matcher.receipt.forgotten
+            return Receipt(read=read, known=read - forgotten, forgotten=forgotten)
         self._staged.append(path.rename(self._staging / part_hash))
         self._index = matcher.index
         return matcher.receipt
@@ -98,8 +100,9 @@ def _hash_batch(rows: pa.Table) -> str:
 class _Matcher:
     """Decides whether a row whose id is taken is that review again, or another with the same id."""
 
-    def __init__(self, index: IdentityIndex) -> None:
+    def __init__(self, index: IdentityIndex, tombstones: Tombstones) -> None:
         self.index = self._before = index
+        self._tombstones = tombstones
         self.receipt = Receipt()
         self._same_sources: set[str] = set()
 
@@ -108,6 +111,10 @@ class _Matcher:
         self.receipt.read += len(batch)
         content = join_columns([batch[name] for name in CONTENT_COLUMNS])
         batch = batch.append_column("content_hash", content)
+        if self._tombstones.forgettings:
+            is_forgotten = self._tombstones.covers(batch)
+            self.receipt.forgotten += pc.sum(is_forgotten, min_count=0).as_py()
+            batch = batch.filter(pc.invert(is_forgotten))
         # The ids that a Completer makes are distinct, so only given ones can repeat in a file.
         any_given = pc.any(batch["id_given"]).as_py()
         stored = (self.index if any_given else self._before).find(batch["review_id"])

@@ -18,6 +18,18 @@ class CheckSettings(Section):
     """Share of the texts that are one and the same."""
     min_repeats: int = Field(10, ge=2)
     """Fewer copies of a text than this never fail a batch, however small it is."""
+    max_field_loss: float = Field(0.9, ge=0, le=1)
+    """Of the rows that would have had a field such as the date, the share that now lack it."""
+    max_language_shift: float = Field(0.5, ge=0, le=1)
+    """Share of the texts that moved to another language."""
+    max_length_ratio: float = Field(4.0, ge=1)
+    """How many times longer or shorter a typical text became."""
+    max_rating_shift: float = Field(0.3, ge=0, le=1)
+    """How far the mean rating moved, as a share of its scale."""
+    min_rows: int = Field(30, ge=1)
+    """Those four compare at least this many of a feed's newest rows with as many before."""
+    max_quiet_days: float = Field(14.0, gt=0)
+    """A source or inbox with nothing new for longer has dried up. That is only a warning."""
 
 
 class SnapshotSettings(Section):

@@ -36,16 +36,16 @@ class Store:
         return dict(sorted(found.items()))
 
     def quarantined(self) -> set[str]:
-        """The names of the parts that failed their checks in the last run."""
+        """The stamps of the parts that failed their checks in the last run."""
         path = self.workspace.checks / "batches.json"
         batches = read_json(path)["batches"] if path.exists() else []
-        return {batch["part"] for batch in batches if not batch["passed"]}
+        return {part_stamp(batch["part"]) for batch in batches if not batch["passed"]}
 
     def new_part(self, kind: Kind, content_hash: str) -> Path:
         """The journal path for a new part: after all others, even if the clock went back."""
         moment = datetime.now(UTC).replace(tzinfo=None)
         if names := list(self.parts(kind)):
-            last = datetime.strptime(names[-1].split("-")[0], TIME_FORMAT)
+            last = datetime.strptime(part_stamp(names[-1]), TIME_FORMAT)
             moment = max(moment, last + timedelta(microseconds=1))
         folder = self.workspace.journal_parts / kind
         folder.mkdir(parents=True, exist_ok=True)
@@ -86,6 +86,11 @@ class Store:
                         shutil.copyfile(path, temporary)
                     copied += 1
         return copied
+
+
+def part_stamp(name: str) -> str:
+    """The half of a part's name that is its time of arrival, and outlasts a removal of rows."""
+    return name.split("-")[0]
 
 
 def part_content_hash(name: str) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import write_text
+from crowdvoice.core.files import read_json, write_text
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,12 @@ PathLike = str | os.PathLike[str]
 LOCK_WAIT_SECONDS = 60
 # Set for the stages and crawls that a lock holder starts, which work under its lock.
 LOCK_HELD_VARIABLE = "CROWDVOICE_LOCK_HELD"
+# These hold secrets, so no stage or crawl is given them.
+NOTIFY_VARIABLE, HEARTBEAT_VARIABLE = "CROWDVOICE_NOTIFY", "CROWDVOICE_HEARTBEAT"
+
+
+class BusyError(UserError):
+    """Another command held the lock for as long as this one would wait."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Workspace:
                 f"{workspace.root} is not a workspace: it needs params.yaml and dvc.yaml. "
                 "Name one with -w DIR, or make one with `crowdvoice init DIR`."
             )
+        if workspace.format_file.exists():
+            read_json(workspace.format_file)
         return workspace
 
     @property
@@ -54,8 +62,34 @@ class Workspace:
         return self.journal / "parts"
 
     @property
+    def format_file(self) -> Path:
+        """Only the format version, so that a newer workspace is refused before it is touched."""
+        return self.journal / "format.json"
+
+    @property
+    def rejected_lines(self) -> Path:
+        return self.journal / "rejected"
+
+    @property
+    def requests(self) -> Path:
+        """The operator's decisions, which the stages carry out."""
+        return self.journal / "requests"
+
+    @property
     def retrain_request(self) -> Path:
-        return self.journal / "requests" / "retrain.json"
+        return self.requests / "retrain.json"
+
+    @property
+    def holds(self) -> Path:
+        return self.requests / "holds.json"
+
+    @property
+    def releases(self) -> Path:
+        return self.requests / "releases.json"
+
+    @property
+    def tombstones(self) -> Path:
+        return self.requests / "tombstones.json"
 
     @property
     def local(self) -> Path:
@@ -141,7 +175,8 @@ class Workspace:
         return path.read_text().strip()
 
     @contextmanager
-    def lock(self) -> Iterator[None]:
+    def lock(self, is_patient: bool = False) -> Iterator[None]:
+        """A scheduled run `is_patient`: it waits for as long as the other command takes."""
         if os.environ.get(LOCK_HELD_VARIABLE) == str(self.root):
             yield
             return
@@ -151,9 +186,9 @@ class Workspace:
         except Timeout:
             log.info("Waiting for another command to finish in %s", self.root)
             try:
-                lock.acquire(timeout=LOCK_WAIT_SECONDS)
+                lock.acquire(timeout=-1 if is_patient else LOCK_WAIT_SECONDS)
             except Timeout:
-                raise UserError(
+                raise BusyError(
                     f"Another command is writing to {self.root}. Try again when it has ended."
                 ) from None
         try:
@@ -163,4 +198,6 @@ class Workspace:
 
     def child_environment(self) -> dict[str, str]:
         """The environment for a process started while this one holds the lock."""
-        return {**os.environ, LOCK_HELD_VARIABLE: str(self.root)}
+        withheld = NOTIFY_VARIABLE, HEARTBEAT_VARIABLE
+        inherited = {name: value for name, value in os.environ.items() if name not in withheld}
+        return {**inherited, LOCK_HELD_VARIABLE: str(self.root)}

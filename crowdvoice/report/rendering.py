@@ -6,6 +6,8 @@ from urllib.parse import quote, urlencode
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from crowdvoice.core.wording import counted
+
 # Fewer reviews than this are shown as they are, with no percentages or trends.
 HANDFUL = 10
 
@@ -20,7 +22,7 @@ def make_environment() -> Environment:
     )
     environment.globals["HANDFUL"] = HANDFUL
     environment.filters |= {
-        "counted": _counted,
+        "counted": counted,
         "number": "{:,}".format,
         "percent": _percent,
         "query": _query,
@@ -28,10 +30,6 @@ def make_environment() -> Environment:
         "cut": lambda text, length: text if len(text) <= length else text[:length].rstrip() + "…",
     }
     return environment
-
-
-def _counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def _percent(share: float) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from crowdvoice.core.errors import CrowdvoiceError, UserError
+from crowdvoice.core.errors import CrowdvoiceError, TransientError, UserError
 from crowdvoice.core.hashing import hash_files
 
 # Counted from the top. Together they tell polarity better than the last layer does alone.
@@ -13,6 +13,10 @@ FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config
 
 class EncoderUnavailableError(CrowdvoiceError):
     """Not a UserError: in the pipeline, the methods that need no encoder go on."""
+
+
+class DownloadError(EncoderUnavailableError, TransientError):
+    """The hub did not answer. That is no fault of a model that reads with this encoder."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Checkpoint:
         try:
             paths = [hf_hub_download(self.name, name, revision=self.revision) for name in FILES]
         except OSError as error:
-            raise EncoderUnavailableError(
+            raise DownloadError(
                 f"Could not download the encoder {self.name} ({str(error).splitlines()[0]}). To "
                 "work with no download, use `--encoder word2vec`, or `encoder: word2vec` in "
                 "params.yaml."

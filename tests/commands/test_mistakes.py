@@ -25,6 +25,14 @@ MISTAKES = {
     "digest reviews.csv --out reviews.csv": "one of the files to read",
     "digest reviews.csv -w workspace": "no digest champion yet.*crowdvoice run",
     "digest reviews.csv -w workspace --method lead": "Drop -w",
+    "rollback digets -w workspace": "Did you mean 'digest'",
+    "rollback digest -w workspace": "no champion yet.*crowdvoice run",
+    "rollback digest -w workspace --release": "is not held",
+    "forget -w workspace": "--review ID.*--author NAME",
+    "forget -w workspace --review r1": "No stored review has the id 'r1'",
+    "forget -w workspace --author Nobody": "No stored review is by 'Nobody'",
+    "quarantine drop 2024 -w workspace": "No entry is called '2024'.*quarantine list",
+    "prune -w workspace --keep 0": "Give 1 or more",
     "bench digets": "Did you mean 'digest'",
 }
 

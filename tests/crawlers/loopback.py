@@ -53,6 +53,7 @@ class FakeSite:
     origin: str = ""
     paths: list = field(default_factory=list)
     headers: list = field(default_factory=list)
+    posted: list = field(default_factory=list)
 
     def source(self, spider, path, **settings):
         return Source(spider=spider, urls=[self.origin + path], **NO_WAITS | settings)
@@ -73,6 +74,10 @@ class _Handler(BaseHTTPRequestHandler):
             answer = answer[min(site.paths.count(self.path), len(answer)) - 1]
         with suppress(ConnectionError):
             (Reply(answer) if isinstance(answer, str) else answer)(self)
+
+    def do_POST(self):
+        self.site.posted.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+        self.do_GET()
 
     def log_message(self, *args):
         pass

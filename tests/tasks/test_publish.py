@@ -1,4 +1,7 @@
+import json
+
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from parsel import Selector
 
@@ -12,6 +15,23 @@ from tests.support import add, contents, make_reviews, published, run_stages
 
 def page(workspace, name="index"):
     return Selector(workspace.report.with_stem(name).read_text())
+
+
+def made_from(workspace, table):
+    metadata = pq.read_schema(workspace.insights / f"{table}.parquet").metadata
+    return json.loads(metadata[b"crowdvoice.provenance"])
+
+
+def test_every_table_names_the_data_settings_code_and_model_that_made_it(served):
+    manifest = read_json(served.insights / "manifest.json")
+    tables = {path.stem: made_from(served, path.stem) for path in served.insights.glob("*.parquet")}
+    models = {name: each["model"] for name, each in manifest["capabilities"].items()}
+    trends = dict.fromkeys(["changes", "theme_counts"], models["themes"])
+    expected = {"reviews": None, "items": None, **models, **trends}
+    assert {name: each["model"] for name, each in tables.items()} == expected
+    assert {each["data"] for each in tables.values()} == {manifest["data"]["hash"]}
+    assert all(each["code"] == manifest["code"] for each in tables.values())
+    assert tables["digest"]["settings"]["digest"]["words"] == 30
 
 
 def test_a_failed_publish_leaves_the_old_results(served, monkeypatch):
@@ -38,12 +58,14 @@ def test_a_failed_capability_is_published_as_stale_and_then_retried(served, monk
     assert published(served, "digest").equals(digests)
     assert published(served, "reviews")["text"].str.startswith("Changed").all()
     assert read_json(served.insights / "manifest.json")["capabilities"]["digest"]["stale"]
+    assert made_from(served, "digest")["data"] != made_from(served, "reviews")["data"]
     assert "Stale" in page(served).css(".alert").get()
     assert page(served).css(".digest a") == []
 
-    assert must_rerun(served, "train@digest")
-    run_stages(served)
+    assert must_rerun(served, "score@digest")
     assert not must_rerun(served, "train@digest")
+    run_stages(served)
+    assert not must_rerun(served, "score@digest")
     assert page(served).css(".alert") == []
 
 

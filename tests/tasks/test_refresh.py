@@ -10,7 +10,8 @@ from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks import prepare, score
 from crowdvoice.tasks.prepared import Prepared
-from crowdvoice.tasks.snapshot import read_snapshot, request_retraining
+from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining
+from crowdvoice.tasks.stages import must_rerun
 from tests.support import CHINESE, add, configure, contents, make_reviews, published, run_stages
 
 
@@ -61,6 +62,24 @@ def test_why_the_snapshot_moves(workspace, change, reason):
     change(workspace)
     run_stages(workspace, until="snapshot")
     assert read_json(workspace.snapshot / "snapshot.json")["reason"] == reason
+
+
+def test_a_refresh_leaves_growth_to_the_next_retraining_but_not_a_new_domain(
+    workspace, monkeypatch
+):
+    add(workspace, make_reviews())
+    run_stages(workspace, until="snapshot")
+    add(workspace, make_reviews(seed=1))
+    monkeypatch.setenv(REFRESH_VARIABLE, "1")
+    run_stages(workspace, until="snapshot")
+    assert len(read_snapshot(workspace, ["domain"])) == 48
+    assert must_rerun(workspace, "snapshot")
+    assert not must_rerun(workspace, "snapshot", is_refresh=True)
+
+    add(workspace, make_reviews(items=1, domain="toys"))
+    run_stages(workspace, until="snapshot")
+    assert len(read_snapshot(workspace, ["domain"])) == 102
+    assert not must_rerun(workspace, "snapshot")
 
 
 def test_a_bounded_snapshot_keeps_a_small_domain_whole(workspace):

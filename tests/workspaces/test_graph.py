@@ -1,13 +1,19 @@
 """The dvc.yaml that `init` writes, and the flow's reading of it through DVC's internals."""
 
+from copy import deepcopy
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.tasks import graph
+from crowdvoice.tasks.merging import merge
 from crowdvoice.tasks.settings import read_yaml
+from crowdvoice.tasks.upgrade import upgrade
 from tests.support import contents
 
 
@@ -29,20 +35,44 @@ def test_a_release_changes_the_hashes_of_the_stages_whose_code_it_changed(made, 
     monkeypatch.setattr(
         graph, "code_hash", lambda *paths: code_hash(*paths) + "x" * ("tasks/embed.py" in paths)
     )
-    graph.refresh_graph(made)
+    upgrade(made)
     after = read_yaml(made.root / graph.CODE_FILE)
     assert [stage for stage in before if before[stage] != after[stage]] == ["embed"]
 
 
-@pytest.mark.parametrize("is_edited", [False, True])
-def test_a_releases_graph_replaces_only_an_unedited_one(made, monkeypatch, caplog, is_edited):
+def test_a_releases_changes_reach_dvc_yaml_and_the_owners_edits_stay(made, monkeypatch):
     text, hashes = graph._installed_graph()
-    if is_edited:
-        made.graph.write_text(text + "# mine\n")
-    monkeypatch.setattr(graph, "_installed_graph", lambda: (text + "# newer\n", hashes))
-    graph.refresh_graph(made)
-    assert made.graph.read_text().endswith("# mine\n" if is_edited else "# newer\n")
-    assert ("has your edits" in caplog.text) == is_edited
+    own_stage = "  # To the warehouse.\n  load:\n    cmd: ./load.sh\n    deps: [data/insights]\n"
+    edited = text.replace("      rank: {needs: data/snapshot}\n", "")
+    made.graph.write_text(edited.replace("  embed:\n", "  embed:\n    frozen: true\n") + own_stage)
+    newer = text.replace("[data/checks/accepted.json]", "[data/checks]")
+    newer = newer.replace("      digest: {", "      tags: {needs: data/snapshot}\n      digest: {")
+    monkeypatch.setattr(graph, "_installed_graph", lambda: (newer, hashes))
+    upgrade(made)
+    merged = read_yaml(made.graph)
+    assert merged["stages"]["prepare"]["deps"] == ["data/checks"]
+    assert {"tags", "rank"} & set(merged["vars"][0]["capabilities"]) == {"tags"}
+    assert merged["stages"]["embed"]["frozen"]
+    assert own_stage in made.graph.read_text()
+
+
+NAMES = st.sampled_from("abcd")
+GRAPHS = st.recursive(
+    st.integers(0, 2) | st.lists(NAMES, unique=True).map(sorted),
+    lambda inner: st.dictionaries(NAMES, inner),
+)
+
+
+@given(GRAPHS, GRAPHS)
+def test_a_merge_gives_the_one_side_that_changed(base, changed):
+    def unordered(value):
+        if isinstance(value, dict):
+            return {key: unordered(each) for key, each in value.items()}
+        return sorted(value) if isinstance(value, list) else value
+
+    assert merge(base, deepcopy(changed), base) == changed
+    assert unordered(merge(base, deepcopy(base), changed)) == changed
+    assert unordered(merge(base, deepcopy(changed), changed)) == changed
 
 
 @pytest.mark.parametrize("theirs", ["params.yaml", "data/raw/mine.csv"])

@@ -18,7 +18,7 @@ SHOWN = 8
 
 @dataclass
 class ImportReport:
-    """What became of one file: read = added + revised + known + rejected.
+    """What became of one file: read = added + revised + known + forgotten + rejected.
 
     Attributes:
         layout: the public dump that it was recognised as, if any.
@@ -26,6 +26,7 @@ class ImportReport:
         extra: the columns kept in `extra`.
         withheld: the columns that name a person, and are not kept.
         items: for each domain found, its item ids.
+        forgotten: rows that `forget` keeps out.
         rejected: rows that could not be parsed, counted by reason.
         rejected_lines: where they are in the file.
         rejected_path: where a workspace keeps them.
@@ -45,10 +46,12 @@ class ImportReport:
     rejected_lines: list[int] = field(default_factory=list)
     rejected_path: Path | None = None
     notes: list[str] = field(default_factory=list)
+    forgotten: int = 0
 
     def __str__(self) -> str:
         title = f"{self.file} ({self.layout})" if self.layout else self.file
         revised = f"{self.revised:,} revised, " if self.revised else ""
+        forgotten = f"{self.forgotten:,} forgotten, " if self.forgotten else ""
         lines = [
             ("columns", ", ".join(f"{column} -> {name}" for name, column in self.columns.items())),
             ("extra", _some(self.extra)),
@@ -57,7 +60,7 @@ class ImportReport:
             (
                 "rows",
                 f"{self.read:,} read, {self.added:,} added, {revised}{self.known:,} already known, "
-                f"{len(self.rejected_lines):,} rejected",
+                f"{forgotten}{len(self.rejected_lines):,} rejected",
             ),
             ("rejected", self.describe_rejected()),
             *(("note", note) for note in self.notes),

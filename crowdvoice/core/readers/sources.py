@@ -107,6 +107,11 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
     return sources
 
 
+def offered_names(names: Iterable[PurePath]) -> list[PurePath]:
+    """Of a folder's files, those that someone meant to be read, whether or not they can be."""
+    return [name for name in _visible(names) if _plain(name).stem not in NOTICES]
+
+
 def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
     if unpacked_bytes > max(limits.FREE_EXPANSION_BYTES, packed_bytes * limits.MAX_EXPANSION):
         raise UserError(
@@ -181,15 +186,9 @@ def _open_member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
 
 def _readable(holder: Path, names: Iterable[PurePath], suffixes: tuple[str, ...]) -> list[PurePath]:
     """The names worth reading, sorted. The others are named in a warning, unless hidden."""
-    visible = sorted(name for name in names if not _is_hidden(name))
-    # A browser saves a page's scripts and frames beside it.
-    assets = {f"{name.stem}_files" for name in visible if name.suffix.lower() in PAGES}
     readable, skipped = [], []
-    for name in visible:
-        plain = PurePath(name.name.lower().removesuffix(".gz"))
-        if not assets.isdisjoint(name.parts):
-            continue
-        if plain.suffix in suffixes and plain.stem not in NOTICES:
+    for name in _visible(names):
+        if _plain(name).suffix in suffixes and _plain(name).stem not in NOTICES:
             readable.append(name)
         else:
             skipped.append(str(name))
@@ -197,6 +196,17 @@ def _readable(holder: Path, names: Iterable[PurePath], suffixes: tuple[str, ...]
         more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
         log.warning("%s: skipped %s%s", holder, ", ".join(skipped[:5]), more)
     return readable
+
+
+def _visible(names: Iterable[PurePath]) -> list[PurePath]:
+    visible = sorted(name for name in names if not _is_hidden(name))
+    # A browser saves a page's scripts and frames beside it.
+    assets = {f"{name.stem}_files" for name in visible if name.suffix.lower() in PAGES}
+    return [name for name in visible if assets.isdisjoint(name.parts)]
+
+
+def _plain(name: PurePath) -> PurePath:
+    return PurePath(name.name.lower().removesuffix(".gz"))
 
 
 def _is_hidden(name: PurePath) -> bool:

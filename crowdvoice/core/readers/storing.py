@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from crowdvoice.core.drafts import Completer
@@ -16,22 +16,28 @@ from crowdvoice.core.workspace import Workspace
 
 
 def store_readings(readings: Iterable[Reading], workspace: Workspace) -> list[ImportReport]:
+    with workspace.lock():
+        return store_with(Intake(Store(workspace)), readings, workspace)
+
+
+def store_with(
+    intake: Intake, readings: Iterable[Reading], workspace: Workspace
+) -> list[ImportReport]:
+    """For many imports in a row, which then index the store once."""
     reports = []
     rejects: dict[Path, str] = {}
-    with workspace.lock():
-        intake = Intake(Store(workspace))
-        try:
-            for reading in readings:
-                report = _stage(reading, intake, workspace.salt())
-                if reading.rejected:
-                    report.rejected_path, lines = _rejects_file(reading, workspace)
-                    rejects[report.rejected_path] = lines
-                reports.append(report)
-            for path, lines in rejects.items():
-                write_text(path, lines)
-            intake.commit()
-        finally:
-            intake.discard()
+    try:
+        for reading in readings:
+            report = _stage(reading, intake, workspace.salt())
+            if reading.rejected:
+                report.rejected_path, lines = _rejects_file(reading, workspace)
+                rejects[report.rejected_path] = lines
+            reports.append(report)
+        for path, lines in rejects.items():
+            write_text(path, lines)
+        intake.commit()
+    finally:
+        intake.discard()
     return reports
 
 
@@ -39,10 +45,12 @@ def _stage(reading: Reading, intake: Intake, salt: str) -> ImportReport:
     completer, tally = Completer(reading.stem, salt), Tally(reading)
     receipt = intake.stage(tally.add(completer.complete(draft)) for draft in reading.batches)
     report = tally.report(completer.repeats)
-    return replace(report, added=receipt.added, revised=receipt.revised, known=receipt.known)
+    report.added, report.revised = receipt.added, receipt.revised
+    report.known, report.forgotten = receipt.known, receipt.forgotten
+    return report
 
 
 def _rejects_file(reading: Reading, workspace: Workspace) -> tuple[Path, str]:
     """Named by its content, so that importing a file again leaves no second copy."""
     lines = "".join(json.dumps(asdict(row), ensure_ascii=False) + "\n" for row in reading.rejected)
-    return workspace.journal / "rejected" / f"{reading.stem[:50]}-{hash_text(lines)}.jsonl", lines
+    return workspace.rejected_lines / f"{reading.stem[:50]}-{hash_text(lines)}.jsonl", lines

@@ -1,0 +1,66 @@
+"""Replays real reviews as batches, and counts the drift checks' false alarms and catches.
+
+Usage: python benchmarks/drift_alarms.py FILE_OR_FOLDER...
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+
+import pandas as pd
+
+import crowdvoice
+from crowdvoice.core.files import to_table
+from crowdvoice.core.schema import REVIEW_SCHEMA
+from crowdvoice.core.settings import CheckSettings
+from crowdvoice.tasks.drift import DRIFT_CHECKS, find_shifts
+from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
+from crowdvoice.tasks.verdicts import BatchVerdict
+
+LIMITS = CheckSettings()
+FAULTS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {
+    "no dates": lambda rows: rows.assign(posted_at=None),
+    "another language": lambda rows: rows.assign(text="这个产品的质量还可以。" * 20),
+    "texts cut to 20 characters": lambda rows: rows.assign(text=rows["text"].str[:20]),
+    "ratings halved": lambda rows: rows.assign(rating=rows["rating"] / 2),
+}
+
+
+def profiles_of(rows: pd.DataFrame) -> list[Profile]:
+    return by_feed(profile_rows(to_table(rows, REVIEW_SCHEMA).select(PROFILED_COLUMNS)))
+
+
+def fails(profiles: list[Profile], earlier: list[BatchVerdict]) -> list[str]:
+    shifts = find_shifts(profiles, earlier, LIMITS).items()
+    return [name for name, shift in shifts if shift.size > getattr(LIMITS, DRIFT_CHECKS[name][0])]
+
+
+def replay(reviews: pd.DataFrame, by: list[str], counts: Counter[str]) -> None:
+    """A false alarm is released, as its owner would. Faults are planted in batches large enough."""
+    earlier: list[BatchVerdict] = []
+    for _, rows in reviews.groupby(by):
+        profiles = profiles_of(rows)
+        alarms = fails(profiles, earlier)
+        counts.update(["batches", *["false alarms"] * bool(alarms), *alarms])
+        if len(rows) >= LIMITS.min_rows and sum(b.rows for b in earlier) >= LIMITS.min_rows:
+            caught = [
+                name for name, fault in FAULTS.items() if fails(profiles_of(fault(rows)), earlier)
+            ]
+            counts.update(["planted", *(f"caught: {name}" for name in caught)])
+        verdict = {"passed": True, "released": bool(alarms), "rows": len(rows), "checks": []}
+        earlier.append(BatchVerdict(part="", profiles=profiles, **verdict))
+
+
+def main(paths: list[str]) -> None:
+    counts: dict[str, Counter[str]] = {"by week": Counter(), "by item": Counter()}
+    for path in paths:
+        reviews = crowdvoice.read(path, domain="replay").dropna(subset="posted_at")
+        weeks = reviews["posted_at"].dt.strftime("%G-%V")
+        reviews = reviews.assign(source="feed", week=weeks)
+        replay(reviews, ["week"], counts["by week"])
+        replay(reviews, ["item_id"], counts["by item"])
+    sys.stdout.write(pd.DataFrame(counts).fillna(0).astype(int).sort_index().to_string() + "\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

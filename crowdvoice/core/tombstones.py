@@ -1,0 +1,71 @@
+"""What was removed from the store for good, as hashes that hold no text, name or id."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel
+
+from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.hashing import HASH_BYTES
+from crowdvoice.core.row_hashes import hash_rows
+from crowdvoice.core.workspace import Workspace
+
+# Two rows that share a text this long are one review, or come from one source.
+TELLING_TEXT_LENGTH = 40
+MARKED_COLUMNS = [
+    *("review_id", "source", "domain", "item_id", "author_id", "posted_at"),
+    *("text", "content_hash"),
+]
+
+
+class Tombstones(BaseModel):
+    """`forgettings` counts the removals of reviews. A model from before the last must not serve."""
+
+    forgettings: int = 0
+    reviews: list[str] = []
+    authors: list[str] = []
+    # The stamps of the quarantined parts that were dropped.
+    batches: list[str] = []
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> "Tombstones":
+        path = workspace.tombstones
+        return cls.model_validate(read_json(path)) if path.exists() else cls()
+
+    def save(self, workspace: Workspace) -> None:
+        write_json(workspace.tombstones, self.model_dump())
+
+    def covers(self, rows: pa.Table) -> pa.ChunkedArray:
+        """For each row, whether it is a forgotten review or is by a forgotten author."""
+        covered = pc.is_in(rows["author_id"], pa.array(self.authors, pa.string()))
+        for marks in review_marks(rows) if self.reviews else []:
+            covered = pc.or_(covered, pc.is_in(marks, pa.array(self.reviews)))
+        return covered
+
+
+def review_marks(rows: pa.Table) -> list[pa.ChunkedArray]:
+    """Three ways to know a review again, null where one does not apply.
+
+    An id alone is none, since two exports may both number their rows from 1.
+    """
+    ids, author, posted = _given_ids(rows), rows["author_id"], rows["posted_at"]
+    words = pc.utf8_slice_codeunits(rows["content_hash"], 0, 2 * HASH_BYTES)
+    is_long = pc.greater_equal(pc.utf8_length(rows["text"]), TELLING_TEXT_LENGTH)
+    is_telling = pc.or_kleene(is_long, pc.and_(author.is_valid(), posted.is_valid()))
+    in_place = hash_rows([ids, rows["domain"], rows["item_id"], author, posted])
+    edited = pc.if_else(author.is_valid(), hash_rows([ids, rows["domain"], author]), None)
+    renamed = pc.if_else(is_telling, hash_rows([words, author, posted]), None)
+    return [in_place, edited, renamed]
+
+
+def _given_ids(rows: pa.Table) -> pa.ChunkedArray:
+    """Without the prefix that the store gives an id that clashes."""
+    ids = rows["review_id"]
+    if not pc.any(pc.match_substring(ids, ":")).as_py():
+        return ids
+    given = [
+        row["review_id"]
+        .removeprefix(f"{row['source']}:")
+        .removeprefix(f"{row['domain']}:{row['item_id']}:")
+        for row in rows.select(["review_id", "source", "domain", "item_id"]).to_pylist()
+    ]
+    return pa.chunked_array([given], pa.string())

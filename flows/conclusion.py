@@ -1,0 +1,33 @@
+"""Ends a run's record and tells the owner. It needs no Prefect, which may be what failed."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from crowdvoice.core.disk import DiskFullError, adjust_reserve, is_full
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.notifications import beat, notify
+from crowdvoice.flows.record import RunRecord, Timetable
+from crowdvoice.tasks.outcome import explain
+
+
+def conclude(workspace: Workspace, record: RunRecord) -> list[str]:
+    """Hold the workspace lock. Returns what there is to say of the messages sent."""
+    record.ended = datetime.now(UTC)
+    # With no room even for the record, the one before it tells of a crash, or grows overdue.
+    with suppress(OSError):
+        adjust_reserve(workspace)
+        record.save(workspace)
+        if record.kind != "run":
+            Timetable.mark(workspace, record.kind, record.ended)
+    has_published = record.stages.get("publish") in ("ran", "fresh")
+    # A retraining reads no source, so it cannot show that one is well again.
+    notes = [notify(workspace, is_complete=has_published and record.kind != "retrain")]
+    if has_published and not record.failures:
+        notes.append(beat())
+    return [note for note in notes if note]
+
+
+def failure_message(workspace: Workspace, error: BaseException) -> str:
+    if is_full(workspace):
+        return str(DiskFullError(workspace))
+    return str(error) if isinstance(error, OSError) else explain(error)

@@ -1,0 +1,120 @@
+"""All that needs the owner's attention, read from the workspace as it stands."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import read_parquet
+from crowdvoice.core.operations import Deployment, Schedules
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.crawlers.records import find_record
+from crowdvoice.flows.record import RunRecord, Timetable
+from crowdvoice.tasks.ledger import Ledger
+from crowdvoice.tasks.settings import PipelineSettings, load_settings
+from crowdvoice.tasks.verdicts import Verdicts, undecided_batches
+
+Kind = Literal["failed", "crashed", "overdue", "source", "quarantined", "dry", "complaint"]
+# With one of these, `status` exits non-zero.
+UNHEALTHY: tuple[Kind, ...] = ("failed", "crashed", "overdue")
+CRAWL_STEP = "crawl"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`subject` stays the same for as long as the problem does, so it is notified once."""
+
+    kind: Kind
+    subject: str
+    text: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.subject}"
+
+
+def find_problems(workspace: Workspace) -> list[Problem]:
+    problems = [*_failed_runs(workspace), *_quarantined(workspace), *_complaints(workspace)]
+    try:
+        settings = load_settings(workspace.params).pipeline
+    except UserError as error:
+        is_known = any(str(error) in problem.text for problem in problems)
+        return problems if is_known else [Problem("failed", "run", str(error)), *problems]
+    late = [
+        Problem("overdue", name, f"The {name} that was due at {due:%Y-%m-%d %H:%M %Z} is overdue.")
+        for name, due in overdue(workspace, settings.schedules).items()
+    ]
+    return [*late, *_sources(workspace, settings), *_quiet(workspace, settings), *problems]
+
+
+def due_times(workspace: Workspace, schedules: Schedules) -> dict[Deployment, datetime]:
+    marks = Timetable.load(workspace).since.items()
+    return {name: due for name, since in marks if (due := schedules.next_firing(name, since))}
+
+
+def overdue(workspace: Workspace, schedules: Schedules) -> dict[Deployment, datetime]:
+    deadline = datetime.now(UTC) - timedelta(minutes=schedules.grace_minutes)
+    return {name: due for name, due in due_times(workspace, schedules).items() if due < deadline}
+
+
+def _failed_runs(workspace: Workspace) -> Iterator[Problem]:
+    for record in filter(None, [RunRecord.find(workspace), RunRecord.find(workspace, "prune")]):
+        prefix = "prune " if record.kind == "prune" else ""
+        if record.state(workspace) == "crashed":
+            started = f"{record.started:%Y-%m-%d %H:%M %Z}"
+            text = f"The {record.kind} of {started} was killed. The next one takes up its work."
+            yield Problem("crashed", f"{prefix}run", text)
+        for what, why in record.failures.items():
+            # Each failed address is a problem of its own.
+            if what != CRAWL_STEP or "FAILED" not in why:
+                name = f"The {record.kind}" if what == "run" else what
+                yield Problem("failed", prefix + what, f"{name} failed: {why}")
+
+
+def _sources(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
+    for source in settings.sources:
+        for url in source.urls:
+            if (record := find_record(workspace, source, url)) and record.failed:
+                yield Problem("source", url, record.describe())
+
+
+def _quiet(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
+    inboxes = Ledger.load(workspace).quiet_since
+    feeds = [(f"inbox {i.folder}", i.quiet_days, inboxes.get(i.folder)) for i in settings.inboxes]
+    for source in settings.sources:
+        records = filter(None, (find_record(workspace, source, url) for url in source.urls))
+        times = [record.quiet_since or record.time for record in records if not record.failed]
+        name = f"{source.spider} source {source.urls[0]}"
+        feeds.append((name, source.quiet_days, max(times, default=None)))
+    for name, own_days, since in feeds:
+        limit = timedelta(days=own_days or settings.checks.max_quiet_days)
+        if since and datetime.now(UTC) - since > limit:
+            yield Problem("dry", name, f"The {name} has had nothing new since {since:%Y-%m-%d}.")
+
+
+def _quarantined(workspace: Workspace) -> Iterator[Problem]:
+    for batch in undecided_batches(workspace, Verdicts.load(workspace)):
+        # A broken feed fails the same checks with a new batch every night.
+        feeds = [each.feed for each in batch.profiles]
+        failed = [check.name for check in batch.checks if not check.passed]
+        yield Problem("quarantined", f"{feeds} {failed}", f"Quarantined {batch.describe()}")
+    for file in Ledger.load(workspace).quarantined:
+        yield Problem("quarantined", file.path, f"Quarantined {file.describe()}")
+
+
+def _complaints(workspace: Workspace) -> Iterator[Problem]:
+    path = workspace.insights / "changes.parquet"
+    changes = read_parquet(path).to_pylist() if path.exists() else []
+    rises = [row for row in changes if (row["measure"], row["direction"]) == ("complaints", "up")]
+    in_items = {(row["domain"], row["theme_id"]) for row in rises if row["item_id"]}
+    for row in rises:
+        if row["item_id"] or (row["domain"], row["theme_id"]) not in in_items:
+            place = " ".join(filter(None, [row["domain"], row["item_id"]]))
+            yield Problem(
+                "complaint",
+                f"{row['after_from']} {place} {row['theme_id']}",
+                f"Complaints about {row['theme']} rose in {place}: {row['after']:,} of "
+                f"{row['after_of']:,} reviews from {row['after_from']} to {row['after_to']}, "
+                f"against {row['before']:,} of {row['before_of']:,} before.",
+            )

@@ -1,0 +1,125 @@
+"""A process that has DVC reproduce one stage after another, so that each import is paid once.
+
+Orders come on stdin. A stage's log goes to stderr, and then its verdict, on a line that is marked.
+This replaces two of DVC's internals, so DVC is pinned and the tests run it.
+"""
+
+import errno
+import os
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from crowdvoice.core.disk import DiskFullError, is_full
+from crowdvoice.core.errors import CrowdvoiceError, TransientError
+from crowdvoice.core.files import replacing
+from crowdvoice.core.progress import log_to_stderr
+from crowdvoice.core.workspace import Workspace
+
+VERDICT_MARK = "\x1e"
+STAGE_COMMAND = ["crowdvoice", "stage"]
+# The system's faults that trying again will not cure.
+LASTING_ERRORS = {errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.EISDIR}
+
+
+class Order(BaseModel):
+    stage: str
+    force: bool = False
+    failure: str | None = None
+
+
+class Verdict(BaseModel):
+    ending: Literal["done", "stale results", "failed", "transient", "disk full"] = "done"
+    message: str = ""
+
+
+def obey(workspace: Workspace, order: Order) -> Verdict:
+    from dvc.exceptions import DvcException
+    from dvc.repo import Repo
+
+    try:
+        with _own_commands(workspace, order), Repo(".", _wait_for_lock=True) as repo:
+            repo.reproduce([order.stage], single_item=True, force=order.force)
+    except Exception as error:
+        cause: BaseException = error
+        while isinstance(cause, DvcException) and cause.__cause__:
+            cause = cause.__cause__
+        return _verdict(workspace, cause, isinstance(cause, DvcException))
+    return Verdict()
+
+
+def _verdict(workspace: Workspace, error: BaseException, is_dvcs: bool) -> Verdict:
+    from crowdvoice.tasks.outcome import StaleResultsError, explain
+
+    code = getattr(error, "errno", None)
+    if is_full(workspace) or code in (errno.ENOSPC, errno.EDQUOT):
+        return Verdict(ending="disk full", message=str(DiskFullError(workspace)))
+    if isinstance(error, StaleResultsError):
+        return Verdict(ending="stale results")
+    if isinstance(error, TransientError | OSError | MemoryError) and code not in LASTING_ERRORS:
+        return Verdict(ending="transient", message=str(error) or "It ran out of memory.")
+    is_plain = is_dvcs or isinstance(error, CrowdvoiceError | OSError)
+    return Verdict(ending="failed", message=str(error) if is_plain else explain(error))
+
+
+@contextmanager
+def _own_commands(workspace: Workspace, order: Order) -> Iterator[None]:
+    """`crowdvoice stage` runs in this process. A command of the user's own runs in a shell."""
+    from dvc.stage import run
+
+    from crowdvoice.tasks.stages import run_stage
+
+    in_shell = run._run
+
+    def run_command(executable: str, command: str, **options: Any) -> None:
+        words = command.split()
+        if words[:2] != STAGE_COMMAND or len(words) > 4 or shlex.join(words) != command:
+            in_shell(executable, command, **options)
+        else:
+            run_stage(workspace, words[2], next(iter(words[3:]), None), order.failure)
+
+    run._run = run_command
+    try:
+        yield
+    finally:
+        run._run = in_shell
+
+
+def _write_locks_whole() -> None:
+    """DVC empties dvc.lock before writing it, so a kill or a full disk would leave it broken."""
+    from dvc import dvcfile
+
+    in_place = dvcfile.modify_yaml
+
+    @contextmanager
+    def aside(path: str, **options: Any) -> Iterator[Any]:
+        with replacing(Path(path)) as temporary:
+            if Path(path).exists():
+                shutil.copyfile(path, temporary)
+            with in_place(str(temporary), **options) as content:
+                yield content
+
+    dvcfile.modify_yaml = aside
+
+
+def main() -> None:
+    log_to_stderr()
+    _write_locks_whole()
+    workspace = Workspace.open(".")
+    # A stage's own commands must not read the orders.
+    orders = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for line in orders:
+        verdict = obey(workspace, Order.model_validate_json(line))
+        sys.stderr.write(f"\n{VERDICT_MARK}{verdict.model_dump_json()}\n")
+        sys.stderr.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,140 @@
+"""The Prefect tasks of a run. Each is tried again after a transient fault, and only then."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from prefect import State, Task, task
+from prefect.cache_policies import NO_CACHE
+from prefect.runtime import task_run
+from prefect.states import Completed, Failed
+
+from crowdvoice.core.disk import is_full
+from crowdvoice.core.errors import RunFailedError, TransientError
+from crowdvoice.core.operations import Inbox, Retries
+from crowdvoice.core.sources import Source
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.crawlers.runner import crawl_sources
+from crowdvoice.flows.conclusion import failure_message
+from crowdvoice.flows.dvc_graph import DvcGraph
+from crowdvoice.flows.record import RunRecord
+from crowdvoice.flows.stage_pool import HaltedError, StagePool
+from crowdvoice.flows.stage_worker import Order
+from crowdvoice.flows.supervision import say
+from crowdvoice.tasks.history import commit_run, push_commits, push_data
+from crowdvoice.tasks.inbox import import_inbox
+from crowdvoice.tasks.stages import is_capability_stage, must_rerun, own_failure
+
+
+@dataclass(frozen=True)
+class Steps:
+    workspace: Workspace
+    record: RunRecord
+    retries: Retries
+
+    def task(self, name: str, work: Callable[[], State[Any] | None]) -> Task[[], Any]:
+        """A failure goes into the record, and ends the task with its message and no traceback."""
+
+        def attempt() -> State[Any] | None:
+            try:
+                return work()
+            except Exception as error:
+                is_transient = isinstance(error, TransientError | OSError)
+                if is_transient and self.may_retry and not is_full(self.workspace):
+                    say(name)(f"{error} Trying again.")
+                    raise
+                self.record.fail(name, failure_message(self.workspace, error))
+                say(name)(f"failed: {self.record.failures[name]}")
+                return Failed(message=self.record.failures[name])
+
+        delays = [self.retries.seconds * 2**number for number in range(self.retries.count)]
+        # DVC decides what is fresh, so Prefect's own cache is off.
+        return task(
+            name=name,
+            task_run_name=name,
+            cache_policy=NO_CACHE,
+            retries=self.retries.count,
+            retry_delay_seconds=delays or None,
+            retry_condition_fn=lambda *_, **__: name not in self.record.failures,
+        )(attempt)
+
+    def run(self, name: str, work: Callable[[], None]) -> bool:
+        return self.task(name, work)(return_state=True).is_completed()
+
+    @property
+    def may_retry(self) -> bool:
+        return bool(task_run.run_count <= self.retries.count)
+
+
+def crawl(workspace: Workspace, sources: list[Source]) -> None:
+    """The spiders have retried what could be."""
+    records = crawl_sources(workspace, sources)
+    for record in records:
+        say("crawl")(record.describe())
+    if failed := [record.describe() for record in records if record.failed]:
+        raise RunFailedError("\n".join(failed))
+
+
+def read_inbox(workspace: Workspace, inbox: Inbox) -> None:
+    log_line, lines = say("inbox"), 0
+    for line in import_inbox(workspace, inbox):
+        log_line(line)
+        lines += 1
+    if not lines:
+        log_line(f"{inbox.folder} has nothing new")
+
+
+def run_stage(steps: Steps, graph: DvcGraph, pool: StagePool, name: str) -> State[Any]:
+    workspace, stages = steps.workspace, steps.record.stages
+    force = must_rerun(workspace, name, steps.record.kind == "refresh")
+    try:
+        if pool.is_halted:
+            raise HaltedError
+        stages[name] = "failed"
+        if not force and not graph.is_stale(name):
+            say(name)("up to date")
+            stages[name] = "fresh"
+            return Completed(name="Cached")
+        _reproduce(steps, pool, Order(stage=name, force=force))
+    except HaltedError:
+        stages[name] = "not reached"
+        return Completed(name="Skipped", message="The run was halted.")
+    if failure := own_failure(workspace, name):
+        raise RunFailedError(f"{failure} Its last results stay published, marked as stale.")
+    stages[name] = "ran"
+    return Completed()
+
+
+def _reproduce(steps: Steps, pool: StagePool, order: Order) -> None:
+    verdict = pool.run(order, say(order.stage))
+    if verdict.ending in ("done", "stale results"):
+        return
+    if verdict.ending == "transient" and steps.may_retry:
+        raise TransientError(verdict.message)
+    if verdict.ending != "disk full" and is_capability_stage(order.stage):
+        # The stage records its failure, and the rest is published without it.
+        give_up = Order(stage=order.stage, force=True, failure=verdict.message)
+        if pool.run(give_up, lambda _: None).ending == "done":
+            return
+    if verdict.ending == "disk full" or is_capability_stage(order.stage):
+        pool.halt()
+    raise RunFailedError(verdict.message)
+
+
+def commit(workspace: Workspace, record: RunRecord) -> None:
+    ran = [name for name, state in record.stages.items() if state == "ran"]
+    subject = (
+        f"Record the {'failed ' * bool(record.failures)}{record.kind} of {record.started:%F %R %Z}"
+    )
+    body = f"Ran: {', '.join(ran) or 'no stage'}\nPrefect run: {record.flow_run}"
+    made = commit_run(workspace, f"{subject}\n\n{body}")
+    say("commit")(f"committed {made}" if made else "nothing changed")
+
+
+def push(workspace: Workspace) -> None:
+    say("push")(push_data(workspace))
+
+
+def push_git(workspace: Workspace) -> None:
+    push_commits(workspace)
+    say("push git")("pushed")

@@ -1,0 +1,158 @@
+"""Removes reviews from the store and from the stages' copies of it, and keeps them out."""
+
+import json
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from unicodedata import normalize
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.erasure import erase
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import iter_parquet, read_json, remove_leftovers, write_text
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.row_hashes import canonical, pseudonyms
+from crowdvoice.core.store import PART_SCHEMA, Store
+from crowdvoice.core.tombstones import TELLING_TEXT_LENGTH, Tombstones, review_marks
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.cache import purge_cache, remote_names, shared_cache
+from crowdvoice.tasks.collect import require_locked_parts
+from crowdvoice.tasks.prepared import Prepared
+from crowdvoice.tasks.registry import read_holds, write_holds
+
+SOURCES_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """What `forget` did.
+
+    Attributes:
+        rows: how many stored rows it removed, earlier versions and copies included.
+        released: the capabilities whose rollback it ended, since their models may hold the text.
+        still_held: each place that may still hold the text, and what clears it.
+    """
+
+    rows: int
+    released: list[str]
+    still_held: list[str]
+
+
+def forget(workspace: Workspace, review: str | None, author: str | None, purge: bool) -> Forgotten:
+    """Hold the workspace lock."""
+    require_locked_parts(workspace)
+    tombstones = Tombstones.load(workspace)
+    if author:
+        found = _bury_author(workspace, tombstones, author)
+    else:
+        found = _bury_review(workspace, tombstones, str(review))
+    released = sorted(read_holds(workspace)) if len(found) else []
+    if len(found):
+        tombstones.forgettings += 1
+        # First, so that the next run finishes whatever a kill leaves undone.
+        tombstones.save(workspace)
+        write_holds(workspace, {})
+    texts = [text for text in found["text"].to_pylist() if len(text or "") >= TELLING_TEXT_LENGTH]
+    _remove_rejected_lines(workspace, [author or "", *texts])
+    rows = erase(workspace, tombstones)
+    if rows:
+        _remove_copies(workspace)
+    if purge and not shared_cache(workspace):
+        purge_cache(workspace)
+    if purge:
+        workspace.encodings.unlink(missing_ok=True)
+    return Forgotten(rows, released, list(_holders(workspace, tombstones, found, purge)))
+
+
+def _bury_author(workspace: Workspace, tombstones: Tombstones, author: str) -> pa.Table:
+    name, salt = canonical(pa.chunked_array([[author]])), workspace.salt()
+    # A table that `import --out` wrote has unsalted ids, which a workspace hashes again.
+    unsalted = pa.chunked_array([pseudonyms(name, "")])
+    ids = {pseudonyms(each, salt)[0].as_py() for each in (name, unsalted)}
+    if re.fullmatch("[0-9a-f]{20}", author):
+        ids.add(author)
+    found = _stored(workspace, lambda rows: pc.is_in(rows["author_id"], pa.array(ids)))
+    if not len(found) and ids.isdisjoint(tombstones.authors):
+        raise UserError(
+            f"No stored review is by {author!r}. Give the name exactly as its source does, or the "
+            "author_id of one of their reviews."
+        )
+    tombstones.authors = sorted({*tombstones.authors, *ids, *found["author_id"].to_pylist()})
+    _bury(tombstones, found)
+    return found
+
+
+def _bury_review(workspace: Workspace, tombstones: Tombstones, review: str) -> pa.Table:
+    found = _stored(workspace, lambda rows: pc.equal(rows["review_id"], review))
+    # Matches no row. It lets the command be given again, to purge.
+    asked = hash_values(workspace.salt(), review)
+    if not len(found) and asked not in tombstones.reviews:
+        raise UserError(
+            f"No stored review has the id {review!r}. Give its review_id, as in "
+            f"{workspace.insights / 'reviews.parquet'}."
+        )
+    tombstones.reviews.append(asked)
+    _bury(tombstones, found)
+    return found
+
+
+def _bury(tombstones: Tombstones, rows: pa.Table) -> None:
+    marks = {mark for column in review_marks(rows) for mark in column.drop_null().to_pylist()}
+    tombstones.reviews = sorted({*tombstones.reviews, *marks})
+
+
+def _stored(workspace: Workspace, wanted: Callable[[pa.Table], pa.ChunkedArray]) -> pa.Table:
+    batches = (batch for part in Store(workspace).parts().values() for batch in iter_parquet(part))
+    return pa.concat_tables([PART_SCHEMA.empty_table(), *(b.filter(wanted(b)) for b in batches)])
+
+
+def _remove_rejected_lines(workspace: Workspace, phrases: list[str]) -> None:
+    """Lines that could not be parsed are kept as they came, names included."""
+    plain = [normalize(form, each.strip()) for each in phrases if each for form in ("NFC", "NFD")]
+    # The line itself may be JSON, and is stored as a JSON string.
+    spelled = {*plain, *(json.dumps(each)[1:-1] for each in plain)}
+    quoted = [re.escape(json.dumps(each, ensure_ascii=False)[1:-1]) for each in spelled]
+    pattern = re.compile("|".join(rf"(?<![A-Za-z0-9]){each}(?![A-Za-z0-9])" for each in quoted))
+    for path in workspace.rejected_lines.glob("*.jsonl") if quoted else []:
+        lines = path.read_text("utf-8").split("\n")
+        if len(kept := [line for line in lines if not pattern.search(line)]) < len(lines):
+            write_text(path, "\n".join(kept))
+
+
+def _remove_copies(workspace: Workspace) -> None:
+    """The next run makes these again. The champions and the published results serve until then."""
+    current = Store(workspace).parts()
+    for path in Prepared(workspace).parts.glob("*.parquet"):
+        if path.stem.rpartition("-")[0] not in current:
+            path.unlink()
+    unfinished = workspace.scratch, workspace.progress(""), workspace.local / "intake"
+    for folder in (workspace.snapshot, *unfinished):
+        shutil.rmtree(folder, ignore_errors=True)
+    remove_leftovers(workspace.journal, workspace.root / "data")
+
+
+def _holders(
+    workspace: Workspace, tombstones: Tombstones, found: pa.Table, is_purged: bool
+) -> Iterator[str]:
+    manifest = workspace.insights / "manifest.json"
+    if not manifest.exists() or read_json(manifest).get("forgettings", 0) < tombstones.forgettings:
+        models = workspace.embeddings, workspace.candidates("")
+        results = workspace.registry(""), workspace.scores(""), workspace.insights
+        folders = [*models, *results, workspace.report.parent]
+        if names := [str(each.relative_to(workspace.root)) for each in folders if each.exists()]:
+            yield f"{', '.join(names)}: `crowdvoice run` trains again and replaces them"
+    if shared := shared_cache(workspace):
+        yield f"DVC's cache, {shared}, which other projects may share: see `dvc gc --projects`"
+    elif not is_purged:
+        yield "DVC's cache: give this command again with --purge"
+    for remote in remote_names(workspace):
+        yield (
+            f"DVC's remote {remote}: after the next run and its push, "
+            f"`dvc gc --workspace --cloud --remote {remote}`"
+        )
+    if sources := sorted(set(found["source"].to_pylist())):
+        yield f"the files or sites that it came from: {', '.join(sources[:SOURCES_NAMED])}"
+    yield "any clone, backup or exported table"

@@ -1,0 +1,44 @@
+"""What became of each file in the inboxes. If it is lost, the files are read again, harmlessly."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.hashing import hash_text
+from crowdvoice.core.workspace import Workspace
+
+
+class InboxFile(BaseModel):
+    """`version` hashes the file's size and times, and the settings that it was read with."""
+
+    path: str
+    version: str
+    state: Literal["imported", "quarantined", "dropped"]
+    reason: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"file-{hash_text(self.path)[:8]}"
+
+    def describe(self) -> str:
+        return f"{self.id} {self.path}: {self.reason}"
+
+
+class Ledger(BaseModel):
+    files: dict[str, InboxFile] = {}
+    # For each inbox: when it last gave something new, or was first read.
+    quiet_since: dict[str, datetime] = {}
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> "Ledger":
+        path = workspace.local / "inboxes.json"
+        return cls.model_validate(read_json(path)) if path.exists() else cls()
+
+    def save(self, workspace: Workspace) -> None:
+        write_json(workspace.local / "inboxes.json", self.model_dump(mode="json"))
+
+    @property
+    def quarantined(self) -> list[InboxFile]:
+        return [each for each in self.files.values() if each.state == "quarantined"]

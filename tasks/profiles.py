@@ -1,0 +1,104 @@
+"""What a feed's reviews are like, in sums that can be added up over batches."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pydantic import BaseModel
+
+from crowdvoice.core.language import detect_language
+
+WATCHED_FIELDS = ["item_id", "author_id", "title", "rating", "posted_at", "verified"]
+PROFILED_COLUMNS = [*WATCHED_FIELDS, "source", "domain", "text", "rating_max"]
+# These bound the work and the record for each run of rows that is read.
+MAX_FEEDS, LEAST_ITEM_SHARE, LANGUAGE_SAMPLE = 50, 0.05, 100
+OTHER_FEEDS, OTHER_ITEMS = "(others)", ""
+LANGUAGE_PREFIX = "in "
+
+Feed = tuple[str, str]
+# Of rows, texts, log_length, rated and rating_share, of each watched field, and of each language.
+Sums = dict[str, float]
+
+
+class Profile(BaseModel):
+    """The rows of one feed: a spider, an inbox or a series of files, within one domain."""
+
+    source: str
+    domain: str
+    items: dict[str, Sums]
+
+    @property
+    def feed(self) -> Feed:
+        return self.source, self.domain
+
+    @property
+    def rows(self) -> int:
+        return round(sum(each["rows"] for each in self.items.values()))
+
+
+def added(sums: Iterable[Sums]) -> Sums:
+    total: Sums = defaultdict(float)
+    for each in sums:
+        for name, value in each.items():
+            total[name] += value
+    return total
+
+
+def combined(profiles: list[Profile]) -> Profile:
+    items: dict[str, list[Sums]] = defaultdict(list)
+    for profile in profiles:
+        for item, sums in profile.items.items():
+            items[item].append(sums)
+    totals = {item: dict(added(each)) for item, each in items.items()}
+    return profiles[0].model_copy(update={"items": totals})
+
+
+def by_feed(profiles: Iterable[Profile]) -> list[Profile]:
+    feeds: dict[Feed, list[Profile]] = defaultdict(list)
+    for profile in profiles:
+        feeds[profile.feed].append(profile)
+    return [combined(feeds[feed]) for feed in sorted(feeds)]
+
+
+def profile_rows(batch: pa.Table) -> Iterator[Profile]:
+    # An item that only names the file says nothing, and changes with each file.
+    file = pc.replace_substring_regex(batch["source"], "^.*/", "")
+    item = pc.if_else(pc.equal(batch["item_id"], file), None, batch["item_id"])
+    rows = batch.drop_columns("item_id").append_column("item_id", item).to_pandas()
+    rows["source"] = rows["source"].map(
+        {name: _feed_name(name) for name in rows["source"].unique()}
+    )
+    commonest = rows.value_counts(["source", "domain"]).index[:MAX_FEEDS]
+    is_rare = ~pd.MultiIndex.from_frame(rows[["source", "domain"]]).isin(commonest)
+    rows.loc[is_rare, ["source", "domain"]] = OTHER_FEEDS
+    for (source, domain), own in rows.groupby(["source", "domain"]):
+        yield Profile(source=source, domain=domain, items=_item_sums(own))
+
+
+def _feed_name(source: str) -> str:
+    """An inbox's files are one feed, and so are files whose names differ only in their digits."""
+    return source.rpartition("/")[0] or re.sub(r"\d+", "#", source)
+
+
+def _item_sums(rows: pd.DataFrame) -> dict[str, Sums]:
+    texts = rows["text"].str.strip().replace("", None).dropna()
+    sample = texts.sample(min(len(texts), LANGUAGE_SAMPLE), random_state=0)
+    languages = pd.get_dummies(sample.map(detect_language), dtype=float).add_prefix(LANGUAGE_PREFIX)
+    shares = (rows["rating"] / rows["rating_max"]).where(lambda share: share.between(0, 1))
+    lengths = texts.str.len().astype(float).map(np.log)
+    values = rows[WATCHED_FIELDS].notna().assign(rows=1, rated=shares.notna(), rating_share=shares)
+    values = values.assign(texts=pd.Series(1, texts.index), log_length=lengths)
+    values = values.join(languages * len(texts) / max(len(sample), 1))
+    sizes = rows["item_id"].value_counts()
+    is_listed = rows["item_id"].isin(sizes.index[sizes >= LEAST_ITEM_SHARE * len(rows)])
+    sums = (
+        values.astype(float).groupby(rows["item_id"].where(is_listed, OTHER_ITEMS)).sum().round(2)
+    )
+    return {
+        str(item): {str(name): value for name, value in own.items() if value}
+        for item, own in sums.iterrows()
+    }

@@ -1,0 +1,168 @@
+"""Problems, as `status` lists them and as a receiver on loopback gets them."""
+
+import json
+import logging
+from datetime import UTC, date, datetime, timedelta
+
+import pyarrow as pa
+import pytest
+
+import crowdvoice
+from crowdvoice.core.files import write_parquet
+from crowdvoice.core.operations import Schedules
+from crowdvoice.crawlers.records import CrawlRecord, save_record
+from crowdvoice.flows.conclusion import conclude
+from crowdvoice.flows.notifications import check_addresses
+from crowdvoice.flows.presence import present
+from crowdvoice.flows.record import RunRecord, Timetable, running_folder
+from crowdvoice.tasks.settings import load_settings
+from crowdvoice.trends.changes import CHANGES_SCHEMA
+from tests.crawlers.loopback import Reply, fake_site
+from tests.support import add, configure, holders_of, make_reviews, run_stages
+
+TOKEN = "s3cr3t-t0ken"
+SOURCE = {"spider": "skytrax", "urls": ["http://127.0.0.1/reviews"]}
+
+
+@pytest.fixture
+def receiver(monkeypatch):
+    with fake_site({f"/{TOKEN}": "", f"/beat/{TOKEN}": ""}) as site:
+        monkeypatch.setenv("CROWDVOICE_NOTIFY", f"{site.origin.replace('http', 'json')}/{TOKEN}")
+        monkeypatch.setenv("CROWDVOICE_HEARTBEAT", f"{site.origin}/beat/{TOKEN}")
+        yield site
+
+
+def ago(**span):
+    return datetime.now(UTC) - timedelta(**span)
+
+
+def end_run(workspace, kind="refresh", publish="ran", **failures):
+    record = RunRecord(kind=kind, started=ago(), stages={"publish": publish}, failures=failures)
+    return conclude(workspace, record)
+
+
+def messages(receiver):
+    return [json.loads(body)["message"] for body in receiver.posted]
+
+
+def crawled(workspace, ending="finished", new_rows=0, days_ago=0):
+    [source] = load_settings(workspace.params).pipeline.sources
+    counts = {"pages": 1, "new_rows": new_rows, "known_rows": 0, "time": ago(days=days_ago)}
+    record = CrawlRecord(spider="skytrax", url=source.urls[0], ending=ending, **counts)
+    save_record(workspace, source, record)
+    return {"crawl": record.describe()} if record.failed else {}
+
+
+def kinds(workspace):
+    status = crowdvoice.status(workspace.root)
+    return [problem["kind"] for problem in status["problems"]], status["healthy"]
+
+
+def test_a_failure_is_told_once_and_again_only_after_it_was_over(workspace, receiver):
+    for night in range(3):
+        end_run(workspace, publish="not reached", embed=f"It broke on night {night}.")
+    end_run(workspace, "prune", publish="not reached")
+    assert len(messages(receiver)) == 1
+    assert "embed failed: It broke on night 0." in messages(receiver)[0]
+    assert kinds(workspace) == (["failed"], False)
+    assert f"/beat/{TOKEN}" not in receiver.paths
+
+    assert end_run(workspace) == ["Sent the heartbeat."]
+    assert (kinds(workspace), receiver.paths[-1]) == (([], True), f"/beat/{TOKEN}")
+    end_run(workspace, embed="Again.")
+    assert len(messages(receiver)) == 2
+
+
+def test_a_blocked_site_is_told_once_though_a_retraining_succeeds_between(workspace, receiver):
+    configure(workspace, sources=[SOURCE])
+    end_run(workspace, **crawled(workspace, "robot check"))
+    assert kinds(workspace) == (["source"], False)
+    end_run(workspace, "retrain")
+    end_run(workspace, **crawled(workspace, "robot check"))
+    [message] = messages(receiver)
+    assert "FAILED, robot check" in message
+
+
+def test_a_feed_that_fails_the_same_check_each_night_is_told_once(workspace, receiver):
+    add(workspace, make_reviews())
+    for night in (1, 2):
+        add(workspace, make_reviews(seed=night).assign(rating=55, source="<!channel> @all"))
+        run_stages(workspace, until="check")
+        end_run(workspace)
+    [message] = messages(receiver)
+    assert "ratings_on_scale failed" in message
+    assert not set("<@") & set(message)
+    assert kinds(workspace) == (["quarantined"] * 2, True)
+
+
+def test_a_rising_complaint_is_told_once_for_its_period(workspace, receiver):
+    rise = {"domain": "air", "item_id": "acme", "theme_id": "t1", "theme": "baggage"}
+    rise |= {"measure": "complaints", "direction": "up", "after": 9, "after_of": 20}
+    rise |= {"before": 2, "before_of": 90, "after_from": date(2025, 6, 1)}
+    fall = rise | {"direction": "down", "theme_id": "t2", "theme": "food"}
+    for rows in ([rise, fall], [], [rise], [rise | {"after_from": date(2025, 9, 1)}]):
+        table = pa.Table.from_pylist(rows, CHANGES_SCHEMA)
+        write_parquet(workspace.insights / "changes.parquet", table)
+        end_run(workspace)
+    june, september = messages(receiver)
+    assert "Complaints about baggage rose in air acme: 9 of 20 reviews from 2025-06-01" in june
+    assert ("food" in june, "2025-09-01" in september) == (False, True)
+
+
+def test_a_source_dries_up_when_nothing_is_new_for_too_long(workspace):
+    configure(workspace, sources=[SOURCE])
+    crawled(workspace, new_rows=5, days_ago=15)
+    crawled(workspace)
+    assert kinds(workspace) == (["dry"], True)
+    configure(workspace, sources=[SOURCE | {"quiet_days": 30}])
+    assert kinds(workspace) == ([], True)
+    configure(workspace, sources=[SOURCE])
+    crawled(workspace, new_rows=1)
+    assert kinds(workspace) == ([], True)
+
+
+def test_a_message_that_did_not_arrive_is_sent_again_and_no_secret_is_kept(
+    workspace, receiver, caplog
+):
+    caplog.set_level(logging.DEBUG)
+    receiver.routes = {f"/{TOKEN}": [Reply(status=500), ""]}
+    push = f"cannot reach https://me:{TOKEN}@127.0.0.1/data"
+    record = RunRecord(started=ago())
+    record.fail("push", push)
+    notes = [*conclude(workspace, record), *conclude(workspace, record), *end_run(workspace)]
+    assert [note.split()[0] for note in notes] == ["Could", "Notified", "Could"]
+    assert TOKEN not in caplog.text + str(notes) + str(receiver.posted)
+    assert holders_of(TOKEN, workspace.root) == []
+    assert TOKEN not in str(workspace.child_environment())
+
+
+def test_a_mistyped_address_is_named_by_its_place_alone(monkeypatch, caplog):
+    monkeypatch.setenv("CROWDVOICE_NOTIFY", f"json://127.0.0.1/a slak://{TOKEN}")
+    assert check_addresses() == "Address 2 in CROWDVOICE_NOTIFY is not an Apprise URL."
+    assert TOKEN not in caplog.text
+
+
+def test_a_run_that_has_not_ended_is_running_or_else_crashed(workspace):
+    RunRecord(started=ago(), flow_run="id").save(workspace)
+    with present(running_folder(workspace) / "id"):
+        assert crowdvoice.status(workspace.root)["last_run"]["state"] == "running"
+        assert kinds(workspace) == ([], True)
+    assert kinds(workspace) == (["crashed"], False)
+
+
+def test_a_served_deployment_is_overdue_after_its_grace_until_it_runs(workspace):
+    configure(workspace, schedules={"refresh": "* * * * *", "grace_minutes": 60})
+    assert kinds(workspace) == ([], True)
+    Timetable.mark(workspace, "refresh", ago(minutes=55))
+    assert kinds(workspace) == ([], True)
+    Timetable.mark(workspace, "refresh", ago(minutes=65))
+    assert kinds(workspace) == (["overdue"], False)
+    end_run(workspace)
+    assert kinds(workspace) == ([], True)
+
+
+@pytest.mark.parametrize(("day", "hour"), [(28, 5), (29, 4)])
+def test_a_schedule_keeps_its_local_hour_when_the_clocks_change(day, hour):
+    schedules = Schedules(refresh="0 6 * * *", timezone="Europe/Berlin")
+    midnight = datetime(2026, 3, day, tzinfo=UTC)
+    assert schedules.next_firing("refresh", midnight) == midnight.replace(hour=hour)

@@ -1,0 +1,88 @@
+"""What goes wrong with a feed in operation, and the commands that settle it."""
+
+import pytest
+
+import crowdvoice
+from crowdvoice.core.store import Store
+from crowdvoice.tasks.verdicts import Verdicts
+from tests.support import CHINESE, add, configure, holders_of, make_reviews, run_stages
+
+CHANGES = {
+    "fields_filled": lambda rows: rows.drop(columns="date"),
+    "language_steady": lambda rows: rows.assign(text=make_reviews(words=CHINESE)["text"]),
+    "length_steady": lambda rows: rows.assign(text=rows["text"].str[:24]),
+    "ratings_steady": lambda rows: rows.assign(rating=1),
+}
+
+
+def usual(seed, **shape):
+    return make_reviews(seed=seed, **shape).assign(rating=lambda rows: rows["rating"].clip(4))
+
+
+def failed_checks(workspace, *batches):
+    """Those of each batch given."""
+    for batch in batches:
+        add(workspace, batch)
+    run_stages(workspace, until="check")
+    verdicts = Verdicts.load(workspace).batches[-len(batches) :]
+    return [[check.name for check in batch.checks if not check.passed] for batch in verdicts]
+
+
+@pytest.fixture
+def fed(workspace):
+    add(workspace, usual(0))
+    return workspace
+
+
+@pytest.mark.parametrize("check", CHANGES)
+def test_a_change_in_a_feed_is_quarantined_and_the_next_good_batch_is_not(fed, check):
+    assert failed_checks(fed, CHANGES[check](usual(1)), usual(2, items=1)) == [[check], []]
+
+
+def test_another_source_domain_or_item_may_be_unlike_the_rest(fed):
+    chinese = make_reviews(seed=1, words=CHINESE).assign(rating=1)
+    book = chinese.assign(item_id="a new book", review_id="book " + chinese["review_id"])
+    more_of_it = book.assign(review_id="more " + book["review_id"])
+    others = chinese.assign(source="elsewhere"), chinese.assign(domain="toys", date=None)
+    assert failed_checks(fed, *others, book, more_of_it) == [[]] * 4
+
+
+def test_a_change_that_trickles_in_is_caught_once_there_are_enough_rows(fed):
+    days = [usual(seed, items=2).drop(columns="date") for seed in range(1, 5)]
+    assert failed_checks(fed, *days) == [[], [], ["fields_filled"], ["fields_filled"]]
+
+
+def test_a_tighter_limit_takes_no_accepted_batch_away(fed):
+    assert failed_checks(fed, usual(1).assign(rating=4)) == [[]]
+    configure(fed, checks={"max_rating_shift": 0.01})
+    assert failed_checks(fed, usual(2).assign(rating=5)) == [["ratings_steady"]]
+    assert [batch.passed for batch in Verdicts.load(fed).batches] == [True, True, False]
+
+
+def test_a_released_batch_comes_in_and_so_do_its_like_and_the_usual(fed):
+    failed_checks(fed, usual(1).assign(rating=1))
+    [entry] = crowdvoice.list_quarantine(fed.root)
+    assert (entry.rows, entry.origin) == (48, "reviews")
+    assert "the mean rating is 20% of its scale" in entry.reason
+    assert set(crowdvoice.show_quarantined(entry.id[:12], fed.root)[1]["rating"]) == {1}
+
+    crowdvoice.release_quarantined(entry.id, fed.root)
+    assert crowdvoice.list_quarantine(fed.root) == []
+    assert failed_checks(fed, usual(2).assign(rating=1), usual(3)) == [[], []]
+    run_stages(fed, until="prepare")
+    assert crowdvoice.status(fed.root)["rows"]["prepared"] == 4 * 48
+
+
+def test_a_dropped_batch_leaves_the_store_and_stays_out_of_an_older_copy(fed):
+    spam = usual(1).assign(text="Buy followers now")
+    failed_checks(fed, spam)
+    part = list(Store(fed).parts().values())[-1]
+    older_copy = part.read_bytes()
+    crowdvoice.drop_quarantined(part.stem, fed.root)
+    assert holders_of("Buy followers", fed.root) == []
+
+    (fed.raw / "reviews" / part.name).write_bytes(older_copy)
+    run_stages(fed, until="prepare")
+    rows = crowdvoice.status(fed.root)["rows"]
+    assert (rows["stored"], rows["prepared"], rows["unchecked"]) == (48, 48, 0)
+    assert holders_of("Buy followers", fed.root) == []
