@@ -5,7 +5,7 @@ LINKS := .links/crowdvoice
 # Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test lint links browser
+.PHONY: setup run test faults lint links browser
 
 setup: .venv/installed
 
@@ -22,6 +22,10 @@ run: setup
 test: setup
 	$(MAKE) --jobs 2 lint browser
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# Kills 20 runs at random moments. FAULT_SEED=N draws other moments.
+faults: setup
+	FAULT_KILLS=20 $(BIN)/pytest tests/workspaces/test_faults.py
 
 lint: setup links
 	$(BIN)/ruff check .

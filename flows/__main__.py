@@ -27,7 +27,8 @@ def main(command: str, arguments: dict[str, Any]) -> None:
         os.dup2(2, 1)
         serve_deployments(Workspace.open(arguments["folder"]))
     else:
-        pipeline(**arguments)
+        # The record says how it went.
+        pipeline(**arguments, return_state=True)
 
 
 if __name__ == "__main__":

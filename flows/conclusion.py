@@ -18,7 +18,9 @@ def conclude(workspace: Workspace, record: RunRecord) -> list[str]:
         adjust_reserve(workspace)
         record.save(workspace)
         if record.kind != "run":
-            Timetable.mark(workspace, record.kind, record.ended)
+            # Prefect starts a run some seconds early, so a short one ends before it was due.
+            since = max(record.ended, record.scheduled or record.ended)
+            Timetable.mark(workspace, record.kind, since)
     has_published = record.stages.get("publish") in ("ran", "fresh")
     # A retraining reads no source, so it cannot show that one is well again.
     notes = [notify(workspace, is_complete=has_published and record.kind != "retrain")]

@@ -5,6 +5,7 @@ The addresses hold secrets, so they come from the environment and stand in no me
 
 import logging
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 PROBLEMS_LISTED, CHARACTERS_A_PROBLEM = 15, 500
 TIMEOUT_SECONDS, TRIES = 10, 3
 # A name or a theme must not mention a chat's whole channel, or become its markup.
-INERT = str.maketrans({"<": "‹", ">": "›", "@": "＠"})
+ACTIVE, INERT = re.compile(r"[<>]|(?<!\w)@"), {"<": "‹", ">": "›", "@": "＠"}
 TALKATIVE_LIBRARIES = ("apprise", "httpcore", "httpx", "requests", "urllib3")
 
 
@@ -94,7 +95,7 @@ def _send(workspace: Workspace, problems: list[Problem]) -> bool:
 
 def _line(problem: Problem) -> str:
     text = " ".join(without_credentials(problem.text).split())
-    return text[:CHARACTERS_A_PROBLEM].translate(INERT)
+    return ACTIVE.sub(lambda mark: INERT[mark[0]], text[:CHARACTERS_A_PROBLEM])
 
 
 @contextmanager

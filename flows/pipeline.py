@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from prefect import allow_failure, flow
+from prefect import State, allow_failure, flow
 from prefect.futures import PrefectFuture
 from prefect.task_runners import ThreadPoolTaskRunner
 
@@ -18,7 +18,7 @@ from crowdvoice.flows.problems import CRAWL_STEP
 from crowdvoice.flows.record import RunKind
 from crowdvoice.flows.stage_pool import StagePool
 from crowdvoice.flows.steps import Steps
-from crowdvoice.flows.supervision import supervised
+from crowdvoice.flows.supervision import final_state, supervised
 from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE, require_locked_parts
 from crowdvoice.tasks.inbox import forget_absent_files
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
@@ -33,26 +33,26 @@ THREADS: Any = ThreadPoolTaskRunner(max_workers=PARALLEL_STAGES)
 @flow(name="crowdvoice", task_runner=THREADS)
 def pipeline(
     folder: str, stages: list[str] | None = None, retrain: bool = False, crawl: bool = True
-) -> None:
+) -> State[None]:
     """Bring the workspace in `folder` up to date, as far as `stages`."""
-    _update(folder, "run", stages or [], must_retrain=retrain, may_crawl=crawl)
+    return _update(folder, "run", stages or [], must_retrain=retrain, may_crawl=crawl)
 
 
 @flow(name="crowdvoice-refresh", task_runner=THREADS)
-def refresh(folder: str) -> None:
+def refresh(folder: str) -> State[None]:
     """Collect, score with the champions and publish. It trains only if they cannot serve."""
-    _update(folder, "refresh", [], must_retrain=False, may_crawl=True)
+    return _update(folder, "refresh", [], must_retrain=False, may_crawl=True)
 
 
 @flow(name="crowdvoice-retrain", task_runner=THREADS)
-def retrain(folder: str) -> None:
+def retrain(folder: str) -> State[None]:
     """Train on the store as it stands, promote what is better, and publish."""
-    _update(folder, "retrain", [], must_retrain=True, may_crawl=False)
+    return _update(folder, "retrain", [], must_retrain=True, may_crawl=False)
 
 
 def _update(
     folder: str, kind: RunKind, targets: Sequence[str], must_retrain: bool, may_crawl: bool
-) -> None:
+) -> State[None]:
     workspace = Workspace.open(folder)
     with supervised(workspace, kind) as record:
         settings = load_settings(workspace.params).pipeline
@@ -70,6 +70,7 @@ def _update(
         # After a failure that halted the run, dvc.lock would mix two runs' results.
         if "not reached" not in record.stages.values():
             _keep_history(run, settings.history)
+    return final_state(record)
 
 
 def _collect(run: Steps, settings: PipelineSettings, may_crawl: bool) -> None:

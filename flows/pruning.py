@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count
 
-from prefect import flow
+from prefect import State, flow
 from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import ArtifactFilter, FlowFilter, FlowRunFilter
 from prefect.client.schemas.objects import TERMINAL_STATES, FlowRun
@@ -13,7 +13,7 @@ from crowdvoice.core.disk import MEGABYTE
 from crowdvoice.core.wording import counted
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.steps import Steps
-from crowdvoice.flows.supervision import say, supervised
+from crowdvoice.flows.supervision import final_state, say, supervised
 from crowdvoice.tasks.cache import drop_old_versions, shared_cache
 from crowdvoice.tasks.settings import load_settings
 
@@ -21,7 +21,7 @@ PAGE = 200
 
 
 @flow(name="crowdvoice-prune")
-def prune(folder: str) -> None:
+def prune(folder: str) -> State[None]:
     """Drop old versions from DVC's cache, and this workspace's old runs from Prefect."""
     workspace = Workspace.open(folder)
     with supervised(workspace, "prune") as record:
@@ -29,6 +29,7 @@ def prune(folder: str) -> None:
         run, history = Steps(workspace, record, settings.retries), settings.history
         run.run("versions", partial(_prune_versions, workspace, history.keep))
         run.run("runs", partial(_prune_runs, workspace, history.prefect_days))
+    return final_state(record)
 
 
 def _prune_versions(workspace: Workspace, keep: int) -> None:

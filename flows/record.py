@@ -27,6 +27,7 @@ class RunRecord(BaseModel):
 
     kind: RunKind = "run"
     flow_run: str = ""
+    scheduled: datetime | None = None
     started: datetime
     ended: datetime | None = None
     stages: dict[str, StageState] = {}

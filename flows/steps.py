@@ -1,5 +1,6 @@
 """The Prefect tasks of a run. Each is tried again after a transient fault, and only then."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +24,7 @@ from crowdvoice.flows.stage_worker import Order
 from crowdvoice.flows.supervision import say
 from crowdvoice.tasks.history import commit_run, push_commits, push_data
 from crowdvoice.tasks.inbox import import_inbox
-from crowdvoice.tasks.stages import is_capability_stage, must_rerun, own_failure
+from crowdvoice.tasks.stages import is_capability_stage, must_rerun, own_failure, stage_outcome
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,10 @@ class Steps:
             except Exception as error:
                 is_transient = isinstance(error, TransientError | OSError)
                 if is_transient and self.may_retry and not is_full(self.workspace):
-                    say(name)(f"{error} Trying again.")
+                    say(name, logging.WARNING)(f"{error} Trying again.")
                     raise
                 self.record.fail(name, failure_message(self.workspace, error))
-                say(name)(f"failed: {self.record.failures[name]}")
+                say(name, logging.ERROR)(f"failed: {self.record.failures[name]}")
                 return Failed(message=self.record.failures[name])
 
         delays = [self.retries.seconds * 2**number for number in range(self.retries.count)]
@@ -102,7 +103,8 @@ def run_stage(steps: Steps, graph: DvcGraph, pool: StagePool, name: str) -> Stat
     if failure := own_failure(workspace, name):
         raise RunFailedError(f"{failure} Its last results stay published, marked as stale.")
     stages[name] = "ran"
-    return Completed()
+    outcome = stage_outcome(workspace, name)
+    return Completed(name="Skipped" if outcome and outcome.state != "done" else "Completed")
 
 
 def _reproduce(steps: Steps, pool: StagePool, order: Order) -> None:

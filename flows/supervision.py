@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from prefect import get_run_logger
+from prefect import State, get_run_logger
+from prefect.exceptions import FailedRun
 from prefect.runtime import flow_run
+from prefect.states import Completed, Failed
 
 from crowdvoice.core.disk import adjust_reserve, require_space
-from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.workspace import LOCK_HELD_VARIABLE, Workspace
 from crowdvoice.flows.conclusion import conclude, failure_message
 from crowdvoice.flows.notifications import notify
@@ -25,10 +26,11 @@ STOPPED = "It was stopped before its end. The next run takes up its work."
 
 @contextmanager
 def supervised(workspace: Workspace, kind: RunKind) -> Iterator[RunRecord]:
-    """Yield the run's record, alone in the workspace. Any failure in it fails the flow run."""
+    """Yield the run's record, alone in the workspace. An error in the block goes into it."""
     adjust_reserve(workspace)
     with present(running_folder(workspace) / str(flow_run.id)), _alone(workspace):
         record = RunRecord(kind=kind, flow_run=str(flow_run.id), started=datetime.now(UTC))
+        record.scheduled = flow_run.scheduled_start_time
         try:
             if mark_dead_runs(workspace):
                 say("recovery")("An earlier run was killed. This one takes up its work.")
@@ -47,15 +49,24 @@ def supervised(workspace: Workspace, kind: RunKind) -> Iterator[RunRecord]:
         finally:
             for line in conclude(workspace, record):
                 say("notify")(line)
-    if record.failures:
-        raise RunFailedError("\n".join(record.errors))
 
 
-def say(step: str) -> Callable[[str], None]:
+def final_state(record: RunRecord) -> State[None]:
+    """Returned, not raised, so that the logs end with the causes and no traceback."""
+    # Prefect's engine would log one all the same, of its own code.
+    logging.getLogger("prefect.flow_runs").addFilter(_is_news)
+    return Failed(message="\n".join(record.errors)) if record.failures else Completed()
+
+
+def _is_news(line: logging.LogRecord) -> bool:
+    return not (line.exc_info and isinstance(line.exc_info[1], FailedRun))
+
+
+def say(step: str, level: int = logging.INFO) -> Callable[[str], None]:
     """Log a line both in Prefect and for the terminal."""
 
     def log_line(line: str) -> None:
-        get_run_logger().info("%s", line)
+        get_run_logger().log(level, "%s", line)
         log.info("%-18s %s", step, line)
 
     return log_line

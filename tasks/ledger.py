@@ -23,7 +23,7 @@ class InboxFile(BaseModel):
         return f"file-{hash_text(self.path)[:8]}"
 
     def describe(self) -> str:
-        return f"{self.id} {self.path}: {self.reason}"
+        return f"{self.id}: {'' if self.path in self.reason else f'{self.path}: '}{self.reason}"
 
 
 class Ledger(BaseModel):

@@ -2,7 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from io import StringIO
 from pathlib import Path
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from crowdvoice.core.files import write_text
 from crowdvoice.core.section import Section
@@ -22,8 +26,20 @@ def add_missing_sections(path: Path) -> None:
     """DVC refuses to run without a section that a stage lists, such as a later release's."""
     given = read_yaml(path)
     if missing := [text for name, text in _sections(()).items() if name not in given]:
-        kept = path.read_text(encoding="utf-8") if given else ""
-        write_text(path, "\n".join([kept, *missing]))
+        write_text(path, "\n".join([_open_ended(path) if given else "", *missing]))
+
+
+def _open_ended(path: Path) -> str:
+    """The file, so that lines can follow. One that is JSON, for instance, must be written anew."""
+    text = path.read_text(encoding="utf-8")
+    try:
+        YAML(typ="safe").load(f"{text}\n_more: 1\n")
+    except YAMLError:
+        content, rewritten = YAML().load(path), StringIO()
+        content.fa.set_block_style()
+        YAML().dump(content, rewritten)
+        return rewritten.getvalue()
+    return text
 
 
 def _sections(sources: Sequence[Source]) -> dict[str, str]:

@@ -50,12 +50,17 @@ def is_capability_stage(dvc_stage: str) -> bool:
     return stage in CAPABILITY_STAGES and capability in CAPABILITIES
 
 
-def own_failure(workspace: Workspace, dvc_stage: str) -> str | None:
-    """Why a capability failed in this very stage, when it last ran."""
+def stage_outcome(workspace: Workspace, dvc_stage: str) -> Outcome | None:
+    """How a capability's stage last ended, or one before it that halted."""
     if not is_capability_stage(dvc_stage):
         return None
     stage, _, capability = dvc_stage.partition("@")
     folders = workspace.candidates, workspace.evaluation, workspace.registry, workspace.scores
-    outcome = Outcome.find(folders[CAPABILITY_STAGES.index(stage)](capability))
-    is_own = outcome and (outcome.state, outcome.stage) == ("failed", stage)
+    return Outcome.find(folders[CAPABILITY_STAGES.index(stage)](capability))
+
+
+def own_failure(workspace: Workspace, dvc_stage: str) -> str | None:
+    """Why a capability failed in this very stage, when it last ran."""
+    outcome = stage_outcome(workspace, dvc_stage)
+    is_own = outcome and outcome.state == "failed" and dvc_stage.startswith(f"{outcome.stage}@")
     return outcome.reason if outcome and is_own else None

@@ -161,6 +161,14 @@ def test_a_served_deployment_is_overdue_after_its_grace_until_it_runs(workspace)
     assert kinds(workspace) == ([], True)
 
 
+def test_a_short_run_that_ended_before_it_was_due_is_not_due_again(workspace):
+    configure(workspace, schedules={"prune": "* * * * *"})
+    due = ago(minutes=-1).replace(second=0, microsecond=0)
+    conclude(workspace, RunRecord(kind="prune", scheduled=due, started=ago()))
+    next_due = crowdvoice.status(workspace.root)["schedules"]["due"]["prune"]
+    assert datetime.fromisoformat(next_due) > due
+
+
 @pytest.mark.parametrize(("day", "hour"), [(28, 5), (29, 4)])
 def test_a_schedule_keeps_its_local_hour_when_the_clocks_change(day, hour):
     schedules = Schedules(refresh="0 6 * * *", timezone="Europe/Berlin")

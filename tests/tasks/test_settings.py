@@ -6,7 +6,7 @@ import pytest
 from crowdvoice import UserError
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.sample.sources import SAMPLE_SOURCES
-from crowdvoice.tasks.params_file import render_params
+from crowdvoice.tasks.params_file import add_missing_sections, render_params
 from crowdvoice.tasks.settings import PipelineSettings, load_settings, read_yaml
 
 CHECKOUT = Path(__file__).parents[2]
@@ -48,6 +48,14 @@ def test_the_written_file_holds_the_defaults_however_it_is_saved(tmp_path, encod
     settings = load(tmp_path, render_params(SAMPLE_SOURCES).replace("\n", "\r\n"), encoding)
     assert settings.pipeline == PipelineSettings(sources=SAMPLE_SOURCES)
     assert settings.capabilities["digest"].options == CAPABILITIES["digest"].Settings()
+
+
+@pytest.mark.parametrize("text", ['{"seed": 7}', "  seed: 7", "---\nseed: 7\n...\n", "seed: 7"])
+def test_missing_sections_are_added_however_the_file_is_written(tmp_path, text):
+    load(tmp_path, text)
+    add_missing_sections(tmp_path / "params.yaml")
+    params = read_yaml(tmp_path / "params.yaml")
+    assert (params["seed"], params["retries"]["count"]) == (7, 2)
 
 
 def test_the_checkouts_params_are_the_samples():

@@ -112,12 +112,15 @@ def test_a_digest_setting_reruns_only_digest_and_what_follows(first_run):
     assert published(workspace, "digest")["digest"].str.split().map(len).max() <= 25
 
 
-def test_a_failed_stage_gives_its_own_message_and_leaves_the_results(first_run):
+def test_a_mistake_fails_one_capability_untried_again_and_the_rest_is_published(first_run):
     workspace, here, _ = first_run
-    report = workspace.report.read_bytes()
+    ranks = published(workspace, "rank")
     edit(workspace, "vectors: null", "vectors: absent.txt")
     printed = here("crowdvoice", "run", "--no-crawl", succeeds=False)
     assert "\nerror: train@rank" in printed
     assert "There is no vector file" in printed.splitlines()[-1]
     assert "Traceback" not in printed
-    assert workspace.report.read_bytes() == report
+    assert "Trying again" not in printed
+    assert published(workspace, "rank").equals(ranks)
+    assert "rank failed in train" in workspace.report.read_text()
+    assert "Rank      stale" in here("crowdvoice", "status", succeeds=False)

@@ -1,0 +1,129 @@
+"""Runs are killed at seeded random moments. The next must publish what an undisturbed run does.
+
+`make faults` kills 20, and `make test` one.
+"""
+
+import json
+import os
+import random
+import shutil
+import time
+from contextlib import suppress
+from types import SimpleNamespace
+
+import pandas as pd
+import psutil
+import pyarrow.parquet as pq
+import pytest
+
+import crowdvoice
+from crowdvoice.core.files import read_json
+from crowdvoice.core.workspace import Workspace
+from tests.crawlers.loopback import stored_ids
+from tests.support import add, make_reviews, published, run_stages
+from tests.workspaces.support import (
+    are_dead,
+    deliver,
+    descendants,
+    kill,
+    small_workspace,
+    started,
+    until,
+)
+
+KILLS = int(os.environ.get("FAULT_KILLS", "1"))
+SEED = os.environ.get("FAULT_SEED", "0")
+CAPABILITIES = ("digest", "rank", "sentiment", "themes") if KILLS > 1 else ("digest",)
+SOURCE = {"spider": "amazon", "urls": ["sample:/product-reviews/B0SAMPLE02?sortBy=recent"]}
+# Whom the signal hits, given the command's process.
+VICTIMS = {
+    "every process": lambda command: [*descendants(command), command],
+    "the command": lambda command: [command],
+    "the flow": lambda command: descendants(command, "crowdvoice.flows run"),
+    "a stage": lambda command: descendants(command, "stage_worker")[:1],
+}
+pytestmark = pytest.mark.xdist_group("faults")
+
+
+@pytest.fixture(scope="module")
+def before(tmp_path_factory, shell):
+    """It has published once, and has enough waiting in a site and an inbox to train again."""
+    folder = tmp_path_factory.mktemp("faults") / "before"
+    workspace = small_workspace(folder, CAPABILITIES, sources=[SOURCE], history={"commit": True})
+    add(workspace, make_reviews())
+    if KILLS > 1:
+        shell(folder, "crowdvoice", "run", "--no-crawl")
+    else:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CROWDVOICE_NO_CRAWL", "1")
+            run_stages(workspace, capabilities=CAPABILITIES)
+    deliver(workspace, "new", make_reviews(seed=1, domain="toys"))
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def undisturbed(before, shell):
+    workspace = Workspace(shutil.copytree(before.root, before.root.with_name("undisturbed")))
+    start = time.monotonic()
+    shell(workspace.root, "crowdvoice", "run")
+    return SimpleNamespace(workspace=workspace, seconds=time.monotonic() - start)
+
+
+def table_names(workspace):
+    return sorted(path.stem for path in workspace.insights.glob("*.parquet"))
+
+
+def assert_whole(workspace, like):
+    """All the tables are there, and are from the data that the manifest names."""
+    assert table_names(workspace) == table_names(like)
+    data = read_json(workspace.insights / "manifest.json")["data"]["hash"]
+    for path in workspace.insights.glob("*.parquet"):
+        made_from = pq.read_table(path).schema.metadata[b"crowdvoice.provenance"]
+        assert json.loads(made_from)["data"] == data
+    assert workspace.report.read_text().rstrip().endswith("</html>")
+
+
+def kill_a_run(workspace, victims, seconds, log):
+    """Whether the signal came before the run's end."""
+    with started(workspace.root, log, "crowdvoice", "run") as command:
+        with suppress(psutil.TimeoutExpired):
+            command.wait(seconds)
+        doomed = until(lambda: command.poll() is not None or victims(command))
+        if command.poll() is not None:
+            return False
+        processes = descendants(command)
+        kill(*doomed)
+        command.wait()
+    until(lambda: are_dead(processes))
+    return True
+
+
+@pytest.mark.parametrize("number", range(KILLS))
+def test_the_run_after_a_kill_publishes_what_an_undisturbed_one_does(
+    before, undisturbed, shell, tmp_path, number
+):
+    victim = list(VICTIMS)[number % len(VICTIMS)]
+    # Each kill has its own slice of the run. A lone one comes while the stages run.
+    share = (number + random.Random(f"{SEED} {number}").random()) / KILLS
+    seconds = undisturbed.seconds * (share if KILLS > 1 else 0.6 + 0.3 * share)
+    workspace, log = Workspace(tmp_path / "killed"), tmp_path / "log"
+    shutil.copytree(before.root, workspace.root)
+    while not kill_a_run(workspace, VICTIMS[victim], seconds, log):
+        seconds *= 0.95
+        shutil.rmtree(workspace.root)
+        shutil.copytree(before.root, workspace.root)
+    assert_whole(workspace, like=before)
+    if victim == "a stage":
+        assert crowdvoice.status(workspace.root)["healthy"], log.read_text()
+
+    shell(workspace.root, "crowdvoice", "run")
+    assert_whole(workspace, like=undisturbed.workspace)
+    assert stored_ids(workspace) == stored_ids(undisturbed.workspace)
+    for name in table_names(workspace):
+        tables = (published(each, name) for each in (workspace, undisturbed.workspace))
+        pd.testing.assert_frame_equal(
+            *(table.drop(columns="collected_at", errors="ignore") for table in tables)
+        )
+    assert crowdvoice.status(workspace.root)["healthy"]
+    assert shell(workspace.root, "dvc", "status", "--json").strip() == "{}"
+    assert shell(workspace.root, "git", "status", "--short") == "?? inbox/\n"

@@ -1,0 +1,211 @@
+"""One workspace's life under `crowdvoice serve`: a real server, schedule, worker and remote.
+
+The tests follow on from one another.
+"""
+
+import json
+from types import SimpleNamespace
+
+import httpx
+import pytest
+
+import crowdvoice
+from crowdvoice.core.files import read_json
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.registry import Registry
+from crowdvoice.tasks.settings import read_yaml
+from tests.crawlers.loopback import fake_site
+from tests.support import contents, holders_of, make_reviews, published
+from tests.workspaces.support import (
+    are_dead,
+    deliver,
+    descendants,
+    free_port,
+    kill,
+    small_workspace,
+    started,
+    until,
+)
+
+TOKEN = "s3cr3t-t0ken"
+pytestmark = pytest.mark.xdist_group("serving")
+
+
+class Served(SimpleNamespace):
+    def api(self, path, body=None, method="POST"):
+        reply = httpx.request(method, f"{self.url}/{path}", json=body or {}, timeout=60)
+        return reply.raise_for_status().json() if reply.content else None
+
+    def deployment(self, name):
+        return self.api(f"deployments/name/crowdvoice-{name}", method="GET")["id"]
+
+    def runs(self, state):
+        wanted = {"flow_runs": {"state": {"name": {"any_": [state]}}}, "sort": "START_TIME_ASC"}
+        return [run["id"] for run in self.api("flow_runs/filter", wanted)]
+
+    def start(self, name):
+        return self.api(f"deployments/{self.deployment(name)}/create_flow_run")["id"]
+
+    def ending(self, run):
+        def final():
+            state = self.api(f"flow_runs/{run}", method="GET")["state"]
+            return state["type"] not in ("SCHEDULED", "PENDING", "RUNNING") and state
+
+        return until(final, self.log)
+
+    def of_run(self, what, run):
+        return self.api(f"{what}/filter", {"flow_runs": {"id": {"any_": [run]}}})
+
+    def logs(self, run):
+        lines = self.api("logs/filter", {"logs": {"flow_run_id": {"any_": [run]}}})
+        return [line["message"] for line in lines]
+
+    def edit(self, section, **changes):
+        params = read_yaml(self.workspace.params)
+        self.workspace.params.write_text(json.dumps(params | {section: params[section] | changes}))
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, shell):
+    folder, port = tmp_path_factory.mktemp("serving"), free_port()
+    # The sixth field is the seconds.
+    schedules = {"refresh": "* * * * * */4", "timezone": "Asia/Tokyo", "prune": None}
+    workspace = small_workspace(
+        folder / "shop",
+        digest={"methods": ["centroid"]},
+        schedules=schedules | {"on_workers": ["retrain"]},
+        history={"commit": True, "push": True},
+    )
+    shell(workspace.root, "dvc", "remote", "add", "--default", "store", folder / "remote")
+    deliver(workspace, "monday", make_reviews())
+    with fake_site({f"/{TOKEN}": "", f"/beat/{TOKEN}": ""}) as receiver:
+        variables = {
+            "CROWDVOICE_NOTIFY": f"{receiver.origin.replace('http', 'json')}/{TOKEN}",
+            "CROWDVOICE_HEARTBEAT": f"{receiver.origin}/beat/{TOKEN}",
+            "PREFECT_RUNNER_POLL_FREQUENCY": "1",
+        }
+        log, command = folder / "serve.log", ("crowdvoice", "serve", "--port", port)
+        with started(workspace.root, log, *command, **variables) as process:
+            until(lambda: "next at" in log.read_text(), log)
+            url = f"http://127.0.0.1:{port}/api"
+            yield Served(workspace=workspace, process=process, url=url, log=log, receiver=receiver)
+
+
+def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
+    until(lambda: "48 added" in served.log.read_text(), served.log)
+    deliver(served.workspace, "tuesday", make_reviews(items=2, seed=1))
+    until(lambda: "12 added" in served.log.read_text(), served.log)
+    refresh = served.deployment("refresh/shop")
+    [schedule] = served.api(f"deployments/{refresh}/schedules", method="GET")
+    served.api(f"deployments/{refresh}/schedules/{schedule['id']}", method="DELETE")
+    first, second = until(lambda: (runs := served.runs("Completed"))[1:] and runs, served.log)
+
+    assert schedule["schedule"]["timezone"] == "Asia/Tokyo"
+    assert all(
+        served.api(f"flow_runs/{r}", method="GET")["auto_scheduled"] for r in (first, second)
+    )
+    assert "scored 8 of 8 items" in served.logs(first)
+    assert "scored 2 of 8 items" in served.logs(second)
+    assert not any("monday" in line for line in served.logs(second))
+    assert len(published(served.workspace, "reviews")) == 60
+    tasks = {task["name"]: task["state_name"] for task in served.of_run("task_runs", second)}
+    assert (tasks["train@digest"], tasks["score@digest"]) == ("Cached", "Completed")
+    artifacts = {each["key"]: each["data"] for each in served.of_run("artifacts", first)}
+    assert set(artifacts) == {"rows-by-source", "checks", "leaderboard", "promotion-digest"}
+    assert "| inbox | gadgets | 48 | 0 |" in artifacts["rows-by-source"]
+    assert served.receiver.paths == [f"/beat/{TOKEN}"] * 2
+
+
+def test_a_second_serve_is_refused(served):
+    with pytest.raises(crowdvoice.UserError, match="served already"):
+        crowdvoice.serve(served.workspace.root)
+
+
+def test_a_killed_run_shows_as_crashed_is_told_and_leaves_no_process(served):
+    deliver(served.workspace, "wednesday", make_reviews(items=1, seed=2))
+    run = served.start("refresh/shop")
+    stages = until(lambda: descendants(served.process, "stage_worker"), served.log)
+    kill(stages[0].parent())
+    assert served.ending(run)["type"] == "CRASHED"
+    until(lambda: are_dead(stages))
+    assert "was killed" in until(lambda: served.receiver.posted, served.log)[0]
+    status = crowdvoice.status(served.workspace.root)
+    assert (status["last_run"]["state"], status["healthy"]) == ("crashed", False)
+    assert all(each["active_slots"] == 0 for each in served.api("v2/concurrency_limits/filter"))
+
+
+def test_a_worker_runs_the_retraining_of_prefect_yaml_and_its_model_is_promoted(served, shell):
+    workspace, pool = served.workspace, "crowdvoice-gpu"
+    served.edit("digest", methods=["lexrank"])
+    variables = {"PREFECT_API_URL": served.url, "PREFECT_HOME": str(served.log.parent / "worker")}
+    command = "prefect", "worker", "start", "--type", "process", "--pool", pool
+    with started("/", served.log, *command, PREFECT_WORKER_QUERY_SECONDS="1", **variables):
+        until(lambda: served.api("work_pools/filter"), served.log)
+        shell(workspace.root, "prefect", "--no-prompt", "deploy", "--name", "retrain", **variables)
+        deployment = served.api(f"deployments/{served.deployment('retrain/retrain')}", method="GET")
+        [schedule] = deployment["schedules"]
+        served.api(f"deployments/{deployment['id']}/schedules/{schedule['id']}", method="DELETE")
+        state = served.ending(served.start("retrain/retrain"))
+
+    assert state["type"] == "COMPLETED", served.log.read_text()[-5000:]
+    assert (schedule["active"], schedule["schedule"]["cron"]) == (True, "0 3 * * 0")
+    decision = Registry(workspace, "digest").latest()
+    assert (decision.previous.method, decision.champion.method) == ("centroid", "lexrank")
+    manifest = read_json(workspace.insights / "manifest.json")
+    assert manifest["capabilities"]["digest"]["model"] == decision.champion.model_id
+    assert (len(published(workspace, "reviews")), crowdvoice.status(workspace.root)["healthy"]) == (
+        66,
+        True,
+    )
+
+
+def test_pruning_drops_old_versions_and_runs_and_nothing_current(served):
+    workspace = served.workspace
+    cache, store = workspace.root / ".dvc" / "cache", contents(workspace.journal, workspace.raw)
+    crowdvoice.prune(workspace.root, keep=2)
+    with_two = len(contents(cache))
+    params = workspace.params.read_text()
+    served.edit("history", keep=1, prefect_days=0)
+    run = served.start("prune/shop")
+    assert served.ending(run)["type"] == "COMPLETED"
+    workspace.params.write_text(params)
+
+    assert len(contents(cache)) < with_two
+    assert contents(workspace.journal, workspace.raw) == store
+    assert (served.runs("Completed"), served.api("artifacts/filter")) == ([run], [])
+
+
+def test_a_fresh_clone_pulls_the_same_results_and_has_nothing_to_rerun(served, shell, tmp_path):
+    origin, clone = served.workspace, Workspace(tmp_path / "clone")
+    assert shell(origin.root, "git", "status", "--short") == "?? inbox/\n"
+    shell(tmp_path, "git", "clone", origin.root, clone.root)
+    shell(clone.root, "dvc", "pull")
+    for workspace in (origin, clone):
+        assert shell(workspace.root, "dvc", "status", "--json").strip() == "{}"
+
+    def results(workspace):
+        files = contents(workspace.insights, workspace.report.parent)
+        return {path.relative_to(workspace.root): data for path, data in files.items()}
+
+    assert results(clone) == results(origin)
+
+
+def test_a_purge_leaves_the_text_in_no_version_in_the_cache(served):
+    workspace, review = served.workspace, published(served.workspace, "reviews").iloc[0]
+    assert holders_of(review["text"], workspace.root / ".dvc")
+    done = crowdvoice.forget(workspace.root, review=review["review_id"], purge=True)
+    assert holders_of(review["text"], workspace.root / ".dvc") == []
+    assert any("DVC's remote store" in place for place in done.still_held)
+
+    assert served.ending(served.start("refresh/shop"))["type"] == "COMPLETED"
+    assert holders_of(review["text"], workspace.root) == ["inbox/monday.csv"]
+    assert len(published(workspace, "reviews")) == 65
+
+
+def test_sigterm_ends_every_process_and_no_secret_is_left(served):
+    processes = descendants(served.process)
+    served.process.terminate()
+    assert served.process.wait() == 0
+    until(lambda: are_dead(processes))
+    assert holders_of(TOKEN, served.log.parent) == []
+    assert "Traceback" not in served.log.read_text()
