@@ -1,6 +1,7 @@
 """Runs are killed at seeded random moments. The next must publish what an undisturbed run does.
 
-`make faults` kills 20, and `make test` one.
+`make faults` kills 20, and `make test` one. If FAULT_DISK names a folder on a small file system of
+its own, runs also meet a full disk there.
 """
 
 import json
@@ -9,6 +10,8 @@ import random
 import shutil
 import time
 from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import pandas as pd
@@ -32,6 +35,7 @@ from tests.workspaces.support import (
 )
 
 KILLS = int(os.environ.get("FAULT_KILLS", "1"))
+DISK = os.environ.get("FAULT_DISK")
 SEED = os.environ.get("FAULT_SEED", "0")
 CAPABILITIES = ("digest", "rank", "sentiment", "themes") if KILLS > 1 else ("digest",)
 SOURCE = {"spider": "amazon", "urls": ["sample:/product-reviews/B0SAMPLE02?sortBy=recent"]}
@@ -51,7 +55,7 @@ def before(tmp_path_factory, shell):
     folder = tmp_path_factory.mktemp("faults") / "before"
     workspace = small_workspace(folder, CAPABILITIES, sources=[SOURCE], history={"commit": True})
     add(workspace, make_reviews())
-    if KILLS > 1:
+    if KILLS > 1 or DISK:
         shell(folder, "crowdvoice", "run", "--no-crawl")
     else:
         with pytest.MonkeyPatch.context() as patch:
@@ -115,7 +119,30 @@ def test_the_run_after_a_kill_publishes_what_an_undisturbed_one_does(
     assert_whole(workspace, like=before)
     if victim == "a stage":
         assert crowdvoice.status(workspace.root)["healthy"], log.read_text()
+    assert_the_next_run_recovers(workspace, undisturbed, shell)
 
+
+@pytest.mark.skipif(not DISK, reason="FAULT_DISK names no file system to fill")
+@pytest.mark.parametrize("after", ["", "crawl ", "collect ", "embed ", "promote@", "score@digest"])
+def test_the_run_after_a_full_disk_does_too(before, undisturbed, shell, tmp_path, after):
+    assert shutil.disk_usage(DISK).total < 2**30, "this test fills FAULT_DISK"
+    with TemporaryDirectory(dir=DISK) as folder:
+        workspace = Workspace(shutil.copytree(before.root, Path(folder, "full")))
+        log, filler = tmp_path / "log", Path(folder, "filler")
+        with started(workspace.root, log, "crowdvoice", "run") as command:
+            until(lambda: after in log.read_text(), log)
+            with pytest.raises(OSError, match="No space"), filler.open("wb", buffering=0) as file:
+                while True:
+                    file.write(bytes(2**20))
+            assert command.wait() == 1
+        assert "is full" in log.read_text().splitlines()[-1], log.read_text()
+        assert not crowdvoice.status(workspace.root)["healthy"]
+        assert_whole(workspace, like=before)
+        filler.unlink()
+        assert_the_next_run_recovers(workspace, undisturbed, shell)
+
+
+def assert_the_next_run_recovers(workspace, undisturbed, shell):
     shell(workspace.root, "crowdvoice", "run")
     assert_whole(workspace, like=undisturbed.workspace)
     assert stored_ids(workspace) == stored_ids(undisturbed.workspace)
