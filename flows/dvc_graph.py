@@ -1,16 +1,14 @@
 """The flow's view of dvc.yaml. It uses DVC's internals, so DVC is pinned and this is tested."""
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
-from typing import Any
 
-from dvc.exceptions import DvcException
-from dvc.repo import Repo, lock_repo
+from dvc.repo import lock_repo
 
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.repository import open_repo
 
 
 class DvcGraph:
@@ -23,7 +21,7 @@ class DvcGraph:
 
         `train` stands for that stage of every capability, and `train@digest` for one.
         """
-        with self._repo() as repo:
+        with open_repo(self._workspace) as repo:
             # In DVC's graph, a stage's successors are the stages that it depends on.
             graph = repo.index.graph
             # Not `addressing`: that depends on the current folder.
@@ -40,16 +38,8 @@ class DvcGraph:
         return {name: upstream[name] for name in order if name in wanted}
 
     def is_stale(self, stage: str) -> bool:
-        with self._repo() as repo, lock_repo(repo):
+        with self._one_reader, open_repo(self._workspace) as repo, lock_repo(repo):
             return bool(repo.stage.load_one(str(self._workspace.graph), stage).status())
-
-    @contextmanager
-    def _repo(self) -> Iterator[Any]:
-        try:
-            with self._one_reader, Repo(str(self._workspace.root), _wait_for_lock=True) as repo:
-                yield repo
-        except DvcException as error:
-            raise UserError(f"DVC cannot read {self._workspace.root}: {error}") from None
 
 
 def _matching(target: str, stages: Mapping[str, object]) -> list[str]:

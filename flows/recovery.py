@@ -14,6 +14,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.presence import is_present
 from crowdvoice.flows.record import RunKind, RunRecord, running_folder
 from crowdvoice.tasks.history import remove_git_locks
+from crowdvoice.tasks.repository import clear_stage_locks
 
 DIED = "Its process was killed."
 
@@ -41,13 +42,13 @@ def mark_crashed(client: SyncPrefectClient, flow_run: UUID) -> None:
 
 def repair(workspace: Workspace, kind: RunKind) -> None:
     """Hold the workspace lock."""
+    remove_leftovers(workspace.journal, workspace.root / "data")
     last = RunRecord.find(workspace, kind)
     if last is None or (state := last.state(workspace)) == "succeeded":
         return
-    # It may be half written, or name a process id that another process now has.
-    (workspace.root / ".dvc" / "tmp" / "rwlock").unlink(missing_ok=True)
+    clear_stage_locks(workspace)
     shutil.rmtree(workspace.scratch, ignore_errors=True)
-    remove_leftovers(workspace.journal, workspace.root / "data", workspace.root / ".dvc")
+    remove_leftovers(workspace.root / ".dvc")
     for path in workspace.root.glob(".dvc.lock.*.tmp"):
         path.unlink()
     if state == "crashed":

@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from datetime import UTC, datetime
+from itertools import count
 from uuid import UUID
 
 from prefect.client.orchestration import SyncPrefectClient, get_client
@@ -23,6 +24,8 @@ from crowdvoice.tasks.settings import load_settings
 log = logging.getLogger(__name__)
 
 WATCH_SECONDS = 10
+# For overdue runs. An address that is down is then not called every few seconds.
+TURNS_A_LOOK = 30
 
 
 def serve_deployments(workspace: Workspace) -> None:
@@ -63,11 +66,10 @@ def _clear_orphans(client: SyncPrefectClient, deployment: UUID) -> None:
 
 def _watch(workspace: Workspace, schedules: Schedules) -> None:
     """A dead or hanging run cannot speak for itself."""
-    while True:
+    for turn in count():
         try:
-            if (mark_dead_runs(workspace) or overdue(workspace, schedules)) and (
-                note := notify(workspace)
-            ):
+            is_late = turn % TURNS_A_LOOK == 0 and overdue(workspace, schedules)
+            if (mark_dead_runs(workspace) or is_late) and (note := notify(workspace)):
                 log.info("%s", note)
         except Exception as error:
             log.warning("Could not check for dead runs: %s", error)

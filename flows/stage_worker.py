@@ -14,6 +14,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
+from dvc import dvcfile
+from dvc.exceptions import DvcException
+from dvc.repo import Repo
+from dvc.stage import run
 from pydantic import BaseModel
 
 from crowdvoice.core.disk import DiskFullError, is_full
@@ -21,6 +25,8 @@ from crowdvoice.core.errors import CrowdvoiceError, TransientError
 from crowdvoice.core.files import replacing
 from crowdvoice.core.progress import log_to_stderr
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.outcome import StaleResultsError, explain
+from crowdvoice.tasks.stages import run_stage
 
 VERDICT_MARK = "\x1e"
 STAGE_COMMAND = ["crowdvoice", "stage"]
@@ -40,9 +46,6 @@ class Verdict(BaseModel):
 
 
 def obey(workspace: Workspace, order: Order) -> Verdict:
-    from dvc.exceptions import DvcException
-    from dvc.repo import Repo
-
     try:
         with _own_commands(workspace, order), Repo(".", _wait_for_lock=True) as repo:
             repo.reproduce([order.stage], single_item=True, force=order.force)
@@ -55,8 +58,6 @@ def obey(workspace: Workspace, order: Order) -> Verdict:
 
 
 def _verdict(workspace: Workspace, error: BaseException, is_dvcs: bool) -> Verdict:
-    from crowdvoice.tasks.outcome import StaleResultsError, explain
-
     code = getattr(error, "errno", None)
     if is_full(workspace) or code in (errno.ENOSPC, errno.EDQUOT):
         return Verdict(ending="disk full", message=str(DiskFullError(workspace)))
@@ -71,10 +72,6 @@ def _verdict(workspace: Workspace, error: BaseException, is_dvcs: bool) -> Verdi
 @contextmanager
 def _own_commands(workspace: Workspace, order: Order) -> Iterator[None]:
     """`crowdvoice stage` runs in this process. A command of the user's own runs in a shell."""
-    from dvc.stage import run
-
-    from crowdvoice.tasks.stages import run_stage
-
     in_shell = run._run
 
     def run_command(executable: str, command: str, **options: Any) -> None:
@@ -93,8 +90,6 @@ def _own_commands(workspace: Workspace, order: Order) -> Iterator[None]:
 
 def _write_locks_whole() -> None:
     """DVC empties dvc.lock before writing it, so a kill or a full disk would leave it broken."""
-    from dvc import dvcfile
-
     in_place = dvcfile.modify_yaml
 
     @contextmanager

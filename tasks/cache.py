@@ -4,27 +4,29 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from dvc.repo import Repo
+from dvc.scm import NoSCM
 
+from crowdvoice.core.disk import adjust_reserve
 from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.collect import require_locked_parts
+from crowdvoice.tasks.repository import clear_stage_locks, open_repo
 
 
 def shared_cache(workspace: Workspace) -> Path | None:
     """A cache outside the workspace may serve other projects too, so it is never emptied."""
-    with Repo(str(workspace.root)) as repo:
+    with open_repo(workspace) as repo:
         folder = _cache_folder(repo)
     return None if folder.is_relative_to(workspace.root) else folder
 
 
 def drop_old_versions(workspace: Workspace, keep: int) -> int:
     """Keep the current data and that of the last commits, and count the bytes freed."""
-    _secure_parts(workspace)
-    with Repo(str(workspace.root), _wait_for_lock=True) as repo:
+    _get_ready(workspace)
+    with open_repo(workspace) as repo:
         before = _size(folder := _cache_folder(repo))
-        commits = {} if repo.scm.no_commits else {"rev": "HEAD", "num": keep}
-        repo.gc(workspace=True, force=True, **commits)
+        has_commits = not (isinstance(repo.scm, NoSCM) or repo.scm.no_commits)
+        repo.gc(workspace=True, force=True, **{"rev": "HEAD", "num": keep} if has_commits else {})
         # The run cache only points at data, and DVC never trims it.
         shutil.rmtree(repo.stage_cache.cache_dir, ignore_errors=True)
     return before - _size(folder)
@@ -32,8 +34,8 @@ def drop_old_versions(workspace: Workspace, keep: int) -> int:
 
 def purge_cache(workspace: Workspace) -> None:
     """The current version stays only if every stage has run since the last change."""
-    _secure_parts(workspace)
-    with Repo(str(workspace.root), _wait_for_lock=True) as repo:
+    _get_ready(workspace)
+    with open_repo(workspace) as repo:
         if not repo.status():
             repo.gc(workspace=True, force=True)
         elif _cache_folder(repo).exists():
@@ -41,11 +43,13 @@ def purge_cache(workspace: Workspace) -> None:
 
 
 def remote_names(workspace: Workspace) -> list[str]:
-    with Repo(str(workspace.root)) as repo:
+    with open_repo(workspace) as repo:
         return list(repo.config["remote"])
 
 
-def _secure_parts(workspace: Workspace) -> None:
+def _get_ready(workspace: Workspace) -> None:
+    adjust_reserve(workspace)
+    clear_stage_locks(workspace)
     require_locked_parts(workspace)
     Store(workspace).mirror(workspace.raw, workspace.journal_parts)
 

@@ -15,6 +15,7 @@ from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import has_crawled
 from crowdvoice.crawlers.runner import crawl_sources
+from crowdvoice.tasks.repository import open_repo
 from crowdvoice.tasks.settings import Settings, read_yaml
 
 log = logging.getLogger(__name__)
@@ -104,9 +105,7 @@ def _locked_stage(workspace: Workspace) -> dict[str, Any]:
 
 
 def _cached_listing(workspace: Workspace, md5: str) -> list[Path] | None:
-    from dvc.repo import Repo
-
-    with Repo(workspace.root) as repo:
+    with open_repo(workspace) as repo:
         path = Path(repo.cache.local.oid_to_path(md5))
     if not path.exists():
         return None

@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from unicodedata import normalize
 
 import pyarrow as pa
@@ -12,11 +13,16 @@ import pyarrow.compute as pc
 
 from crowdvoice.core.erasure import erase
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import iter_parquet, read_json, remove_leftovers, write_text
+from crowdvoice.core.files import count_rows, iter_parquet, remove_leftovers, write_text
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.row_hashes import canonical, pseudonyms
 from crowdvoice.core.store import PART_SCHEMA, Store
-from crowdvoice.core.tombstones import TELLING_TEXT_LENGTH, Tombstones, review_marks
+from crowdvoice.core.tombstones import (
+    TELLING_TEXT_LENGTH,
+    Tombstones,
+    predates_forgetting,
+    review_marks,
+)
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.cache import purge_cache, remote_names, shared_cache
 from crowdvoice.tasks.collect import require_locked_parts
@@ -64,7 +70,7 @@ def forget(workspace: Workspace, review: str | None, author: str | None, purge: 
         purge_cache(workspace)
     if purge:
         workspace.encodings.unlink(missing_ok=True)
-    return Forgotten(rows, released, list(_holders(workspace, tombstones, found, purge)))
+    return Forgotten(rows, released, list(_holders(workspace, found, purge)))
 
 
 def _bury_author(workspace: Workspace, tombstones: Tombstones, author: str) -> pa.Table:
@@ -129,21 +135,22 @@ def _remove_copies(workspace: Workspace) -> None:
         if path.stem.rpartition("-")[0] not in current:
             path.unlink()
     unfinished = workspace.scratch, workspace.progress(""), workspace.local / "intake"
-    for folder in (workspace.snapshot, *unfinished):
+    # With no review left, no run could replace them.
+    results = [] if any(map(count_rows, current.values())) else _results(workspace)
+    for folder in (workspace.snapshot, *unfinished, *results):
         shutil.rmtree(folder, ignore_errors=True)
     remove_leftovers(workspace.journal, workspace.root / "data")
 
 
-def _holders(
-    workspace: Workspace, tombstones: Tombstones, found: pa.Table, is_purged: bool
-) -> Iterator[str]:
-    manifest = workspace.insights / "manifest.json"
-    if not manifest.exists() or read_json(manifest).get("forgettings", 0) < tombstones.forgettings:
-        models = workspace.embeddings, workspace.candidates("")
-        results = workspace.registry(""), workspace.scores(""), workspace.insights
-        folders = [*models, *results, workspace.report.parent]
-        if names := [str(each.relative_to(workspace.root)) for each in folders if each.exists()]:
-            yield f"{', '.join(names)}: `crowdvoice run` trains again and replaces them"
+def _results(workspace: Workspace) -> list[Path]:
+    models = workspace.embeddings, workspace.candidates(""), workspace.registry("")
+    return [*models, workspace.scores(""), workspace.insights, workspace.report.parent]
+
+
+def _holders(workspace: Workspace, found: pa.Table, is_purged: bool) -> Iterator[str]:
+    names = [str(each.relative_to(workspace.root)) for each in _results(workspace) if each.exists()]
+    if names and predates_forgetting(workspace, workspace.insights / "manifest.json"):
+        yield f"{', '.join(names)}: `crowdvoice run` trains again and replaces them"
     if shared := shared_cache(workspace):
         yield f"DVC's cache, {shared}, which other projects may share: see `dvc gc --projects`"
     elif not is_purged:

@@ -34,7 +34,8 @@ def commit_run(workspace: Workspace, message: str) -> str | None:
     """The new commit's hash, or None if the run changed nothing."""
     if not (workspace.root / CODE_FILE).exists():
         raise UserError("history.commit needs a workspace of its own. Make one with `init`.")
-    paths = [str(path) for pattern in RECORDED for path in workspace.root.glob(pattern)]
+    listing = "ls-files", "--cached", "--others", "--exclude-standard", "-z", "--", *RECORDED
+    paths = _call(workspace, UserError, *GIT, *listing).strip("\0").split("\0")
     if not _call(workspace, UserError, *GIT, "status", "--porcelain", "--", *paths):
         return None
     _call(workspace, UserError, *GIT, "add", "--", *paths)

@@ -35,22 +35,18 @@ class _StillChangingError(Exception):
     pass
 
 
-def inbox_folder(workspace: Workspace, inbox: Inbox) -> Path:
-    return workspace.root / Path(inbox.folder).expanduser()
-
-
 def import_inbox(workspace: Workspace, inbox: Inbox) -> Iterator[str]:
     """Yield a line for each file that was imported, quarantined or left to wait.
 
     Hold the workspace lock.
     """
-    folder, ledger = inbox_folder(workspace, inbox), Ledger.load(workspace)
+    folder, ledger = _located(workspace, inbox.folder), Ledger.load(workspace)
     if not folder.is_dir():
         raise TransientError(
             f"There is no folder {folder}. Make or mount it, or correct `inboxes` in params.yaml."
         )
     versions = {path: _version(path, inbox) for path in _files(folder)}
-    known = {Path(each.path): each.version for each in ledger.files.values()}
+    known = {_located(workspace, each.path): each.version for each in ledger.files.values()}
     pending = [path for path, version in versions.items() if version != known.get(path)]
     ledger.quiet_since.setdefault(inbox.folder, datetime.now(UTC))
     if pending:
@@ -66,11 +62,11 @@ def import_inbox(workspace: Workspace, inbox: Inbox) -> Iterator[str]:
 
 def forget_absent_files(workspace: Workspace, inboxes: Sequence[Inbox]) -> None:
     """A quarantined file that was taken away, or whose inbox was, is no longer a problem."""
-    ledger, folders = Ledger.load(workspace), [inbox_folder(workspace, each) for each in inboxes]
+    ledger, folders = Ledger.load(workspace), [each.folder for each in inboxes]
     present = {
         path: each
         for path, each in ledger.files.items()
-        if any(map(Path(path).is_relative_to, folders)) and Path(path).exists()
+        if any(map(Path(path).is_relative_to, folders)) and _located(workspace, path).exists()
     }
     if present != ledger.files:
         ledger.model_copy(update={"files": present}).save(workspace)
@@ -79,7 +75,8 @@ def forget_absent_files(workspace: Workspace, inboxes: Sequence[Inbox]) -> None:
 def _import_file(
     workspace: Workspace, inbox: Inbox, path: Path, version: str, intake: Intake, ledger: Ledger
 ) -> Iterator[str]:
-    entry = InboxFile(path=str(path), version=version, state="imported")
+    named = Path(inbox.folder, path.relative_to(_located(workspace, inbox.folder)))
+    entry = InboxFile(path=str(named), version=version, state="imported")
     try:
         reports = store_with(intake, _readings(workspace, inbox, path, version), workspace)
     except Exception as error:
@@ -100,7 +97,7 @@ def _import_file(
 def _readings(workspace: Workspace, inbox: Inbox, path: Path, version: str) -> Iterator[Reading]:
     for source in find_sources([path]):
         for reading in read_any(source, inbox.read_options()):
-            name = f"{inbox_folder(workspace, inbox).name}/{reading.stem}"
+            name = f"{_located(workspace, inbox.folder).name}/{reading.stem}"
             yield replace(reading, batches=(_from(name, each) for each in reading.batches))
     # The rows are committed only after this.
     _require_whole(path, version, inbox)
@@ -112,6 +109,10 @@ def _from(source: str, draft: pa.Table) -> pa.Table:
         return draft.append_column(DRAFT_SCHEMA.field("source"), pa.repeat(source, len(draft)))
     place = draft.column_names.index("source")
     return draft.set_column(place, "source", pc.fill_null(draft["source"], source))
+
+
+def _located(workspace: Workspace, path: str) -> Path:
+    return workspace.root / Path(path).expanduser()
 
 
 def _files(folder: Path) -> list[Path]:

@@ -11,7 +11,10 @@ from crowdvoice.core.workspace import Workspace
 
 
 class InboxFile(BaseModel):
-    """`version` hashes the file's size and times, and the settings that it was read with."""
+    """`path` starts with its inbox's folder, as params.yaml gives that.
+
+    `version` hashes the file's size and times, and the settings that it was read with.
+    """
 
     path: str
     version: str

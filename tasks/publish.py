@@ -21,7 +21,7 @@ from crowdvoice.core.files import (
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
-from crowdvoice.core.tombstones import Tombstones
+from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.report.site import Health, write_pages
 from crowdvoice.tasks.outcome import StaleResultsError
@@ -47,7 +47,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
     with replacing_folders(workspace.scratch, *targets) as [insights, report]:
         _write_reviews_and_items(prepared, insights, provenance(workspace, settings, ["checks"]))
         published = {
-            name: _copy_scores(workspace.scores(name), insights / f"{name}.parquet", standing)
+            name: _copy_scores(workspace, name, insights, standing)
             for name, standing in standings.items()
         }
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
@@ -92,12 +92,15 @@ def _items(reviews: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
     return items.assign(name=name, reviews=items["reviews"].fillna(0).astype(int))
 
 
-def _copy_scores(folder: Path, target: Path, standing: dict[str, Any]) -> dict[str, Any]:
+def _copy_scores(
+    workspace: Workspace, name: str, insights: Path, standing: dict[str, Any]
+) -> dict[str, Any]:
     """Publish a capability's last scores if it has any, and describe them for the manifest."""
     entry = {"state": standing["state"], "problem": standing["problem"]}
-    if not (folder / SCORES).exists():
+    folder = workspace.scores(name)
+    if not (folder / SCORES).exists() or predates_forgetting(workspace, folder / CARD):
         return entry
-    shutil.copyfile(folder / SCORES, target)
+    shutil.copyfile(folder / SCORES, insights / f"{name}.parquet")
     return {**entry, "stale": standing["state"] != "done", **read_json(folder / CARD)}
 
 

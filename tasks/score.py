@@ -10,11 +10,11 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.files import read_json, read_parquet, to_frame, write_json, write_parquet
+from crowdvoice.core.files import read_parquet, to_frame, write_json, write_parquet
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.tombstones import Tombstones
+from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import Model, sort_by_unit
 from crowdvoice.models.storage import load_model, read_card
@@ -37,14 +37,14 @@ Piece = tuple[pd.DataFrame, pd.DataFrame]
 
 def run(job: Job) -> None:
     before = job.workspace.registry(job.name), *job.need_folders
-    folder, forgettings = job.workspace.scores(job.name), Tombstones.load(job.workspace).forgettings
-    # Even if this stage fails: stale scores are published, and may quote a forgotten review.
-    if (folder / CARD).exists() and read_json(folder / CARD).get("forgettings", 0) < forgettings:
-        shutil.rmtree(folder)
-    attempt(job, "score", partial(_score, job, forgettings), folder, *before)
+    folder = job.workspace.scores(job.name)
+    # Even if this stage fails, which would otherwise keep them.
+    if predates_forgetting(job.workspace, folder / CARD):
+        shutil.rmtree(folder, ignore_errors=True)
+    attempt(job, "score", partial(_score, job), folder, *before)
 
 
-def _score(job: Job, forgettings: int) -> None:
+def _score(job: Job) -> None:
     folder, unit = job.workspace.scores(job.name), job.capability.unit_columns
     champion = Registry(job.workspace, job.name).champion_folder()
     assert champion is not None
@@ -64,10 +64,11 @@ def _score(job: Job, forgettings: int) -> None:
     scores = sort_by_unit(pa.concat_tables(tables), job.capability)
     made_from = provenance(job.workspace, job.settings, ["encoder", job.name], champion.name)
     card |= {"facts": read_card(champion)["facts"], "made_from": made_from}
+    card["forgettings"] = Tombstones.load(job.workspace).forgettings
     with replacing_folders(job.workspace.scratch, folder) as [aside]:
         write_parquet(aside / SCORES, scores, made_from)
         write_parquet(aside / KEYS, pa.Table.from_pandas(keys, preserve_index=False))
-        write_json(aside / CARD, card | {"forgettings": forgettings})
+        write_json(aside / CARD, card)
     log.info("%s", f"scored {(~is_scored).sum():,} of {len(keys):,} {job.capability.unit}s")
 
 

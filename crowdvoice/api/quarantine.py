@@ -18,6 +18,7 @@ from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import clear_progress
 from crowdvoice.tasks.ledger import Ledger
 from crowdvoice.tasks.verdicts import (
+    BatchVerdict,
     Verdicts,
     describe_failures,
     read_releases,
@@ -40,10 +41,7 @@ class Quarantined:
 def list_quarantine(workspace: PathLike = ".") -> list[Quarantined]:
     """What waits for a decision, oldest batch first and then the files."""
     opened = Workspace.open(workspace)
-    batches = [
-        Quarantined(b.stamp, "batch", ", ".join(b.sources), b.rows, describe_failures(b.checks))
-        for b in undecided_batches(opened, Verdicts.load(opened))
-    ]
+    batches = list(map(_entry, undecided_batches(opened, Verdicts.load(opened))))
     files = Ledger.load(opened).quarantined
     return batches + [Quarantined(each.id, "file", each.path, None, each.reason) for each in files]
 
@@ -97,8 +95,17 @@ def drop_quarantined(
     return entries
 
 
+def _entry(batch: BatchVerdict) -> Quarantined:
+    origin, reason = ", ".join(batch.sources), describe_failures(batch.checks)
+    return Quarantined(batch.stamp, "batch", origin, batch.rows, reason)
+
+
 def _find(names: str | Iterable[str], workspace: PathLike) -> list[Quarantined]:
-    entries, found = list_quarantine(workspace), []
+    """A released batch can still be shown, and dropped after all."""
+    opened = Workspace.open(workspace)
+    releases = read_releases(opened)
+    released = [_entry(each) for each in Verdicts.load(opened).batches if each.stamp in releases]
+    entries, found = list_quarantine(workspace) + released, []
     for name in [names] if isinstance(names, str) else names:
         # A part's whole name, as the report gives it, starts with its id.
         matches = [e for e in entries if name and (e.id.startswith(name) or name.startswith(e.id))]

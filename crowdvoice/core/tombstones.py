@@ -1,5 +1,7 @@
 """What was removed from the store for good, as hashes that hold no text, name or id."""
 
+from pathlib import Path
+
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
@@ -40,6 +42,12 @@ class Tombstones(BaseModel):
         for marks in review_marks(rows) if self.reviews else []:
             covered = pc.or_(covered, pc.is_in(marks, pa.array(self.reviews)))
         return covered
+
+
+def predates_forgetting(workspace: Workspace, card: Path) -> bool:
+    """Whether the results that a JSON file describes may quote a forgotten review."""
+    made_after = read_json(card).get("forgettings", 0) if card.exists() else 0
+    return bool(made_after < Tombstones.load(workspace).forgettings)
 
 
 def review_marks(rows: pa.Table) -> list[pa.ChunkedArray]:

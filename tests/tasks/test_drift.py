@@ -72,6 +72,10 @@ def test_a_released_batch_comes_in_and_so_do_its_like_and_the_usual(fed):
     run_stages(fed, until="prepare")
     assert crowdvoice.status(fed.root)["rows"]["prepared"] == 4 * 48
 
+    crowdvoice.drop_quarantined(entry.id, fed.root)
+    run_stages(fed, until="prepare")
+    assert crowdvoice.status(fed.root)["rows"]["prepared"] == 3 * 48
+
 
 def test_a_dropped_batch_leaves_the_store_and_stays_out_of_an_older_copy(fed):
     spam = usual(1).assign(text="Buy followers now")

@@ -110,3 +110,13 @@ def test_the_next_run_finishes_a_forget_that_was_killed(shop, monkeypatch):
         crowdvoice.forget(shop.root, review="17")
     run_stages(shop, until="snapshot")
     assert holders_of(SECRET, shop.root) == []
+
+
+def test_forgetting_the_last_review_takes_the_results_with_it(tmp_path):
+    workspace = Workspace(crowdvoice.init(tmp_path / "one"))
+    configure(workspace, digest={"methods": ["lead"]})
+    add(workspace, [REVIEW])
+    run_stages(workspace, capabilities=["digest"])
+    assert holders_of(SECRET, workspace.insights)
+    crowdvoice.forget(workspace.root, review="17")
+    assert holders_of(SECRET, workspace.root) == []
