@@ -35,7 +35,7 @@ class CrawlRecord(BaseModel):
     detail: str = ""
     time: datetime
     quiet_since: datetime | None = None
-    """In a saved record: when this URL last gave something new, or was first crawled."""
+    """When this URL last gave something new, or was first crawled."""
 
     @property
     def failed(self) -> bool:
@@ -81,11 +81,13 @@ def find_record(workspace: Workspace, source: Source, url: str) -> CrawlRecord |
     return CrawlRecord.model_validate(read_json(path)) if path.exists() else None
 
 
-def save_record(workspace: Workspace, source: Source, record: CrawlRecord) -> None:
+def save_record(workspace: Workspace, source: Source, record: CrawlRecord) -> CrawlRecord:
+    """Returns it as saved, with its `quiet_since`."""
     last = find_record(workspace, source, record.url)
     since = (last.quiet_since or last.time) if last and not record.new_rows else record.time
     saved = record.model_copy(update={"quiet_since": since})
     write_json(_record_path(workspace, source, record.url), saved.model_dump(mode="json"))
+    return saved
 
 
 def clear_progress(workspace: Workspace) -> None:

@@ -92,8 +92,7 @@ class CrawlWriter:
             detail=detail,
             time=datetime.now(UTC),
         )
-        save_record(self._store.workspace, self._source, record)
-        return record
+        return save_record(self._store.workspace, self._source, record)
 
     def _row(self, found: Review | Item) -> dict[str, Any]:
         row = {**asdict(found), "domain": self._source.domain or found.domain}

@@ -12,7 +12,6 @@ from crowdvoice.core.progress import log_to_stderr
 from crowdvoice.core.wording import without_credentials
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.pipeline import pipeline
-from crowdvoice.flows.scheduler import serve_deployments
 
 
 def main(command: str, arguments: dict[str, Any]) -> None:
@@ -23,6 +22,8 @@ def main(command: str, arguments: dict[str, Any]) -> None:
                 "or unset PREFECT_API_URL."
             )
     if command == "serve":
+        from crowdvoice.flows.scheduler import serve_deployments
+
         # The runs' logs go to stderr with the rest.
         os.dup2(2, 1)
         serve_deployments(Workspace.open(arguments["folder"]))

@@ -1,7 +1,6 @@
 """The flow's view of dvc.yaml. It uses DVC's internals, so DVC is pinned and this is tested."""
 
-import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from graphlib import TopologicalSorter
 
 from dvc.repo import lock_repo
@@ -14,7 +13,6 @@ from crowdvoice.tasks.repository import open_repo
 class DvcGraph:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._one_reader = threading.Lock()
 
     def plan(self, targets: Sequence[str] = ()) -> dict[str, list[str]]:
         """The targets and all that they need, in running order, each with its upstream stages.
@@ -37,9 +35,11 @@ class DvcGraph:
         order = TopologicalSorter(upstream).static_order()
         return {name: upstream[name] for name in order if name in wanted}
 
-    def is_stale(self, stage: str) -> bool:
-        with self._one_reader, open_repo(self._workspace) as repo, lock_repo(repo):
-            return bool(repo.stage.load_one(str(self._workspace.graph), stage).status())
+    def stale_stages(self, names: Collection[str]) -> set[str]:
+        """As things stand. One of the others turns stale only if a stage before it runs."""
+        with open_repo(self._workspace) as repo, lock_repo(repo):
+            own = (each for each in repo.index.stages if each.path == str(self._workspace.graph))
+            return {each.name for each in own if each.name in names and each.status()}
 
 
 def _matching(target: str, stages: Mapping[str, object]) -> list[str]:

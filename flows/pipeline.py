@@ -1,11 +1,10 @@
 """The flows that bring a workspace up to date: collect, then a task for each stage of dvc.yaml."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from prefect import State, allow_failure, flow
-from prefect.futures import PrefectFuture
+from prefect import State, flow
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from crowdvoice.core.operations import History
@@ -16,14 +15,13 @@ from crowdvoice.flows.artifacts import create_artifacts
 from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.problems import CRAWL_STEP
 from crowdvoice.flows.record import RunKind
-from crowdvoice.flows.stage_pool import StagePool
+from crowdvoice.flows.staging import Staging
 from crowdvoice.flows.steps import Steps
 from crowdvoice.flows.supervision import final_state, supervised
-from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE, require_locked_parts
+from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.inbox import forget_absent_files
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
-from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, request_retraining
-from crowdvoice.tasks.stages import is_capability_stage
+from crowdvoice.tasks.snapshot import request_retraining
 from crowdvoice.tasks.upgrade import upgrade
 
 PARALLEL_STAGES = 2
@@ -60,12 +58,12 @@ def _update(
         # In a clone that was just pulled, DVC has the only copy.
         Store(workspace).mirror(workspace.raw, workspace.journal_parts)
         upgrade(workspace)
-        plan = (graph := DvcGraph(workspace)).plan(targets)
+        plan = DvcGraph(workspace).plan(targets)
         if must_retrain:
             request_retraining(workspace)
         run = Steps(workspace, record, settings.retries)
         _collect(run, settings, may_crawl)
-        _run_stages(run, graph, plan)
+        Staging(run, plan).run()
         create_artifacts(workspace, record)
         # After a failure that halted the run, dvc.lock would mix two runs' results.
         if "not reached" not in record.stages.values():
@@ -81,27 +79,6 @@ def _collect(run: Steps, settings: PipelineSettings, may_crawl: bool) -> None:
         for inbox in settings.inboxes:
             run.run(f"inbox {inbox.folder}", partial(steps.read_inbox, run.workspace, inbox))
         forget_absent_files(run.workspace, settings.inboxes)
-
-
-def _run_stages(run: Steps, graph: DvcGraph, plan: dict[str, list[str]]) -> None:
-    variables = [NO_CRAWL_VARIABLE, *([REFRESH_VARIABLE] if run.record.kind == "refresh" else [])]
-    pool = StagePool(run.workspace, dict.fromkeys(variables, "1"))
-    run.record.stages = dict.fromkeys(plan, "not reached")
-    futures: dict[str, PrefectFuture[Any]] = {}
-    try:
-        for name, upstream in plan.items():
-            # A capability's failure is passed on through its outputs, and stops no other.
-            needs = [
-                allow_failure(futures[n]) if is_capability_stage(n) else futures[n]
-                for n in upstream
-            ]
-            work = partial(steps.run_stage, run, graph, pool, name)
-            submit: Callable[..., Any] = run.task(name, work).submit
-            futures[name] = submit(wait_for=needs)
-        for future in futures.values():
-            future.wait()
-    finally:
-        pool.halt()
 
 
 def _keep_history(run: Steps, history: History) -> None:

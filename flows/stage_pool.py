@@ -35,7 +35,7 @@ class StagePool:
         self._workers: list[Tethered] = []
         self._idle: list[Tethered] = []
         self._one_at_a_time = threading.Lock()
-        self.is_halted = False
+        self._is_halted = False
 
     def run(self, order: Order, say: Callable[[str], None]) -> Verdict:
         """Pass on each line that the stage says."""
@@ -48,7 +48,7 @@ class StagePool:
         for line in process.stderr:
             if line.startswith(VERDICT_MARK):
                 verdict = Verdict.model_validate_json(line.removeprefix(VERDICT_MARK))
-                if verdict.ending == "done":
+                if verdict.is_good:
                     self._idle.append(worker)
                 else:
                     # A failure may leave memory or a GPU in any state.
@@ -58,20 +58,20 @@ class StagePool:
                 say(line.rstrip())
         code = process.wait()
         worker.close()
-        if self.is_halted:
+        if self._is_halted:
             raise HaltedError
         return Verdict(ending="transient", message=f"Its process died ({code}). Is memory short?")
 
     def halt(self) -> None:
         """End the stages that are running, and start no more."""
         with self._one_at_a_time:
-            self.is_halted = True
+            self._is_halted = True
             for worker in self._workers:
                 worker.close()
 
     def _take(self) -> Tethered:
         with self._one_at_a_time:
-            if self.is_halted:
+            if self._is_halted:
                 raise HaltedError
             if self._idle:
                 return self._idle.pop()

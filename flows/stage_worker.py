@@ -41,20 +41,24 @@ class Order(BaseModel):
 
 
 class Verdict(BaseModel):
-    ending: Literal["done", "stale results", "failed", "transient", "disk full"] = "done"
+    ending: Literal["ran", "fresh", "failed", "transient", "disk full"]
     message: str = ""
+
+    @property
+    def is_good(self) -> bool:
+        return self.ending in ("ran", "fresh")
 
 
 def obey(workspace: Workspace, order: Order) -> Verdict:
     try:
         with _own_commands(workspace, order), Repo(".", _wait_for_lock=True) as repo:
-            repo.reproduce([order.stage], single_item=True, force=order.force)
+            has_run = repo.reproduce([order.stage], single_item=True, force=order.force)
     except Exception as error:
         cause: BaseException = error
         while isinstance(cause, DvcException) and cause.__cause__:
             cause = cause.__cause__
         return _verdict(workspace, cause, isinstance(cause, DvcException))
-    return Verdict()
+    return Verdict(ending="ran" if has_run else "fresh")
 
 
 def _verdict(workspace: Workspace, error: BaseException, is_dvcs: bool) -> Verdict:
@@ -62,7 +66,8 @@ def _verdict(workspace: Workspace, error: BaseException, is_dvcs: bool) -> Verdi
     if is_full(workspace) or code in (errno.ENOSPC, errno.EDQUOT):
         return Verdict(ending="disk full", message=str(DiskFullError(workspace)))
     if isinstance(error, StaleResultsError):
-        return Verdict(ending="stale results")
+        # The capability that failed has its own verdict.
+        return Verdict(ending="ran")
     if isinstance(error, TransientError | OSError | MemoryError) and code not in LASTING_ERRORS:
         return Verdict(ending="transient", message=str(error) or "It ran out of memory.")
     is_plain = is_dvcs or isinstance(error, CrowdvoiceError | OSError)

@@ -8,7 +8,7 @@ from typing import Any
 from prefect import State, Task, task
 from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
-from prefect.states import Completed, Failed
+from prefect.states import Failed
 
 from crowdvoice.core.disk import is_full
 from crowdvoice.core.errors import RunFailedError, TransientError
@@ -17,14 +17,10 @@ from crowdvoice.core.sources import Source
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.flows.conclusion import failure_message
-from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.record import RunRecord
-from crowdvoice.flows.stage_pool import HaltedError, StagePool
-from crowdvoice.flows.stage_worker import Order
 from crowdvoice.flows.supervision import say
 from crowdvoice.tasks.history import commit_run, push_commits, push_data
 from crowdvoice.tasks.inbox import import_inbox
-from crowdvoice.tasks.stages import is_capability_stage, must_rerun, own_failure, stage_outcome
 
 
 @dataclass(frozen=True)
@@ -83,44 +79,6 @@ def read_inbox(workspace: Workspace, inbox: Inbox) -> None:
         lines += 1
     if not lines:
         log_line(f"{inbox.folder} has nothing new")
-
-
-def run_stage(steps: Steps, graph: DvcGraph, pool: StagePool, name: str) -> State[Any]:
-    workspace, stages = steps.workspace, steps.record.stages
-    force = must_rerun(workspace, name, steps.record.kind == "refresh")
-    try:
-        if pool.is_halted:
-            raise HaltedError
-        stages[name] = "failed"
-        if not force and not graph.is_stale(name):
-            say(name)("up to date")
-            stages[name] = "fresh"
-            return Completed(name="Cached")
-        _reproduce(steps, pool, Order(stage=name, force=force))
-    except HaltedError:
-        stages[name] = "not reached"
-        return Completed(name="Skipped", message="The run was halted.")
-    if failure := own_failure(workspace, name):
-        raise RunFailedError(f"{failure} Its last results stay published, marked as stale.")
-    stages[name] = "ran"
-    outcome = stage_outcome(workspace, name)
-    return Completed(name="Skipped" if outcome and outcome.state != "done" else "Completed")
-
-
-def _reproduce(steps: Steps, pool: StagePool, order: Order) -> None:
-    verdict = pool.run(order, say(order.stage))
-    if verdict.ending in ("done", "stale results"):
-        return
-    if verdict.ending == "transient" and steps.may_retry:
-        raise TransientError(verdict.message)
-    if verdict.ending != "disk full" and is_capability_stage(order.stage):
-        # The stage records its failure, and the rest is published without it.
-        give_up = Order(stage=order.stage, force=True, failure=verdict.message)
-        if pool.run(give_up, lambda _: None).ending == "done":
-            return
-    if verdict.ending == "disk full" or is_capability_stage(order.stage):
-        pool.halt()
-    raise RunFailedError(verdict.message)
 
 
 def commit(workspace: Workspace, record: RunRecord) -> None:

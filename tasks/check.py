@@ -84,9 +84,10 @@ def _judge(path: Path, limits: CheckSettings, earlier: list[BatchVerdict]) -> Ba
             f"{path} is damaged ({error}). Delete it, and the next run restores it from journal/."
         ) from None
     rows, profiles = pd.concat(frames, ignore_index=True), by_feed(profiles)
-    checks = check_batch(rows, limits) + check_shifts(
-        find_shifts(profiles, earlier, limits), limits
-    )
+    checks = check_batch(rows, limits)
+    # A batch that is broken would also have drifted, and that would hide the cause.
+    if all(check.passed for check in checks):
+        checks += check_shifts(find_shifts(profiles, earlier, limits), limits)
     counts = rows["text"].value_counts()
     return BatchVerdict(
         part=path.stem,

@@ -5,6 +5,7 @@ there each stage depends instead on a hash of those files, kept in code.yaml.
 """
 
 import logging
+from functools import cache
 from importlib.resources import files
 from io import StringIO
 from pathlib import Path
@@ -26,6 +27,7 @@ CODE_HEADING = "# Hashes of the installed code. `crowdvoice run` keeps them curr
 RELEASED_GRAPH = ".dvc/released.yaml"
 
 
+@cache
 def code_hash(*sources: str) -> str:
     """Hash source files and folders, named by their paths in the checkout."""
     paths: list[Path] = []

@@ -162,6 +162,11 @@ def run_stages(workspace, until="publish", capabilities=CAPABILITIES):
             return
 
 
+def run_digest(workspace):
+    """For tests of what all capabilities share."""
+    run_stages(workspace, capabilities=["digest"])
+
+
 def published(workspace, table):
     return to_frame(read_parquet(workspace.insights / f"{table}.parquet"))
 

@@ -33,53 +33,60 @@ def fitted(request, rows):
     return fit(CAPABILITIES[name], method, rows)
 
 
-def test_output_has_the_schema_and_breaks_no_promise(fitted, rows):
+@pytest.fixture(scope="module")
+def output(fitted, rows):
     model, request = fitted
-    output = model.predict(rows, request)
+    return model.predict(rows, request)
+
+
+def test_output_has_the_schema_and_breaks_no_promise(fitted, rows, output):
+    model, request = fitted
     assert output.schema == model.capability.schema
     assert model.capability.find_faults(rows, to_frame(output), request.options) == []
     assert model.predict(rows[:0], request) == output.schema.empty_table()
 
 
-def test_same_output_after_save_and_load_with_no_pickle(fitted, rows, tmp_path):
+def test_same_output_after_save_and_load_with_no_pickle(fitted, rows, output, tmp_path):
     model, request = fitted
     save_model(model, tmp_path)
     assert {path.suffix for path in tmp_path.iterdir()} == {".json", ".safetensors"}
-    assert load_model(tmp_path).predict(rows, request) == model.predict(rows, request)
+    assert load_model(tmp_path).predict(rows, request) == output
 
 
-def test_same_output_on_shuffled_input(fitted, rows):
+def test_same_output_on_shuffled_input(fitted, rows, output):
     model, request = fitted
     shuffled = rows.sample(frac=1, random_state=1)
-    assert model.predict(shuffled, request) == model.predict(rows, request)
+    assert model.predict(shuffled, request) == output
 
 
-def test_same_output_on_split_input(fitted, rows):
+def test_same_output_on_split_input(fitted, rows, output):
     model, request = fitted
     share = rows.groupby(model.capability.unit_columns).ngroup() % 3
     pieces = pa.concat_tables(model.predict(piece, request) for _, piece in rows.groupby(share))
-    assert sort_by_unit(pieces, model.capability) == model.predict(rows, request)
+    assert sort_by_unit(pieces, model.capability) == output
 
 
-@pytest.mark.parametrize(("name", "method"), METHODS)
-def test_same_output_after_the_vectors_are_retrained(name, method, rows, tmp_path):
-    capability, small = CAPABILITIES[name], EmbedSettings(dimensions=16, epochs=2)
-    request = Request(capability.Settings(), device="cpu")
-    current = [train_vectors(rows, small, seed=0)]
+@pytest.fixture(scope="module")
+def refitted(fitted, rows):
+    """From the rows in another order, with vectors that are then retrained."""
+    (first, request), small = fitted, EmbedSettings(dimensions=16, epochs=2)
+    capability, shuffled = first.capability, rows.sample(frac=1, random_state=2)
+    current = [train_vectors(shuffled, small, seed=0)]
     context = Context(request, lambda: current[-1], 0, StepBudget(20))
-    model = fit_model(capability, method, *separate_labelled(capability, rows), context)
-    before = model.predict(rows, request)
-    save_model(model, tmp_path)
+    sides = separate_labelled(capability, shuffled)
+    model = fit_model(capability, first.method_name, *sides, context)
     current.append(train_vectors(rows[::2], small, seed=1))
-    assert model.predict(rows, request) == before
-    assert load_model(tmp_path).predict(rows, request) == before
+    return model
 
 
-def test_same_model_from_the_same_rows_in_any_order_within_the_budget(fitted, rows, tmp_path):
+def test_same_output_after_the_vectors_are_retrained(fitted, refitted, rows, output):
+    assert refitted.predict(rows, fitted[1]) == output
+
+
+def test_same_model_from_the_same_rows_in_any_order_within_the_budget(fitted, refitted, tmp_path):
     model, _ = fitted
-    again, _ = fit(model.capability, model.method_name, rows.sample(frac=1, random_state=2))
     save_model(model, tmp_path / "first")
-    save_model(again, tmp_path / "again")
+    save_model(refitted, tmp_path / "again")
     assert model_id(tmp_path / "first") == model_id(tmp_path / "again")
     assert model.steps <= 20
 

@@ -1,12 +1,23 @@
+import shutil
+
 import pytest
 
+from crowdvoice.core.workspace import Workspace
 from tests.support import add, configure, make_reviews, run_stages
 
 
-@pytest.fixture
-def served(workspace):
-    """A workspace that has published once."""
+@pytest.fixture(scope="session")
+def published_once(tmp_path_factory):
+    workspace = Workspace(tmp_path_factory.mktemp("published"))
+    workspace.graph.write_text("stages: {}\n")
     configure(workspace)
     add(workspace, make_reviews())
     run_stages(workspace)
+    return workspace
+
+
+@pytest.fixture
+def served(published_once, workspace):
+    """A workspace that has published once."""
+    shutil.copytree(published_once.root, workspace.root, dirs_exist_ok=True)
     return workspace

@@ -7,7 +7,15 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks import forgetting, train
 from crowdvoice.tasks.registry import Registry
 from tests.crawlers.loopback import stored_rows
-from tests.support import add, configure, holders_of, make_reviews, published, run_stages
+from tests.support import (
+    add,
+    configure,
+    holders_of,
+    make_reviews,
+    published,
+    run_digest,
+    run_stages,
+)
 
 SECRET = "Quillmouth"
 REVIEW = {
@@ -47,9 +55,9 @@ def test_the_text_goes_from_the_store_at_once_and_from_all_else_with_the_next_ru
 
 def test_a_capability_that_then_fails_keeps_no_model_or_score_from_before(shop, monkeypatch):
     configure(shop, digest={"methods": ["lead"]})
-    run_stages(shop, capabilities=["digest"])
+    run_digest(shop)
     configure(shop, digest={"methods": ["lexrank"]})
-    run_stages(shop, capabilities=["digest"])
+    run_digest(shop)
     crowdvoice.rollback("digest", shop.root)
     assert crowdvoice.forget(shop.root, author="Zoë Q").released == ["digest"]
     with pytest.raises(UserError, match="now forgotten"):
@@ -57,7 +65,7 @@ def test_a_capability_that_then_fails_keeps_no_model_or_score_from_before(shop, 
 
     monkeypatch.setattr(train, "_train", lambda job: 1 / 0)
     with pytest.raises(RunFailedError, match="digest"):
-        run_stages(shop, capabilities=["digest"])
+        run_digest(shop)
     assert Registry(shop, "digest").champion() is None
     assert not list(shop.registry("digest").glob("models/*"))
     assert holders_of(SECRET, shop.root) == []
@@ -116,7 +124,7 @@ def test_forgetting_the_last_review_takes_the_results_with_it(tmp_path):
     workspace = Workspace(crowdvoice.init(tmp_path / "one"))
     configure(workspace, digest={"methods": ["lead"]})
     add(workspace, [REVIEW])
-    run_stages(workspace, capabilities=["digest"])
+    run_digest(workspace)
     assert holders_of(SECRET, workspace.insights)
     crowdvoice.forget(workspace.root, review="17")
     assert holders_of(SECRET, workspace.root) == []

@@ -8,7 +8,7 @@ from crowdvoice.models.digest.centroid import Centroid
 from crowdvoice.models.digest.lexrank import LexRank
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.stages import run_stage
-from tests.support import add, configure, make_reviews, published, run_stages
+from tests.support import add, configure, make_reviews, published, run_digest, run_stages
 
 
 def decision(workspace):
@@ -18,7 +18,7 @@ def decision(workspace):
 def test_a_less_preferred_method_leaves_the_champion_and_the_digests(served):
     champion, digests = decision(served).champion, published(served, "digest")
     configure(served, digest={"methods": ["random"]})
-    run_stages(served)
+    run_digest(served)
     assert (champion.method, decision(served).champion) == ("lexrank", champion)
     assert "random" in decision(served).refusals
     assert published(served, "digest").equals(digests)
@@ -27,7 +27,7 @@ def test_a_less_preferred_method_leaves_the_champion_and_the_digests(served):
 def test_a_retrained_model_that_is_worse_does_not_replace_the_champion(workspace, monkeypatch):
     configure(workspace, digest={"methods": ["centroid"]})
     add(workspace, make_reviews(items=30))
-    run_stages(workspace)
+    run_digest(workspace)
     champion, digests = decision(workspace).champion, published(workspace, "digest")
 
     # The retrained model has 12 dimensions, and picks the least central sentences.
@@ -40,7 +40,7 @@ def test_a_retrained_model_that_is_worse_does_not_replace_the_champion(workspace
 
     monkeypatch.setattr(Centroid, "pick", badly)
     configure(workspace, digest={"methods": ["centroid"]}, embed={"dimensions": 12})
-    run_stages(workspace)
+    run_digest(workspace)
     latest = decision(workspace)
     assert (champion.method, latest.champion.model_id) == ("centroid", champion.model_id)
     assert latest.candidates[0].score < latest.previous.score == champion.score
@@ -52,7 +52,7 @@ def test_a_method_that_breaks_a_promise_or_crashes_loses_alone(workspace, monkey
     monkeypatch.setattr(Centroid, "fit", lambda *arguments: 1 / 0)
     configure(workspace, digest={"methods": ["lexrank", "centroid"]})
     add(workspace, make_reviews())
-    run_stages(workspace)
+    run_digest(workspace)
     latest = decision(workspace)
     assert latest.refusals["lexrank"] == "a sentence quoted twice"
     assert "ZeroDivisionError" in latest.refusals["centroid"]
@@ -61,7 +61,7 @@ def test_a_method_that_breaks_a_promise_or_crashes_loses_alone(workspace, monkey
 
 def test_a_named_champion_serves_and_a_short_budget_is_marked(served):
     configure(served, digest={"champion": "paper"}, training={"max_steps": 5})
-    run_stages(served)
+    run_digest(served)
     standing = crowdvoice.status(served.root)["capabilities"]["digest"]
     assert standing["champion"] == "paper"
     assert [row["method"] for row in standing["leaderboard"] if row["cut_short"]] == ["paper"]
@@ -71,7 +71,7 @@ def test_a_named_champion_serves_and_a_short_budget_is_marked(served):
 def test_a_champion_of_another_tokeniser_is_replaced(served, monkeypatch):
     old = decision(served).champion.model_id
     monkeypatch.setattr(storage, "TOKENISER_VERSION", 99)
-    run_stages(served)
+    run_digest(served)
     assert decision(served).champion.model_id != old
     assert "another release" in decision(served).previous.faults[0]
 

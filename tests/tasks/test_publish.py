@@ -10,7 +10,7 @@ from crowdvoice.core.files import read_json
 from crowdvoice.report import site
 from crowdvoice.tasks import publish, score
 from crowdvoice.tasks.stages import must_rerun
-from tests.support import add, contents, make_reviews, published, run_stages
+from tests.support import add, contents, make_reviews, published, run_digest
 
 
 def page(workspace, name="index"):
@@ -43,7 +43,7 @@ def test_a_failed_publish_leaves_the_old_results(served, monkeypatch):
 
     monkeypatch.setattr(publish, "write_pages", disk_full)
     with pytest.raises(OSError, match="No space"):
-        run_stages(served)
+        run_digest(served)
     assert contents(served.insights, served.report.parent) == before
     assert contents(served.scratch) == {}
 
@@ -54,7 +54,7 @@ def test_a_failed_capability_is_published_as_stale_and_then_retried(served, monk
     with monkeypatch.context() as patch:
         patch.setattr(score, "_predict", lambda *arguments: 1 / 0)
         with pytest.raises(RunFailedError, match=r"digest \(score: ZeroDivisionError"):
-            run_stages(served)
+            run_digest(served)
     assert published(served, "digest").equals(digests)
     assert published(served, "reviews")["text"].str.startswith("Changed").all()
     assert read_json(served.insights / "manifest.json")["capabilities"]["digest"]["stale"]
@@ -64,7 +64,7 @@ def test_a_failed_capability_is_published_as_stale_and_then_retried(served, monk
 
     assert must_rerun(served, "score@digest")
     assert not must_rerun(served, "train@digest")
-    run_stages(served)
+    run_digest(served)
     assert not must_rerun(served, "score@digest")
     assert page(served).css(".alert") == []
 
@@ -84,7 +84,7 @@ def test_the_report_shows_each_items_counts_and_digest(served):
 
 def test_duplicates_are_marked_and_counted_once(served):
     add(served, make_reviews()[:1].assign(review_id="posted twice"))
-    run_stages(served)
+    run_digest(served)
     assert published(served, "reviews")["duplicate_of"].dropna().tolist() == ["gadgets-0-0-0"]
     assert published(served, "items")["reviews"].tolist() == [6] * 8
 
@@ -92,6 +92,6 @@ def test_duplicates_are_marked_and_counted_once(served):
 def test_a_long_report_shows_each_domains_largest_items_and_says_so(served, monkeypatch):
     monkeypatch.setattr(site, "MAX_ITEMS", 3)
     add(served, pd.concat([make_reviews(seed=1)[-2:], make_reviews(items=1, domain="toys")]))
-    run_stages(served)
+    run_digest(served)
     assert page(served).css("article h3 a::text").getall() == ["item7", "item0", "item0"]
     assert "the 2 items with the most reviews" in served.report.read_text()

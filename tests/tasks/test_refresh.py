@@ -12,13 +12,22 @@ from crowdvoice.tasks import prepare, score
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining
 from crowdvoice.tasks.stages import must_rerun
-from tests.support import CHINESE, add, configure, contents, make_reviews, published, run_stages
+from tests.support import (
+    CHINESE,
+    add,
+    configure,
+    contents,
+    make_reviews,
+    published,
+    run_digest,
+    run_stages,
+)
 
 
 def test_rows_in_are_rows_kept_plus_rows_rejected_each_with_its_reason(served):
     revised = make_reviews()[:2].assign(text=["It broke in the second week.", "Still going well."])
     add(served, pd.concat([revised, make_reviews(items=1, each=1, seed=1).assign(text=" ")]))
-    run_stages(served)
+    run_digest(served)
     rows = crowdvoice.status(served.root)["rows"]
     assert (rows["stored"], rows["prepared"]) == (51, 48)
     assert rows["rejected"] == {"superseded": 2, "empty_text": 1}
@@ -41,7 +50,7 @@ def test_a_few_new_reviews_are_scored_alone_and_move_no_snapshot(served, caplog)
     parts = {path: path.stat().st_mtime_ns for path in Prepared(served).parts.iterdir()}
     add(served, make_reviews(items=2, each=1, seed=1))
     with caplog.at_level(logging.INFO, "crowdvoice"):
-        run_stages(served)
+        run_digest(served)
     assert contents(served.snapshot) == snapshot
     assert parts == {path: path.stat().st_mtime_ns for path in parts}
     assert "scored 2 of 8 items" in caplog.messages
@@ -92,7 +101,7 @@ def test_a_bounded_snapshot_keeps_a_small_domain_whole(workspace):
 
 def test_a_changed_option_scores_everything_again(served):
     configure(served, digest={"words": 10})
-    run_stages(served)
+    run_digest(served)
     assert published(served, "digest")["digest"].str.split().map(len).max() <= 10
 
 

@@ -5,12 +5,12 @@ from crowdvoice import UserError
 from crowdvoice.tasks import registry
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.stages import run_stage
-from tests.support import add, configure, make_reviews, published, run_stages
+from tests.support import add, configure, make_reviews, published, run_digest
 
 
 def run_with(workspace, methods, **sections):
     configure(workspace, digest={"methods": methods, **sections.pop("digest", {})}, **sections)
-    run_stages(workspace, capabilities=["digest"])
+    run_digest(workspace)
     return crowdvoice.status(workspace.root)["capabilities"]["digest"]["model"]
 
 

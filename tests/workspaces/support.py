@@ -87,9 +87,9 @@ def are_dead(processes):
     return not any(map(is_alive, processes))
 
 
-def until(condition, log=None):
+def until(condition, log=None, pause=0.2):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not (found := condition()):
         assert time.monotonic() < deadline, log and log.read_text()[-5000:]
-        time.sleep(0.2)
+        time.sleep(pause)
     return found

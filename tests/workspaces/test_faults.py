@@ -7,12 +7,11 @@ its own, runs also meet a full disk there.
 import json
 import os
 import random
+import re
 import shutil
-import time
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 
 import pandas as pd
 import psutil
@@ -22,6 +21,10 @@ import pytest
 import crowdvoice
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.crawlers.runner import crawl_sources
+from crowdvoice.flows.dvc_graph import DvcGraph
+from crowdvoice.tasks.inbox import import_inbox
+from crowdvoice.tasks.settings import load_settings
 from tests.crawlers.loopback import stored_ids
 from tests.support import add, make_reviews, published, run_stages
 from tests.workspaces.support import (
@@ -50,27 +53,39 @@ pytestmark = pytest.mark.xdist_group("faults")
 
 
 @pytest.fixture(scope="module")
-def before(tmp_path_factory, shell):
+def run_to_end(shell):
+    """The short test saves two servers' starts, and runs the stages in its own process."""
+
+    def run(workspace, crawl):
+        if KILLS > 1 or DISK:
+            shell(workspace.root, "crowdvoice", "run", *["--no-crawl"] * (not crawl))
+            return
+        settings = load_settings(workspace.params).pipeline
+        crawl_sources(workspace, settings.sources if crawl else [])
+        list(import_inbox(workspace, *settings.inboxes))
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("CROWDVOICE_NO_CRAWL", "1")
+            run_stages(workspace, capabilities=CAPABILITIES)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def before(tmp_path_factory, run_to_end):
     """It has published once, and has enough waiting in a site and an inbox to train again."""
     folder = tmp_path_factory.mktemp("faults") / "before"
     workspace = small_workspace(folder, CAPABILITIES, sources=[SOURCE], history={"commit": True})
     add(workspace, make_reviews())
-    if KILLS > 1 or DISK:
-        shell(folder, "crowdvoice", "run", "--no-crawl")
-    else:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("CROWDVOICE_NO_CRAWL", "1")
-            run_stages(workspace, capabilities=CAPABILITIES)
+    run_to_end(workspace, crawl=False)
     deliver(workspace, "new", make_reviews(seed=1, domain="toys"))
     return workspace
 
 
 @pytest.fixture(scope="module")
-def undisturbed(before, shell):
+def undisturbed(before, run_to_end):
     workspace = Workspace(shutil.copytree(before.root, before.root.with_name("undisturbed")))
-    start = time.monotonic()
-    shell(workspace.root, "crowdvoice", "run")
-    return SimpleNamespace(workspace=workspace, seconds=time.monotonic() - start)
+    run_to_end(workspace, crawl=True)
+    return workspace
 
 
 def table_names(workspace):
@@ -87,9 +102,11 @@ def assert_whole(workspace, like):
     assert workspace.report.read_text().rstrip().endswith("</html>")
 
 
-def kill_a_run(workspace, victims, seconds, log):
-    """Whether the signal came before the run's end."""
+def kill_a_run(workspace, victims, after, seconds, log):
+    """Some seconds after a step has spoken. Says whether that was before the run's end."""
+    log.unlink(missing_ok=True)
     with started(workspace.root, log, "crowdvoice", "run") as command:
+        until(lambda: re.search(f"^{after}", log.read_text(), re.M), log, pause=0.01)
         with suppress(psutil.TimeoutExpired):
             command.wait(seconds)
         doomed = until(lambda: command.poll() is not None or victims(command))
@@ -106,14 +123,15 @@ def kill_a_run(workspace, victims, seconds, log):
 def test_the_run_after_a_kill_publishes_what_an_undisturbed_one_does(
     before, undisturbed, shell, tmp_path, number
 ):
-    victim = list(VICTIMS)[number % len(VICTIMS)]
-    # Each kill has its own slice of the run. A lone one comes while the stages run.
-    share = (number + random.Random(f"{SEED} {number}").random()) / KILLS
-    seconds = undisturbed.seconds * (share if KILLS > 1 else 0.6 + 0.3 * share)
+    victim, draw = list(VICTIMS)[number % len(VICTIMS)], random.Random(f"{SEED} {number}")
+    # By the steps and not by the clock, so that the kills cover the whole run on any machine.
+    steps = ["", "crawl", "inbox", *DvcGraph(before).plan()]
+    after = steps[int((number + draw.random()) / KILLS * len(steps))]
+    seconds = draw.uniform(0, 1 if after else 10)
     workspace, log = Workspace(tmp_path / "killed"), tmp_path / "log"
     shutil.copytree(before.root, workspace.root)
-    while not kill_a_run(workspace, VICTIMS[victim], seconds, log):
-        seconds *= 0.95
+    while not kill_a_run(workspace, VICTIMS[victim], after, seconds, log):
+        seconds /= 2
         shutil.rmtree(workspace.root)
         shutil.copytree(before.root, workspace.root)
     assert_whole(workspace, like=before)
@@ -144,10 +162,10 @@ def test_the_run_after_a_full_disk_does_too(before, undisturbed, shell, tmp_path
 
 def assert_the_next_run_recovers(workspace, undisturbed, shell):
     shell(workspace.root, "crowdvoice", "run")
-    assert_whole(workspace, like=undisturbed.workspace)
-    assert stored_ids(workspace) == stored_ids(undisturbed.workspace)
+    assert_whole(workspace, like=undisturbed)
+    assert stored_ids(workspace) == stored_ids(undisturbed)
     for name in table_names(workspace):
-        tables = (published(each, name) for each in (workspace, undisturbed.workspace))
+        tables = (published(each, name) for each in (workspace, undisturbed))
         pd.testing.assert_frame_equal(
             *(table.drop(columns="collected_at", errors="ignore") for table in tables)
         )
