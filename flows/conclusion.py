@@ -21,10 +21,8 @@ def conclude(workspace: Workspace, record: RunRecord) -> list[str]:
             # Prefect starts a run some seconds early, so a short one ends before it was due.
             since = max(record.ended, record.scheduled or record.ended)
             Timetable.mark(workspace, record.kind, since)
-    has_published = record.stages.get("publish") in ("ran", "fresh")
-    # A retraining reads no source, so it cannot show that one is well again.
-    notes = [notify(workspace, is_complete=has_published and record.kind != "retrain")]
-    if has_published and not record.failures:
+    notes = [notify(workspace, is_complete=record.has_published)]
+    if record.has_published and not (record.failures or record.still_open):
         notes.append(beat())
     return [note for note in notes if note]
 

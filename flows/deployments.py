@@ -1,5 +1,6 @@
 """A workspace's deployments, for `crowdvoice serve` and for prefect.yaml."""
 
+import os
 from typing import Any
 
 from prefect.client.orchestration import SyncPrefectClient
@@ -12,6 +13,7 @@ from prefect.types.entrypoint import EntrypointType
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.operations import DEPLOYMENTS, Deployment, Schedules
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.launch import OWN_SERVER_VARIABLE
 from crowdvoice.flows.pipeline import refresh, retrain
 from crowdvoice.flows.pruning import prune
 from crowdvoice.tasks.settings import load_settings
@@ -64,8 +66,9 @@ def _make_way(client: SyncPrefectClient, workspace: Workspace, name: str, is_mov
     except ObjectNotFound:
         return
     theirs = found.parameters.get("folder")
-    # A paused one is served by nobody, as after a workspace was moved.
-    if theirs != str(workspace.root) and not found.paused:
+    # On its own server, another folder is this workspace before it was moved.
+    is_shared = OWN_SERVER_VARIABLE not in os.environ
+    if is_shared and theirs != str(workspace.root) and not found.paused:
         raise UserError(
             f"The deployment {name} belongs to the workspace {theirs}. Give this one another "
             "`schedules.name` in params.yaml, or pause that deployment."

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from crowdvoice.core.disk import adjust_reserve, require_space
-from crowdvoice.core.errors import RunFailedError
+from crowdvoice.core.errors import CrowdvoiceError, RunFailedError, UserError
 from crowdvoice.core.workspace import LOCK_HELD_VARIABLE, Workspace
 from crowdvoice.flows.conclusion import conclude
 from crowdvoice.flows.notifications import notify
@@ -22,6 +22,8 @@ from crowdvoice.flows.tether import Tethered
 log = logging.getLogger(__name__)
 
 API_VARIABLE = "PREFECT_API_URL"
+# Set for the scheduler when `serve` has started the server itself.
+OWN_SERVER_VARIABLE = "CROWDVOICE_OWN_SERVER"
 # The user's own environment wins over each of these.
 RUN_DEFAULTS = {
     # With no other, a server starts on 127.0.0.1 for the length of the run.
@@ -43,6 +45,11 @@ def served_api(workspace: Workspace) -> str | None:
 
 def prefect_environment(workspace: Workspace, defaults: Mapping[str, str]) -> dict[str, str]:
     home = workspace.local / "prefect"
+    if "?" in str(home) and not {"PREFECT_HOME", API_VARIABLE} & set(os.environ):
+        raise UserError(
+            "Prefect cannot keep its database under a path with a ? in it. Rename that folder, "
+            "or set PREFECT_HOME."
+        )
     home.mkdir(parents=True, exist_ok=True)
     return {**defaults, "PREFECT_HOME": str(home), **os.environ}
 
@@ -78,7 +85,7 @@ def _run_flow(workspace: Workspace, arguments: dict[str, Any]) -> str | None:
         require_space(workspace)
         served = {API_VARIABLE: api} if (api := served_api(workspace)) else {}
         environment = prefect_environment(workspace, RUN_DEFAULTS | served)
-    except (RunFailedError, OSError) as error:
+    except (CrowdvoiceError, OSError) as error:
         return str(error)
     with start("run", arguments, environment | {LOCK_HELD_VARIABLE: str(workspace.root)}) as flow:
         # Not to the pipe's end: a server that the flow started holds it open.

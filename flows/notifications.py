@@ -38,7 +38,8 @@ def notify(workspace: Workspace, is_complete: bool = False) -> str | None:
         problems = find_problems(workspace)
         new = [problem for problem in problems if problem.key not in told]
         if new and not _send(workspace, new):
-            return f"Could not notify through {NOTIFY_VARIABLE}. The next run tries again."
+            cure = check_addresses() or "The next run tries again."
+            return f"Could not notify through {NOTIFY_VARIABLE}. {cure}"
         # A rise that flickers around the threshold within its period is still one rise.
         lasting = {key for key in told if not is_complete or key.startswith("complaint ")}
         with suppress(OSError):

@@ -9,17 +9,17 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from crowdvoice.core.operations import History
 from crowdvoice.core.store import Store
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows import steps
 from crowdvoice.flows.artifacts import create_artifacts
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.flows.problems import CRAWL_STEP
-from crowdvoice.flows.record import RunKind
+from crowdvoice.flows.record import CRAWL_STEP, INBOX_STEP, RunKind
 from crowdvoice.flows.staging import Staging
 from crowdvoice.flows.steps import Steps
 from crowdvoice.flows.supervision import final_state, supervised
 from crowdvoice.tasks.collect import require_locked_parts
-from crowdvoice.tasks.inbox import forget_absent_files
+from crowdvoice.tasks.inbox import forget_other_inboxes
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
 from crowdvoice.tasks.snapshot import request_retraining
 from crowdvoice.tasks.upgrade import upgrade
@@ -57,6 +57,7 @@ def _update(
         require_locked_parts(workspace)
         # In a clone that was just pulled, DVC has the only copy.
         Store(workspace).mirror(workspace.raw, workspace.journal_parts)
+        Tombstones.restore(workspace)
         upgrade(workspace)
         plan = DvcGraph(workspace).plan(targets)
         if must_retrain:
@@ -65,8 +66,8 @@ def _update(
         _collect(run, settings, may_crawl)
         Staging(run, plan).run()
         create_artifacts(workspace, record)
-        # After a failure that halted the run, dvc.lock would mix two runs' results.
-        if "not reached" not in record.stages.values():
+        # Short of that, dvc.lock mixes two runs' results.
+        if record.has_published:
             _keep_history(run, settings.history)
     return final_state(record)
 
@@ -77,8 +78,8 @@ def _collect(run: Steps, settings: PipelineSettings, may_crawl: bool) -> None:
     # A worker that only trains need not see the inboxes.
     if run.record.kind != "retrain":
         for inbox in settings.inboxes:
-            run.run(f"inbox {inbox.folder}", partial(steps.read_inbox, run.workspace, inbox))
-        forget_absent_files(run.workspace, settings.inboxes)
+            run.run(f"{INBOX_STEP} {inbox.folder}", partial(steps.read_inbox, run.workspace, inbox))
+        forget_other_inboxes(run.workspace, settings.inboxes)
 
 
 def _keep_history(run: Steps, history: History) -> None:

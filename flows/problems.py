@@ -1,5 +1,6 @@
 """All that needs the owner's attention, read from the workspace as it stands."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -10,15 +11,15 @@ from crowdvoice.core.files import read_parquet
 from crowdvoice.core.operations import Deployment, Schedules
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import find_record
-from crowdvoice.flows.record import RunRecord, Timetable
+from crowdvoice.flows.record import CRAWL_STEP, RunRecord, Timetable
 from crowdvoice.tasks.ledger import Ledger
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
 from crowdvoice.tasks.verdicts import Verdicts, undecided_batches
 
 Kind = Literal["failed", "crashed", "overdue", "source", "quarantined", "dry", "complaint"]
+CAUSE_WORDS = 3
 # With one of these, `status` exits non-zero.
 UNHEALTHY: tuple[Kind, ...] = ("failed", "crashed", "overdue")
-CRAWL_STEP = "crawl"
 
 
 @dataclass(frozen=True)
@@ -65,11 +66,13 @@ def _failed_runs(workspace: Workspace) -> Iterator[Problem]:
             started = f"{record.started:%Y-%m-%d %H:%M %Z}"
             text = f"The {record.kind} of {started} was killed. The next one takes up its work."
             yield Problem("crashed", f"{prefix}run", text)
-        for what, why in record.failures.items():
+        for what, why in (record.still_open | record.failures).items():
             # Each failed address is a problem of its own.
             if what != CRAWL_STEP or "FAILED" not in why:
                 name = f"The {record.kind}" if what == "run" else what
-                yield Problem("failed", prefix + what, f"{name} failed: {why}")
+                # A run as a whole fails for many causes. Their first words tell them apart.
+                cause = " ".join(re.findall(r"[^\W\d]+", why)[:CAUSE_WORDS]) * (what == "run")
+                yield Problem("failed", f"{prefix}{what} {cause}", f"{name} failed: {why}")
 
 
 def _sources(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:

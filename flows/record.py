@@ -15,6 +15,7 @@ from crowdvoice.flows.presence import is_present
 StageState = Literal["ran", "fresh", "failed", "not reached"]
 RunState = Literal["succeeded", "failed", "running", "crashed"]
 RunKind = Literal["run"] | Deployment
+CRAWL_STEP, INBOX_STEP = "crawl", "inbox"
 
 
 def running_folder(workspace: Workspace) -> Path:
@@ -23,7 +24,10 @@ def running_folder(workspace: Workspace) -> Path:
 
 
 class RunRecord(BaseModel):
-    """`failures` has a message for each source, stage or step that failed, under its name."""
+    """`failures` has a message for each source, stage or step that failed, under its name.
+
+    A retraining reads no source, so the failures of those that were last read are `still_open`.
+    """
 
     kind: RunKind = "run"
     flow_run: str = ""
@@ -32,6 +36,7 @@ class RunRecord(BaseModel):
     ended: datetime | None = None
     stages: dict[str, StageState] = {}
     failures: dict[str, str] = {}
+    still_open: dict[str, str] = {}
 
     @classmethod
     def find(cls, workspace: Workspace, kind: RunKind = "run") -> "RunRecord | None":
@@ -43,6 +48,17 @@ class RunRecord(BaseModel):
 
     def fail(self, what: str, why: object) -> None:
         self.failures[what] = without_credentials(str(why))
+
+    def follow(self, last: "RunRecord | None") -> None:
+        if last and self.kind == "retrain":
+            failed = (last.still_open | last.failures).items()
+            self.still_open = {
+                k: why for k, why in failed if k.startswith((CRAWL_STEP, INBOX_STEP))
+            }
+
+    @property
+    def has_published(self) -> bool:
+        return self.stages.get("publish") in ("ran", "fresh")
 
     @property
     def errors(self) -> list[str]:

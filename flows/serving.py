@@ -15,7 +15,13 @@ from filelock import FileLock, Timeout
 from crowdvoice.core.errors import RunFailedError, UserError
 from crowdvoice.core.wording import without_credentials
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.launch import API_VARIABLE, prefect_environment, serving_file, start
+from crowdvoice.flows.launch import (
+    API_VARIABLE,
+    OWN_SERVER_VARIABLE,
+    prefect_environment,
+    serving_file,
+    start,
+)
 from crowdvoice.flows.notifications import check_addresses
 from crowdvoice.flows.presence import present
 from crowdvoice.flows.tether import Tethered
@@ -39,6 +45,7 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
         processes = {}
         if not os.environ.get(API_VARIABLE):
             environment[API_VARIABLE] = _address(host, port) + "/api"
+            environment[OWN_SERVER_VARIABLE] = "1"
             own_server = _server(workspace, host, port, environment)
             processes["Prefect's server"] = stack.enter_context(own_server)
         api = without_credentials(environment[API_VARIABLE])

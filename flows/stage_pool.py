@@ -19,7 +19,7 @@ EMPTY_FOLDER_NOTICE = "' is empty."
 
 
 class HaltedError(RunFailedError):
-    """The run was stopped before this stage could end."""
+    """This stage cannot run, since the run was stopped or an earlier stage failed."""
 
 
 class StagePool:

@@ -18,6 +18,8 @@ from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE
 from crowdvoice.tasks.stages import is_capability_stage, must_rerun, own_failure, stage_outcome
 
+STALE = "Its last results stay published, marked as stale."
+
 
 class Staging:
     """`plan` has the stages in running order, each with those that it needs."""
@@ -55,9 +57,9 @@ class Staging:
             has_run = self._bring_up_to_date(name)
         except HaltedError:
             self._states[name] = "not reached"
-            return Completed(name="Skipped", message="The run was halted.")
+            return Completed(name="Skipped", message="An earlier stage failed.")
         if failure := own_failure(self._workspace, name):
-            raise RunFailedError(f"{failure} Its last results stay published, marked as stale.")
+            raise RunFailedError(f"{failure.rstrip('.')}. {STALE}")
         self._states[name] = "ran" if has_run else "fresh"
         if not has_run:
             say(name)("up to date")
@@ -67,6 +69,9 @@ class Staging:
 
     def _bring_up_to_date(self, name: str) -> bool:
         """Whether the stage had to run."""
+        # `allow_failure` also lets through what follows a stage that never ran.
+        if any(self._states[each] == "not reached" for each in self._plan[name]):
+            raise HaltedError
         force = must_rerun(self._workspace, name, self._is_refresh)
         follows_fresh = all(self._states[each] == "fresh" for each in self._plan[name])
         if follows_fresh and not force and name not in self._stale:

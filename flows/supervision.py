@@ -37,6 +37,7 @@ def supervised(workspace: Workspace, kind: RunKind) -> Iterator[RunRecord]:
                 # Now, while the record still tells of it.
                 notify(workspace)
             repair(workspace, kind)
+            record.follow(RunRecord.find(workspace))
             record.save(workspace)
             if kind != "prune":
                 require_space(workspace)

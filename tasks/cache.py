@@ -29,7 +29,7 @@ def drop_old_versions(workspace: Workspace, keep: int) -> int:
         repo.gc(workspace=True, force=True, **{"rev": "HEAD", "num": keep} if has_commits else {})
         # The run cache only points at data, and DVC never trims it.
         shutil.rmtree(repo.stage_cache.cache_dir, ignore_errors=True)
-    return before - _size(folder)
+    return max(0, before - _size(folder))
 
 
 def purge_cache(workspace: Workspace) -> None:

@@ -33,7 +33,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
     if not os.environ.get(NO_CRAWL_VARIABLE):
         _crawl_new_sources(workspace, settings.pipeline.sources)
     store = Store(workspace)
-    erase(workspace, Tombstones.load(workspace))
+    erase(workspace, Tombstones.restore(workspace))
     store.mirror(workspace.raw, workspace.journal_parts)
     copied = store.mirror(workspace.journal_parts, workspace.raw)
     parts = _all_parts(store)

@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -28,6 +27,7 @@ from crowdvoice.tasks.cache import purge_cache, remote_names, shared_cache
 from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.registry import read_holds, write_holds
+from crowdvoice.tasks.repository import open_repo
 
 SOURCES_NAMED = 10
 
@@ -62,7 +62,7 @@ def forget(workspace: Workspace, review: str | None, author: str | None, purge: 
         tombstones.save(workspace)
         write_holds(workspace, {})
     texts = [text for text in found["text"].to_pylist() if len(text or "") >= TELLING_TEXT_LENGTH]
-    _remove_rejected_lines(workspace, [author or "", *texts])
+    _remove_rejected_lines(workspace, tombstones, texts)
     rows = erase(workspace, tombstones)
     if rows:
         _remove_copies(workspace)
@@ -115,17 +115,18 @@ def _stored(workspace: Workspace, wanted: Callable[[pa.Table], pa.ChunkedArray])
     return pa.concat_tables([PART_SCHEMA.empty_table(), *(b.filter(wanted(b)) for b in batches)])
 
 
-def _remove_rejected_lines(workspace: Workspace, phrases: list[str]) -> None:
+def _remove_rejected_lines(workspace: Workspace, tombstones: Tombstones, texts: list[str]) -> None:
     """Lines that could not be parsed are kept as they came, names included."""
-    plain = [normalize(form, each.strip()) for each in phrases if each for form in ("NFC", "NFD")]
-    # The line itself may be JSON, and is stored as a JSON string.
-    spelled = {*plain, *(json.dumps(each)[1:-1] for each in plain)}
-    quoted = [re.escape(json.dumps(each, ensure_ascii=False)[1:-1]) for each in spelled]
-    pattern = re.compile("|".join(rf"(?<![A-Za-z0-9]){each}(?![A-Za-z0-9])" for each in quoted))
-    for path in workspace.rejected_lines.glob("*.jsonl") if quoted else []:
-        lines = path.read_text("utf-8").split("\n")
-        if len(kept := [line for line in lines if not pattern.search(line)]) < len(lines):
-            write_text(path, "\n".join(kept))
+
+    def is_forgotten(line: str) -> bool:
+        is_theirs = tombstones.names_an_author(line, workspace.salt())
+        return is_theirs or any(text in line for text in texts)
+
+    for path in workspace.rejected_lines.glob("*.jsonl"):
+        records = [each + "\n" for each in path.read_text("utf-8").split("\n") if each]
+        kept = [each for each in records if not is_forgotten(json.loads(each)["content"])]
+        if len(kept) < len(records):
+            write_text(path, "".join(kept))
 
 
 def _remove_copies(workspace: Workspace) -> None:
@@ -137,9 +138,17 @@ def _remove_copies(workspace: Workspace) -> None:
     unfinished = workspace.scratch, workspace.progress(""), workspace.local / "intake"
     # With no review left, no run could replace them.
     results = [] if any(map(count_rows, current.values())) else _results(workspace)
-    for folder in (workspace.snapshot, *unfinished, *results):
+    for folder in (workspace.snapshot, *unfinished, *results, *_abandoned(workspace)):
         shutil.rmtree(folder, ignore_errors=True)
     remove_leftovers(workspace.journal, workspace.root / "data")
+
+
+def _abandoned(workspace: Workspace) -> list[Path]:
+    """The folders of the capabilities that were taken out of dvc.yaml, which no run replaces."""
+    with open_repo(workspace) as repo:
+        owned = {Path(out.fs_path) for out in repo.index.outs}
+    parents = workspace.candidates(""), workspace.registry(""), workspace.scores("")
+    return [each for parent in parents for each in parent.glob("*/") if each not in owned]
 
 
 def _results(workspace: Workspace) -> list[Path]:

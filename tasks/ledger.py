@@ -1,5 +1,6 @@
 """What became of each file in the inboxes. If it is lost, the files are read again, harmlessly."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Literal
 
@@ -16,10 +17,22 @@ class InboxFile(BaseModel):
     `version` hashes the file's size and times, and the settings that it was read with.
     """
 
+    inbox: str
     path: str
     version: str
-    state: Literal["imported", "quarantined", "dropped"]
+    state: Literal["imported", "quarantined", "dropped"] = "imported"
     reason: str = ""
+    # Some of its rows were known, perhaps only from the unchecked parts between these two stamps.
+    unchecked: tuple[str, str] = ("", "")
+
+    @property
+    def is_held(self) -> bool:
+        return self.state == "quarantined"
+
+    def leaned_on(self, failed: Collection[str]) -> bool:
+        """Whether it must be read again, since one of those parts then failed its checks."""
+        after, until = self.unchecked
+        return any(after < stamp <= until for stamp in failed)
 
     @property
     def id(self) -> str:
@@ -44,4 +57,4 @@ class Ledger(BaseModel):
 
     @property
     def quarantined(self) -> list[InboxFile]:
-        return [each for each in self.files.values() if each.state == "quarantined"]
+        return [each for each in self.files.values() if each.is_held]

@@ -81,7 +81,8 @@ def profile_rows(batch: pa.Table) -> Iterator[Profile]:
 
 def _feed_name(source: str) -> str:
     """An inbox's files are one feed, and so are files whose names differ only in their digits."""
-    return source.rpartition("/")[0] or re.sub(r"\d+", "#", source)
+    is_inbox = "/" in source and "://" not in source
+    return source.partition("/")[0] if is_inbox else re.sub(r"\d+", "#", source)
 
 
 def _item_sums(rows: pd.DataFrame) -> dict[str, Sums]:

@@ -6,13 +6,14 @@ from functools import partial
 
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.tombstones import Tombstones
+from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.models.promotion import Choice, Standing, choose
 from crowdvoice.models.storage import read_card
 from crowdvoice.tasks.evaluate import Evaluation, measure_model
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.outcome import attempt
 from crowdvoice.tasks.registry import HELD, Decision, Registry
+from crowdvoice.tasks.train import ATTEMPTS_FILE
 from crowdvoice.tasks.verdicts import Verdicts
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,8 @@ def run(job: Job) -> None:
 
 
 def _promote(job: Job, registry: Registry, forgettings: int) -> None:
+    if predates_forgetting(job.workspace, job.workspace.candidates(job.name) / ATTEMPTS_FILE):
+        raise RunFailedError("the candidates were trained on reviews that are now forgotten")
     candidates = Evaluation.load(job.workspace.evaluation(job.name)).candidates
     held, latest = registry.held(), registry.latest()
     basis = hash_values(candidates, job.options.champion, held and held.model_id, forgettings)

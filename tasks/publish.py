@@ -19,6 +19,7 @@ from crowdvoice.core.files import (
     write_parquet_batches,
 )
 from crowdvoice.core.folders import replacing_folders
+from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.tombstones import Tombstones, predates_forgetting
@@ -101,7 +102,9 @@ def _copy_scores(
     if not (folder / SCORES).exists() or predates_forgetting(workspace, folder / CARD):
         return entry
     shutil.copyfile(folder / SCORES, insights / f"{name}.parquet")
-    return {**entry, "stale": standing["state"] != "done", **read_json(folder / CARD)}
+    card = read_json(folder / CARD)
+    is_behind = card.get("made_from", {}).get("data") != hash_values(current_parts(workspace))
+    return {**entry, "stale": is_behind or standing["state"] != "done", **card}
 
 
 def _manifest(

@@ -1,5 +1,6 @@
 """Opens a workspace's DVC repository."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,6 +15,7 @@ def open_repo(workspace: Workspace) -> Iterator[Any]:
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
+    logging.getLogger("dvc").setLevel(logging.WARNING)
     try:
         with Repo(str(workspace.root), _wait_for_lock=True) as repo:
             yield repo

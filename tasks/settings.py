@@ -1,10 +1,11 @@
 """Reads params.yaml into validated settings. An unknown key is an error."""
 
 from dataclasses import dataclass
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -40,6 +41,14 @@ class PipelineSettings(Section):
     schedules: Schedules = Schedules()
     retries: Retries = Retries()
     history: History = History()
+
+    @field_validator("inboxes")
+    @classmethod
+    def _refuse_overlap(cls, inboxes: list[Inbox]) -> list[Inbox]:
+        for inner, outer in permutations((Path(each.folder) for each in inboxes), 2):
+            if inner.is_relative_to(outer):
+                raise ValueError(f"{inner} is also read as part of {outer}. Move one of them.")
+        return inboxes
 
 
 @dataclass(frozen=True)

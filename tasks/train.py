@@ -4,7 +4,7 @@ import logging
 from functools import cache, partial
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import write_json
+from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.hashing import hash_files, hash_values
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.model import fit_model, separate_labelled
@@ -65,7 +65,8 @@ def _train(job: Job) -> None:
             errors[name] = None
             save_model(model, folder / name)
             write_losses(job.workspace.losses(job.name), name, budget.losses)
-    write_json(folder / ATTEMPTS_FILE, {"errors": errors})
+    forgettings = read_json(job.workspace.snapshot / "snapshot.json")["forgettings"]
+    write_json(folder / ATTEMPTS_FILE, {"errors": errors, "forgettings": forgettings})
     log.info("trained %s", ", ".join(name for name, error in errors.items() if not error))
 
 

@@ -85,7 +85,7 @@ def drop_quarantined(
             clear_progress(opened)
         if stamps := [each.id for each in entries if each.kind == "batch"]:
             tombstones = Tombstones.load(opened)
-            tombstones.batches += stamps
+            tombstones.batches = sorted({*tombstones.batches, *stamps})
             tombstones.save(opened)
             erase(opened, tombstones)
         for each in entries:

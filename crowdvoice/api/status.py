@@ -28,7 +28,7 @@ def status(workspace: PathLike = ".") -> dict[str, Any]:
     verdicts = Verdicts.load(opened)
     problems, held = find_problems(opened), undecided_batches(opened, verdicts)
     run = _run(opened, RunRecord.find(opened))
-    has_failed = run is not None and run["state"] == "failed"
+    has_failed = run is not None and bool(run["errors"] or run["still_open"])
     return {
         "workspace": str(opened.root),
         "healthy": not has_failed and not any(each.kind in UNHEALTHY for each in problems),

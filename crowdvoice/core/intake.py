@@ -186,17 +186,18 @@ class _Matcher:
         if stored.domain != row.domain:
             return False
         same_content = any(version.content_hash == row.content_hash for version in versions)
+        # Exports that number their rows from 1 share ids, but not dates.
+        dates = {stored.posted_at, row.posted_at} - {None}
         if stored.author_id and row.author_id:
             # A site may list one review under two editions, and an author may change their name.
             same_author, same_item = (
                 stored.author_id == row.author_id,
                 stored.item_id == row.item_id,
             )
-            return same_author or (same_item and (same_content or stored.source == row.source))
+            is_renamed = same_content or (stored.source == row.source and len(dates) < 2)
+            return same_author or (same_item and is_renamed)
         same_export = same_content or stored.source in self._same_sources
         if stored.item_id == row.item_id:
-            # Exports that number their rows from 1 share ids, but not dates.
-            dates = {stored.posted_at, row.posted_at} - {None}
             return same_export or len(dates) < 2
         # The item is only a file's name, which the next export of the same source need not share.
         return not item_given and same_export
@@ -208,10 +209,8 @@ def _matches(rows: pa.Table, others: pa.Table, columns: list[str]) -> pa.Chunked
     return pc.is_in(keys, other_keys.combine_chunks())
 
 
-def _possible_ids(row: Identity) -> tuple[str, str, str]:
+def _possible_ids(row: Identity) -> tuple[str, ...]:
     """The given id, then ever more particular ones for when another review holds it."""
-    return (
-        row.review_id,
-        f"{row.source}:{row.review_id}",
-        f"{row.source}:{row.domain}:{row.item_id}:{row.review_id}",
-    )
+    in_item = f"{row.source}:{row.domain}:{row.item_id}:{row.review_id}"
+    dated = [f"{in_item}@{row.posted_at // 10**6}"] if row.posted_at else []
+    return row.review_id, f"{row.source}:{row.review_id}", in_item, *dated

@@ -1,5 +1,6 @@
 """What was removed from the store for good, as hashes that hold no text, name or id."""
 
+import re
 from pathlib import Path
 
 import pyarrow as pa
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.hashing import HASH_BYTES
-from crowdvoice.core.row_hashes import hash_rows
+from crowdvoice.core.row_hashes import canonical, hash_rows, pseudonyms
 from crowdvoice.core.workspace import Workspace
 
 # Two rows that share a text this long are one review, or come from one source.
@@ -30,11 +31,35 @@ class Tombstones(BaseModel):
 
     @classmethod
     def load(cls, workspace: Workspace) -> "Tombstones":
-        path = workspace.tombstones
+        """From the journal, and from a copy that checking out an older commit cannot take away."""
+        ours, copy = (cls._read(path) for path in _paths(workspace))
+        lists = ("reviews", "authors", "batches")
+        joined = {name: sorted({*getattr(ours, name), *getattr(copy, name)}) for name in lists}
+        return cls(forgettings=max(ours.forgettings, copy.forgettings), **joined)
+
+    @classmethod
+    def restore(cls, workspace: Workspace) -> "Tombstones":
+        """As `load`, and mend whichever of the two files is behind. Hold the workspace lock."""
+        tombstones = cls.load(workspace)
+        if any(cls._read(path) != tombstones for path in _paths(workspace)):
+            tombstones.save(workspace)
+        return tombstones
+
+    @classmethod
+    def _read(cls, path: Path) -> "Tombstones":
         return cls.model_validate(read_json(path)) if path.exists() else cls()
 
     def save(self, workspace: Workspace) -> None:
-        write_json(workspace.tombstones, self.model_dump())
+        for path in _paths(workspace):
+            write_json(path, self.model_dump())
+
+    def names_an_author(self, line: str, salt: str) -> bool:
+        """Whether a cell of a line that could not be parsed is a forgotten author's name."""
+        if not self.authors:
+            return False
+        plain = re.sub(r"\\u([0-9a-cA-CeEfF][0-9a-fA-F]{3})", lambda m: chr(int(m[1], 16)), line)
+        cells = pa.chunked_array([[*re.split(r'[,;\t|"]', plain), *re.split('["\t]', plain)]])
+        return not set(self.authors).isdisjoint(pseudonyms(canonical(cells), salt).to_pylist())
 
     def covers(self, rows: pa.Table) -> pa.ChunkedArray:
         """For each row, whether it is a forgotten review or is by a forgotten author."""
@@ -65,15 +90,22 @@ def review_marks(rows: pa.Table) -> list[pa.ChunkedArray]:
     return [in_place, edited, renamed]
 
 
+def _paths(workspace: Workspace) -> list[Path]:
+    return [workspace.tombstones, workspace.local / workspace.tombstones.name]
+
+
 def _given_ids(rows: pa.Table) -> pa.ChunkedArray:
     """Without the prefix that the store gives an id that clashes."""
     ids = rows["review_id"]
     if not pc.any(pc.match_substring(ids, ":")).as_py():
         return ids
-    given = [
-        row["review_id"]
-        .removeprefix(f"{row['source']}:")
-        .removeprefix(f"{row['domain']}:{row['item_id']}:")
-        for row in rows.select(["review_id", "source", "domain", "item_id"]).to_pylist()
-    ]
-    return pa.chunked_array([given], pa.string())
+    columns = ["review_id", "source", "domain", "item_id"]
+    rows_ids = zip(*(rows[name].to_pylist() for name in columns), strict=True)
+    return pa.chunked_array([[_given_id(*each) for each in rows_ids]], pa.string())
+
+
+def _given_id(stored: str, source: str, domain: str, item: str) -> str:
+    particular = stored.removeprefix(f"{source}:{domain}:{item}:")
+    if particular == stored:
+        return stored.removeprefix(f"{source}:")
+    return re.sub(r"@\d+$", "", particular)

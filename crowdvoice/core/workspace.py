@@ -1,6 +1,6 @@
 """Where everything in a workspace lives, and the lock that every writing command holds."""
 
-import logging
+import math
 import os
 import secrets
 from collections.abc import Iterator
@@ -8,12 +8,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_json, write_text
-
-log = logging.getLogger(__name__)
+from crowdvoice.core.locking import locked
 
 PathLike = str | os.PathLike[str]
 
@@ -22,10 +19,6 @@ LOCK_WAIT_SECONDS = 60
 LOCK_HELD_VARIABLE = "CROWDVOICE_LOCK_HELD"
 # These hold secrets, so no stage or crawl is given them.
 NOTIFY_VARIABLE, HEARTBEAT_VARIABLE = "CROWDVOICE_NOTIFY", "CROWDVOICE_HEARTBEAT"
-
-
-class BusyError(UserError):
-    """Another command held the lock for as long as this one would wait."""
 
 
 @dataclass(frozen=True)
@@ -180,21 +173,8 @@ class Workspace:
         if os.environ.get(LOCK_HELD_VARIABLE) == str(self.root):
             yield
             return
-        lock = FileLock(self.local / "lock")
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            log.info("Waiting for another command to finish in %s", self.root)
-            try:
-                lock.acquire(timeout=-1 if is_patient else LOCK_WAIT_SECONDS)
-            except Timeout:
-                raise BusyError(
-                    f"Another command is writing to {self.root}. Try again when it has ended."
-                ) from None
-        try:
+        with locked(self.local / "lock", self.root, math.inf if is_patient else LOCK_WAIT_SECONDS):
             yield
-        finally:
-            lock.release()
 
     def child_environment(self) -> dict[str, str]:
         """The environment for a process started while this one holds the lock."""

@@ -38,6 +38,7 @@ def ago(**span):
 
 def end_run(workspace, kind="refresh", publish="ran", **failures):
     record = RunRecord(kind=kind, started=ago(), stages={"publish": publish}, failures=failures)
+    record.follow(RunRecord.find(workspace))
     return conclude(workspace, record)
 
 
@@ -77,7 +78,8 @@ def test_a_blocked_site_is_told_once_though_a_retraining_succeeds_between(worksp
     configure(workspace, sources=[SOURCE])
     end_run(workspace, **crawled(workspace, "robot check"))
     assert kinds(workspace) == (["source"], False)
-    end_run(workspace, "retrain")
+    assert end_run(workspace, "retrain") == []
+    assert kinds(workspace) == (["source"], False)
     end_run(workspace, **crawled(workspace, "robot check"))
     [message] = messages(receiver)
     assert "FAILED, robot check" in message

@@ -6,6 +6,7 @@ from crowdvoice import RunFailedError, UserError
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks import forgetting, train
 from crowdvoice.tasks.registry import Registry
+from crowdvoice.tasks.stages import run_stage
 from tests.crawlers.loopback import stored_rows
 from tests.support import (
     add,
@@ -99,16 +100,40 @@ def test_a_review_whose_id_clashed_goes_alone(shop):
 
 def test_an_author_is_known_however_the_name_was_saved_and_leaves_no_trace(shop, tmp_path):
     export = tmp_path / "export.jsonl"
-    export.write_text('{"text": "Fine."}\n{"author": "Zoë Q", "text": "cut sho\n', "utf-8")
-    crowdvoice.import_files(export, shop.root)
+    export.write_text('{"text": "Fine."}\n{"author": "Zo\\u00eb Q", "text": "cut sho\n', "utf-8")
+    tabbed = tmp_path / "export.tsv"
+    lines = ["text\tauthor", *["Fine.\tAl"] * 20, "cut sho\tZoë Q\tx\ty", "Zoë Q's\tAl\tx\ty"]
+    tabbed.write_text("\n".join(lines), "utf-8")
+    crowdvoice.import_files([export, tabbed], shop.root)
     later = pd.DataFrame([REVIEW | {"review_id": "99", "text": "Later words."}])
     crowdvoice.import_files(later, out=tmp_path / "table.parquet", rating_max=5)
     crowdvoice.import_files(tmp_path / "table.parquet", shop.root)
-    assert holders_of("Zoë", shop.root)
+    assert len(holders_of("cut sho", shop.root)) == 2
 
     assert crowdvoice.forget(shop.root, author=" Zoe\u0308 Q").rows == 2
-    assert holders_of("Zoë", shop.root) == []
+    assert (holders_of("cut sho", shop.root), len(holders_of("Q's", shop.root))) == ([], 1)
+    crowdvoice.import_files([export, tabbed], shop.root)
+    assert holders_of("cut sho", shop.root) == []
     assert add(shop, later.assign(review_id="100", text="Newer still."))[0].forgotten == 1
+
+
+def test_going_back_to_a_commit_with_no_tombstones_lets_nothing_in(shop):
+    crowdvoice.forget(shop.root, review="17")
+    stored = shop.tombstones.read_text()
+    shop.tombstones.unlink()
+    assert add(shop, [REVIEW])[0].forgotten == 1
+    run_stages(shop, until="collect")
+    assert shop.tombstones.read_text() == stored
+
+
+def test_neither_old_candidates_nor_a_capability_out_of_the_graph_keep_the_text(shop):
+    run_stages(shop, capabilities=["digest", "rank"])
+    shop.graph.write_text(shop.graph.read_text().replace("      digest: {needs", "      # {needs"))
+    crowdvoice.forget(shop.root, review="17")
+    assert not (shop.scores("digest").exists() or shop.registry("digest").exists())
+    run_stages(shop, until="snapshot")
+    run_stage(shop, "promote", "rank")
+    assert Registry(shop, "rank").champion() is None
 
 
 def test_the_next_run_finishes_a_forget_that_was_killed(shop, monkeypatch):

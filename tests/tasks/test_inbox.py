@@ -6,7 +6,7 @@ import crowdvoice
 from crowdvoice.core.errors import TransientError
 from crowdvoice.core.operations import Inbox
 from crowdvoice.tasks import inbox
-from crowdvoice.tasks.inbox import forget_absent_files, import_inbox
+from crowdvoice.tasks.inbox import forget_other_inboxes, import_inbox
 from crowdvoice.tasks.verdicts import Verdicts
 from tests.crawlers.loopback import stored_rows
 from tests.support import contents, make_reviews, run_stages
@@ -93,9 +93,10 @@ def test_an_unreadable_file_is_quarantined_alone_until_it_changes_or_goes(worksp
     crowdvoice.release_quarantined(entries["csv"].id, workspace.root)
     crowdvoice.drop_quarantined(entries["pdf"].id, workspace.root)
     (folder / "cut.xlsx").unlink()
-    forget_absent_files(workspace, [SHOP])
-    assert crowdvoice.list_quarantine(workspace.root) == []
     assert read(workspace).count("quarantined") == 1
+    assert crowdvoice.list_quarantine(workspace.root) == [entries["csv"]]
+    forget_other_inboxes(workspace, [])
+    assert crowdvoice.list_quarantine(workspace.root) == []
     assert "1 read, 1 added" in read(workspace, SHOP.model_copy(update={"encoding": "cp1252"}))
 
 
@@ -106,6 +107,48 @@ def test_an_inboxes_files_are_one_feed_to_the_checks(workspace, folder):
     run_stages(workspace, until="check")
     [batch] = Verdicts.load(workspace).quarantined
     assert "in (shop): item_id is filled in 0% of rows" in batch.describe()
+
+
+@pytest.mark.parametrize("names", [["a/x", "b/x"], ["x"] * 5])
+def test_exports_that_all_number_their_rows_from_1_lose_none(workspace, folder, names):
+    for day, name in enumerate(names):
+        rows = make_reviews(items=1, seed=day).drop(columns="item_id")
+        (folder / name).parent.mkdir(exist_ok=True)
+        deliver(folder / f"{name}.csv", rows.assign(review_id=range(6), date=f"2024-01-1{day}"))
+        assert "6 read, 6 added" in read(workspace)
+    settle(folder / f"{name}.csv")
+    assert "0 added, 6 already known" in read(workspace)
+
+
+def test_a_correction_is_read_again_once_the_faulty_file_is_quarantined(workspace, folder):
+    rows = make_reviews(items=2)
+    deliver(folder / "faulty.csv", rows.assign(text=rows["text"][:4]), age=7200)
+    deliver(folder / "corrected.csv", rows)
+    assert "4 already known" in read(workspace)
+    run_stages(workspace, until="check")
+    assert "4 added, 8 already known" in read(workspace)
+    run_stages(workspace, until="prepare")
+    assert (crowdvoice.status(workspace.root)["rows"]["prepared"], read(workspace)) == (12, "")
+
+
+def test_linked_folders_are_read_and_a_name_that_is_not_text_stops_nothing(workspace, folder):
+    (elsewhere := workspace.root / "elsewhere").mkdir()
+    (folder / "linked").symlink_to(elsewhere)
+    (elsewhere / "back").symlink_to(folder)
+    deliver(folder / os.fsdecode(b"caf\xe9.csv"), make_reviews(seed=1), age=7200)
+    deliver(elsewhere / "license.csv", make_reviews(items=1))
+    assert r"in/caf\xe9.csv is not UTF-8. Rename it." in read(workspace)
+    assert (len(stored_rows(workspace)), read(workspace)) == (6, "")
+
+
+def test_a_mount_that_was_empty_for_a_while_is_not_read_again(workspace, folder):
+    deliver(folder / "a.csv", make_reviews(items=1))
+    read(workspace)
+    away = folder.rename(workspace.root / "away")
+    folder.mkdir()
+    read(workspace)
+    away.rename(folder)
+    assert read(workspace) == ""
 
 
 def test_a_folder_that_is_not_there_is_named(workspace):

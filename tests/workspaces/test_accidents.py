@@ -1,4 +1,4 @@
-"""Three ways in which DVC alone drops rows. Real git and DVC, as far as `collect`."""
+"""Ways in which DVC alone drops rows, or meets another command. With real git and DVC."""
 
 import shutil
 
@@ -8,6 +8,7 @@ import crowdvoice
 from crowdvoice.core.files import read_parquet
 from crowdvoice.core.workspace import Workspace
 from tests.support import add, make_reviews
+from tests.workspaces.support import started, until
 
 FIRST, SECOND = make_reviews(items=2), make_reviews(items=1, seed=1)
 GIT = "git", "-c", "user.name=test", "-c", "user.email=test@example.org"
@@ -63,3 +64,16 @@ def test_an_unpulled_clone_is_refused_until_it_is_pulled(pushed, tmp_path, shell
     shell(clone.root, "dvc", "pull", "collect")
     shell(clone.root, "dvc", "repro", "collect")
     assert collected_ids(clone) == ids(FIRST, SECOND)
+
+
+def test_no_command_gets_in_between_the_stages_of_a_repro(pushed, tmp_path, monkeypatch):
+    workspace = Workspace(shutil.copytree(pushed, tmp_path / "copy"))
+    pause = "  pause:\n    cmd: touch paused && sleep 600\n    deps: [data/raw]\n"
+    workspace.graph.write_text(workspace.graph.read_text() + pause)
+    add(workspace, SECOND)
+    monkeypatch.setattr("crowdvoice.core.workspace.LOCK_WAIT_SECONDS", 0)
+    with started(workspace.root, tmp_path / "log", "dvc", "repro", "pause"):
+        until((workspace.root / "paused").exists, tmp_path / "log")
+        with pytest.raises(crowdvoice.UserError, match="Another command is writing"):
+            add(workspace, FIRST)
+    assert add(workspace, FIRST)[0].known == len(FIRST)

@@ -190,13 +190,20 @@ def test_a_fresh_clone_pulls_the_same_results_and_has_nothing_to_rerun(served, s
     assert results(clone) == results(origin)
 
 
-def test_a_purge_leaves_the_text_in_no_version_in_the_cache(served):
+def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
     workspace, review = served.workspace, published(served.workspace, "reviews").iloc[0]
     assert holders_of(review["text"], workspace.root / ".dvc")
     done = crowdvoice.forget(workspace.root, review=review["review_id"], purge=True)
     assert holders_of(review["text"], workspace.root / ".dvc") == []
     assert any("DVC's remote store" in place for place in done.still_held)
 
+    graph = workspace.graph.read_text()
+    workspace.graph.write_text(graph.replace("crowdvoice stage embed", "exit 3"))
+    assert "embed: failed to run: exit 3" in served.ending(served.start("refresh/shop"))["message"]
+    stages = crowdvoice.status(workspace.root)["last_run"]["stages"]
+    assert {stages["promote@digest"], stages["publish"]} == {"not reached"}
+
+    workspace.graph.write_text(graph)
     assert served.ending(served.start("refresh/shop"))["type"] == "COMPLETED"
     assert holders_of(review["text"], workspace.root) == ["inbox/monday.csv"]
     assert len(published(workspace, "reviews")) == 65

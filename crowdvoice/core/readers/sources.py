@@ -109,7 +109,8 @@ def find_sources(paths: Iterable[Path]) -> list[Source]:
 
 def offered_names(names: Iterable[PurePath]) -> list[PurePath]:
     """Of a folder's files, those that someone meant to be read, whether or not they can be."""
-    return [name for name in _visible(names) if _plain(name).stem not in NOTICES]
+    notices = {stem + suffix for stem in NOTICES for suffix in ("", ".md", ".txt")}
+    return [name for name in _visible(names) if name.name.lower() not in notices]
 
 
 def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:

@@ -12,6 +12,7 @@ from crowdvoice.core.intake import Intake
 from crowdvoice.core.readers.reading import Reading
 from crowdvoice.core.readers.report import ImportReport, Tally
 from crowdvoice.core.store import Store
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 
 
@@ -52,5 +53,7 @@ def _stage(reading: Reading, intake: Intake, salt: str) -> ImportReport:
 
 def _rejects_file(reading: Reading, workspace: Workspace) -> tuple[Path, str]:
     """Named by its content, so that importing a file again leaves no second copy."""
-    lines = "".join(json.dumps(asdict(row), ensure_ascii=False) + "\n" for row in reading.rejected)
+    tombstones, salt = Tombstones.load(workspace), workspace.salt()
+    kept = (row for row in reading.rejected if not tombstones.names_an_author(row.content, salt))
+    lines = "".join(json.dumps(asdict(row), ensure_ascii=False) + "\n" for row in kept)
     return workspace.rejected_lines / f"{reading.stem[:50]}-{hash_text(lines)}.jsonl", lines
