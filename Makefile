@@ -19,10 +19,10 @@ setup: .venv/installed
 run: setup
 	@$(BIN)/crowdvoice run
 
-# A third process uses the cores while the others wait for servers. Idle threads would only spin.
+# Each process has a core, so more threads would only spin.
 test: setup
 	$(MAKE) --jobs 2 lint browser
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 3 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # Kills 20 runs at random moments. FAULT_SEED=N draws other moments.
 faults: setup

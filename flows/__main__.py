@@ -8,7 +8,7 @@ from typing import Any
 from prefect.client.orchestration import get_client
 
 from crowdvoice.core.errors import CrowdvoiceError, UserError
-from crowdvoice.core.progress import log_to_stderr
+from crowdvoice.core.process import set_up_process
 from crowdvoice.core.wording import without_credentials
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.pipeline import pipeline
@@ -33,7 +33,7 @@ def main(command: str, arguments: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
-    log_to_stderr()
+    set_up_process()
     verdict = os.dup(1)
     try:
         main(sys.argv[1], json.loads(sys.argv[2]))

@@ -23,7 +23,7 @@ from pydantic import BaseModel
 from crowdvoice.core.disk import DiskFullError, is_full
 from crowdvoice.core.errors import CrowdvoiceError, TransientError
 from crowdvoice.core.files import replacing
-from crowdvoice.core.progress import log_to_stderr
+from crowdvoice.core.process import set_up_process
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.outcome import StaleResultsError, explain
 from crowdvoice.tasks.stages import run_stage
@@ -109,7 +109,7 @@ def _write_locks_whole() -> None:
 
 
 def main() -> None:
-    log_to_stderr()
+    set_up_process()
     _write_locks_whole()
     workspace = Workspace.open(".")
     # A stage's own commands must not read the orders.

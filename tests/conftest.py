@@ -1,15 +1,18 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from crowdvoice.core.process import OBJECTS_BETWEEN_COLLECTIONS
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.resuming import SavedProgress
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
+gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

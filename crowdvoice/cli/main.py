@@ -5,7 +5,7 @@ from importlib import import_module
 
 from crowdvoice.cli.common import app
 from crowdvoice.core.errors import CrowdvoiceError
-from crowdvoice.core.progress import log_to_stderr
+from crowdvoice.core.process import set_up_process
 
 COMMAND_MODULES = (
     "workspaces",
@@ -31,7 +31,7 @@ for _module in COMMAND_MODULES:
 
 
 def main() -> None:
-    log_to_stderr()
+    set_up_process()
     try:
         app(prog_name="crowdvoice")
     except (CrowdvoiceError, OSError) as error:

@@ -29,11 +29,3 @@ def track(work: Iterable[T], label: str, total: int | None = None) -> Iterator[T
             log.info("%s: %d of %d", label, done, total)
             last_line = time.monotonic()
         yield piece
-
-
-def log_to_stderr() -> None:
-    """For our own processes. A program that imports crowdvoice sets up logging as it likes."""
-    root = logging.getLogger("crowdvoice")
-    root.addHandler(logging.StreamHandler())
-    root.setLevel(logging.INFO)
-    root.propagate = False

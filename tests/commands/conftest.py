@@ -10,7 +10,7 @@ from tests.support import make_reviews
 def command(monkeypatch, capsys, tmp_path):
     """Runs the command line in this process. Gives what it printed, or its error message."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(main, "log_to_stderr", lambda: None)
+    monkeypatch.setattr(main, "set_up_process", lambda: None)
     make_reviews(items=3).to_csv("reviews.csv", index=False)
 
     def run(line):

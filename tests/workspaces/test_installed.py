@@ -42,7 +42,8 @@ def first_run(wheel, tmp_path_factory, shell):
     assert Path(found.strip()).is_relative_to(site)
     here("crowdvoice", "init", ".", "--sample")
     edit(workspace, 'encoder: "auto"', 'encoder: "word2vec"')
-    edit(workspace, "steps: 200", "steps: 3")
+    edit(workspace, '"tfidf", "paper"', '"tfidf"')
+    edit(workspace, '"consensus", "paper"', '"consensus"')
     edit(workspace, "rounds: 100", "rounds: 3")
     edit(workspace, '"phrase", "paper"', '"phrase"')
     edit(workspace, '"mosaic", "paper"', '"mosaic"')
@@ -98,16 +99,10 @@ def test_the_samples_planted_complaint_is_the_one_thing_that_changed(first_run):
     assert "▲ baggage" in workspace.report.read_text()
 
 
-def test_then_neither_driver_reruns_anything(first_run):
-    workspace, here, _ = first_run
-    assert "Running stage" not in here("dvc", "repro")
-    elsewhere = partial(here.func, workspace.root.parent, **here.keywords)
-    assert "Ran 0 of " in elsewhere("crowdvoice", "run", "-w", workspace.root.name)
-
-
-def test_a_digest_setting_reruns_only_digest_and_what_follows(first_run):
+def test_under_dvc_a_digest_setting_reruns_only_digest_and_what_follows(first_run):
     workspace, here, _ = first_run
     edit(workspace, "words: 70", "words: 25")
+    edit(workspace, '"lexrank", "paper"', '"lexrank"')
     assert re.findall("Running stage '(.*)'", here("dvc", "repro")) == [*DIGEST_STAGES, "publish"]
     assert published(workspace, "digest")["digest"].str.split().map(len).max() <= 25
 
@@ -116,7 +111,11 @@ def test_a_mistake_fails_one_capability_untried_again_and_the_rest_is_published(
     workspace, here, _ = first_run
     ranks = published(workspace, "rank")
     edit(workspace, "vectors: null", "vectors: absent.txt")
-    printed = here("crowdvoice", "run", "--no-crawl", succeeds=False)
+    edit(workspace, '"consensus", "length"', '"crh"')
+    elsewhere = partial(here.func, workspace.root.parent, **here.keywords)
+    printed = elsewhere("crowdvoice", "run", "-w", workspace.root.name, succeeds=False)
+    ran = re.findall(r"^(\S+) +(?!up to date)\S", printed, re.M)
+    assert {name for name in ran if not name.endswith("rank")} == {"crawl", "publish", "error:"}
     assert "\nerror: train@rank" in printed
     assert "There is no vector file" in printed.splitlines()[-1]
     assert "Traceback" not in printed

@@ -1,0 +1,15 @@
+"""Sets up our own processes. A program that imports crowdvoice does that as it likes."""
+
+import gc
+import logging
+
+# At Python's 700, a seventh of the time to import torch or Prefect goes into looking for garbage.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def set_up_process() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    root = logging.getLogger("crowdvoice")
+    root.addHandler(logging.StreamHandler())
+    root.setLevel(logging.INFO)
+    root.propagate = False
