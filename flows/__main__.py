@@ -5,6 +5,7 @@ import os
 import sys
 from typing import Any
 
+from httpx import HTTPError
 from prefect.client.orchestration import get_client
 
 from crowdvoice.core.errors import CrowdvoiceError, UserError
@@ -39,6 +40,6 @@ if __name__ == "__main__":
         main(sys.argv[1], json.loads(sys.argv[2]))
     except KeyboardInterrupt:
         sys.exit(130)
-    except (CrowdvoiceError, OSError) as error:
+    except (CrowdvoiceError, OSError, HTTPError) as error:
         os.write(verdict, without_credentials(str(error)).encode(errors="replace"))
         sys.exit(1)

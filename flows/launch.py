@@ -92,4 +92,4 @@ def _run_flow(workspace: Workspace, arguments: dict[str, Any]) -> str | None:
         if not flow.wait():
             return None
     assert flow.stdout
-    return flow.stdout.read().strip() or f"The flow was killed ({flow.returncode})."
+    return flow.stdout.read().strip() or f"The flow died ({flow.returncode})."

@@ -28,6 +28,7 @@ from crowdvoice.tasks.verdicts import Verdicts
 
 # What browsers and upload tools call a file until it is whole.
 UNFINISHED_SUFFIXES = {".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"}
+FLAGS_NOTE = " For an inbox, such a flag is a setting under `inboxes` in params.yaml."
 
 
 class _StillChangingError(Exception):
@@ -95,6 +96,7 @@ class _InboxReader:
                 raise
             entry.state = "quarantined"
             entry.reason = str(error) if isinstance(error, OSError) else explain(error)
+            entry.reason += FLAGS_NOTE if " --" in entry.reason else ""
             yield f"quarantined {entry.describe()}"
         else:
             if any(report.known for report in reports):

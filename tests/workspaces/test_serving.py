@@ -142,9 +142,11 @@ def test_a_second_serve_is_refused(served):
         crowdvoice.serve(served.workspace.root)
 
 
-def test_a_killed_run_shows_as_crashed_is_told_and_leaves_no_process(served):
+def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served):
     deliver(served.workspace, "wednesday", make_reviews(items=1, seed=2))
     run = served.start("refresh/shop")
+    kill(*until(lambda: descendants(served.process, "stage_worker"), served.log))
+    until(lambda: "Trying again" in served.log.read_text(), served.log)
     stages = until(lambda: descendants(served.process, "stage_worker"), served.log)
     kill(stages[0].parent())
     assert served.ending(run)["type"] == "CRASHED"
