@@ -26,7 +26,7 @@ test: setup
 
 # Kills 20 runs at random moments. FAULT_SEED=N draws other moments.
 faults: setup
-	FAULT_KILLS=20 $(BIN)/pytest tests/workspaces/test_faults.py
+	FAULT_KILLS=20 $(BIN)/pytest --numprocesses 2 --dist loadgroup tests/workspaces/test_faults.py
 
 lint: setup links
 	$(BIN)/ruff check .

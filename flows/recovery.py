@@ -43,10 +43,10 @@ def mark_crashed(client: SyncPrefectClient, flow_run: UUID) -> None:
 def repair(workspace: Workspace, kind: RunKind) -> None:
     """Hold the workspace lock."""
     remove_leftovers(workspace.journal, workspace.root / "data")
+    clear_stage_locks(workspace)
     last = RunRecord.find(workspace, kind)
     if last is None or (state := last.state(workspace)) == "succeeded":
         return
-    clear_stage_locks(workspace)
     shutil.rmtree(workspace.scratch, ignore_errors=True)
     remove_leftovers(workspace.root / ".dvc")
     for path in workspace.root.glob(".dvc.lock.*.tmp"):

@@ -1,20 +1,17 @@
 """A process that has DVC reproduce one stage after another, so that each import is paid once.
 
 Orders come on stdin. A stage's log goes to stderr, and then its verdict, on a line that is marked.
-This replaces two of DVC's internals, so DVC is pinned and the tests run it.
+This replaces one of DVC's internals, so DVC is pinned and the tests run it.
 """
 
 import errno
 import os
 import shlex
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Literal
 
-from dvc import dvcfile
 from dvc.exceptions import DvcException
 from dvc.repo import Repo
 from dvc.stage import run
@@ -22,9 +19,9 @@ from pydantic import BaseModel
 
 from crowdvoice.core.disk import DiskFullError, is_full
 from crowdvoice.core.errors import CrowdvoiceError, TransientError
-from crowdvoice.core.files import replacing
 from crowdvoice.core.process import set_up_process
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.whole_writes import make_dvc_write_whole
 from crowdvoice.tasks.outcome import StaleResultsError, explain
 from crowdvoice.tasks.stages import run_stage
 
@@ -93,24 +90,9 @@ def _own_commands(workspace: Workspace, order: Order) -> Iterator[None]:
         run._run = in_shell
 
 
-def _write_locks_whole() -> None:
-    """DVC empties dvc.lock before writing it, so a kill or a full disk would leave it broken."""
-    in_place = dvcfile.modify_yaml
-
-    @contextmanager
-    def aside(path: str, **options: Any) -> Iterator[Any]:
-        with replacing(Path(path)) as temporary:
-            if Path(path).exists():
-                shutil.copyfile(path, temporary)
-            with in_place(str(temporary), **options) as content:
-                yield content
-
-    dvcfile.modify_yaml = aside
-
-
 def main() -> None:
     set_up_process()
-    _write_locks_whole()
+    make_dvc_write_whole()
     workspace = Workspace.open(".")
     # A stage's own commands must not read the orders.
     orders = os.fdopen(os.dup(0))

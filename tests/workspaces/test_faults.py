@@ -49,7 +49,6 @@ VICTIMS = {
     "the flow": lambda command: descendants(command, "crowdvoice.flows run"),
     "a stage": lambda command: descendants(command, "stage_worker")[:1],
 }
-pytestmark = pytest.mark.xdist_group("faults")
 
 
 @pytest.fixture(scope="module")
@@ -140,6 +139,7 @@ def test_the_run_after_a_kill_publishes_what_an_undisturbed_one_does(
     assert_the_next_run_recovers(workspace, undisturbed, shell)
 
 
+@pytest.mark.xdist_group("disk")
 @pytest.mark.skipif(not DISK, reason="FAULT_DISK names no file system to fill")
 @pytest.mark.parametrize("after", ["", "crawl ", "collect ", "embed ", "promote@", "score@digest"])
 def test_the_run_after_a_full_disk_does_too(before, undisturbed, shell, tmp_path, after):
