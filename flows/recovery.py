@@ -43,13 +43,14 @@ def mark_crashed(client: SyncPrefectClient, flow_run: UUID) -> None:
 def repair(workspace: Workspace, kind: RunKind) -> None:
     """Hold the workspace lock."""
     remove_leftovers(workspace.journal, workspace.root / "data")
+    # A run can succeed though one of its stages was killed.
+    for path in workspace.root.glob(".dvc.lock.*.tmp"):
+        path.unlink()
     clear_stage_locks(workspace)
     last = RunRecord.find(workspace, kind)
     if last is None or (state := last.state(workspace)) == "succeeded":
         return
     shutil.rmtree(workspace.scratch, ignore_errors=True)
     remove_leftovers(workspace.root / ".dvc")
-    for path in workspace.root.glob(".dvc.lock.*.tmp"):
-        path.unlink()
     if state == "crashed":
         remove_git_locks(workspace, last.started)
