@@ -13,6 +13,7 @@ from prefect.types.entrypoint import EntrypointType
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.operations import DEPLOYMENTS, Deployment, Schedules
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.cron import check_schedules
 from crowdvoice.flows.launch import OWN_SERVER_VARIABLE
 from crowdvoice.flows.pipeline import refresh, retrain
 from crowdvoice.flows.pruning import prune
@@ -29,6 +30,7 @@ def describe_workspace() -> dict[str, Any]:
     """prefect.yaml's build step: the current workspace's path, and each deployment's schedule."""
     workspace = Workspace.open(".")
     schedules = load_settings(workspace.params).pipeline.schedules
+    check_schedules(schedules)
     described: dict[str, Any] = {"folder": str(workspace.root), "timezone": schedules.timezone}
     for name in DEPLOYMENTS:
         cron = getattr(schedules, name)

@@ -11,6 +11,7 @@ from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.operations import Deployment, Schedules
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import find_record
+from crowdvoice.flows.cron import check_schedules, next_firing
 from crowdvoice.flows.record import CRAWL_STEP, RunRecord, Timetable
 from crowdvoice.tasks.ledger import Ledger
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
@@ -47,19 +48,22 @@ def find_problems(
     problems = [*_failed_runs(workspace), *_quarantined(workspace, held), *_complaints(workspace)]
     try:
         settings = settings or load_settings(workspace.params).pipeline
+        missed = overdue(workspace, settings.schedules)
     except UserError as error:
         is_known = any(str(error) in problem.text for problem in problems)
         return problems if is_known else [Problem("failed", "run", str(error)), *problems]
     late = [
         Problem("overdue", name, f"The {name} that was due at {due:%Y-%m-%d %H:%M %Z} is overdue.")
-        for name, due in overdue(workspace, settings.schedules).items()
+        for name, due in missed.items()
     ]
     return [*late, *_sources(workspace, settings), *_quiet(workspace, settings), *problems]
 
 
 def due_times(workspace: Workspace, schedules: Schedules) -> dict[Deployment, datetime]:
+    """Raises UserError for a schedule that Prefect cannot read."""
+    check_schedules(schedules)
     marks = Timetable.load(workspace).since.items()
-    return {name: due for name, since in marks if (due := schedules.next_firing(name, since))}
+    return {name: due for name, since in marks if (due := next_firing(schedules, name, since))}
 
 
 def overdue(workspace: Workspace, schedules: Schedules) -> dict[Deployment, datetime]:

@@ -14,6 +14,7 @@ from prefect.runner import Runner
 
 from crowdvoice.core.operations import DEPLOYMENTS, Schedules
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.cron import next_firing
 from crowdvoice.flows.deployments import served_deployments
 from crowdvoice.flows.notifications import notify
 from crowdvoice.flows.problems import due_times, overdue
@@ -45,7 +46,7 @@ def serve_deployments(workspace: Workspace) -> None:
     for name in DEPLOYMENTS:
         if name not in known or (name in missed and name not in schedules.on_workers):
             Timetable.mark(workspace, name, now)
-        due = schedules.next_firing(name, now)
+        due = next_firing(schedules, name, now)
         when = f"next at {due:%Y-%m-%d %H:%M %Z}" if due else "no schedule"
         log.info("%-8s %s%s", name, when, ", on a worker" * (name in schedules.on_workers))
     threading.Thread(target=_watch, args=(workspace, schedules), daemon=True).start()

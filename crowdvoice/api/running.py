@@ -7,6 +7,7 @@ from pathlib import Path
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
+from crowdvoice.flows.cron import check_schedules
 from crowdvoice.flows.launch import launch
 from crowdvoice.flows.notifications import notify
 from crowdvoice.tasks.collect import require_locked_parts
@@ -44,6 +45,7 @@ def run(
     targets = [stages] if isinstance(stages, str) else list(stages)
     try:
         settings = load_settings(opened.params).pipeline
+        check_schedules(settings.schedules)
     except UserError:
         # Under cron, nobody reads the message.
         notify(opened)
@@ -77,5 +79,5 @@ def serve(workspace: PathLike = ".", *, host: str = "127.0.0.1", port: int = 420
     from crowdvoice.flows import serving
 
     opened = Workspace.open(workspace)
-    load_settings(opened.params)
+    check_schedules(load_settings(opened.params).pipeline.schedules)
     serving.serve(opened, host, port)

@@ -66,7 +66,9 @@ def _run(workspace: Workspace, run: RunRecord | None) -> dict[str, Any] | None:
 
 
 def _schedules(workspace: Workspace, settings: PipelineSettings | None) -> dict[str, Any]:
-    due = due_times(workspace, settings.schedules) if settings else {}
+    due = {}
+    with suppress(UserError):
+        due = due_times(workspace, settings.schedules) if settings else {}
     return {
         "served_at": served_api(workspace),
         "due": {name: time.isoformat() for name, time in due.items()},

@@ -1,11 +1,8 @@
 """The sections of params.yaml that say how the pipeline is run. None changes a result."""
 
-from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Annotated, Literal, Self
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import available_timezones
 
-from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, Field, model_validator
 
 from crowdvoice.core.readers.options import ReadOptions
@@ -15,30 +12,10 @@ Deployment = Literal["refresh", "retrain", "prune"]
 DEPLOYMENTS: tuple[Deployment, ...] = ("refresh", "retrain", "prune")
 
 
-def _firings(cron: str, after: datetime) -> Iterator[datetime]:
-    fields = cron.split()
-    # Prefect takes a sixth field for the seconds, which cronsim wants first.
-    return CronSim(" ".join(fields[5:] + fields[:5]), after)
-
-
-def _check_cron(cron: str) -> str:
-    try:
-        next(_firings(cron, datetime.now(UTC)))
-    except (CronSimError, StopIteration) as error:
-        raise ValueError(
-            f"{cron!r} is not a cron schedule ({str(error).lower() or 'it never fires'}). Give "
-            'minute, hour, day, month and weekday, as in "30 6 * * *".'
-        ) from None
-    return cron
-
-
 def _check_timezone(name: str) -> str:
     if name not in available_timezones():
         raise ValueError(f"{name!r} is not a time zone. Give one such as UTC or Europe/Berlin.")
     return name
-
-
-Cron = Annotated[str, AfterValidator(_check_cron)]
 
 
 class Inbox(Section):
@@ -70,13 +47,14 @@ class Inbox(Section):
 class Schedules(Section):
     """What `crowdvoice serve` runs, and when. A schedule of null turns one off."""
 
+    # Only Prefect can read a cron schedule, so flows/cron.py checks them.
     timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"
     """Of the cron schedules below, such as Europe/Berlin."""
-    refresh: Cron | None = "0 */6 * * *"
+    refresh: str | None = "0 */6 * * *"
     """Collect, score with the champions and publish."""
-    retrain: Cron | None = "0 3 * * 0"
+    retrain: str | None = "0 3 * * 0"
     """Train on the store as it stands, and promote what is better."""
-    prune: Cron | None = "30 4 * * *"
+    prune: str | None = "30 4 * * *"
     """Drop old versions and old Prefect runs."""
     on_workers: list[Deployment] = Field([])
     """Those that prefect.yaml deploys to a work pool, and `serve` leaves alone: [retrain]."""
@@ -84,10 +62,6 @@ class Schedules(Section):
     """A run that has not ended this long after its time is overdue."""
     name: str | None = Field(None, pattern=r"^[\w.-]+$")
     """Of this workspace's deployments on the Prefect server. null: the folder's name."""
-
-    def next_firing(self, deployment: Deployment, after: datetime) -> datetime | None:
-        cron = getattr(self, deployment)
-        return next(_firings(cron, after.astimezone(ZoneInfo(self.timezone)))) if cron else None
 
 
 class Retries(Section):

@@ -9,7 +9,6 @@ import pytest
 
 import crowdvoice
 from crowdvoice.core.files import write_parquet
-from crowdvoice.core.operations import Schedules
 from crowdvoice.crawlers.records import CrawlRecord, save_record
 from crowdvoice.flows.conclusion import conclude
 from crowdvoice.flows.notifications import check_addresses
@@ -175,10 +174,3 @@ def test_a_short_run_that_ended_before_it_was_due_is_not_due_again(workspace):
     conclude(workspace, RunRecord(kind="prune", scheduled=due, started=ago()))
     next_due = crowdvoice.status(workspace.root)["schedules"]["due"]["prune"]
     assert datetime.fromisoformat(next_due) > due
-
-
-@pytest.mark.parametrize(("day", "hour"), [(28, 5), (29, 4)])
-def test_a_schedule_keeps_its_local_hour_when_the_clocks_change(day, hour):
-    schedules = Schedules(refresh="0 6 * * *", timezone="Europe/Berlin")
-    midnight = datetime(2026, 3, day, tzinfo=UTC)
-    assert schedules.next_firing("refresh", midnight) == midnight.replace(hour=hour)

@@ -29,8 +29,6 @@ def load(tmp_path, text, encoding="utf-8"):
         ("digest: {ratio: 20}", "digest.ratio: Input should be less than or equal to 1, not 20"),
         ("digest: 70", "digest: needs indented"),
         ("training: {device: gpu}", "training.device: Input should be 'auto', 'cpu' or 'cuda'"),
-        ("schedules: {refresh: daily}", "schedules.refresh: 'daily' is not a cron schedule"),
-        ("schedules: {retrain: 0 0 30 2 *}", "is not a cron schedule (bad day"),
         ("schedules: {timezone: CEST}", "schedules.timezone: 'CEST' is not a time zone"),
         ("inboxes: [{folder: in, map: {txt: Body}}]", "'txt' is not a field. Did you mean 'text'"),
         ("inboxes: [{folder: in}, {folder: in/de}]", "in/de is also read as part of in"),
