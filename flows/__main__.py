@@ -10,6 +10,7 @@ from httpx import HTTPError
 
 from crowdvoice.core.errors import CrowdvoiceError, UserError
 from crowdvoice.core.process import set_up_process
+from crowdvoice.core.proxies import proxy_for
 from crowdvoice.core.wording import without_credentials
 
 
@@ -27,10 +28,12 @@ def main(command: str, arguments: dict[str, Any]) -> None:
     gc.enable()
     with get_client(sync_client=True) as client:
         if problem := client.api_healthcheck():
-            raise UserError(
-                f"Prefect does not answer at {client.api_url} ({problem}). Start that server, "
-                "or unset PREFECT_API_URL."
-            )
+            cure = "Start that server, or unset PREFECT_API_URL."
+            if proxy_for(str(client.api_url)):
+                cure += (
+                    f" It was called through your proxy, as NO_PROXY lacks {client.api_url.host}."
+                )
+            raise UserError(f"Prefect does not answer at {client.api_url} ({problem}). {cure}")
     if command == "serve":
         from crowdvoice.flows.scheduler import serve_deployments
 

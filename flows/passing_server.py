@@ -38,6 +38,8 @@ async def serve(listener: socket.socket) -> None:
     from prefect.server import api
     from prefect.server.utilities.messaging.memory import Topic
 
+    from crowdvoice.flows.same_origin import SameOrigin
+
     class Server(uvicorn.Server):
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
             """A task's states come as events, and Prefect would drop those still in its queues."""
@@ -51,7 +53,8 @@ async def serve(listener: socket.socket) -> None:
     first = [getattr(api, name).router for name in USED_ROUTERS]
     rest = [each for each in api.server.API_ROUTERS if not any(each is one for one in first)]
     api.server.API_ROUTERS = cast(Any, (*first, *rest))
-    config = uvicorn.Config(api.server.create_app(ephemeral=True), log_level="error", lifespan="on")
+    app = SameOrigin(api.server.create_app(ephemeral=True), listener.getsockname()[0])
+    config = uvicorn.Config(app, log_level="error", lifespan="on")
     gc.freeze()
     gc.enable()
     await Server(config).serve([listener])

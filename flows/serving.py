@@ -19,7 +19,9 @@ from crowdvoice.flows.launch import (
     API_VARIABLE,
     NO_SERVER,
     OWN_SERVER_VARIABLE,
+    own_host_file,
     prefect_environment,
+    server_lock,
     serving_file,
     start,
 )
@@ -42,20 +44,24 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
     """Returns only by an exception: an interrupt, or the death of the server or the scheduler."""
     if problem := check_addresses():
         raise UserError(f"{problem} Correct it, or unset it.")
-    environment = prefect_environment(workspace, SERVE_DEFAULTS)
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(workspace.local / "serving.lock", blocking=False))
         except Timeout:
             raise UserError(f"{workspace.root} is served already. Stop that one first.") from None
         processes = {}
-        if not os.environ.get(API_VARIABLE):
-            environment[API_VARIABLE] = _address(host, port) + "/api"
-            environment[OWN_SERVER_VARIABLE] = "1"
-            own_server = _server(workspace, host, port, environment)
-            processes["Prefect's server"] = stack.enter_context(own_server)
-        api = without_credentials(environment[API_VARIABLE])
-        stack.enter_context(present(serving_file(workspace), api))
+        if is_own := not os.environ.get(API_VARIABLE):
+            stack.enter_context(present(own_host_file(workspace), host))
+        environment = prefect_environment(workspace, SERVE_DEFAULTS)
+        with server_lock(workspace):
+            if is_own:
+                environment[API_VARIABLE] = _address(host, port) + "/api"
+                environment[OWN_SERVER_VARIABLE] = "1"
+                processes["Prefect's server"] = stack.enter_context(
+                    _server(host, port, environment)
+                )
+            api = without_credentials(environment[API_VARIABLE])
+            stack.enter_context(present(serving_file(workspace), api))
         log.info("Prefect's UI: %s", api.removesuffix("/api"))
         scheduler = start("serve", {"folder": str(workspace.root)}, environment)
         processes["The scheduler"] = stack.enter_context(scheduler)
@@ -71,9 +77,7 @@ def _address(host: str, port: int) -> str:
 
 
 @contextmanager
-def _server(
-    workspace: Workspace, host: str, port: int, environment: dict[str, str]
-) -> Iterator["subprocess.Popen[str]"]:
+def _server(host: str, port: int, environment: dict[str, str]) -> Iterator["subprocess.Popen[str]"]:
     try:
         socket.create_server((host, port)).close()
     except (OSError, OverflowError) as error:
@@ -81,18 +85,9 @@ def _server(
             f"Cannot listen on {host}:{port} ({error}). Name another --port, or set "
             f"{API_VARIABLE} to use a server that runs already."
         ) from None
-    command = [sys.executable, "-P", "-m", "prefect", "server", "start", "--host", host]
-    # The UI asks the host that it came from, so that it also works through a tunnel.
-    environment = {"PREFECT_UI_API_URL": "/api", **environment}
-    with ExitStack() as stack:
-        # A run by hand may have a passing server on the same database.
-        with workspace.lock(is_patient=True):
-            server = stack.enter_context(
-                Tethered(
-                    [*command, "--port", str(port)], env=environment, stdout=subprocess.DEVNULL
-                )
-            )
-            _await_health(server, environment[API_VARIABLE])
+    command = [sys.executable, "-P", "-m", "crowdvoice.flows.lasting_server", host, str(port)]
+    with Tethered(command, env=environment, stdout=subprocess.DEVNULL) as server:
+        _await_health(server, environment[API_VARIABLE])
         yield server
 
 

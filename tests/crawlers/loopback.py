@@ -79,6 +79,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.site.posted.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
         self.do_GET()
 
+    def do_CONNECT(self):
+        """So that a site which stands in for a proxy also sees websockets."""
+        self.site.paths.append(self.path)
+        self.send_error(502)
+
     def log_message(self, *args):
         pass
 

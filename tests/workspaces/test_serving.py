@@ -3,12 +3,16 @@
 The tests follow on from one another.
 """
 
+import asyncio
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
+from uuid import UUID
 
 import httpx
 import pytest
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 import crowdvoice
 from crowdvoice.core.files import read_json
@@ -33,6 +37,7 @@ from tests.workspaces.support import (
 TOKEN = "s3cr3t-t0ken"
 # The server runs each every few seconds, and nothing here needs one.
 UNUSED_SERVICES = ("CANCELLATION_CLEANUP", "CLEANUP_RECONCILER", "PAUSE_EXPIRATIONS", "TRIGGERS")
+ELSEWHERE = "http://elsewhere.test"
 pytestmark = pytest.mark.xdist_group("serving")
 
 
@@ -45,6 +50,10 @@ class Served(SimpleNamespace):
 
         reply = until(ask, self.log)
         return reply.json() if reply.content else None
+
+    def take_token(self):
+        token = self.api("csrf-token?client=test", method="GET")["token"]
+        self.client.headers.update({"Prefect-Csrf-Token": token, "Prefect-Csrf-Client": "test"})
 
     def deployment(self, name):
         return self.api(f"deployments/name/crowdvoice-{name}", method="GET")["id"]
@@ -102,8 +111,10 @@ def served(tmp_path_factory, shell):
     shell(workspace.root, "git", "remote", "add", "origin", folder / "origin")
     add_remote(workspace, folder / "remote")
     deliver(workspace, "monday", make_reviews())
-    with fake_site({f"/{TOKEN}": "", f"/beat/{TOKEN}": ""}) as receiver:
+    with fake_site({f"/{TOKEN}": "", f"/beat/{TOKEN}": ""}) as receiver, fake_site({}) as proxy:
         variables = {
+            **dict.fromkeys(("HTTP_PROXY", "http_proxy", "https_proxy", "ALL_PROXY"), proxy.origin),
+            **dict.fromkeys(("NO_PROXY", "no_proxy"), "intranet"),
             "CROWDVOICE_NOTIFY": f"{receiver.origin.replace('http', 'json')}/{TOKEN}",
             "CROWDVOICE_HEARTBEAT": f"{receiver.origin}/beat/{TOKEN}",
             "PREFECT_RUNNER_POLL_FREQUENCY": "1",
@@ -115,9 +126,28 @@ def served(tmp_path_factory, shell):
             until(lambda: "next at" in log.read_text(), log)
             url = f"http://127.0.0.1:{port}/api"
             parts = {"workspace": workspace, "process": process, "receiver": receiver}
+            parts |= {"proxy": proxy, "command": command, "variables": variables}
             # Not kept alive: the server may close a connection just as it is used again.
             with httpx.Client(timeout=60, headers={"Connection": "close"}) as client:
-                yield Served(**parts, client=client, url=url, log=log)
+                served = Served(**parts, client=client, url=url, log=log)
+                served.take_token()
+                yield served
+
+
+def assert_closed_to_other_pages(api):
+    """As a browser would ask for a page from elsewhere, and for one whose name leads here."""
+    own = api.removesuffix("/api")
+    for headers in ({"Origin": ELSEWHERE}, {"Host": "elsewhere.test"}):
+        reply = httpx.get(f"{api}/admin/settings", headers=headers, timeout=60)
+        assert reply.status_code == 403
+        assert "access-control-allow-origin" not in reply.headers
+    assert "CSRF" in httpx.post(f"{api}/flows/filter", json={}, timeout=60).text
+    assert httpx.get(f"{api}/health", headers={"Origin": own}, timeout=60).json() is True
+    events = f"{api.replace('http', 'ws')}/events/out"
+    with connect(events, origin=own, subprotocols=["prefect"]):
+        pass
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(events, origin=ELSEWHERE, subprotocols=["prefect"])
 
 
 def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
@@ -146,6 +176,10 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
     assert set(artifacts) == {"rows-by-source", "checks", "leaderboard", "promotion-digest"}
     assert "| inbox | gadgets | 48 | 0 |" in artifacts["rows-by-source"]
     assert served.receiver.paths == [f"/beat/{TOKEN}"] * (2 + len(later))
+
+
+def test_the_server_answers_no_page_but_its_own(served):
+    assert_closed_to_other_pages(served.url)
 
 
 def test_a_second_serve_is_refused(served):
@@ -242,12 +276,47 @@ def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
 
 
 def test_sigterm_ends_every_process_and_no_secret_is_left(served):
+    # A worker's run is under way, for the next test.
+    served.run = served.start("retrain/retrain")
+    pending = served.api(f"flow_runs/{served.run}/set_state", {"state": {"type": "PENDING"}})
+    served.lease = pending["state"]["state_details"]["deployment_concurrency_lease_id"]
     processes = descendants(served.process)
     served.process.terminate()
     assert served.process.wait() == 0
     until(lambda: are_dead(processes))
     assert holders_of(TOKEN, served.log.parent) == []
     assert "FailedRun" not in served.log.read_text()
+
+
+def test_a_workers_run_keeps_its_lease_though_serve_was_down_past_its_end(served):
+    from prefect.server.concurrency.lease_storage.filesystem import ConcurrencyLeaseStorage
+
+    workspace, log = served.workspace, served.log.with_name("again.log")
+    served.edit("schedules", refresh=None)
+    leases = ConcurrencyLeaseStorage(workspace.local / "prefect" / "concurrency_leases")
+    assert asyncio.run(leases.renew_lease(UUID(served.lease), timedelta(minutes=-1)))
+    # The worker's run holds the workspace all the while.
+    with (
+        workspace.lock(),
+        started(workspace.root, log, *served.command, **served.variables) as again,
+    ):
+        until(lambda: "next at" in log.read_text(), log)
+        served.api(f"v2/concurrency_limits/leases/{served.lease}/renew", {"lease_duration": 300})
+        assert served.runs("Pending") == [served.run]
+        processes = descendants(again)
+    until(lambda: are_dead(processes))
+
+
+def test_a_plain_runs_server_is_closed_too_and_no_call_went_to_the_proxy(served):
+    log, command = served.log.with_name("run.log"), ("crowdvoice", "run", "collect")
+    with started(served.workspace.root, log, *command, **served.variables) as run:
+        [flow] = until(lambda: descendants(run, "crowdvoice.flows run"), log)
+        # So that the server lasts.
+        flow.suspend()
+        assert_closed_to_other_pages(flow.environ()["PREFECT_API_URL"])
+        flow.resume()
+        assert run.wait() == 0, log.read_text()
+    assert served.proxy.paths == []
 
 
 def test_once_moved_it_has_nothing_to_rerun(served):
