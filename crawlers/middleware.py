@@ -1,7 +1,6 @@
-"""Downloader middleware: stay on the site, obey robots.txt, wait, back off, and name failures.
+"""Downloader middleware: stay on the site, wait, back off, and name failures.
 
-Scrapy's own robots.txt middleware allows everything when the file cannot be fetched and ignores
-Crawl-delay; its retry middleware retries at once and ignores Retry-After.
+Scrapy's own retry middleware retries at once and ignores Retry-After.
 """
 
 import asyncio
@@ -9,13 +8,13 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from time import monotonic
 from typing import Self
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
-from protego import Protego
 from scrapy import Request, exceptions
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
+from crowdvoice.core.proxies import proxy_for
 from crowdvoice.crawlers.endings import TOO_LARGE, CrawlError, Ending, TurnedAwayError
 from crowdvoice.crawlers.messages import LongWait, send_to_runner
 from crowdvoice.crawlers.pages.walls import (
@@ -28,7 +27,6 @@ from crowdvoice.crawlers.spiders.base import ListingSpider
 from crowdvoice.crawlers.urls import site_of
 
 FOR_ROBOTS_TXT = "for_robots_txt"
-LOOPBACK_HOSTS = {"127.0.0.1", "::1", "localhost"}
 BUSY_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
 # The site as a whole is refusing, so an index's other entries would fare no better.
 TURNED_AWAY_STATUSES = {403, 429, 503}
@@ -56,9 +54,11 @@ class Middleware:
 
 
 class StayOnSite(Middleware):
-    """Follows no link or redirect to another site or to a sign-in page."""
+    """Follows no link or redirect to another site or to a sign-in page, but for robots.txt."""
 
     def process_request(self, request: Request) -> None:
+        if request.meta.get(FOR_ROBOTS_TXT):
+            return
         if request.url != self.job.address and is_sign_in_url(request.url):
             raise sign_in_error()
         if site_of(request.url) != site_of(Request(self.job.address).url):
@@ -67,33 +67,13 @@ class StayOnSite(Middleware):
                 Ending.HTTP_ERROR,
                 f"it leads to another site, {elsewhere}; to crawl that one, give its address",
             )
-        if urlsplit(request.url).hostname in LOOPBACK_HOSTS:
-            request.meta["proxy"] = None
 
 
-class ObeyRobots(Middleware):
-    """As RFC 9309 has it: no robots.txt allows everything, and an unreachable one nothing."""
+class ChooseProxy(Middleware):
+    """Anew for each request. Scrapy would keep its choice across a redirect to another host."""
 
-    async def process_request(self, request: Request) -> None:
-        if request.meta.get(FOR_ROBOTS_TXT):
-            return
-        url = urljoin(request.url, "/robots.txt")
-        if url not in self.site.robots:
-            self.site.robots[url] = await self._fetch_rules(url)
-        rules, agent = self.site.robots[url], self.spider.settings["USER_AGENT"]
-        self.site.crawl_delay = rules.crawl_delay(agent) or 0.0
-        if not rules.can_fetch(request.url, agent):
-            raise CrawlError(Ending.ROBOTS_TXT, "the site's robots.txt bars this crawler from it")
-
-    async def _fetch_rules(self, url: str) -> Protego:
-        request = Request(url, meta={FOR_ROBOTS_TXT: True})
-        try:
-            response = await self.spider.download(request)
-        except CrawlError as error:
-            detail = f"robots.txt could not be read: {error.detail}"
-            raise TurnedAwayError(error.ending, detail) from None
-        rules = response.body if response.status == 200 else b""
-        return Protego.parse(rules.decode("utf-8-sig", errors="replace"))
+    def process_request(self, request: Request) -> None:
+        request.meta["proxy"] = proxy_for(request.url)
 
 
 class BackOff(Middleware):

@@ -23,8 +23,10 @@ PROJECT_SETTINGS: dict[str, Any] = {
     "RETRY_ENABLED": False,
     "DOWNLOADER_MIDDLEWARES": {
         "crowdvoice.crawlers.middleware.StayOnSite": 50,
-        "crowdvoice.crawlers.middleware.ObeyRobots": 100,
+        "crowdvoice.crawlers.middleware.ChooseProxy": 60,
         "crowdvoice.crawlers.middleware.BackOff": 550,
+        # Scrapy unpacks responses at 590.
+        "crowdvoice.crawlers.robots.ObeyRobots": 595,
         "crowdvoice.crawlers.middleware.Pace": 950,
     },
     "ITEM_PIPELINES": {"crowdvoice.crawlers.pipeline.ReportToRunner": 100},

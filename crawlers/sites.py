@@ -6,10 +6,16 @@ from time import monotonic
 from protego import Protego
 
 
+@dataclass(frozen=True)
+class Robots:
+    rules: Protego
+    fresh_until: float
+
+
 @dataclass
 class Site:
     # By origin, as "www." and TLS may each have their own robots.txt.
-    robots: dict[str, Protego] = field(default_factory=dict)
+    robots: dict[str, Robots] = field(default_factory=dict)
     crawl_delay: float = 0.0
     last_request_ended: float = float("-inf")
     closed_until: float = float("-inf")

@@ -26,7 +26,15 @@ FIRST_PAGE = pages.skytrax_page(pages.skytrax_reviews([4, 3]), SECOND)
 LAST_PAGE = pages.skytrax_page(pages.skytrax_reviews([2, 1]))
 TEN_REVIEWS = pages.amazon_reviews(range(10))
 MEGABYTE = b" " * 1_000_000
-NEIGHBOUR = SimpleNamespace(origin=None)
+NEIGHBOUR = SimpleNamespace(origin=None, robots_origin=None)
+BAR_SECOND = f"User-agent: *\nDisallow: {SECOND}\n"
+LONG_COMMENT = ("#" * 99 + "\n") * 5000
+NEIGHBOURS_ROBOTS = {
+    "/robots.txt": BAR_SECOND,
+    "/down": Reply(status=500),
+    **{f"/hop{left}": redirect(f"/hop{left - 1}") for left in range(2, 5)},
+    "/hop1": redirect("/robots.txt"),
+}
 
 
 @dataclass
@@ -44,9 +52,9 @@ def second_page(answer, ending, detail="", *, rows=2, **settings):
     return Scenario({FIRST: FIRST_PAGE, SECOND: answer}, ending, rows, detail, settings=settings)
 
 
-def robots(answer, ending, rows, detail=""):
+def robots(answer, ending, rows, detail="", **settings):
     routes = {"/robots.txt": answer, FIRST: FIRST_PAGE, SECOND: LAST_PAGE}
-    return Scenario(routes, ending, rows, detail)
+    return Scenario(routes, ending, rows, detail, settings=settings)
 
 
 def amazon(path, routes, ending, rows, detail=""):
@@ -64,9 +72,10 @@ def index(middle_entry, ending, rows, detail):
     return Scenario(routes, ending, rows, detail, path=INDEX)
 
 
-def endless(chunk, pause):
+def endless(chunk, pause, first=b""):
     def answer(handler):
         Reply(headers={"Content-Length": None})(handler)
+        handler.wfile.write(first)
         while True:
             handler.wfile.write(chunk)
             time.sleep(pause)
@@ -80,6 +89,10 @@ def to_neighbour(handler):
 
 def link_to_neighbour(handler):
     Reply(pages.skytrax_page(pages.skytrax_reviews([2]), NEIGHBOUR.origin + SECOND))(handler)
+
+
+def to_neighbours(path):
+    return lambda handler: redirect(NEIGHBOUR.robots_origin + path)(handler)
 
 
 def gzipped(body):
@@ -107,6 +120,29 @@ SCENARIOS = {
     "barred midway": robots("User-agent: *\nDisallow: /*/page/", "robots.txt", 2, SECOND),
     "others barred": robots("User-agent: otherbot\nDisallow: /", "finished", 4),
     "robots.txt down": robots(Reply(status=500), "HTTP error", 0, "robots.txt could not be read"),
+    "robots.txt busy": robots(Reply(status=429), "HTTP error", 0, "robots.txt could not be read"),
+    "robots.txt forbidden": robots(Reply(BAR_SECOND, 403), "finished", 4),
+    "robots.txt as 203": robots(Reply(BAR_SECOND, 203), "robots.txt", 2),
+    "robots.txt elsewhere": robots(to_neighbours("/robots.txt"), "robots.txt", 2),
+    "robots.txt five redirects away": robots(to_neighbours("/hop4"), "robots.txt", 2),
+    "robots.txt missing elsewhere": robots(to_neighbours("/gone"), "finished", 4),
+    "robots.txt down elsewhere": robots(to_neighbours("/down"), "HTTP error", 0, "status 500"),
+    "robots.txt in a loop": robots(redirect("/robots.txt"), "finished", 4),
+    "robots.txt behind a sign-in": robots(redirect("/ap/signin"), "finished", 4),
+    "robots.txt at no address": robots(redirect("http://[oops"), "finished", 4),
+    "long robots.txt": robots(LONG_COMMENT + BAR_SECOND, "robots.txt", 2, max_response_mb=0.1),
+    "long robots.txt, compressed": robots(
+        gzipped(gzip.compress((BAR_SECOND + LONG_COMMENT * 5).encode())),
+        "robots.txt",
+        2,
+        max_response_mb=0.1,
+    ),
+    "endless robots.txt": robots(endless(MEGABYTE, 0, BAR_SECOND.encode()), "robots.txt", 2),
+    "robots.txt cut in a rule": robots(
+        f"\nAllow: {SECOND}".join([BAR_SECOND.ljust(2_000_000 - 8 - len(SECOND), "#"), "other"]),
+        "robots.txt",
+        2,
+    ),
     "long Crawl-delay": robots("User-agent: *\nCrawl-delay: 9999", "HTTP error", 0, "max_wait"),
     "redirect to a barred page": Scenario(
         {"/robots.txt": "User-agent: *\nDisallow: /hidden", FIRST: redirect("/hidden")},
@@ -203,6 +239,7 @@ def crawled(tmp_path_factory):
     with ExitStack() as stack:
         neighbour = stack.enter_context(fake_site({SECOND: LAST_PAGE}))
         NEIGHBOUR.origin = neighbour.origin
+        NEIGHBOUR.robots_origin = stack.enter_context(fake_site(NEIGHBOURS_ROBOTS)).origin
         sites = {name: stack.enter_context(fake_site(s.routes)) for name, s in SCENARIOS.items()}
         sources = {
             name: sites[name].source(each.spider, each.path, domain=name, **each.settings)
@@ -248,6 +285,8 @@ def test_the_records_are_kept(crawled):
         ("finished", [FIRST, SECOND]),
         ("barred as Scrapy", []),
         ("robots.txt down", ["/robots.txt"] * 3),
+        ("robots.txt elsewhere", [FIRST]),
+        ("robots.txt behind a sign-in", [FIRST, SECOND]),
         ("redirect to a barred page", [FIRST]),
         ("sign-in link", [f"{LIST}?sortBy=recent"]),
         ("sign-in redirect", [FIRST, SECOND]),
