@@ -5,46 +5,69 @@ The addresses hold secrets, so they come from the environment and stand in no me
 
 import logging
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from filelock import FileLock
+from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.proxies import bypassing_proxy
 from crowdvoice.core.wording import counted, without_credentials
 from crowdvoice.core.workspace import HEARTBEAT_VARIABLE, NOTIFY_VARIABLE, Workspace
-from crowdvoice.flows.problems import Problem, find_problems
+from crowdvoice.flows.problems import Kind, Problem, find_problems
 
 log = logging.getLogger(__name__)
 
-PROBLEMS_LISTED, CHARACTERS_A_PROBLEM = 15, 500
+# These are sent as warnings. Any other kind is grave: it goes first, and as a failure.
+MILD: tuple[Kind, ...] = ("dry", "complaint")
 TIMEOUT_SECONDS, TRIES = 10, 3
-# A name or a theme must not mention a chat's whole channel, or become its markup.
-ACTIVE, INERT = re.compile(r"[<>]|(?<!\w)@"), {"<": "‹", ">": "›", "@": "＠"}
 TALKATIVE_LIBRARIES = ("apprise", "httpcore", "httpx", "requests", "urllib3")
 
 
+class Notified(BaseModel):
+    """The keys that some address was told of, and what each has yet to get, by its number."""
+
+    keys: list[str] = []
+    unsent: dict[int, list[Problem]] = {}
+
+
 def notify(workspace: Workspace, is_complete: bool = False) -> str | None:
-    """Send one message with the problems that are new, and say what came of it.
+    """Send each address the problems that it has not had yet, and say what came of it.
 
     Only a run that `is_complete` shows that a problem is over. If it comes back, it is new.
     """
-    if not os.environ.get(NOTIFY_VARIABLE):
+    if not (addresses := os.environ.get(NOTIFY_VARIABLE, "").split()):
         return None
     path = workspace.local / "notified.json"
     with FileLock(path.with_suffix(".lock")):
-        told = set(read_json(path)["keys"] if path.exists() else [])
-        problems = find_problems(workspace)
-        new = [problem for problem in problems if problem.key not in told]
-        if new and not _send(workspace, new):
-            cure = check_addresses() or "The next run tries again."
-            return f"Could not notify through {NOTIFY_VARIABLE}. {cure}"
+        before = Notified.model_validate(read_json(path) if path.exists() else {})
+        problems = [replace(p, text=without_credentials(p.text)) for p in find_problems(workspace)]
+        current = {problem.key for problem in problems}
+        new = [problem for problem in problems if problem.key not in before.keys]
+        sent: set[Problem] = set()
+        unsent = {}
+        for number, address in enumerate(addresses, 1):
+            owed = [p for p in before.unsent.get(number, []) if all(p.key != n.key for n in new)]
+            due = sorted([*new, *owed], key=lambda problem: problem.kind in MILD)
+            worded = [p if p.key in current else replace(p, text=f"Earlier: {p.text}") for p in due]
+            count = _send(workspace, address, worded) if due else 0
+            sent.update(due[:count])
+            if due[count:]:
+                unsent[number] = due[count:]
         # A rise that flickers around the threshold within its period is still one rise.
-        lasting = {key for key in told if not is_complete or key.startswith("complaint ")}
+        lasting = {key for key in before.keys if not is_complete or key.startswith("complaint ")}
+        told = lasting | current & {*before.keys, *(problem.key for problem in sent)}
         with suppress(OSError):
-            write_json(path, {"keys": sorted(lasting | {problem.key for problem in problems})})
-    return f"Notified of {counted(len(new), 'problem')}." if new else None
+            write_json(path, Notified(keys=sorted(told), unsent=unsent).model_dump(mode="json"))
+    notes = [f"Notified of {counted(len(sent), 'problem')}."] if sent else []
+    for number, left in unsent.items():
+        place = f"address {number} in {NOTIFY_VARIABLE}"
+        notes.append(f"Could not notify {place} of {counted(len(left), 'problem')}.")
+    if unsent:
+        notes.append(check_addresses() or "The next run tries again.")
+    return " ".join(notes) or None
 
 
 def beat() -> str | None:
@@ -54,7 +77,7 @@ def beat() -> str | None:
     import httpx
 
     for _ in range(TRIES):
-        with _silenced(), suppress(httpx.HTTPError, httpx.InvalidURL):
+        with _silenced(), _direct_to_loopback(), suppress(httpx.HTTPError, httpx.InvalidURL):
             httpx.get(address, timeout=TIMEOUT_SECONDS, follow_redirects=True).raise_for_status()
             return "Sent the heartbeat."
     return f"Could not send the heartbeat to {HEARTBEAT_VARIABLE}."
@@ -75,28 +98,31 @@ def check_addresses() -> str | None:
     return None
 
 
-def _send(workspace: Workspace, problems: list[Problem]) -> bool:
-    """True if any address got it, so that one dead address does not make the others repeat."""
-    from apprise import Apprise, NotifyFormat, NotifyType
+def _send(workspace: Workspace, address: str, problems: list[Problem]) -> int:
+    """How many of the problems, from the first on, reached the address."""
+    from apprise import Apprise
 
-    lines = [_line(problem) for problem in problems[:PROBLEMS_LISTED]]
-    if more := len(problems) - len(lines):
-        lines.append(f"And {more:,} more.")
-    body = "\n".join([*lines, f"See `crowdvoice status -w {workspace.root}`."])
-    title = f"crowdvoice {workspace.root.name}: {counted(len(problems), 'new problem')}"
-    is_grave = any(problem.kind not in ("dry", "complaint") for problem in problems)
-    level = NotifyType.FAILURE if is_grave else NotifyType.WARNING
-    with _silenced():
-        sent = [
-            bool(Apprise(address).notify(body, title, level, NotifyFormat.TEXT))
-            for address in os.environ[NOTIFY_VARIABLE].split()
-        ]
-    return any(sent)
+    from crowdvoice.flows.delivery import deliver
+
+    is_grave = any(problem.kind not in MILD for problem in problems)
+    with _silenced(), _direct_to_loopback():
+        counts = [deliver(workspace, service, problems, is_grave) for service in Apprise(address)]
+    return min(counts, default=0)
 
 
-def _line(problem: Problem) -> str:
-    text = " ".join(without_credentials(problem.text).split())
-    return ACTIVE.sub(lambda mark: INERT[mark[0]], text[:CHARACTERS_A_PROBLEM])
+@contextmanager
+def _direct_to_loopback() -> Iterator[None]:
+    """For a receiver on this machine. Apprise takes its proxy from the environment alone."""
+    before = {name: os.environ.get(name) for name in bypassing_proxy()}
+    os.environ.update(bypassing_proxy())
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
 
 
 @contextmanager

@@ -2,10 +2,14 @@
 
 import json
 import logging
+import os
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pyarrow as pa
 import pytest
+from apprise.plugins.discord import NotifyDiscord
+from apprise.plugins.telegram import NotifyTelegram
 
 import crowdvoice
 from crowdvoice.core.files import write_parquet
@@ -141,6 +145,80 @@ def test_a_message_that_did_not_arrive_is_sent_again_and_no_secret_is_kept(
     assert TOKEN not in caplog.text + str(notes) + str(receiver.posted)
     assert holders_of(TOKEN, workspace.root) == []
     assert TOKEN not in str(workspace.child_environment())
+
+
+def long_failures(count):
+    return {f"step{n}": f"It broke {'& broke ' * 55}at place {n}." for n in range(count)}
+
+
+def places(texts):
+    return [int(n) for n in re.findall(r"at(?: |&nbsp;)place(?: |&nbsp;)(\d+)\.", "".join(texts))]
+
+
+@pytest.mark.parametrize(
+    ("service", "address", "field", "limit"),
+    [
+        (NotifyDiscord, f"discord://{'1' * 24}/{'t' * 64}", "content", 2000),
+        (NotifyTelegram, "tgram://123456789:abcdefg_hijklmnop/100", "text", 4096),
+    ],
+)
+def test_every_problem_is_sent_in_messages_that_the_service_takes(
+    workspace, receiver, monkeypatch, service, address, field, limit
+):
+    monkeypatch.setattr(service, "notify_url", f"{receiver.origin}/{TOKEN}?to=")
+    monkeypatch.setenv("CROWDVOICE_NOTIFY", address)
+    receiver.routes[f"/{TOKEN}"] = '{"ok": true}'
+    assert end_run(workspace, **long_failures(20)) == ["Notified of 20 problems."]
+    texts = [json.loads(body)[field] for body in receiver.posted]
+    assert max(map(len, texts)) <= limit
+    assert places(texts) == list(range(20))
+
+
+def test_after_a_message_that_failed_only_the_rest_is_sent_again(workspace, receiver, monkeypatch):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 1200)
+    receiver.routes[f"/{TOKEN}"] = ["", Reply(status=500), ""]
+    [note] = end_run(workspace, **long_failures(6))
+    assert note.startswith("Notified of 2 problems. Could not notify address 1")
+    assert end_run(workspace, **long_failures(6)) == ["Notified of 4 problems."]
+    assert end_run(workspace, **long_failures(6)) == []
+    assert places(messages(receiver)) == [0, 1, 2, 3, 2, 3, 4, 5]
+
+
+def test_a_flood_is_spread_over_runs_and_split_for_the_shortest_messages(
+    workspace, receiver, monkeypatch
+):
+    monkeypatch.setattr("apprise.plugins.custom_json.NotifyJSON.body_maxlen", 300)
+    monkeypatch.setattr("crowdvoice.flows.delivery.MESSAGES_A_RUN", 2)
+    for told in (2, 3):
+        end_run(workspace, **long_failures(3))
+        assert places(messages(receiver)) == list(range(told))
+    assert max(map(len, messages(receiver))) <= 300
+
+
+def test_an_address_that_was_down_gets_what_it_missed_even_if_that_is_over(
+    workspace, receiver, monkeypatch
+):
+    with fake_site({"/": [Reply(status=500), ""]}) as second:
+        addresses = f"{os.environ['CROWDVOICE_NOTIFY']} {second.origin.replace('http', 'json')}/"
+        monkeypatch.setenv("CROWDVOICE_NOTIFY", addresses)
+        assert "Could not notify address 2" in end_run(workspace, embed="It broke.")[0]
+        end_run(workspace)
+        end_run(workspace)
+    assert len(messages(receiver)) == 1
+    _, late = messages(second)
+    assert late.startswith("Earlier: embed failed: It broke.")
+
+
+def test_a_receiver_on_this_machine_is_not_called_through_the_proxy(
+    workspace, receiver, monkeypatch
+):
+    with fake_site({}) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.origin)
+        monkeypatch.setenv("no_proxy", "intranet")
+        end_run(workspace, embed="It broke.")
+        end_run(workspace)
+    assert (proxy.paths, receiver.paths) == ([], [f"/{TOKEN}", f"/beat/{TOKEN}"])
+    assert os.environ["no_proxy"] == "intranet"
 
 
 def test_a_mistyped_address_is_named_by_its_place_alone(monkeypatch, caplog):
