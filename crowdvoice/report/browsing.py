@@ -14,6 +14,7 @@ import orjson
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.polarity import is_at_odds
 from crowdvoice.report.records import Record, records
@@ -50,9 +51,11 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
             items[["item", "name", "domain", "reviews"]].assign(paged=items["item"].isin(paged))
         ),
         "themes": records(themes),
+        "reasons": [None, *REASONS.values()],
         "columns": {
             "place": _packed(reviews["place"]),
             "item": _packed(reviews["item"].cat.codes),
+            "reason": _packed(reviews["why_not_analysed"].cat.codes + 1),
             "day": _coded((reviews["day"] - EPOCH).dt.days),
             "rating": _coded(reviews["rating"]),
             "scale": _coded(reviews["rating_max"]),

@@ -1,9 +1,10 @@
-"""Ratings and dates of any group of reviews: a domain, an item, or a value of the split column."""
+"""Counts, ratings and dates of a group of reviews: a domain, an item, or a value of the split."""
 
 from collections.abc import Collection
 
 import pandas as pd
 
+from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.records import Record, grouped, records
 from crowdvoice.trends.counts import count_themes
@@ -13,13 +14,23 @@ COMPLAINTS_A_VALUE = 3
 
 
 def summarise(reviews: pd.DataFrame, by: list[str]) -> pd.DataFrame:
-    """Where a scale changed, each rating counts as its share of the group's largest scale."""
-    figures = reviews.groupby(by, as_index=False).agg(
-        reviews=("row", "size"),
-        share=("share", "mean"),
-        rating_max=("rating_max", "max"),
-        first=("day", "min"),
-        last=("day", "max"),
+    """Of all its reviews, with how many were `analysed`, and how many not for each reason.
+
+    Where a scale changed, each rating counts as its share of the group's largest scale.
+    """
+    reasons = {name: reviews["why_not_analysed"] == name for name in REASONS}
+    figures = (
+        reviews.assign(**reasons)
+        .groupby(by, as_index=False)
+        .agg(
+            reviews=("row", "size"),
+            analysed=("is_analysed", "sum"),
+            **{name: (name, "sum") for name in REASONS},
+            share=("share", "mean"),
+            rating_max=("rating_max", "max"),
+            first=("day", "min"),
+            last=("day", "max"),
+        )
     )
     return figures.assign(rating=figures["share"] * figures["rating_max"])
 
@@ -34,7 +45,7 @@ def describe_splits(
     values = summarise(insights.reviews, by).sort_values("reviews", ascending=False, kind="stable")
     values = values[values[scope].isin(shown)]
     values["values"] = values.groupby(scope)["split"].transform("size")
-    counts = count_themes(insights.taken, insights.reviews, by)
+    counts = count_themes(insights.taken, insights.analysed, by)
     counts = counts[counts[scope].isin(shown) & (counts["negative"] > 0)]
     worst = counts.sort_values("negative", ascending=False, kind="stable")
     complaints: dict[tuple[str, str], list[Record]] = {}

@@ -3,9 +3,9 @@
 Frames hold numbers and categories. `texts.py` streams what the reviews say.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,7 @@ from crowdvoice.core.files import read_json, read_parquet, to_frame
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.settings import ReportSettings
+from crowdvoice.report.analysed import why_not_analysed
 from crowdvoice.report.splits import NOT_GIVEN, SPLIT_COLUMNS, split_values
 from crowdvoice.trends.counts import THEME_KEY, stances
 from crowdvoice.trends.periods import days_of
@@ -31,8 +32,11 @@ Places = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Insights:
+    """`unscored` has, by capability, the ids of the reviews that its table does not speak for."""
+
     folder: Path
     settings: ReportSettings
+    unscored: Mapping[str, "pd.Series[str]"] = field(default_factory=dict)
 
     @cached_property
     def stored(self) -> pa.Table:
@@ -44,6 +48,7 @@ class Insights:
         """The index is the `row` that links name, which also stands in for the `review_id`.
 
         `place` is a review's number in the table's own order, and `item` the key of its item.
+        Every share is of those with `is_analysed`. The others have a `why_not_analysed`.
         """
         columns = ["rating", "rating_max", "label", "posted_at"]
         rows = self._read_coded("reviews", [*ITEM_KEY, "source", "language"], columns)
@@ -52,15 +57,26 @@ class Insights:
         with ThreadPoolExecutor(1) as thread:
             newest = [(name, "descending") for name in ages.column_names]
             sorting = thread.submit(pc.sort_indices, ages, newest)
+            reasons = why_not_analysed(rows["language"], self._is_unscored("themes"))
+            # Rank takes another language's "the" and "and" for agreement.
+            is_readable = pd.isna(why_not_analysed(rows["language"]))
             rows = rows.assign(
+                is_analysed=pd.isna(reasons),
+                why_not_analysed=reasons,
                 p_positive=self._scores("sentiment", "p_positive"),
-                credibility=self._scores("rank", "credibility"),
+                credibility=np.where(is_readable, self._scores("rank", "credibility"), np.nan),
                 item=self._items_of(rows),
                 split=self._splits(),
             )
         rows = rows.take(sorting.result().to_numpy()).reset_index(names="place")
         share = rows["rating"] / rows["rating_max"]
         return rows.assign(row=rows.index, review_id=rows.index, day=days_of(rows), share=share)
+
+    @cached_property
+    def analysed(self) -> pd.DataFrame:
+        """The reviews that themes are counted in, with the columns that they are counted by."""
+        columns = ["review_id", *ITEM_KEY, "item", "split", "posted_at", "day"]
+        return self.reviews.loc[self.reviews["is_analysed"], columns]
 
     @cached_property
     def items(self) -> pd.DataFrame:
@@ -79,6 +95,7 @@ class Insights:
         found = self._read_coded("themes", coded, ["start", "end", "p_positive"])
         places = self._places["themes"]
         known = np.flatnonzero(places >= 0)
+        known = known[self.reviews["is_analysed"].to_numpy()[self.rows_at(places[known])]]
         order = known[places[known].argsort(kind="stable")]
         own = places[order].astype(np.intp)
         rows = self.rows_at(own)
@@ -130,13 +147,22 @@ class Insights:
 
     @cached_property
     def _places(self) -> dict[str, Places]:
-        """Of each table's rows: -1 for a duplicate, or for a review that a stale table outlived."""
+        """Of each table's rows: -1 for a duplicate, or a review that has since gone or changed."""
         ids = [self._column(name, "review_id") for name in BY_REVIEW]
         # Together, since hashing the reviews' own ids is much of the cost.
         together = pa.chunked_array([chunk for each in ids for chunk in each.chunks], pa.string())
         places = np.asarray(pc.index_in(together, self._ids).fill_null(-1))
         ends = np.cumsum([len(each) for each in ids])
-        return dict(zip(BY_REVIEW, np.split(places, ends[:-1]), strict=True))
+        return {
+            name: np.where(np.append(self._is_unscored(name), True)[own], -1, own)
+            for name, own in zip(BY_REVIEW, np.split(places, ends[:-1]), strict=True)
+        }
+
+    def _is_unscored(self, name: str) -> NDArray[np.bool_]:
+        """For each `place`."""
+        if not (self.folder / f"{name}.parquet").exists():
+            return np.ones(len(self._ids), bool)
+        return np.asarray(pc.is_in(self._ids, pa.array(self.unscored.get(name, []), pa.string())))
 
     def _rows_in(self, name: str) -> Places:
         """For each `place`, its row in a table that has one a review, or -1."""

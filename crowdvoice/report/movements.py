@@ -1,18 +1,56 @@
 """The changes table as sentences: one for each item and theme, with the filters behind it."""
 
+from dataclasses import dataclass
+
 import pandas as pd
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.records import Record, records
-from crowdvoice.trends.changes import CHANGES_SCHEMA, MEASURES
+from crowdvoice.report.rendering import HANDFUL
+from crowdvoice.trends.changes import CHANGES_SCHEMA, MEASURES, in_both_periods, run_tests
 from crowdvoice.trends.echoes import without_echoes
 from crowdvoice.trends.periods import Windows, choose_windows
 
 
-def domain_windows(insights: Insights) -> dict[str, Windows | None]:
-    by_domain = insights.reviews.groupby("domain")["day"]
-    return {str(name): choose_windows(days, insights.settings) for name, days in by_domain}
+@dataclass(frozen=True)
+class Comparison:
+    """The analysed reviews of a domain or an item in each period."""
+
+    windows: Windows
+    before: int
+    after: int
+    is_tested: bool
+
+    @property
+    def has_enough_reviews(self) -> bool:
+        return min(self.before, self.after) >= HANDFUL
+
+
+def describe_comparisons(
+    insights: Insights, items: pd.DataFrame
+) -> dict[tuple[str, str | None], Comparison]:
+    """By domain and `item_id`, which is None for the whole domain.
+
+    A domain whose analysed reviews do not span two periods has none.
+    """
+    tests = run_tests(insights.taken, insights.analysed, insights.settings)
+    tested = {
+        (each["domain"], each["item_id"]) for each in records(tests[ITEM_KEY].drop_duplicates())
+    }
+    tested |= {(domain, None) for domain, _ in tested}
+    comparisons = {}
+    for domain, rows in insights.analysed.groupby("domain"):
+        if windows := choose_windows(rows["day"], insights.settings):
+            sided = rows[["item_id"]].assign(side=windows.side_of(rows["day"]))
+            sizes = sided.groupby(["item_id", "side"]).size().to_dict()
+            for side, size in in_both_periods(sided)["side"].value_counts().items():
+                sizes[None, side] = size
+            for item_id in (None, *items.loc[items["domain"] == domain, "item_id"]):
+                key = str(domain), item_id
+                before, after = (sizes.get((item_id, side), 0) for side in (0, 1))
+                comparisons[key] = Comparison(windows, before, after, key in tested)
+    return comparisons
 
 
 def describe_changes(insights: Insights) -> list[Record]:
@@ -37,7 +75,7 @@ def describe_changes(insights: Insights) -> list[Record]:
         for side, (first, last) in zip(("before", "after"), spans, strict=True):
             period = scope | {"from": _dates(first), "to": _dates(last)}
             filters = {
-                "out_of": period,
+                "out_of": period | {"analysed": "yes"},
                 "reviews": period | {"theme": change["theme_id"]},
                 "negative": period | {"theme": change["theme_id"], "sentiment": "negative"},
             }

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.quotations import REVIEW_COLUMNS
 from crowdvoice.report.records import Record, grouped
@@ -15,7 +14,7 @@ SHOWN_A_DOMAIN = 6
 def is_at_odds(insights: Insights) -> "pd.Series[bool]":
     reviews = insights.reviews
     gap = (reviews["p_positive"] - reviews["label"].astype(float)).abs()
-    return (gap > 1 - DISAGREEMENT) & reviews["language"].isin(SUPPORTED_LANGUAGES)
+    return gap > 1 - DISAGREEMENT
 
 
 def sharpest_disagreements(insights: Insights) -> pd.DataFrame:
@@ -33,7 +32,7 @@ def describe_polarity(insights: Insights, sharpest: pd.DataFrame) -> dict[str, R
     marks = {
         "positive": reviews["p_positive"] >= 0.5,
         "negative": reviews["p_positive"] < 0.5,
-        "labelled": reviews["label"].notna(),
+        "labelled": reviews["label"].notna() & reviews["p_positive"].notna(),
         "disagreeing": is_at_odds(insights),
     }
     described = {}

@@ -10,8 +10,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.filters import do_mark_safe
 
 from crowdvoice.core.wording import counted
+from crowdvoice.report.analysed import describe_reasons
 
-# Fewer reviews than this are shown as they are, with no percentages or trends.
+# Fewer reviews than this are shown as they are. So few analysed ones get no percentages.
 HANDFUL = 10
 _DICT_METHODS = frozenset(dir(dict))
 
@@ -41,6 +42,7 @@ def make_environment() -> Environment:
         "number": "{:,}".format,
         "percent": _percent,
         "query": _query,
+        "reasons": describe_reasons,
         "span": _span,
         "cut": lambda text, length: text if len(text) <= length else text[:length].rstrip() + "…",
     }

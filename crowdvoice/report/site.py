@@ -11,10 +11,11 @@ from jinja2 import Environment
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.progress import track
+from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.browsing import write_browsing_data
 from crowdvoice.report.groups import describe_splits, summarise
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.movements import describe_changes, domain_windows
+from crowdvoice.report.movements import describe_changes, describe_comparisons
 from crowdvoice.report.polarity import describe_polarity, sharpest_disagreements
 from crowdvoice.report.quotable import rank_quotes
 from crowdvoice.report.quotations import (
@@ -58,7 +59,7 @@ def write_pages(folder: Path, insights: Insights, health: Health) -> None:
 
 
 def _write_html(folder: Path, insights: Insights, health: Health, shown: pd.DataFrame) -> None:
-    changes, windows = describe_changes(insights), domain_windows(insights)
+    changes, comparisons = describe_changes(insights), describe_comparisons(insights, shown)
     quotes = rank_quotes(insights, shown)
     spans, sharpest = digest_spans(insights, shown), sharpest_disagreements(insights)
     best, few = best_reviews(insights, shown), few_reviews(insights, shown)
@@ -71,7 +72,7 @@ def _write_html(folder: Path, insights: Insights, health: Health, shown: pd.Data
     pages: dict[str, dict[str, Any]] = {
         "index": {
             "domains": _domains(insights, quotes, cards, polarity, changes),
-            "windows": windows,
+            "comparisons": comparisons,
             **describe_waiting(insights),
         },
         "health": _health(insights),
@@ -84,7 +85,7 @@ def _write_html(folder: Path, insights: Insights, health: Health, shown: pd.Data
     item_pages = _item_pages(insights, cards, best.merge(texts), few.merge(texts))
     for key, values in track(item_pages.items(), "item pages"):
         path = folder / "items" / f"{key}.html"
-        _render(environment, "item.html", path, root="../", windows=windows, **values)
+        _render(environment, "item.html", path, root="../", comparisons=comparisons, **values)
 
 
 def _shown_items(items: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +103,10 @@ def _cards(
     changes: list[Record],
 ) -> list[Record]:
     figures = summarise(insights.reviews, ["item"]).drop(columns="reviews")
-    cards = records(items.merge(figures, how="left"))
+    counts = dict.fromkeys(["analysed", *REASONS], int)
+    cards = records(
+        items.merge(figures, how="left").fillna(dict.fromkeys(counts, 0)).astype(counts)
+    )
     themes = describe_themes(insights, quotes, "item", items["item"])
     drafts = drafts_for(insights, items)
     for card in cards:

@@ -19,7 +19,7 @@ def describe_themes(
     firsts = quotes[quotes[scope].isin(shown)].drop_duplicates(key)
     keys = firsts[key].itertuples(index=False, name=None)
     best = dict(zip(keys, records(firsts[QUOTE_COLUMNS]), strict=True))
-    counts = count_themes(insights.taken, insights.reviews, [scope])
+    counts = count_themes(insights.taken, insights.analysed, [scope])
     counts = counts[counts[scope].isin(shown)]
     order = ["negative", "reviews", "theme_id"]
     themes = grouped(counts.sort_values(order, ascending=[False, False, True]), scope)

@@ -9,7 +9,7 @@ from crowdvoice.report.records import Record
 from crowdvoice.report.rendering import HANDFUL
 
 MAX_POINTS = 48
-# A period with fewer reviews than this has no mean and no share.
+# A period with fewer ratings than this has no mean, and with fewer analysed reviews no share.
 MIN_REVIEWS = 5
 STEADY_REVIEWS = 20
 CHARTED_COMPLAINTS = 4
@@ -36,8 +36,11 @@ def timelines(insights: Insights, cards: list[Record]) -> dict[str, Record]:
         periods[rows_of[key]] = months[rows_of[key]] // MONTHS[unit]
 
     dated = dated.assign(period=periods[dated.index])[dated["item"].isin(charted)]
-    means = dated.groupby(["item", "period"], as_index=False)["share"].mean()
-    shares, means_of = means["share"].to_numpy(), _rows_by(means["item"])
+    means = dated.groupby(["item", "period"], as_index=False).agg(
+        share=("share", "mean"), rated=("share", "count")
+    )
+    shares = means["share"].where(means["rated"] >= MIN_REVIEWS).to_numpy()
+    means_of, is_analysed = _rows_by(means["item"]), reviews["is_analysed"].to_numpy()
     scales = dated.groupby("item")["rating_max"].max().to_dict()
     complaints = taken.loc[taken["negative"], ["review_id", "theme_id"]]
     complaints = complaints[reviews["day"].notna().to_numpy()[complaints["review_id"]]]
@@ -50,22 +53,25 @@ def timelines(insights: Insights, cards: list[Record]) -> dict[str, Record]:
     for key, (card, unit) in charted.items():
         first = periods[rows_of[key]].min()
         sizes = np.bincount(periods[rows_of[key]] - first)
+        analysed = np.bincount(periods[rows_of[key]] - first, is_analysed[rows_of[key]]).astype(int)
+        bases = np.where(analysed >= MIN_REVIEWS, analysed, np.nan)
         ratings = np.full(len(sizes), np.nan)
         ratings[sizes > 0] = scales[key] * shares[means_of[key]]
         own = complaints_of.get(key, np.zeros(0, np.int64))
         lines = []
         for theme in card["themes"][:CHARTED_COMPLAINTS]:
-            if theme["negative"] >= MIN_REVIEWS and (sizes >= MIN_REVIEWS).sum() > 1:
+            if theme["negative"] >= MIN_REVIEWS and (analysed >= MIN_REVIEWS).sum() > 1:
                 of_theme = own[theme_codes[own] == theme_ids.categories.get_loc(theme["theme_id"])]
                 counts = np.bincount(periods[complained[of_theme]] - first, minlength=len(sizes))
-                share = _shown(100 * (counts / np.maximum(sizes, 1)), sizes)
+                share = _shown(100 * (counts / bases))
                 lines.append({"id": theme["theme_id"], "name": theme["theme"], "share": share})
         series[key] = {
             "unit": unit,
             **_dates(first, len(sizes), MONTHS[unit]),
             "reviews": sizes.tolist(),
+            "analysed": analysed.tolist(),
             "scale": None if np.isnan(scales[key]) else scales[key],
-            "rating": _shown(ratings, sizes),
+            "rating": _shown(ratings),
             "complaints": lines,
         }
     return series
@@ -96,6 +102,5 @@ def _dates(first: int, count: int, months: int) -> dict[str, list[str]]:
     return {"from": starts[:-1].astype(str).tolist(), "to": (starts[1:] - 1).astype(str).tolist()}
 
 
-def _shown(values: NDArray[np.float64], sizes: Numbers) -> list[float | None]:
-    rounded = np.where(sizes >= MIN_REVIEWS, values, np.nan).round(2).tolist()
-    return [None if value != value else value for value in rounded]
+def _shown(values: NDArray[np.float64]) -> list[float | None]:
+    return [None if value != value else value for value in values.round(2).tolist()]

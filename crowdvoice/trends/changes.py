@@ -36,7 +36,17 @@ CHANGES_SCHEMA = pa.schema(
 def find_changes(
     taken: pd.DataFrame, reviews: pd.DataFrame, settings: ReportSettings
 ) -> pd.DataFrame:
-    """A row with no `item_id` is for all the domain's items that have reviews in both periods."""
+    """Among `reviews` that were analysed.
+
+    A row with no `item_id` is for all the domain's items that have some in both periods.
+    """
+    tests = run_tests(taken, reviews, settings)
+    found: pd.DataFrame = tests.loc[tests["is_found"], CHANGES_SCHEMA.names]
+    return found.sort_values("p_value", kind="stable", ignore_index=True)
+
+
+def run_tests(taken: pd.DataFrame, reviews: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
+    """Those whose counts are large enough to show a change, and whether one `is_found`."""
     tests = []
     dated = reviews[["review_id", *ITEM_KEY]].assign(day=days_of(reviews))
     for domain, rows in dated.groupby("domain"):
@@ -45,11 +55,10 @@ def find_changes(
             if len(own := _tests(taken, compared)):
                 tests.append(own.assign(domain=domain, **vars(windows)))
     if not tests:
-        return pd.DataFrame(columns=CHANGES_SCHEMA.names)
+        return pd.DataFrame(columns=CHANGES_SCHEMA.names).assign(is_found=False)
     every = pd.concat(tests, ignore_index=True)
-    is_found = every["p_value"] <= threshold(every["least_p"], FALSE_ALARMS)
-    found: pd.DataFrame = every.loc[is_found, CHANGES_SCHEMA.names]
-    return found.sort_values("p_value", kind="stable", ignore_index=True)
+    limit = threshold(every["least_p"], FALSE_ALARMS)
+    return every.assign(is_found=every["p_value"] <= limit)[every["least_p"] <= limit]
 
 
 def in_both_periods(reviews: pd.DataFrame) -> pd.DataFrame:

@@ -17,7 +17,7 @@ def write_trends(
     settings: ReportSettings,
     made_from: Provenance = None,
 ) -> None:
-    """Of the distinct reviews, and the `stances` that they take."""
+    """Of the distinct reviews that were analysed, and the `stances` that they take."""
     if not (folder / "themes.parquet").exists():
         return
     counts, changes = monthly_counts(taken, reviews), find_changes(taken, reviews, settings)

@@ -13,6 +13,37 @@ def markup():
 
 
 @pytest.fixture(scope="session")
+def mixed_report(tmp_path_factory):
+    """Banks whose reviews are partly German, and too few in a period to show a change."""
+    awful, great = "The price is awful and it is too high", "The screen is great and I love it"
+    german = "Der Preis ist leider viel zu hoch und die App funktioniert nicht"
+    groups = [
+        # Half of the English reviews complain in both months, and only the German ones go.
+        ("worst", "DE", "2024-05", {awful: 20, great: 20, german: 360}),
+        ("worst", "DE", "2024-06", {awful: 20, great: 20}),
+        ("best", "CA", "2024-05", {awful: 10, great: 30}),
+        ("best", "CA", "2024-06", {awful: 10, great: 30}),
+        ("foreign", "AT", "2024-05", {german: 6}),
+        ("foreign", "AT", "2024-06", {german: 5, "👍👍": 1}),
+        ("sparse", "CH", "2024-05", {awful: 2, german: 9}),
+        ("sparse", "CH", "2024-06", {great: 1, german: 9}),
+        ("retired", "CA", "2023-01", {great: 12}),
+        ("quiet", "CA", "2024-05", {"I have had it for a while": 12, great: 1}),
+        ("quiet", "CA", "2024-06", {"I have had it for a while": 12}),
+    ]
+    rows = pd.DataFrame(
+        {"item_id": item, "country": country, "date": f"{month}-28", "text": text}
+        | {"rating": 5 if text == great else 1, "review_id": f"{item} {month} {text} {number}"}
+        | {"author": f"person {number}"}
+        for item, country, month, texts in groups
+        for text, count in texts.items()
+        for number in range(count)
+    )
+    folder = tmp_path_factory.mktemp("mixed")
+    return crowdvoice.write_report(rows, folder, by="country", encoder="word2vec", rating_max=5)
+
+
+@pytest.fixture(scope="session")
 def report(tmp_path_factory):
     """Two large items, one with a rising complaint, and a small one made of hostile text."""
     large = make_reviews(items=2, each=90).assign(cabin=["Economy", MARKUP] * 90)

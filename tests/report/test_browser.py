@@ -126,3 +126,58 @@ def test_items_are_compared_over_their_common_period_with_intervals(page, markup
     page.get_by_label("Split by").check()
     expect(page.locator("#shares .legendtext", has_text=markup[:12]).first).to_be_visible()
     check_counts(page)
+
+
+def cells(page, name):
+    row = page.locator("#table tr", has=page.get_by_role("rowheader", name=name))
+    return [" ".join(text.split()) for text in row.locator("td").all_inner_texts()]
+
+
+def test_compare_shows_the_worst_as_the_worst_and_no_share_of_too_few(page, mixed_report):
+    page.goto(mixed_report.with_name("compare.html").as_uri() + "#split=yes")
+    expect(page.locator("#shares .legendtext")).to_have_text(["DE", "CA"])
+    assert [cell[:8] for cell in cells(page, "price")] == [
+        "50% (40)",
+        "17% (20)",
+        "2 of 3 t",
+        "not anal",
+    ]
+    assert cells(page, "Reviews")[0] == "440 80 analysed"
+    assert page.evaluate("shares.data.map((trace) => trace.x[0])") == [40 / 80, 20 / 117]
+
+
+def test_the_browser_gives_the_base_of_a_count(page, mixed_report):
+    page.goto(mixed_report.as_uri())
+    page.locator(".splits .count.negative").first.click()
+    expect(page.locator("#found")).to_have_text("40 reviews")
+    expect(page.locator("#coverage")).to_contain_text("80 reviews analysed. That leaves out 360")
+    page.goto(mixed_report.as_uri())
+    check_counts(page)
+
+
+def downloaded(page, act):
+    with page.expect_download() as download:
+        act()
+    return pd.read_csv(download.value.path())
+
+
+def test_a_download_straight_after_typing_has_only_what_was_searched_for(page, report):
+    page.goto(report.with_name("reviews.html").as_uri())
+    expect(page.locator("#results .review")).to_have_count(25)
+    page.locator("[name=q]").fill("luggage")
+    assert len(downloaded(page, page.get_by_role("button", name="Download").click)) == 25
+    expect(page.locator("#found")).to_have_text("25 reviews")
+
+
+def test_clicks_during_a_search_wait_for_its_results(page, report):
+    page.goto(report.with_name("reviews.html").as_uri())
+    expect(page.locator("#results .review")).to_have_count(25)
+    # In one turn of the page's event loop, so that no text can have loaded in between.
+    clicks = """() => {
+        document.querySelector("[name=q]").value = "onerror";
+        document.getElementById("filters").requestSubmit();
+        dispatchEvent(new HashChangeEvent("hashchange"));
+        for (const id of ["more", "download"]) document.getElementById(id).click();
+    }"""
+    assert len(downloaded(page, lambda: page.evaluate(clicks))) == 4
+    expect(page.locator("#results .review")).to_have_count(4)

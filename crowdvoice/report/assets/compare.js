@@ -9,7 +9,7 @@ const HANDFUL = Number(form.dataset.handful);
 const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
 const reviewsOf = (filters) => `reviews.html#${toQuery(filters)}`;
 const countLink = (count, filters) => element("a", { className: "count", href: reviewsOf(filters) }, number(count));
-const note = (text) => element("span", { className: "muted interval" }, text);
+const note = (...parts) => element("span", { className: "muted interval" }, ...parts);
 
 function wilson(count, size) {
   const centre = (count + Z ** 2 / 2) / (size + Z ** 2);
@@ -22,6 +22,8 @@ function readChoices() {
   const filters = readFilters();
   let items = INDEX.items.filter((item) => filters.item?.split(",").includes(item.item));
   const domain = items[0]?.domain ?? filters.domain ?? DOMAINS[0];
+  // Themes belong to a domain, so another's items would seem to have no complaints.
+  items = items.filter((item) => item.domain === domain);
   const others = INDEX.items.filter((item) => item.domain === domain && !items.includes(item));
   if (!filters.split && !filters.chosen) items = [...items, ...others].slice(0, Math.max(2, items.length));
   return { domain, items, split: !!filters.split && !!INDEX.by };
@@ -61,7 +63,7 @@ function makeGroups({ domain, items, split }, period) {
 function measure(scope, rows) {
   const complaints = INDEX.themes.map(() => 0);
   for (const row of rows) for (const mark of marksOf(row)) complaints[mark >> 1] += mark % 2;
-  return { ...scope, rows, complaints };
+  return { ...scope, rows, analysed: rows.filter(isAnalysed).length, complaints };
 }
 
 function ratingCell({ rows }, scale) {
@@ -76,9 +78,10 @@ function ratingCell({ rows }, scale) {
 const complaintFilters = (group, at) => ({ ...group.filters, theme: INDEX.themes[at].theme_id, sentiment: "negative" });
 
 function complaintCell(group, at) {
-  const [count, size] = [group.complaints[at], group.rows.length];
+  const [count, size] = [group.complaints[at], group.analysed];
+  if (!size) return [note("not analysed")];
   const link = countLink(count, complaintFilters(group, at));
-  if (size < HANDFUL) return [link];
+  if (size < HANDFUL) return [link, ` of ${size}`, note("too few")];
   return [element("strong", {}, percent(count / size)), " (", link, ")", note(wilson(count, size).map(percent).join(" to "))];
 }
 
@@ -87,7 +90,7 @@ function showTable(groups, themes) {
   const line = (name, cellOf) => element("tr", {}, element("th", { scope: "row" }, name), ...groups.map((group) => element("td", { className: "figure" }, ...cellOf(group))));
   document.getElementById("table").replaceChildren(
     element("tr", {}, element("td", {}), ...groups.map((group) => element("th", { scope: "col", className: "figure" }, cut(group.name, 48)))),
-    line("Reviews", (group) => [countLink(group.rows.length, group.filters)]),
+    line("Reviews", (group) => [countLink(group.rows.length, group.filters), note(countLink(group.analysed, { ...group.filters, analysed: "yes" }), " analysed")]),
     ...(scale ? [line(`Mean rating, of ${scale}`, (group) => ratingCell(group, scale))] : []),
     ...themes.map((at) => line(INDEX.themes[at].theme, (group) => complaintCell(group, at))),
   );
@@ -99,16 +102,27 @@ function showChart(groups, themes) {
   if (chart.hidden) return;
   chart.style.height = `${110 + themes.length * (20 + 9 * groups.length)}px`;
   const traces = groups.map((group, place) => {
-    const shares = themes.map((at) => group.complaints[at] / group.rows.length);
-    const bounds = themes.map((at) => wilson(group.complaints[at], group.rows.length));
+    const shares = themes.map((at) => group.complaints[at] / group.analysed);
+    const bounds = themes.map((at) => wilson(group.complaints[at], group.analysed));
     const reach = (end) => bounds.map((each, at) => Math.abs(each[end] - shares[at]));
     const offset = (0.7 * (place + 0.5)) / groups.length - 0.35;
     const error_x = { array: reach(1), arrayminus: reach(0), width: 0 };
-    return { name: plain(cut(group.name, 32)), mode: "markers", marker: { size: 9 }, x: shares, y: themes.map((_, at) => at + offset), error_x, hoverinfo: "x+name" };
+    const hovertemplate = `%{x:.1%} of ${number(group.analysed)} analysed`;
+    return { name: plain(cut(group.name, 32)), mode: "markers", marker: { size: 9 }, x: shares, y: themes.map((_, at) => at + offset), error_x, hovertemplate };
   });
   const yaxis = { autorange: "reversed", showgrid: false, tickvals: [...themes.keys()], ticktext: themes.map((at) => plain(INDEX.themes[at].theme)) };
   const linkOf = (point) => reviewsOf(complaintFilters(groups[point.curveNumber], themes[point.pointIndex]));
   drawChart("shares", traces, { xaxis: { tickformat: "~%", rangemode: "tozero" }, yaxis }, linkOf);
+}
+
+function describeCoverage(groups, themes) {
+  if (!groups.some((group) => group.analysed)) return "None of these reviews was analysed, so their complaints are unknown.";
+  const few = groups.filter((group) => group.analysed < HANDFUL).map((group) => cut(group.name, 48));
+  return [
+    groups.some((group) => group.analysed < group.rows.length) && "Percentages cover only the reviews analysed, and the others may say something else. Mean ratings cover all.",
+    few.length && `Too few were analysed to compare: ${few.join(", ")}.`,
+    !themes.length && "No complaint was found in those analysed.",
+  ].filter(Boolean).join(" ");
 }
 
 function show() {
@@ -116,13 +130,14 @@ function show() {
   const period = commonPeriod(choices.items);
   const all = makeGroups(choices, period.filters);
   const groups = all.slice(0, MAX_GROUPS);
-  const weight = (at) => groups.reduce((sum, group) => sum + group.complaints[at] / Math.max(group.rows.length, HANDFUL), 0);
+  const weight = (at) => groups.reduce((sum, group) => sum + group.complaints[at] / Math.max(group.analysed, HANDFUL), 0);
   const themes = [...INDEX.themes.keys()].filter(weight).sort((a, b) => weight(b) - weight(a));
   const limit = all.length > groups.length ? ` Showing ${groups.length} of ${number(all.length)} groups.` : "";
   document.getElementById("scope").textContent = groups.length ? period.text + limit : "Choose the items to compare.";
   document.getElementById("comparison").hidden = !groups.length;
+  document.getElementById("coverage").textContent = describeCoverage(groups, themes);
   showTable(groups, themes);
-  showChart(groups.filter((group) => group.rows.length >= HANDFUL), themes.slice(0, CHARTED_THEMES));
+  showChart(groups.filter((group) => group.analysed >= HANDFUL), themes.slice(0, CHARTED_THEMES));
 }
 
 function showAll() {
@@ -145,3 +160,4 @@ form.addEventListener("change", ({ target }) => {
 });
 addEventListener("hashchange", showAll);
 showAll();
+form.inert = false;

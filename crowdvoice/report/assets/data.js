@@ -9,6 +9,8 @@ const dayOf = (date) => Date.parse(date) / DAY_MS;
 const dateOf = (day) => new Date(day * DAY_MS).toISOString().slice(0, 10);
 const number = (count) => count.toLocaleString("en");
 const cut = (text, length) => ([...text].length > length ? `${[...text].slice(0, length).join("")}…` : text);
+const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+const isAnalysed = (row) => !INDEX.reason[row];
 const DOMAINS = [...new Set(INDEX.items.map((item) => item.domain))];
 
 /** Little-endian whole numbers of `width` bytes. With `values`, each is a place among those. */
@@ -75,14 +77,21 @@ function wantedMarks({ theme, sentiment }) {
 
 const isBetween = (row, first, last) => INDEX.day[row] !== null && INDEX.day[row] >= first && INDEX.day[row] <= last;
 
-/** The items with a review in each of two periods, given as four dates. */
+/** The items with an analysed review in each of two periods, given as four dates. */
 function itemsSpanning(dates) {
   const days = dates.split(",").map(dayOf);
-  const [before, after] = [0, 2].map((at) => new Set(INDEX.item.filter((_, row) => isBetween(row, days[at], days[at + 1]))));
+  const [before, after] = [0, 2].map((at) => new Set(INDEX.item.filter((_, row) => isAnalysed(row) && isBetween(row, days[at], days[at + 1]))));
   return INDEX.items.map((_, at) => before.has(at) && after.has(at));
 }
 
-/** The rows that pass every filter but the search. With a theme, the sentiment is the mention's. */
+/** Whether a row has the theme and the sentiment. With a theme, the sentiment is the mention's. */
+function opinionTest(filters) {
+  if (!filters.theme) return (row) => !filters.sentiment || INDEX.positive[row] === Number(filters.sentiment === "positive");
+  const marks = wantedMarks(filters);
+  return (row) => marksOf(row).some((mark) => marks.includes(mark));
+}
+
+/** The rows that pass every filter but the search. */
 function selectRows(filters) {
   const tests = [];
   const keepItems = (kept) => tests.push((row) => kept[INDEX.item[row]]);
@@ -91,6 +100,7 @@ function selectRows(filters) {
   if (filters.item) keepItems(INDEX.items.map((item) => filters.item.split(",").includes(item.item)));
   if (filters.spanning) keepItems(itemsSpanning(filters.spanning));
   if (filters.by) tests.push((row) => INDEX.splits[INDEX.split[row]] === filters.by);
+  if (filters.analysed) tests.push((row) => isAnalysed(row) === (filters.analysed === "yes"));
   if (filters.odd) {
     const odd = new Set(INDEX.odd);
     tests.push((row) => odd.has(row));
@@ -99,12 +109,7 @@ function selectRows(filters) {
     const [first, last] = [filters.from ? dayOf(filters.from) : -Infinity, filters.to ? dayOf(filters.to) : Infinity];
     tests.push((row) => isBetween(row, first, last));
   }
-  if (filters.theme) {
-    const marks = wantedMarks(filters);
-    tests.push((row) => marksOf(row).some((mark) => marks.includes(mark)));
-  } else if (filters.sentiment) {
-    tests.push((row) => INDEX.positive[row] === Number(filters.sentiment === "positive"));
-  }
+  tests.push(opinionTest(filters));
   const rows = [];
   for (let row = 0; row < INDEX.item.length; row++) {
     let passed = 0;

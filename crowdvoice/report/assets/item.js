@@ -17,10 +17,11 @@ const yaxis2 = { overlaying: "y", side: "right", range: [0, series.scale * 1.04]
 drawChart("volume", series.scale ? [volume, rating] : [volume], { xaxis, yaxis2 }, reviewsAt);
 
 if (series.complaints.length) {
+  const points = { mode: "lines+markers", marker: { size: 5 }, customdata: series.analysed, hovertemplate: "%{x}: %{y} of %{customdata:,} analysed" };
   drawChart(
     "complaints",
-    series.complaints.map((theme) => ({ name: plain(theme.name), x: series.from, y: theme.share, mode: "lines+markers", marker: { size: 5 } })),
-    { xaxis, yaxis: { ticksuffix: "%", rangemode: "tozero", title: { text: "Reviews that complain" } } },
+    series.complaints.map((theme) => ({ name: plain(theme.name), x: series.from, y: theme.share, ...points })),
+    { xaxis, yaxis: { ticksuffix: "%", rangemode: "tozero", title: { text: "Analysed reviews that complain" } } },
     (point) => reviewsAt(point, { theme: series.complaints[point.curveNumber].id, sentiment: "negative" }),
   );
 }

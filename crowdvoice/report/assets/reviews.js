@@ -3,8 +3,8 @@
 
 const PAGE = 25;
 const form = document.getElementById("filters");
-const [found, results, more] = ["found", "results", "more"].map((id) => document.getElementById(id));
-let view = { filters: {}, rows: [] };
+const [found, coverage, saved, results, more, downloadButton] = ["found", "coverage", "saved", "results", "more", "download"].map((id) => document.getElementById(id));
+let view;
 
 const searchWords = ({ q = "" }) => q.toLowerCase().split(/\s+/).filter(Boolean);
 
@@ -27,36 +27,58 @@ function showFilters(filters) {
   }
 }
 
-async function show() {
-  const filters = readFilters();
-  const mine = (view = { filters, rows: selectRows(filters) });
-  showFilters(filters);
-  const words = searchWords(filters);
-  if (words.length) {
-    found.textContent = "Searching…";
-    await loadTexts(mine.rows);
-    mine.rows = mine.rows.filter((row) => {
-      const { title, text } = reviewAt(row);
-      const all = `${title}\n${text}`.toLowerCase();
-      return words.every((word) => all.includes(word));
-    });
-  }
-  if (filters.order) mine.rows.sort((a, b) => INDEX.credibility[b] - INDEX.credibility[a]);
-  await loadTexts(mine.rows.slice(0, PAGE));
-  if (mine !== view) return;
-  const notes = [filters.odd && " whose text and stars disagree", filters.spanning && " of items reviewed in both periods"];
-  found.replaceChildren(element("strong", {}, number(mine.rows.length)), mine.rows.length === 1 ? " review" : " reviews", ...notes.filter(Boolean));
-  results.replaceChildren();
-  await showMore();
+async function search(rows, words) {
+  if (!words.length) return rows;
+  await loadTexts(rows);
+  return rows.filter((row) => {
+    const { title, text } = reviewAt(row);
+    const all = `${title}\n${text}`.toLowerCase();
+    return words.every((word) => all.includes(word));
+  });
 }
 
-async function showMore() {
-  const [mine, start] = [view, results.childElementCount];
-  const rows = mine.rows.slice(start, start + PAGE);
-  await loadTexts(rows);
-  if (mine !== view || start !== results.childElementCount) return;
-  results.append(...rows.map((row) => card(row, mine.filters)));
-  more.hidden = results.childElementCount >= mine.rows.length;
+/** The `rows` that pass the filters, and the `base` that a theme or a sentiment picks them from. */
+async function findRows(filters) {
+  const base = await search(selectRows({ ...filters, theme: "", sentiment: "" }), searchWords(filters));
+  const rows = base.filter(opinionTest(filters));
+  if (filters.order) rows.sort((a, b) => INDEX.credibility[b] - INDEX.credibility[a]);
+  return { rows, base };
+}
+
+function describeCoverage({ theme, sentiment, analysed }, base) {
+  const size = base.filter(sentiment && !theme ? (row) => INDEX.positive[row] !== null : isAnalysed).length;
+  const rest = base.length - size;
+  if (!theme && !sentiment) return rest && !analysed ? `Analysed: ${number(size)}. Not analysed: ${number(rest)}.` : "";
+  return `Out of ${counted(size, "review")} analysed.${rest ? ` That leaves out ${number(rest)} not analysed, which may say the same.` : ""}`;
+}
+
+/** Starts a view of the address, unless it has one. Its `finding` gives only finished results. */
+function follow() {
+  if (view?.hash === location.hash) return;
+  const filters = readFilters();
+  const mine = (view = { hash: location.hash, filters, finding: findRows(filters) });
+  showFilters(filters);
+  found.textContent = searchWords(filters).length ? "Searching…" : "Loading…";
+  for (const part of [coverage, saved, results]) part.replaceChildren();
+  more.hidden = true;
+  showMore(mine);
+}
+
+async function showMore(mine) {
+  const start = results.childElementCount;
+  try {
+    const { rows, base } = await mine.finding;
+    const page = rows.slice(start, start + PAGE);
+    await loadTexts(page);
+    if (mine !== view || start !== results.childElementCount) return;
+    const notes = [mine.filters.odd && " whose text and stars disagree", mine.filters.spanning && " of items reviewed in both periods"];
+    found.replaceChildren(element("strong", {}, number(rows.length)), rows.length === 1 ? " review" : " reviews", ...notes.filter(Boolean));
+    coverage.textContent = describeCoverage(mine.filters, base);
+    results.append(...page.map((row) => card(row, mine.filters)));
+    more.hidden = results.childElementCount >= rows.length;
+  } catch (error) {
+    if (mine === view) found.textContent = error.message;
+  }
 }
 
 /** [start, end, class] in code points: the quoted span, the theme's mentions, and the search's words. */
@@ -104,6 +126,7 @@ function card(row, filters) {
   const tags = marksOf(row).map((mark) => element(
     "span", { className: `tag ${mark % 2 ? "negative" : "positive"}` }, `${mark % 2 ? "−" : "+"} ${INDEX.themes[mark >> 1].theme}`,
   ));
+  if (!isAnalysed(row)) tags.push(element("span", { className: "muted", lang: "en" }, `Not analysed: a review ${INDEX.reasons[INDEX.reason[row]]}.`));
   return element(
     "blockquote", { className: "review panel", lang: review.language },
     ...heading(review, filters),
@@ -119,31 +142,41 @@ function csvCell(value) {
   return `"${text.replaceAll('"', '""')}"`;
 }
 
+/** Of what the controls say at this moment, even if its search is unfinished or they then change. */
 async function download() {
-  const { rows } = view;
+  follow();
+  if (form.elements.q.value !== (view.filters.q ?? "")) applyFilters();
+  const mine = view;
+  saved.textContent = "Preparing the file…";
+  const { rows } = await mine.finding;
   await loadTexts(rows);
   const lines = rows.map((row) => {
     const [review, item, day] = [reviewAt(row), INDEX.items[INDEX.item[row]], INDEX.day[row]];
     const [praise, complaints] = [0, 1].map((side) => marksOf(row).filter((mark) => mark % 2 === side).map((mark) => INDEX.themes[mark >> 1].theme).join("; "));
-    return [review.id, item.domain, item.name, day === null ? null : dateOf(day), INDEX.rating[row], INDEX.scale[row], review.title, review.text, praise, complaints];
+    return [review.id, item.domain, item.name, day === null ? null : dateOf(day), INDEX.rating[row], INDEX.scale[row], review.title, review.text, praise, complaints, isAnalysed(row)];
   });
-  const header = ["review_id", "domain", "item_name", "posted_at", "rating", "rating_max", "title", "text", "praise", "complaints"];
+  const header = ["review_id", "domain", "item_name", "posted_at", "rating", "rating_max", "title", "text", "praise", "complaints", "is_analysed"];
   const csv = [header, ...lines].map((line) => `${line.map(csvCell).join(",")}\r\n`);
   element("a", { href: URL.createObjectURL(new Blob(["\ufeff", ...csv], { type: "text/csv" })), download: "reviews.csv" }).click();
+  saved.textContent = `The file has ${counted(rows.length, "review")}${mine === view ? "" : ", by the filters as they were when you asked for it"}.`;
 }
 
-function applyFilters(event) {
-  event.preventDefault();
+function applyFilters(changed) {
   const { odd, spanning } = view.filters;
   const filters = { odd, spanning, ...Object.fromEntries(new FormData(form)) };
-  if (event.target.name === "domain") filters.item = filters.theme = "";
+  if (changed === "domain") filters.item = filters.theme = "";
   location.hash = toQuery(filters);
+  // Now, since the fragment's own event comes only after any click that caused this change.
+  follow();
 }
 
-const reporting = (work) => () => work().catch((error) => { found.textContent = error.message; });
-form.addEventListener("change", applyFilters);
-form.addEventListener("submit", applyFilters);
-more.addEventListener("click", reporting(showMore));
-document.getElementById("download").addEventListener("click", reporting(download));
-addEventListener("hashchange", reporting(show));
-reporting(show)();
+form.addEventListener("change", ({ target }) => applyFilters(target.name));
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  applyFilters();
+});
+more.addEventListener("click", () => showMore(view));
+downloadButton.addEventListener("click", () => download().catch((error) => { saved.textContent = error.message; }));
+addEventListener("hashchange", follow);
+follow();
+form.inert = downloadButton.disabled = false;
