@@ -26,6 +26,7 @@ from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.streams import ahead
 from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.report.analysed import withhold_guesses
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import Health, write_pages
 from crowdvoice.tasks.outcome import StaleResultsError
@@ -35,6 +36,7 @@ from crowdvoice.tasks.provenance import current_parts, provenance, result_settin
 from crowdvoice.tasks.score import CARD, SCORES
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.standings import capability_standings
+from crowdvoice.tasks.unscored import find_unscored
 from crowdvoice.tasks.verdicts import Verdicts
 from crowdvoice.trends.tables import write_trends
 
@@ -58,8 +60,10 @@ def run(workspace: Workspace, settings: Settings) -> None:
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
         themes = published["themes"].get("model")
         made_from = provenance(workspace, settings, ["themes", "report"], themes)
-        tables = Insights(insights, settings.pipeline.report)
-        write_trends(insights, tables.taken, tables.reviews, tables.settings, made_from)
+        withhold_guesses(insights)
+        unscored = find_unscored(workspace, settings, published)
+        tables = Insights(insights, settings.pipeline.report, unscored)
+        write_trends(insights, tables.taken, tables.analysed, tables.settings, made_from)
         health = Health(prepared.rejections(), standings, Verdicts.load(workspace).model_dump())
         write_pages(report, tables, health)
     log.info("published %s", workspace.insights)

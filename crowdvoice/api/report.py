@@ -23,6 +23,7 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.model import separate_labelled
 from crowdvoice.models.training import Request
+from crowdvoice.report.analysed import withhold_guesses
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import ENTRIES, Health, write_pages
 from crowdvoice.report.splits import split_values
@@ -66,8 +67,9 @@ def write_report(
     kept = prepared(rows)
     with _replacing_report(folder) as aside:
         _write_tables(aside / TABLES, kept, fitter)
+        withhold_guesses(aside / TABLES)
         insights = Insights(aside / TABLES, settings)
-        write_trends(insights.folder, insights.taken, insights.reviews, settings)
+        write_trends(insights.folder, insights.taken, insights.analysed, settings)
         empty = len(rows) - len(kept)
         write_pages(aside, insights, Health({"empty_text": empty} if empty else {}))
     return folder / "index.html"
