@@ -1,14 +1,16 @@
 """The polarity of each review in a file or a DataFrame."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from crowdvoice.api.importing import Files
-from crowdvoice.api.one_shot import Answer, OneShot
+from crowdvoice.api.one_shot import Answer, OneShot, prepared
 from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.workspace import PathLike
+from crowdvoice.report.analysed import count_analysed, without_guesses
 
 log = logging.getLogger(__name__)
 
@@ -26,9 +28,11 @@ def sentiment(
     with_text: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
-    """A row for each input row, in order: review_id, p_positive, sentiment. Null for no text.
+    """A row for each input row, in order: review_id, p_positive, sentiment.
 
-    The result's `attrs` name the `method`, and give the `source_weights` of each domain.
+    A row with no text, or in a language other than English or Chinese, has nulls. The result's
+    `attrs` name the `method`, and give the `source_weights` of each domain, the number of reviews
+    `analysed` in each, and the number `not_analysed` for each reason.
 
     Args:
         reviews: a DataFrame, or whatever else `read` takes. Its ratings and labels are not read.
@@ -42,7 +46,9 @@ def sentiment(
     """
     shot = OneShot("sentiment", {}, method, train, workspace, seed, encoder)
     answer = shot.answer(reviews, reading)
-    result = answer.by_input_row(with_text)
+    kept = prepared(answer.rows)
+    result = replace(answer, table=without_guesses(answer.table, kept)).by_input_row(with_text)
+    result.attrs |= count_analysed(kept, len(answer.rows))
     result.attrs["source_weights"] = _log_method(answer)
     return result
 

@@ -5,10 +5,11 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.api.importing import Files
-from crowdvoice.api.one_shot import OneShot
+from crowdvoice.api.one_shot import OneShot, prepared
 from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.workspace import PathLike
+from crowdvoice.report.analysed import count_analysed
 
 
 def themes(
@@ -25,6 +26,9 @@ def themes(
 ) -> pd.DataFrame:
     """A row for each mention: a span of a review's `field`, its theme and its sentiment.
 
+    The result's `attrs` give the number of reviews `analysed` in each domain, which is the base
+    for a share, and the number `not_analysed` for each reason.
+
     Args:
         reviews: a DataFrame, or whatever else `read` takes.
         count: the most themes in a domain; 30 by default.
@@ -39,7 +43,9 @@ def themes(
     options = {} if count is None else {"count": count}
     shot = OneShot("themes", options, method, train, workspace, seed, encoder)
     answer = shot.answer(reviews, reading)
-    mentions = to_frame(answer.table)
+    mentions, reviews = to_frame(answer.table), prepared(answer.rows)
+    is_unscored = ~reviews["domain"].isin([*answer.model.domains, *mentions["domain"].unique()])
+    mentions.attrs |= count_analysed(reviews, len(answer.rows), is_unscored.to_numpy())
     if not with_text:
         return mentions
     rows = mentions.merge(answer.rows[["review_id", "title", "text"]], how="left")

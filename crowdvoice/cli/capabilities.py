@@ -67,9 +67,10 @@ def sentiment(
     results.check_output(out, files, shared["train"])
     scored = crowdvoice.sentiment(files, encoder=encoder, with_text=out is None, **shared)
     results.deliver("sentiment", scored, out)
-    counts = scored["sentiment"].fillna("with no text").value_counts()
-    summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    console.print(f"{summary}, by the method {scored.attrs['method']}.")
+    counts = scored["sentiment"].value_counts()
+    if summary := ", ".join(f"{count:,} {name}" for name, count in counts.items()):
+        console.print(f"{summary}, by the method {scored.attrs['method']}.")
+    results.show_coverage(scored)
 
 
 @app.command()
@@ -120,6 +121,7 @@ def themes(
     """Find what the reviews talk about, and mark each mention as praise or complaint."""
     results.check_output(out, files, shared["train"])
     found = crowdvoice.themes(files, count=count, encoder=encoder, with_text=out is None, **shared)
-    if found.empty:
-        console.print("No theme was found. Themes need English or Chinese reviews.")
+    if found.empty and found.attrs["analysed"]:
+        console.print("No theme was found in the reviews analysed.")
     results.deliver("themes", found, out)
+    results.show_coverage(found)

@@ -31,6 +31,16 @@ def deliver(capability: str, table: "pd.DataFrame", out: Path | None) -> None:
         console.print(f"Wrote {out} (rows: {len(table):,})")
 
 
+def show_coverage(table: "pd.DataFrame") -> None:
+    """Says how many reviews a result covers, and why it leaves out the others."""
+    from crowdvoice.core.wording import counted
+    from crowdvoice.report.analysed import describe_reasons
+
+    analysed, left_out = sum(table.attrs["analysed"].values()), table.attrs["not_analysed"]
+    summary = f"Analysed {analysed:,} of {counted(analysed + sum(left_out.values()), 'review')}."
+    console.print(f"{summary} Left out: {describe_reasons(left_out)}." if left_out else summary)
+
+
 def _show(rows: "pd.DataFrame", *columns: str) -> None:
     print_table(rows[list(columns)], show_lines=True)
 
@@ -71,7 +81,8 @@ def _show_themes(mentions: "pd.DataFrame") -> None:
         example=("example", lambda examples: examples.iloc[len(examples) // 4]),
     )
     ordered = summary.sort_values(["domain", "reviews"], ascending=[True, False])
-    _show(ordered, "domain", "theme", "reviews", "negative", "example")
+    based = ordered.assign(analysed=ordered["domain"].map(mentions.attrs["analysed"]))
+    _show(based, "domain", "theme", "reviews", "negative", "analysed", "example")
 
 
 def _openings(texts: "pd.Series[str]") -> "pd.Series[str]":
