@@ -10,6 +10,7 @@ from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.storage import read_card
+from crowdvoice.report.insights import BY_REVIEW
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.registry import Registry
@@ -25,7 +26,7 @@ def find_unscored(
     unscored = {
         name: _new_or_revised(Job(workspace, settings, CAPABILITIES[name]), entry["basis"])
         for name, entry in published.items()
-        if entry.get("stale") and CAPABILITIES[name].unit == "review"
+        if entry.get("stale") and name in BY_REVIEW and CAPABILITIES[name].unit == "review"
     }
     if model := published["themes"].get("model"):
         unknown = _in_unknown_domains(workspace, model)
