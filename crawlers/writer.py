@@ -51,8 +51,10 @@ class CrawlWriter:
 
     def _add_page(self, event: PageRead) -> None:
         self._pages += 1
-        self._reviews += [self._row(review) for review in event.reviews if review.text]
-        self._empty_rows += sum(not review.text for review in event.reviews)
+        self._reviews += [
+            self._row(review) for review in event.reviews if review.text or review.title
+        ]
+        self._empty_rows += sum(not (review.text or review.title) for review in event.reviews)
         self._items += [self._row(item) for item in event.items]
         if len(self._reviews) >= FLUSH_ROWS or monotonic() - self._flushed_at >= FLUSH_SECONDS:
             self.flush()
@@ -67,7 +69,7 @@ class CrawlWriter:
             self._store.describe_items(self._items)
         if self._reviews:
             drafts = pa.Table.from_pylist(self._reviews, DRAFT_SCHEMA)
-            completed = Completer(self._source.spider, workspace.salt()).complete(drafts)
+            completed = Completer(self._source.spider, self._intake.salt).complete(drafts)
             receipt = self._intake.stage([completed])
             self._intake.commit()
             self._new_rows += receipt.added + receipt.revised

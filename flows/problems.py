@@ -15,13 +15,17 @@ from crowdvoice.flows.cron import check_schedules, next_firing
 from crowdvoice.flows.record import CRAWL_STEP, RunRecord, Timetable
 from crowdvoice.tasks.ledger import Ledger
 from crowdvoice.tasks.settings import PipelineSettings, load_settings
-from crowdvoice.tasks.verdicts import BatchVerdict, Verdicts, undecided_batches
+from crowdvoice.tasks.verdicts import BatchVerdict, Verdicts, lossy_imports, undecided_batches
 from crowdvoice.trends.echoes import without_echoes
 
-Kind = Literal["failed", "crashed", "overdue", "source", "quarantined", "dry", "complaint"]
+Kind = Literal[
+    "failed", "crashed", "overdue", "source", "quarantined", "rejected", "dry", "shift", "complaint"
+]
 CAUSE_WORDS = 3
 # With one of these, `status` exits non-zero.
-UNHEALTHY: tuple[Kind, ...] = ("failed", "crashed", "overdue")
+UNHEALTHY: tuple[Kind, ...] = ("failed", "crashed", "overdue", "rejected")
+# A shift is news for this long after its batch came.
+SHIFT_DAYS = 7
 
 
 @dataclass(frozen=True)
@@ -40,12 +44,17 @@ class Problem:
 def find_problems(
     workspace: Workspace,
     settings: PipelineSettings | None = None,
-    held: list[BatchVerdict] | None = None,
+    verdicts: Verdicts | None = None,
 ) -> list[Problem]:
-    """A caller that has read the settings or the undecided batches may pass them."""
-    if held is None:
-        held = undecided_batches(workspace, Verdicts.load(workspace))
-    problems = [*_failed_runs(workspace), *_quarantined(workspace, held), *_complaints(workspace)]
+    """A caller that has read the settings or the verdicts may pass them."""
+    verdicts = verdicts or Verdicts.load(workspace)
+    held = undecided_batches(workspace, verdicts)
+    problems = [
+        *_failed_runs(workspace),
+        *_quarantined(workspace, held),
+        *_shifts(verdicts),
+        *_complaints(workspace),
+    ]
     try:
         settings = settings or load_settings(workspace.params).pipeline
         missed = overdue(workspace, settings.schedules)
@@ -56,7 +65,13 @@ def find_problems(
         Problem("overdue", name, f"The {name} that was due at {due:%Y-%m-%d %H:%M %Z} is overdue.")
         for name, due in missed.items()
     ]
-    return [*late, *_sources(workspace, settings), *_quiet(workspace, settings), *problems]
+    return [
+        *late,
+        *_sources(workspace, settings),
+        *_quiet(workspace, settings),
+        *_lossy(workspace, settings),
+        *problems,
+    ]
 
 
 def due_times(workspace: Workspace, schedules: Schedules) -> dict[Deployment, datetime]:
@@ -116,6 +131,18 @@ def _quarantined(workspace: Workspace, held: list[BatchVerdict]) -> Iterator[Pro
         yield Problem("quarantined", f"{feeds} {failed}", f"Quarantined {batch.describe()}")
     for file in Ledger.load(workspace).quarantined:
         yield Problem("quarantined", file.path, f"Quarantined {file.describe()}")
+
+
+def _lossy(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
+    for record in lossy_imports(workspace, settings.checks.max_rejected):
+        accept = f"`crowdvoice quarantine release {record.id}`"
+        cure = f"Mend the file and import it again, or accept the loss with {accept}."
+        yield Problem("rejected", record.id, f"{record.describe_losses()}. {cure}")
+
+
+def _shifts(verdicts: Verdicts) -> Iterator[Problem]:
+    for alert in verdicts.alerts(datetime.now(UTC) - timedelta(days=SHIFT_DAYS)):
+        yield Problem("shift", f"{alert.subject} {alert.check}", alert.finding)
 
 
 def _complaints(workspace: Workspace) -> Iterator[Problem]:

@@ -16,8 +16,8 @@ from crowdvoice.core.store import part_stamp
 from crowdvoice.core.text import normalise
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.code_hashes import code_hash
-from crowdvoice.tasks.drift import find_shifts
-from crowdvoice.tasks.expectations import check_batch, check_shifts, check_store
+from crowdvoice.tasks.drift import find_alerts, find_field_loss, usual_text_share
+from crowdvoice.tasks.expectations import check_batch, check_fields, check_store
 from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.verdicts import (
@@ -37,15 +37,22 @@ CHECKING_CODE = [f"tasks/{name}.py" for name in ("check", "drift", "expectations
 def run(workspace: Workspace, settings: Settings) -> None:
     limits = settings.pipeline.checks
     basis = hash_values(limits.model_dump(), code_hash(*CHECKING_CODE))
-    batches = _judge_parts(workspace, limits, basis)
+    last = Verdicts.load(workspace)
+    seen = {batch.stamp for batch in last.batches}
+    batches = _judge_parts(workspace, last, limits, basis)
     accepted = [batch for batch in batches if batch.passed]
     summaries = [(batch.texts, batch.commonest_text, batch.copies) for batch in accepted]
     whole = pd.DataFrame(summaries, columns=["texts", "commonest_text", "copies"])
-    verdicts = Verdicts(basis=basis, batches=batches, store=check_store(whole, limits))
+    imports = sorted(path.stem for path in workspace.raw.glob("imports/*.parquet"))
+    verdicts = Verdicts(
+        basis=basis, batches=batches, store=check_store(whole, limits), imports=imports
+    )
     verdicts.save(workspace)
 
     for batch in verdicts.quarantined:
         log.warning("quarantined %s", batch.describe())
+    for alert in (x for batch in accepted if batch.stamp not in seen for x in batch.alerts):
+        log.warning("%s", alert.finding)
     if not verdicts.store_passed:
         raise RunFailedError(
             f"The store failed its checks: {describe_failures(verdicts.store)}. Add reviews with "
@@ -56,22 +63,30 @@ def run(workspace: Workspace, settings: Settings) -> None:
     log.info("%d of %d batches passed", len(accepted), len(batches))
 
 
-def _judge_parts(workspace: Workspace, limits: CheckSettings, basis: str) -> list[BatchVerdict]:
-    last, releases = Verdicts.load(workspace), read_releases(workspace)
+def _judge_parts(
+    workspace: Workspace, last: Verdicts, limits: CheckSettings, basis: str
+) -> list[BatchVerdict]:
+    releases = read_releases(workspace)
     known = {batch.part: batch for batch in last.batches if last.basis == basis}
     # Drift is judged on arrival. A new release or limit must not take published rows away.
-    settled = {batch.stamp for batch in last.batches if batch.passed}
+    settled = {batch.stamp: batch.alerts for batch in last.batches if batch.passed}
     batches: list[BatchVerdict] = []
     for path in track(sorted(workspace.raw.glob("reviews/*.parquet")), "batches"):
-        earlier = [] if part_stamp(path.stem) in settled else batches
-        if batch := known.get(path.stem) or _judge(path, limits, earlier):
+        if batch := known.get(path.stem) or _judge(
+            path, limits, batches, part_stamp(path.stem) in settled
+        ):
             released = batch.stamp in releases
             passed = released or all(check.passed for check in batch.checks)
-            batches.append(batch.model_copy(update={"passed": passed, "released": released}))
+            alerts = settled.get(batch.stamp, batch.alerts)
+            batches.append(
+                batch.model_copy(update={"passed": passed, "released": released, "alerts": alerts})
+            )
     return batches
 
 
-def _judge(path: Path, limits: CheckSettings, earlier: list[BatchVerdict]) -> BatchVerdict | None:
+def _judge(
+    path: Path, limits: CheckSettings, before: list[BatchVerdict], is_settled: bool
+) -> BatchVerdict | None:
     """None for a part whose rows were all removed."""
     frames, profiles = [], list[Profile]()
     try:
@@ -85,10 +100,13 @@ def _judge(path: Path, limits: CheckSettings, earlier: list[BatchVerdict]) -> Ba
             f"{path} is damaged ({error}). Delete it, and the next run restores it from journal/."
         ) from None
     rows, profiles = pd.concat(frames, ignore_index=True), by_feed(profiles)
-    checks = check_batch(rows, limits)
+    checks = check_batch(rows, usual_text_share(profiles, before), limits)
+    earlier = [] if is_settled else before
     # A batch that is broken would also have drifted, and that would hide the cause.
-    if all(check.passed for check in checks):
-        checks += check_shifts(find_shifts(profiles, earlier, limits), limits)
+    if all(check.passed for check in checks) and (
+        loss := find_field_loss(profiles, earlier, limits)
+    ):
+        checks += check_fields(loss, limits)
     counts = rows["text"].value_counts()
     return BatchVerdict(
         part=path.stem,
@@ -100,12 +118,14 @@ def _judge(path: Path, limits: CheckSettings, earlier: list[BatchVerdict]) -> Ba
         commonest_text=str(counts.index[0]) if len(counts) else None,
         copies=int(counts.iloc[0]) if len(counts) else 0,
         profiles=profiles,
+        alerts=find_alerts(profiles, earlier, limits),
     )
 
 
 def _checked_values(batch: pa.Table) -> pd.DataFrame:
     """The texts as hashes, so that a large part is never in memory whole."""
-    plain = (normalise(text or "") for text in batch["text"].to_pylist())
+    words = zip(batch["text"].to_pylist(), batch["title"].to_pylist(), strict=True)
+    plain = (normalise(text or "") or normalise(title or "") for text, title in words)
     checked = {
         "review_id": batch["review_id"],
         "source": batch["source"],

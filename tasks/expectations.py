@@ -10,8 +10,11 @@ from great_expectations import expectations as gxe
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from crowdvoice.core.settings import CheckSettings
-from crowdvoice.tasks.drift import DRIFT_CHECKS, Shift
+from crowdvoice.tasks.drift import LOST_FIELDS, Shift
 from crowdvoice.tasks.verdicts import CheckResult
+
+# The share of a new feed's rated rows that should have a text.
+FEWEST_TEXTS = 0.1
 
 
 @dataclass(frozen=True)
@@ -22,18 +25,27 @@ class Check:
     finding: str
 
 
-def check_batch(rows: pd.DataFrame, settings: CheckSettings) -> list[CheckResult]:
-    """`rows` has, for each review: review_id, text (a hash, null if blank) and rating_share."""
+def check_batch(
+    rows: pd.DataFrame, usual_texts: float | None, settings: CheckSettings
+) -> list[CheckResult]:
+    """`rows` has, for each review: review_id, text (a hash, null if blank) and rating_share.
+
+    `usual_texts` is the share of its feeds' earlier rows that had a text.
+    """
     texts = int(rows["text"].count())
+    if usual_texts is None:
+        # An app store's export is mostly stars with no words.
+        usual_texts = max(float(rows["rating_share"].isna().mean()), FEWEST_TEXTS)
+    least = usual_texts * (1 - settings.max_empty_text)
     checks = {
         "has_rows": Check(gxe.ExpectTableRowCountToBeBetween(min_value=1), "{:,} rows"),
         "ids_present": Check(
             gxe.ExpectColumnValuesToNotBeNull(column="review_id"), "{:,} rows have no id"
         ),
         "text_present": Check(
-            gxe.ExpectColumnValuesToNotBeNull(column="text", mostly=1 - settings.max_empty_text),
+            gxe.ExpectColumnValuesToNotBeNull(column="text", mostly=least),
             f"{{:,}} of {len(rows):,} rows have no text; the limit is "
-            f"{settings.max_empty_text:.0%} (checks.max_empty_text)",
+            f"{1 - least:.0%} (checks.max_empty_text)",
         ),
         # Passes where there are no ratings, as it should: only the text is required.
         "ratings_on_scale": Check(
@@ -49,17 +61,12 @@ def check_batch(rows: pd.DataFrame, settings: CheckSettings) -> list[CheckResult
     return _validate(rows.assign(copies=copies), checks)
 
 
-def check_shifts(shifts: dict[str, Shift], settings: CheckSettings) -> list[CheckResult]:
-    checks = {}
-    for name, shift in shifts.items():
-        setting, _ = DRIFT_CHECKS[name]
-        expectation = gxe.ExpectColumnMaxToBeBetween(
-            column=name, max_value=getattr(settings, setting)
-        )
-        # A source's name may have braces, which are no slots.
-        finding = shift.finding.replace("{", "{{").replace("}", "}}")
-        checks[name] = Check(expectation, f"{finding}; see checks.{setting}")
-    return _validate(pd.DataFrame([{name: each.size for name, each in shifts.items()}]), checks)
+def check_fields(loss: Shift, settings: CheckSettings) -> list[CheckResult]:
+    expectation = gxe.ExpectColumnMaxToBeBetween(column="loss", max_value=settings.max_field_loss)
+    # A source's name may have braces, which are no slots.
+    finding = loss.finding.replace("{", "{{").replace("}", "}}")
+    checks = {LOST_FIELDS: Check(expectation, f"{finding}; see checks.max_field_loss")}
+    return _validate(pd.DataFrame({"loss": [loss.size]}), checks)
 
 
 def check_store(batches: pd.DataFrame, settings: CheckSettings) -> list[CheckResult]:

@@ -6,21 +6,31 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crowdvoice.core.authors import is_placeholder, is_shared, relayed_ids
 from crowdvoice.core.erasure import erase
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import count_rows, iter_parquet, remove_leftovers, write_text
+from crowdvoice.core.files import (
+    count_rows,
+    iter_parquet,
+    read_parquet,
+    remove_leftovers,
+    write_parquet,
+    write_text,
+)
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.likeness import TELLING_TEXT_LENGTH
+from crowdvoice.core.migration import migrate
 from crowdvoice.core.row_hashes import canonical, pseudonyms
+from crowdvoice.core.salts import workspace_salt
 from crowdvoice.core.store import PART_SCHEMA, Store
 from crowdvoice.core.tombstones import (
-    TELLING_TEXT_LENGTH,
     Tombstones,
     predates_forgetting,
-    review_marks,
 )
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.cache import purge_cache, shared_cache
@@ -30,6 +40,9 @@ from crowdvoice.tasks.registry import read_holds, write_holds
 from crowdvoice.tasks.repository import open_repo, remote_names
 
 SOURCES_NAMED = 10
+LISTED_COLUMNS = ["review_id", "domain", "item_id", "posted_at"]
+# A name with more reviews of one item is taken for many people's.
+MOST_BY_ONE_PERSON = 9
 
 
 @dataclass(frozen=True)
@@ -40,29 +53,45 @@ class Forgotten:
         rows: how many stored rows it removed, earlier versions and copies included.
         released: the capabilities whose rollback it ended, since their models may hold the text.
         still_held: each place that may still hold the text, and what clears it.
+        reviews: the review_id, domain, item_id and posted_at of each of those rows.
     """
 
     rows: int
     released: list[str]
     still_held: list[str]
+    reviews: list[dict[str, Any]]
 
 
-def forget(workspace: Workspace, review: str | None, author: str | None, purge: bool) -> Forgotten:
+def forget(
+    workspace: Workspace, review: str | None, author: str | None, purge: bool, dry_run: bool
+) -> Forgotten:
     """Hold the workspace lock."""
     require_locked_parts(workspace)
-    tombstones = Tombstones.load(workspace)
+    if author and is_placeholder(_name(author))[0].as_py():
+        raise UserError(
+            f"{author!r} is a placeholder that many people share, not one person's name. Forget "
+            "their reviews one by one, with --review ID."
+        )
+    salt, tombstones = workspace_salt(workspace), Tombstones.load(workspace)
+    migrate(workspace)
     if author:
-        found = _bury_author(workspace, tombstones, author)
+        found = _find_author(workspace, tombstones, author, salt, dry_run)
     else:
-        found = _bury_review(workspace, tombstones, str(review))
+        found = _find_review(workspace, tombstones, str(review), salt)
+    tombstones.bury(found)
+    found = _stored(workspace, tombstones.covers)
+    listed = found.select(LISTED_COLUMNS).to_pylist()
     released = sorted(read_holds(workspace)) if len(found) else []
+    if dry_run:
+        return Forgotten(len(found), released, [], listed)
     if len(found):
         tombstones.forgettings += 1
         # First, so that the next run finishes whatever a kill leaves undone.
         tombstones.save(workspace)
         write_holds(workspace, {})
     texts = [text for text in found["text"].to_pylist() if len(text or "") >= TELLING_TEXT_LENGTH]
-    _remove_rejected_lines(workspace, tombstones, texts)
+    _remove_rejected_lines(workspace, tombstones, texts, salt)
+    _remove_withheld(workspace, found)
     rows = erase(workspace, tombstones)
     if rows:
         _remove_copies(workspace)
@@ -70,15 +99,19 @@ def forget(workspace: Workspace, review: str | None, author: str | None, purge: 
         purge_cache(workspace)
     if purge:
         workspace.encodings.unlink(missing_ok=True)
-    return Forgotten(rows, released, list(_holders(workspace, found, purge)))
+    return Forgotten(rows, released, list(_holders(workspace, found, purge)), listed)
 
 
-def _bury_author(workspace: Workspace, tombstones: Tombstones, author: str) -> pa.Table:
-    name, salt = canonical(pa.chunked_array([[author]])), workspace.salt()
-    # A table that `import --out` wrote has unsalted ids, which a workspace hashes again.
-    unsalted = pa.chunked_array([pseudonyms(name, "")])
-    ids = {pseudonyms(each, salt)[0].as_py() for each in (name, unsalted)}
-    if re.fullmatch("[0-9a-f]{20}", author):
+def _name(author: str) -> pa.ChunkedArray:
+    return canonical(pa.chunked_array([[author]]))
+
+
+def _find_author(
+    workspace: Workspace, tombstones: Tombstones, author: str, salt: str, dry_run: bool
+) -> pa.Table:
+    name = _name(author)
+    ids = {each[0].as_py() for each in (pseudonyms(name, salt), *relayed_ids(name, salt))}
+    if is_an_id := re.fullmatch("[0-9a-f]{20}", author):
         ids.add(author)
     found = _stored(workspace, lambda rows: pc.is_in(rows["author_id"], pa.array(ids)))
     if not len(found) and ids.isdisjoint(tombstones.authors):
@@ -86,28 +119,27 @@ def _bury_author(workspace: Workspace, tombstones: Tombstones, author: str) -> p
             f"No stored review is by {author!r}. Give the name exactly as its source does, or the "
             "author_id of one of their reviews."
         )
-    tombstones.authors = sorted({*tombstones.authors, *ids, *found["author_id"].to_pylist()})
-    _bury(tombstones, found)
+    if not (is_an_id or dry_run) and pc.any(is_shared(found, MOST_BY_ONE_PERSON)).as_py():
+        raise UserError(
+            f"{author!r} signs {len(found):,} rows, many of them about one item, so it may be a "
+            "placeholder that many people share. See them with --dry-run. If they are one "
+            f"person's, give --author {found['author_id'][0]}."
+        )
+    tombstones.authors = sorted({*tombstones.authors, *ids})
     return found
 
 
-def _bury_review(workspace: Workspace, tombstones: Tombstones, review: str) -> pa.Table:
+def _find_review(workspace: Workspace, tombstones: Tombstones, review: str, salt: str) -> pa.Table:
     found = _stored(workspace, lambda rows: pc.equal(rows["review_id"], review))
     # Matches no row. It lets the command be given again, to purge.
-    asked = hash_values(workspace.salt(), review)
+    asked = hash_values(salt, review)
     if not len(found) and asked not in tombstones.reviews:
         raise UserError(
             f"No stored review has the id {review!r}. Give its review_id, as in "
             f"{workspace.insights / 'reviews.parquet'}."
         )
     tombstones.reviews.append(asked)
-    _bury(tombstones, found)
     return found
-
-
-def _bury(tombstones: Tombstones, rows: pa.Table) -> None:
-    marks = {mark for column in review_marks(rows) for mark in column.drop_null().to_pylist()}
-    tombstones.reviews = sorted({*tombstones.reviews, *marks})
 
 
 def _stored(workspace: Workspace, wanted: Callable[[pa.Table], pa.ChunkedArray]) -> pa.Table:
@@ -115,11 +147,13 @@ def _stored(workspace: Workspace, wanted: Callable[[pa.Table], pa.ChunkedArray])
     return pa.concat_tables([PART_SCHEMA.empty_table(), *(b.filter(wanted(b)) for b in batches)])
 
 
-def _remove_rejected_lines(workspace: Workspace, tombstones: Tombstones, texts: list[str]) -> None:
+def _remove_rejected_lines(
+    workspace: Workspace, tombstones: Tombstones, texts: list[str], salt: str
+) -> None:
     """Lines that could not be parsed are kept as they came, names included."""
 
     def is_forgotten(line: str) -> bool:
-        is_theirs = tombstones.names_an_author(line, workspace.salt())
+        is_theirs = tombstones.names_an_author(line, salt)
         return is_theirs or any(text in line for text in texts)
 
     for path in workspace.rejected_lines.glob("*.jsonl"):
@@ -127,6 +161,13 @@ def _remove_rejected_lines(workspace: Workspace, tombstones: Tombstones, texts: 
         kept = [each for each in records if not is_forgotten(json.loads(each)["content"])]
         if len(kept) < len(records):
             write_text(path, "".join(kept))
+
+
+def _remove_withheld(workspace: Workspace, found: pa.Table) -> None:
+    for path in workspace.withheld.glob("*.parquet"):
+        rows = read_parquet(path)
+        is_forgotten = pc.is_in(rows["review_id"], found["review_id"].combine_chunks())
+        write_parquet(path, rows.filter(pc.invert(is_forgotten)))
 
 
 def _remove_copies(workspace: Workspace) -> None:

@@ -6,6 +6,7 @@ import sys
 from datetime import datetime
 
 from crowdvoice.core.errors import CrowdvoiceError, TransientError, UserError
+from crowdvoice.core.salts import COMMITTED_SALT
 from crowdvoice.core.wording import without_credentials
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.graph import CODE_FILE, RELEASED_GRAPH
@@ -16,7 +17,9 @@ from crowdvoice.tasks.upgrade import DEPLOYMENTS_FILE
 RECORDED = [
     *("params.yaml", "dvc.yaml", "dvc.lock", CODE_FILE, RELEASED_GRAPH, DEPLOYMENTS_FILE),
     *(".gitignore", ".dvcignore", ".dvc/.gitignore", ".dvc/config"),
-    *("journal/.dvcignore", "journal/format.json", "journal/salt"),
+    *("journal/.dvcignore", "journal/format.json", "journal/salt.sha256"),
+    # The upgrade has moved it away, so only its removal is committed.
+    COMMITTED_SALT,
     *("journal/parts/.gitkeep", "journal/parts/collected"),
     *("journal/requests/*", "data/.gitignore", "data/*/.gitignore", "data/metrics/*"),
 ]

@@ -40,8 +40,11 @@ from crowdvoice.tasks.verdicts import accepted_parts
 
 log = logging.getLogger(__name__)
 
-ANALYSIS_CODE = [f"crowdvoice/core/{name}.py" for name in ("language", "preparation", "text")]
-INDEXED_COLUMNS = ["review_id", *ITEM_KEY, "author_id", "posted_at", "text_hash", "rejected_for"]
+ANALYSIS_CODE = [
+    f"crowdvoice/core/{name}.py"
+    for name in ("language", "likeness", "masking", "preparation", "text")
+]
+INDEXED_COLUMNS = ["review_id", *ITEM_KEY, "writer", "posted_at", "text_hash", "rejected_for"]
 STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL)
 
 

@@ -13,10 +13,13 @@ from pydantic import BaseModel
 from crowdvoice.core.language import detect_language
 
 WATCHED_FIELDS = ["item_id", "author_id", "title", "rating", "posted_at", "verified"]
-PROFILED_COLUMNS = [*WATCHED_FIELDS, "source", "domain", "text", "rating_max"]
+PROFILED_COLUMNS = [*WATCHED_FIELDS, "source", "domain", "text", "rating_max", "item_name"]
 # These bound the work and the record for each run of rows that is read.
-MAX_FEEDS, LEAST_ITEM_SHARE, LANGUAGE_SAMPLE = 50, 0.05, 100
+MAX_FEEDS, MAX_ITEMS, LEAST_ITEM_SHARE, LANGUAGE_SAMPLE = 50, 100, 0.05, 100
+# An item with this many rows in a batch is judged alone too.
+ITEM_ROWS = 15
 OTHER_FEEDS, OTHER_ITEMS = "(others)", ""
+LONGEST_NAME = 60
 LANGUAGE_PREFIX = "in "
 
 Feed = tuple[str, str]
@@ -30,6 +33,7 @@ class Profile(BaseModel):
     source: str
     domain: str
     items: dict[str, Sums]
+    names: dict[str, str] = {}
 
     @property
     def feed(self) -> Feed:
@@ -38,6 +42,14 @@ class Profile(BaseModel):
     @property
     def rows(self) -> int:
         return round(sum(each["rows"] for each in self.items.values()))
+
+    def of_item(self, item: str) -> "Profile":
+        return self.model_copy(
+            update={"items": {item: self.items[item]} if item in self.items else {}}
+        )
+
+    def name_of(self, item: str) -> str:
+        return f"{self.names[item][:LONGEST_NAME]} [{item}]" if item in self.names else item
 
 
 def added(sums: Iterable[Sums]) -> Sums:
@@ -54,7 +66,8 @@ def combined(profiles: list[Profile]) -> Profile:
         for item, sums in profile.items.items():
             items[item].append(sums)
     totals = {item: dict(added(each)) for item, each in items.items()}
-    return profiles[0].model_copy(update={"items": totals})
+    names = {item: name for profile in profiles for item, name in profile.names.items()}
+    return profiles[0].model_copy(update={"items": totals, "names": names})
 
 
 def by_feed(profiles: Iterable[Profile]) -> list[Profile]:
@@ -76,7 +89,10 @@ def profile_rows(batch: pa.Table) -> Iterator[Profile]:
     is_rare = ~pd.MultiIndex.from_frame(rows[["source", "domain"]]).isin(commonest)
     rows.loc[is_rare, ["source", "domain"]] = OTHER_FEEDS
     for (source, domain), own in rows.groupby(["source", "domain"]):
-        yield Profile(source=source, domain=domain, items=_item_sums(own))
+        items = _item_sums(own)
+        named = own.loc[own["item_id"].isin(items), ["item_id", "item_name"]].dropna()
+        names = {item: name for item, name in named.itertuples(index=False) if item != name}
+        yield Profile(source=source, domain=domain, items=items, names=names)
 
 
 def _feed_name(source: str) -> str:
@@ -86,7 +102,7 @@ def _feed_name(source: str) -> str:
 
 
 def _item_sums(rows: pd.DataFrame) -> dict[str, Sums]:
-    texts = rows["text"].str.strip().replace("", None).dropna()
+    texts = rows["text"].str.strip().replace("", None).fillna(rows["title"]).dropna()
     sample = texts.sample(min(len(texts), LANGUAGE_SAMPLE), random_state=0)
     languages = pd.get_dummies(sample.map(detect_language), dtype=float).add_prefix(LANGUAGE_PREFIX)
     shares = (rows["rating"] / rows["rating_max"]).where(lambda share: share.between(0, 1))
@@ -95,7 +111,8 @@ def _item_sums(rows: pd.DataFrame) -> dict[str, Sums]:
     values = values.assign(texts=pd.Series(1, texts.index), log_length=lengths)
     values = values.join(languages * len(texts) / max(len(sample), 1))
     sizes = rows["item_id"].value_counts()
-    is_listed = rows["item_id"].isin(sizes.index[sizes >= LEAST_ITEM_SHARE * len(rows)])
+    least = min(LEAST_ITEM_SHARE * len(rows), ITEM_ROWS)
+    is_listed = rows["item_id"].isin(sizes.index[sizes >= least][:MAX_ITEMS])
     sums = (
         values.astype(float).groupby(rows["item_id"].where(is_listed, OTHER_ITEMS)).sum().round(2)
     )

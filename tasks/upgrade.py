@@ -3,6 +3,7 @@
 from importlib.resources import files
 
 from crowdvoice.core.files import write_json, write_text
+from crowdvoice.core.salts import move_salt_out_of_git
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.tasks.graph import CODE_FILE, install_graph
@@ -14,6 +15,7 @@ DEPLOYMENTS_FILE = "prefect.yaml"
 
 def upgrade(workspace: Workspace) -> None:
     """The checkout, which has no code.yaml, gets its files from git."""
+    move_salt_out_of_git(workspace)
     # Writing out the sections imports every method.
     if {*PipelineSettings.model_fields, *CAPABILITIES} - set(read_yaml(workspace.params)):
         add_missing_sections(workspace.params)

@@ -1,12 +1,13 @@
 """What the checks found, as `check` stores it and later stages, status and the report read it."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.store import TIME_FORMAT, Kind, part_stamp
+from crowdvoice.core.imports import ImportRecord, standing_losses, stored_records
+from crowdvoice.core.store import TIME_FORMAT, Kind, Store, part_stamp
 from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.profiles import Profile
@@ -15,6 +16,14 @@ from crowdvoice.tasks.profiles import Profile
 class CheckResult(BaseModel):
     name: str
     passed: bool
+    finding: str
+
+
+class Alert(BaseModel):
+    """A shift in the reviews of an item, or of a feed as a whole. It holds nothing back."""
+
+    check: str
+    subject: str
     finding: str
 
 
@@ -31,10 +40,15 @@ class BatchVerdict(BaseModel):
     copies: int = 0
     profiles: list[Profile] = []
     released: bool = False
+    alerts: list[Alert] = []
 
     @property
     def stamp(self) -> str:
         return part_stamp(self.part)
+
+    @property
+    def arrived(self) -> datetime:
+        return datetime.strptime(self.stamp, TIME_FORMAT).replace(tzinfo=UTC)
 
     def describe(self) -> str:
         origin = f" from {', '.join(self.sources)}" if self.sources else ""
@@ -47,6 +61,8 @@ class Verdicts(BaseModel):
     basis: str = ""
     batches: list[BatchVerdict] = []
     store: list[CheckResult] = []
+    # The records of imports that were there, so that a new one makes the report stale.
+    imports: list[str] = []
 
     @classmethod
     def load(cls, workspace: Workspace) -> "Verdicts":
@@ -64,9 +80,14 @@ class Verdicts(BaseModel):
     def quarantined(self) -> list[BatchVerdict]:
         return [batch for batch in self.batches if not batch.passed]
 
+    def alerts(self, since: datetime) -> list[Alert]:
+        """The latest for each subject and check, of the batches that are published."""
+        recent = (batch for batch in self.batches if batch.passed and batch.arrived >= since)
+        return list({(x.check, x.subject): x for batch in recent for x in batch.alerts}.values())
+
 
 def read_releases(workspace: Workspace) -> list[str]:
-    """The stamps of the parts that count as passed."""
+    """The stamps of the parts that count as passed, and of imports whose losses are accepted."""
     return read_json(workspace.releases)["parts"] if workspace.releases.exists() else []
 
 
@@ -80,6 +101,12 @@ def undecided_batches(workspace: Workspace, verdicts: Verdicts) -> list[BatchVer
     return [batch for batch in verdicts.quarantined if batch.stamp not in decided]
 
 
+def lossy_imports(workspace: Workspace, most: float) -> list[ImportRecord]:
+    """Those that lost more than this share, and have been neither mended nor accepted."""
+    standing, accepted = standing_losses(stored_records(Store(workspace))), read_releases(workspace)
+    return [each for each in standing if each.share_lost > most and each.id not in accepted]
+
+
 def rows_by_source(verdicts: Verdicts) -> list[dict[str, Any]]:
     """For each feed: its rows that passed, those that did not, and the day that the last came."""
     feeds: dict[tuple[str, str], dict[str, Any]] = {}
@@ -88,7 +115,7 @@ def rows_by_source(verdicts: Verdicts) -> list[dict[str, Any]]:
             blank = {"source": profile.source, "domain": profile.domain}
             row = feeds.setdefault(profile.feed, blank | {"passed": 0, "quarantined": 0})
             row["passed" if batch.passed else "quarantined"] += profile.rows
-            row["latest"] = f"{datetime.strptime(batch.stamp, TIME_FORMAT):%Y-%m-%d}"
+            row["latest"] = f"{batch.arrived:%Y-%m-%d}"
     return [feeds[feed] for feed in sorted(feeds)]
 
 

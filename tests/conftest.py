@@ -1,6 +1,7 @@
 import gc
 import os
 from pathlib import Path
+from tempfile import gettempdir
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,8 @@ from crowdvoice.models.resuming import SavedProgress
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
+# The user's own salt is not the tests' to make.
+os.environ["XDG_DATA_HOME"] = str(Path(gettempdir(), "crowdvoice-tests"))
 gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

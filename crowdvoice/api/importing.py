@@ -1,7 +1,7 @@
 """Reading files into a DataFrame, a workspace or one normalised table."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -17,6 +17,7 @@ from crowdvoice.core.readers.reading import Reading, read_dataframe
 from crowdvoice.core.readers.report import ImportReport
 from crowdvoice.core.readers.storing import store_readings
 from crowdvoice.core.readers.tables import normalise, read_table
+from crowdvoice.core.salts import user_salt
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
@@ -34,6 +35,7 @@ def read(
     rating_max: float | None = None,
     encoding: str | None = None,
     date_order: str | None = None,
+    keep: str | Sequence[str] = (),
 ) -> pd.DataFrame:
     """Read reviews into the review schema: a row for each input row, in order, with distinct ids.
 
@@ -45,12 +47,15 @@ def read(
         rating_max: the top of the scale, for ratings that do not state their own.
         encoding: the text's encoding, if it is not UTF-8.
         date_order: "day" or "month": which comes first in 01/02/2024.
+        keep: columns to keep in `extra`, though they look personal.
 
     Raises:
         UserError: if a file is missing, unreadable or ambiguous.
     """
-    options = ReadOptions(domain, item, mapping or {}, rating_max, encoding, date_order)
-    return to_frame(read_table(_readings(files, options)))
+    options = ReadOptions(
+        domain, item, mapping or {}, rating_max, encoding, date_order, _names(keep)
+    )
+    return to_frame(read_table(_readings(files, options), user_salt()))
 
 
 def import_files(
@@ -64,18 +69,22 @@ def import_files(
     rating_max: float | None = None,
     encoding: str | None = None,
     date_order: str | None = None,
+    keep: str | Sequence[str] = (),
 ) -> list[ImportReport]:
     """Add reviews to a workspace's store, and report on each file. A failure changes nothing.
 
     With `out`, write the table that `read` gives to that file instead, and use no workspace.
     The other arguments are those of `read`.
     """
-    options = ReadOptions(domain, item, mapping or {}, rating_max, encoding, date_order)
+    options = ReadOptions(
+        domain, item, mapping or {}, rating_max, encoding, date_order, _names(keep)
+    )
     if out is None:
         return store_readings(_readings(files, options), Workspace.open(workspace))
     target = Path(out).expanduser()
     reports: list[ImportReport] = []
-    write_batches(normalise(_readings(files, options, target), reports), REVIEW_SCHEMA, target)
+    batches = normalise(_readings(files, options, target), reports, user_salt())
+    write_batches(batches, REVIEW_SCHEMA, target)
     return reports
 
 
@@ -98,6 +107,10 @@ def import_items(
 def read_item_list(files: Files, domain: str | None, encoding: str | None) -> pa.Table:
     given = files if isinstance(files, pd.DataFrame) else _paths(files)
     return read_items(given, ReadOptions(domain, encoding=encoding))
+
+
+def _names(given: str | Sequence[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
 
 def _paths(files: PathLike | Iterable[PathLike]) -> list[Path]:

@@ -8,8 +8,10 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.api.importing import Files, read
+from crowdvoice.core.files import to_frame, to_table
+from crowdvoice.core.preparation import presentable
 from crowdvoice.core.readers.options import MissingColumnError
-from crowdvoice.core.schema import DEFAULT_DOMAIN
+from crowdvoice.core.schema import DEFAULT_DOMAIN, REVIEW_SCHEMA
 
 Training = Files | Iterable[pd.DataFrame]
 
@@ -59,7 +61,7 @@ class FileReader:
                 del mapping[error.field_name]
             else:
                 self._matched.update(mapping)
-                return rows
+                return to_frame(presentable(to_table(rows, REVIEW_SCHEMA)))
 
 
 def _listed(train: Training) -> list[Any]:

@@ -1,6 +1,6 @@
 """The batches that failed their checks, and the inbox files that could not be read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -21,6 +21,7 @@ from crowdvoice.tasks.verdicts import (
     BatchVerdict,
     Verdicts,
     describe_failures,
+    lossy_imports,
     read_releases,
     undecided_batches,
     write_releases,
@@ -29,10 +30,13 @@ from crowdvoice.tasks.verdicts import (
 
 @dataclass(frozen=True)
 class Quarantined:
-    """A batch's `id` is its time of arrival. A file has no `rows`, since it could not be read."""
+    """A batch's `id` is its time of arrival. A file has no `rows`, since it could not be read.
+
+    An "import" is a file that was read in part. Its `rows` are in the store, and are not held back.
+    """
 
     id: str
-    kind: Literal["batch", "file"]
+    kind: Literal["batch", "file", "import"]
     origin: str
     rows: int | None
     reason: str
@@ -59,14 +63,22 @@ def show_quarantined(
 
 
 def release_quarantined(names: str | Iterable[str], workspace: PathLike = ".") -> list[Quarantined]:
-    """Have the next run accept each batch as it is, and try each file again."""
+    """Have the next run accept each batch as it is, and try each file again.
+
+    An import's id, as `status` gives it, accepts the loss of the lines that could not be read.
+    """
     opened = Workspace.open(workspace)
     with opened.lock():
-        entries, ledger = _find(names, workspace), Ledger.load(opened)
-        if stamps := [each.id for each in entries if each.kind == "batch"]:
+        lossy = [
+            Quarantined(x.id, "import", x.file, x.read, x.describe_losses())
+            for x in lossy_imports(opened, 0)
+        ]
+        entries, ledger = _find(names, workspace, lossy), Ledger.load(opened)
+        if stamps := [each.id for each in entries if each.kind != "file"]:
             write_releases(opened, [*read_releases(opened), *stamps])
         for each in entries:
-            ledger.files.pop(each.origin, None)
+            if each.kind == "file":
+                ledger.files.pop(each.origin)
         ledger.save(opened)
     return entries
 
@@ -100,7 +112,9 @@ def _entry(batch: BatchVerdict) -> Quarantined:
     return Quarantined(batch.stamp, "batch", origin, batch.rows, reason)
 
 
-def _find(names: str | Iterable[str], workspace: PathLike) -> list[Quarantined]:
+def _find(
+    names: str | Iterable[str], workspace: PathLike, others: Sequence[Quarantined] = ()
+) -> list[Quarantined]:
     """A released batch can still be shown, and dropped after all."""
     opened = Workspace.open(workspace)
     releases = read_releases(opened)
@@ -109,6 +123,7 @@ def _find(names: str | Iterable[str], workspace: PathLike) -> list[Quarantined]:
     for name in [names] if isinstance(names, str) else names:
         # A part's whole name, as the report gives it, starts with its id.
         matches = [e for e in entries if name and (e.id.startswith(name) or name.startswith(e.id))]
+        matches = matches or [each for each in others if each.id == name]
         if len(matches) != 1:
             problem = f"{len(matches)} entries start with" if matches else "No entry is called"
             raise UserError(f"{problem} {name!r}. `crowdvoice quarantine list` gives the ids.")

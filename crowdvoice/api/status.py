@@ -5,6 +5,7 @@ from typing import Any
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import count_rows, read_parquet, to_frame
+from crowdvoice.core.imports import count_lines, standing_losses, stored_records
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.store import Store, part_stamp
 from crowdvoice.core.workspace import PathLike, Workspace
@@ -22,7 +23,8 @@ from crowdvoice.tasks.verdicts import BatchVerdict, Verdicts, rows_by_source, un
 def status(workspace: PathLike = ".") -> dict[str, Any]:
     """Rows, crawls, the last run, the checks and each champion, as plain JSON values.
 
-    `healthy` is false if the last run failed or crashed, or if a scheduled one is overdue.
+    `healthy` is false if the last run failed or crashed, if a scheduled one is overdue, or if too
+    much of a file could not be read.
     """
     opened = Workspace.open(workspace)
     verdicts, settings = Verdicts.load(opened), None
@@ -30,7 +32,7 @@ def status(workspace: PathLike = ".") -> dict[str, Any]:
     with suppress(UserError):
         settings = load_settings(opened.params).pipeline
     held = undecided_batches(opened, verdicts)
-    problems = find_problems(opened, settings, held)
+    problems = find_problems(opened, settings, verdicts)
     run = _run(opened, RunRecord.find(opened))
     has_failed = run is not None and bool(run["errors"] or run["still_open"])
     return {
@@ -78,6 +80,7 @@ def _schedules(workspace: Workspace, settings: PipelineSettings | None) -> dict[
 
 def _rows(workspace: Workspace, verdicts: Verdicts, held: list[BatchVerdict]) -> dict[str, Any]:
     stored = {name: count_rows(path) for name, path in Store(workspace).parts().items()}
+    losses = standing_losses(stored_records(Store(workspace)))
     checked = {batch.stamp for batch in verdicts.batches}
     rows: dict[str, Any] = {
         "stored": sum(stored.values()),
@@ -87,7 +90,13 @@ def _rows(workspace: Workspace, verdicts: Verdicts, held: list[BatchVerdict]) ->
         "quarantined": sum(batch.rows for batch in held),
         "sources": rows_by_source(verdicts),
         "prepared": 0,
-        "rejected": {},
+        "rejected": count_lines(each.rejected for each in losses),
+        "unread": count_lines(each.unread for each in losses),
+        "files": [
+            each.model_dump(include={"id", "file", "unit", "read", "rejected", "unread"})
+            | {"text": each.describe_losses()}
+            for each in losses
+        ],
         "domains": {},
     }
     prepared = Prepared(workspace)
@@ -97,6 +106,6 @@ def _rows(workspace: Workspace, verdicts: Verdicts, held: list[BatchVerdict]) ->
             reviews=("item_id", "size"), items=("item_id", "nunique")
         )
         rows["prepared"] = len(index)
-        rows["rejected"] = prepared.rejections()
+        rows["rejected"] |= prepared.rejections()
         rows["domains"] = domains.to_dict("index")
     return rows

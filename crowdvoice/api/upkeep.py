@@ -30,6 +30,7 @@ def forget(
     review: str | None = None,
     author: str | None = None,
     purge: bool = False,
+    dry_run: bool = False,
 ) -> Forgotten:
     """Remove a review, or all of an author's, and keep them from being collected again.
 
@@ -40,16 +41,18 @@ def forget(
         review: a review_id.
         author: the name as its source gives it, or an author_id.
         purge: also empty DVC's cache of every version that may hold the text.
+        dry_run: only say what would be removed.
 
     Raises:
-        UserError: if nothing that is stored or already forgotten matches.
+        UserError: if nothing that is stored or already forgotten matches, or if the name is a
+            placeholder such as "Amazon Customer".
     """
     author = author and author.strip()
     if bool(review) == bool(author):
         raise UserError("Name either one review, with --review ID, or one author: --author NAME.")
     opened = Workspace.open(workspace)
     with opened.lock():
-        return forgetting.forget(opened, review, author, purge)
+        return forgetting.forget(opened, review, author, purge, dry_run)
 
 
 def prune(workspace: PathLike = ".", *, keep: int | None = None) -> int:

@@ -8,6 +8,7 @@ from scmrepo.git import Git
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import write_text
+from crowdvoice.core.salts import workspace_salt
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.sample.sources import SAMPLE_SOURCES
 from crowdvoice.tasks.graph import CODE_FILE
@@ -40,7 +41,7 @@ def init(folder: PathLike, *, sample: bool = False) -> Path:
     _refuse_clashes(workspace)
     for needed in (workspace.journal_parts, workspace.requests):
         write_text(needed / ".gitkeep", "")
-    workspace.salt()
+    workspace_salt(workspace)
     with (root / ".gitignore").open("a", encoding="utf-8") as ignores:
         ignores.write(GIT_IGNORES)
     if not (root / ".git").exists():

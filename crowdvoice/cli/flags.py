@@ -67,6 +67,10 @@ def reading_flags(
     date_order: Annotated[
         str | None, typer.Option(metavar="day|month", help="Which comes first in 01/02/2024.")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Keep a column that looks personal. Repeatable."),
+    ] = None,
 ) -> dict[str, Any]:
     mapping: dict[str, str] = {}
     for pair in maps or []:
@@ -82,6 +86,7 @@ def reading_flags(
         "rating_max": rating_max,
         "encoding": encoding,
         "date_order": date_order,
+        "keep": keep or (),
     }
 
 

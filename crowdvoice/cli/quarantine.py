@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from crowdvoice.api.quarantine import Quarantined
 
 ROWS_SHOWN, CHARACTERS_SHOWN = 10, 150
+AFTER_RELEASE = {
+    "batch": "The next run takes it in.",
+    "file": "The next run reads it again.",
+    "import": "What it lost stays on the Health page, but is no longer a problem.",
+}
 SHOWN_COLUMNS = ["review_id", "item_id", "posted_at", "rating", "title", "text"]
 
 quarantine = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
@@ -58,10 +63,9 @@ def show(
 
 @quarantine.command()
 def release(names: IdsArgument, workspace: WorkspaceOption = Path()) -> None:
-    """Have the next run accept a batch as it is, or try a file again."""
+    """Have the next run accept a batch as it is, try a file again, or accept its lost lines."""
     for entry in crowdvoice.release_quarantined(names, workspace):
-        action = "reads it again" if entry.kind == "file" else "takes it in"
-        console.print(f"Released {entry.id}. The next run {action}.")
+        console.print(f"Released {entry.id}. {AFTER_RELEASE[entry.kind]}")
 
 
 @quarantine.command()

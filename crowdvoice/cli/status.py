@@ -12,7 +12,7 @@ import crowdvoice
 from crowdvoice.cli.common import WorkspaceOption, app, console, printable
 from crowdvoice.core.wording import counted
 
-STAGES_NAMED = 8
+STAGES_NAMED, FILES_NAMED = 8, 10
 
 
 @app.command()
@@ -22,7 +22,8 @@ def status(
 ) -> None:
     """Show the rows, the last run, the checks, and each champion with its reason.
 
-    Exits with 1 if the last run failed or crashed, or if a scheduled one is overdue.
+    Exits with 1 if the last run failed or crashed, if a scheduled one is overdue, or if too
+    much of a file could not be read.
     """
     found = crowdvoice.status(workspace)
     if as_json:
@@ -37,6 +38,7 @@ def _print(found: dict[str, Any]) -> None:
     sections = {
         "Problems": (problem["text"] for problem in found["problems"]),
         "Rows": _rows(found["rows"]),
+        "Left out": (each["text"] for each in found["rows"]["files"][-FILES_NAMED:]),
         "Sources": map(_source, found["rows"]["sources"]),
         "Crawls": (crawl["text"] for crawl in found["crawls"]),
         "Last run": _last_run(found["last_run"]),
@@ -54,7 +56,9 @@ def _rows(rows: dict[str, Any]) -> Iterator[str]:
     counts = {name: rows[name] for name in ("prepared", "unchecked", "quarantined")}
     counts |= {f"rejected ({why})": count for why, count in rows["rejected"].items()}
     parts = ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
-    yield f"{rows['stored']:,} stored" + (f": {parts}" if parts else "")
+    unparsed = sum(len(lines) for each in rows["files"] for lines in each["rejected"].values())
+    total = f"{rows['stored'] + unparsed:,} {'read' if unparsed else 'stored'}"
+    yield total + (f": {parts}" if parts else "")
     for name, domain in rows["domains"].items():
         reviews, items = counted(domain["reviews"], "review"), counted(domain["items"], "item")
         yield f"{name}: {reviews} of {items}"

@@ -9,6 +9,8 @@ import crowdvoice
 from crowdvoice.cli.common import WorkspaceOption, app, console, printable
 from crowdvoice.core.wording import counted
 
+ROWS_LISTED = 20
+
 
 @app.command()
 def rollback(
@@ -32,9 +34,18 @@ def forget(
         str | None, typer.Option(metavar="NAME", help="As the source gives it, or an author_id.")
     ] = None,
     purge: Annotated[bool, typer.Option("--purge", help="Clear DVC's cache too.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
 ) -> None:
     """Remove a review or an author for good, and list what still holds the text."""
-    done = crowdvoice.forget(workspace, review=review, author=author, purge=purge)
+    done = crowdvoice.forget(workspace, review=review, author=author, purge=purge, dry_run=dry_run)
+    if dry_run:
+        console.print(f"This would remove {counted(done.rows, 'row')}. Nothing has been removed.")
+        for row in done.reviews[:ROWS_LISTED]:
+            day = f", {row['posted_at']:%Y-%m-%d}" if row["posted_at"] else ""
+            console.print(printable(f"  {row['review_id']}: {row['domain']} {row['item_id']}{day}"))
+        if done.rows > ROWS_LISTED:
+            console.print(f"  and {done.rows - ROWS_LISTED:,} more")
+        return
     removed = f"Removed {counted(done.rows, 'row')} from the store, the journal and the snapshot."
     console.print(removed if done.rows else "That was forgotten already.")
     if done.released:

@@ -4,7 +4,6 @@ A rewritten part keeps its stamp, and so its place, even with no rows left. Its 
 cache that it changed.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,27 +12,21 @@ import pyarrow.compute as pc
 
 from crowdvoice.core.files import count_rows, iter_parquet, write_parquet_batches
 from crowdvoice.core.hashing import hash_files
-from crowdvoice.core.store import PART_SCHEMA, part_stamp
+from crowdvoice.core.migration import migrate
+from crowdvoice.core.store import PART_SCHEMA, Store, part_stamp
 from crowdvoice.core.tombstones import MARKED_COLUMNS, Tombstones
 from crowdvoice.core.workspace import Workspace
 
 
 def erase(workspace: Workspace, tombstones: Tombstones) -> int:
     """Count the rows removed. Hold the workspace lock. After a kill, calling it again finishes."""
-    copies: dict[str, list[Path]] = defaultdict(list)
-    for folder in (workspace.journal_parts, workspace.raw):
-        for path in folder.glob("reviews/*.parquet"):
-            copies[part_stamp(path.stem)].append(path)
-    removed = 0
-    for paths in copies.values():
-        # An older version comes back with `dvc checkout`. Versions only ever lose rows.
-        kept = min(paths, key=count_rows) if len({p.name for p in paths}) > 1 else paths[0]
-        if count := _count_doomed(kept, tombstones):
-            kept = _rewrite(kept, workspace.journal_parts / "reviews", tombstones)
+    migrate(workspace)
+    store, removed = Store(workspace), 0
+    for part in store.parts().values():
+        if count := _count_doomed(part, tombstones):
+            _rewrite(part, workspace.journal_parts / "reviews", tombstones)
             removed += count
-        for path in paths:
-            if path.name != kept.name:
-                path.unlink()
+    store.drop_older_copies()
     return removed
 
 
@@ -46,10 +39,10 @@ def _count_doomed(part: Path, tombstones: Tombstones) -> int:
     return sum(pc.sum(tombstones.covers(batch), min_count=0).as_py() for batch in batches)
 
 
-def _rewrite(part: Path, folder: Path, tombstones: Tombstones) -> Path:
+def _rewrite(part: Path, folder: Path, tombstones: Tombstones) -> None:
     aside = folder / f".{part.stem}.tmp"
     write_parquet_batches(aside, _survivors(part, tombstones), PART_SCHEMA)
-    return aside.replace(folder / f"{part_stamp(part.stem)}-{hash_files([aside])}.parquet")
+    aside.replace(folder / f"{part_stamp(part.stem)}-{hash_files([aside])}.parquet")
 
 
 def _survivors(part: Path, tombstones: Tombstones) -> Iterator[pa.Table]:

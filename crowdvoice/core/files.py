@@ -121,6 +121,10 @@ def count_rows(path: Path) -> int:
     return int(pq.read_metadata(path).num_rows)
 
 
+def format_version(path: Path) -> int:
+    return int(pq.read_metadata(path).metadata[VERSION_KEY])
+
+
 def read_parquet(
     path: Path, columns: Sequence[str] | None = None, categories: Sequence[str] = ()
 ) -> pa.Table:

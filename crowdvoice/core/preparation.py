@@ -10,8 +10,11 @@ import pyarrow.compute as pc
 from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.hashing import hash_fraction, hash_text
 from crowdvoice.core.language import detect_language
+from crowdvoice.core.likeness import is_telling
+from crowdvoice.core.masking import mask_column
 from crowdvoice.core.progress import track
-from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, conform
+from crowdvoice.core.row_hashes import canonical, hash_rows
+from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, conform, is_off_scale
 from crowdvoice.core.text import SENTENCES_TYPE, analyse, normalise
 
 ANALYSED_SCHEMA = pa.schema(
@@ -20,11 +23,12 @@ ANALYSED_SCHEMA = pa.schema(
         ("text_hash", pa.string()),
         ("sentences", SENTENCES_TYPE),
         ("rejected_for", pa.string()),
+        ("writer", pa.string()),
     ]
 )
 PREPARED_SCHEMA = pa.schema(
     [
-        *(field for field in ANALYSED_SCHEMA if field.name != "rejected_for"),
+        *(field for field in ANALYSED_SCHEMA if field.name not in ("rejected_for", "writer")),
         ("duplicate_of", pa.string()),
     ]
 )
@@ -37,8 +41,19 @@ Split = Literal["train", "validation", "test"]
 VALIDATION_FROM, TEST_FROM = 0.7, 0.8
 
 
+def presentable(reviews: pa.Table) -> pa.Table:
+    """With personal data masked, and a review's title as its text if it has no other."""
+    title = mask_column(reviews["title"])
+    has_text = pc.fill_null(pc.match_substring_regex(reviews["text"], r"[^\pZ\pC]"), False)
+    text = pc.if_else(has_text, mask_column(reviews["text"]), pc.coalesce(title, reviews["text"]))
+    for name, column in (("title", title), ("text", text)):
+        reviews = reviews.set_column(reviews.column_names.index(name), name, column)
+    return reviews
+
+
 def analyse_reviews(reviews: pa.Table) -> pa.Table:
     """Add what depends on the one row: language, sentences, tokens, tags and the text's hash."""
+    writers, reviews = _writers(reviews), presentable(reviews)
     texts = [text or "" for text in reviews["text"].to_pylist()]
     languages, sentences, hashes = [], [], []
     for text, given in zip(texts, reviews["language"].to_pylist(), strict=True):
@@ -47,25 +62,35 @@ def analyse_reviews(reviews: pa.Table) -> pa.Table:
         languages.append(language)
         sentences.append(analyse(text, language))
         hashes.append(hash_text(normalise(text)))
-    rating = reviews["rating"]
-    off_scale = pc.or_(pc.less(rating, 0), pc.greater(rating, reviews["rating_max"]))
     columns = {
         **dict(zip(reviews.column_names, reviews.columns, strict=True)),
         # A stray 55 of 5 would spoil every mean; the store keeps the value as it came.
-        "rating": pc.if_else(pc.fill_null(off_scale, False), None, rating),
+        "rating": pc.if_else(is_off_scale(reviews), None, reviews["rating"]),
         "language": pa.array(languages, pa.string()),
         "text_hash": pa.array(hashes, pa.string()),
         "sentences": pa.array(sentences, SENTENCES_TYPE),
         "rejected_for": pa.array([None if s else "empty_text" for s in sentences], pa.string()),
+        "writer": writers,
     }
     return conform(pa.table(columns), ANALYSED_SCHEMA)
 
 
+def _writers(reviews: pa.Table) -> pa.ChunkedArray:
+    """What stands for the person: the author, or else words that two people would not both write.
+
+    It differs with the rating. Null for a short review with no author, since any number of
+    people say "Good" in one day.
+    """
+    author = reviews["author_id"]
+    writer = hash_rows([pc.coalesce(author, canonical(reviews["title"])), reviews["rating"]])
+    return pc.if_else(pc.or_(pc.is_valid(author), is_telling(reviews)), writer, None)
+
+
 def find_duplicates(reviews: pd.DataFrame) -> "pd.Series[str]":
-    """For each row, the id of the earliest row with its item, author, day and text; else null."""
-    repeated = reviews[reviews["text_hash"].duplicated(keep=False)]
+    """For each row, the id of the earliest row with its item, writer, day and text; else null."""
+    repeated = reviews[reviews["text_hash"].duplicated(keep=False) & reviews["writer"].notna()]
     ordered = in_reading_order(repeated).assign(day=lambda rows: rows["posted_at"].dt.floor("D"))
-    same = ordered.groupby([*ITEM_KEY, "author_id", "day", "text_hash"], dropna=False, sort=False)
+    same = ordered.groupby([*ITEM_KEY, "writer", "day", "text_hash"], dropna=False, sort=False)
     earliest = same["review_id"].transform("first")
     return earliest.where(earliest != ordered["review_id"]).reindex(reviews.index)
 
@@ -88,7 +113,7 @@ def prepare_reviews(reviews: pd.DataFrame) -> pd.DataFrame:
         pa.concat_tables(analyse_reviews(table[s : s + ROWS_A_GROUP]) for s in starts)
     )
     kept = analysed[analysed["rejected_for"].isna()].reset_index(drop=True)
-    return kept.drop(columns="rejected_for").assign(duplicate_of=find_duplicates(kept))
+    return kept.assign(duplicate_of=find_duplicates(kept))[PREPARED_SCHEMA.names]
 
 
 def split_of(reviews: pd.DataFrame, unit: Unit) -> "pd.Series[str]":

@@ -1,10 +1,11 @@
 """The Arrow schemas of reviews and items, and the format version of everything stored."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DEFAULT_DOMAIN = "default"
 # One id in two domains is two items.
 ITEM_KEY = ["domain", "item_id"]
@@ -41,6 +42,7 @@ DRAFT_SCHEMA = pa.schema(
         *(field for field in REVIEW_SCHEMA if field.name not in {"author_id", "collected_at"}),
         ("author", pa.string()),
         ("recommended", pa.bool_()),
+        ("line", pa.int64()),  # of its file, or its row where the format has no lines
     ]
 )
 
@@ -65,6 +67,11 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
         for field in schema
     ]
     return pa.table(columns, schema=schema)
+
+
+def is_off_scale(reviews: pa.Table) -> pa.ChunkedArray:
+    rating = reviews["rating"]
+    return pc.or_(pc.less(rating, 0), pc.greater(rating, reviews["rating_max"])).fill_null(False)
 
 
 def require_known_format(version: int, what: object) -> None:

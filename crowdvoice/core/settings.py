@@ -8,10 +8,10 @@ from crowdvoice.core.section import Section
 
 
 class CheckSettings(Section):
-    """A batch past one of these limits is quarantined."""
+    """Broken data is quarantined. A shift in language, length or rating is only notified."""
 
     max_empty_text: float = Field(0.5, ge=0, le=1)
-    """Share of rows with no text."""
+    """Share of rows with no text, of those that should have one."""
     max_off_scale: float = Field(0.05, ge=0, le=1)
     """Share of ratings below 0 or above their scale."""
     max_repeated_text: float = Field(0.5, ge=0, le=1)
@@ -20,6 +20,8 @@ class CheckSettings(Section):
     """Fewer copies of a text than this never fail a batch, however small it is."""
     max_field_loss: float = Field(0.9, ge=0, le=1)
     """Of the rows that would have had a field such as the date, the share that now lack it."""
+    max_rejected: float = Field(0.02, ge=0, le=1)
+    """Share of a file's rows, ratings or dates that cannot be read. More is a problem."""
     max_language_shift: float = Field(0.5, ge=0, le=1)
     """Share of the texts that moved to another language."""
     max_length_ratio: float = Field(4.0, ge=1)
@@ -27,7 +29,7 @@ class CheckSettings(Section):
     max_rating_shift: float = Field(0.3, ge=0, le=1)
     """How far the mean rating moved, as a share of its scale."""
     min_rows: int = Field(30, ge=1)
-    """Those four compare at least this many of a feed's newest rows with as many before."""
+    """A shift or a lost field needs this many of a feed's newest rows, and as many before."""
     max_quiet_days: float = Field(14.0, gt=0)
     """A source or inbox with nothing new for longer has dried up. That is only a warning."""
 

@@ -5,6 +5,7 @@ data/raw, which DVC versions, and back.
 """
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,17 +13,24 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from crowdvoice.core.files import read_json, read_parquet, replacing, write_parquet
+from crowdvoice.core.files import (
+    count_rows,
+    format_version,
+    read_json,
+    read_parquet,
+    replacing,
+    write_parquet,
+)
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.items import merged_items
 from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.workspace import Workspace
 
-Kind = Literal["reviews", "items"]
-KINDS: tuple[Kind, ...] = ("reviews", "items")
+Kind = Literal["reviews", "items", "imports"]
+KINDS: tuple[Kind, ...] = ("reviews", "items", "imports")
 
 # `content_hash` tells a revised review from a known one without reading its text.
-PART_SCHEMA = pa.schema([*REVIEW_SCHEMA, ("content_hash", pa.string())])
+PART_SCHEMA = pa.schema([*REVIEW_SCHEMA, ("content_hash", pa.string()), ("line", pa.int64())])
 TIME_FORMAT = "%Y%m%dT%H%M%S%f"
 
 
@@ -40,6 +48,19 @@ class Store:
         path = self.workspace.checks / "batches.json"
         batches = read_json(path)["batches"] if path.exists() else []
         return {part_stamp(batch["part"]) for batch in batches if not batch["passed"]}
+
+    def drop_older_copies(self) -> None:
+        """`dvc checkout` brings back a part as it was: with more rows, or in an older format."""
+        copies: dict[str, list[Path]] = defaultdict(list)
+        for folder in (self.workspace.journal_parts, self.workspace.raw):
+            for name, path in _list(folder, "reviews").items():
+                copies[part_stamp(name)].append(path)
+        for paths in copies.values():
+            if len({path.name for path in paths}) > 1:
+                kept = min(paths, key=lambda path: (count_rows(path), -format_version(path)))
+                for path in paths:
+                    if path.name != kept.name:
+                        path.unlink()
 
     def new_part(self, kind: Kind, content_hash: str) -> Path:
         """The journal path for a new part: after all others, even if the clock went back."""
@@ -91,11 +112,6 @@ class Store:
 def part_stamp(name: str) -> str:
     """The half of a part's name that is its time of arrival, and outlasts a removal of rows."""
     return name.split("-")[0]
-
-
-def part_content_hash(name: str) -> str:
-    """The half of a part's name that is the same in any workspace given the same rows."""
-    return name.split("-")[1]
 
 
 def _list(folder: Path, kind: Kind) -> dict[str, Path]:

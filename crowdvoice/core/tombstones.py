@@ -8,12 +8,11 @@ import pyarrow.compute as pc
 from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.hashing import HASH_BYTES
+from crowdvoice.core.identities import given_ids, words_hashes
+from crowdvoice.core.likeness import TELLING_TEXT_LENGTH, is_opaque
 from crowdvoice.core.row_hashes import canonical, hash_rows, pseudonyms
 from crowdvoice.core.workspace import Workspace
 
-# Two rows that share a text this long are one review, or come from one source.
-TELLING_TEXT_LENGTH = 40
 MARKED_COLUMNS = [
     *("review_id", "source", "domain", "item_id", "author_id", "posted_at"),
     *("text", "content_hash"),
@@ -68,6 +67,34 @@ class Tombstones(BaseModel):
             covered = pc.or_(covered, pc.is_in(marks, pa.array(self.reviews)))
         return covered
 
+    def covers_offered(self, batch: pa.Table, salt: str) -> pa.ChunkedArray:
+        """Also by the marks of format 1, when any name had an id, and made ids hashed the name."""
+        item = pc.if_else(batch["item_given"], batch["item_id"], None)
+        made = hash_rows(
+            [batch["domain"], item, batch["author"], batch["posted_at"], batch["words_hash"]]
+        )
+        former = batch.drop_columns(["review_id", "author_id"])
+        former = former.append_column(
+            "review_id", pc.if_else(batch["id_given"], batch["review_id"], made)
+        )
+        former = former.append_column("author_id", pseudonyms(batch["author"], salt))
+        *_, renamed, in_place = (
+            pc.is_in(x, pa.array(self.reviews, pa.string())) for x in review_marks(former)
+        )
+        return pc.or_(
+            self.covers(batch), pc.and_(batch["author"].is_valid(), pc.or_(renamed, in_place))
+        )
+
+    def bury(self, rows: pa.Table) -> None:
+        """Its place marks a review only under an id that no other export has."""
+        *marks, in_place = review_marks(rows)
+        marks.append(
+            in_place.filter(pa.array(map(is_opaque, given_ids(rows).to_pylist()), pa.bool_()))
+        )
+        self.reviews = sorted(
+            {*self.reviews, *(x for each in marks for x in each.drop_null().to_pylist())}
+        )
+
 
 def predates_forgetting(workspace: Workspace, card: Path) -> bool:
     """Whether the results that a JSON file describes may quote a forgotten review."""
@@ -76,36 +103,19 @@ def predates_forgetting(workspace: Workspace, card: Path) -> bool:
 
 
 def review_marks(rows: pa.Table) -> list[pa.ChunkedArray]:
-    """Three ways to know a review again, null where one does not apply.
+    """Ways to know a review again, null where one does not apply.
 
     An id alone is none, since two exports may both number their rows from 1.
     """
-    ids, author, posted = _given_ids(rows), rows["author_id"], rows["posted_at"]
-    words = pc.utf8_slice_codeunits(rows["content_hash"], 0, 2 * HASH_BYTES)
+    ids, author, posted = given_ids(rows), rows["author_id"], rows["posted_at"]
+    words, item = words_hashes(rows), [rows["domain"], rows["item_id"]]
     is_long = pc.greater_equal(pc.utf8_length(rows["text"]), TELLING_TEXT_LENGTH)
     is_telling = pc.or_kleene(is_long, pc.and_(author.is_valid(), posted.is_valid()))
-    in_place = hash_rows([ids, rows["domain"], rows["item_id"], author, posted])
+    unchanged = hash_rows([pc.coalesce(author, ids), *item, posted, words])
     edited = pc.if_else(author.is_valid(), hash_rows([ids, rows["domain"], author]), None)
     renamed = pc.if_else(is_telling, hash_rows([words, author, posted]), None)
-    return [in_place, edited, renamed]
+    return [unchanged, edited, renamed, hash_rows([ids, *item, author, posted])]
 
 
 def _paths(workspace: Workspace) -> list[Path]:
     return [workspace.tombstones, workspace.local / workspace.tombstones.name]
-
-
-def _given_ids(rows: pa.Table) -> pa.ChunkedArray:
-    """Without the prefix that the store gives an id that clashes."""
-    ids = rows["review_id"]
-    if not pc.any(pc.match_substring(ids, ":")).as_py():
-        return ids
-    columns = ["review_id", "source", "domain", "item_id"]
-    rows_ids = zip(*(rows[name].to_pylist() for name in columns), strict=True)
-    return pa.chunked_array([[_given_id(*each) for each in rows_ids]], pa.string())
-
-
-def _given_id(stored: str, source: str, domain: str, item: str) -> str:
-    particular = stored.removeprefix(f"{source}:{domain}:{item}:")
-    if particular == stored:
-        return stored.removeprefix(f"{source}:")
-    return re.sub(r"@\d+$", "", particular)

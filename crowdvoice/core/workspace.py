@@ -2,14 +2,13 @@
 
 import math
 import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import read_json, write_text
+from crowdvoice.core.files import read_json
 from crowdvoice.core.locking import locked
 
 PathLike = str | os.PathLike[str]
@@ -160,12 +159,19 @@ class Workspace:
             self.report.parent,
         ]
 
-    def salt(self) -> str:
-        """The salt of this workspace's author ids, made on first use."""
-        path = self.journal / "salt"
-        if not path.exists():
-            write_text(path, secrets.token_hex(16) + "\n")
-        return path.read_text().strip()
+    @property
+    def salt_file(self) -> Path:
+        return self.local / "salt"
+
+    @property
+    def salt_hash(self) -> Path:
+        """In git, so that a clone knows that there is a salt, and whether it has the right one."""
+        return self.journal / "salt.sha256"
+
+    @property
+    def withheld(self) -> Path:
+        """The personal columns that were taken out of parts of format 1."""
+        return self.local / "withheld"
 
     @contextmanager
     def lock(self, is_patient: bool = False) -> Iterator[None]:

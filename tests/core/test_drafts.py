@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdvoice.core.authors import COMMON_PLACEHOLDERS
 from crowdvoice.core.drafts import Completer
 from crowdvoice.core.schema import DRAFT_SCHEMA
 
@@ -43,7 +44,25 @@ def test_defaults_and_placeholder_dates():
 
 def test_ids_and_pseudonyms_never_change_between_releases():
     [row] = complete([{"text": "Fine", "author": "u1"}])
-    assert (row["review_id"], row["author_id"]) == ("7a286f49065e6508e939", "3deef9be1eb55e6be481")
+    assert (row["review_id"], row["author_id"]) == ("9cff51f7a30bb3b4bd37", "3deef9be1eb55e6be481")
+
+
+def test_a_made_id_cannot_confirm_a_guessed_name():
+    ids = {complete([{"text": "Fine", "author": name}])[0]["review_id"] for name in ("u1", None)}
+    assert len(ids) == 1
+
+
+@pytest.mark.parametrize(
+    "name",
+    [*COMMON_PLACEHOLDERS[::3], "Ein Google-Nutzer", "Amazon カスタマー", "j***n", "deleted user"],
+)
+def test_a_placeholder_is_no_author(name):
+    assert complete([{"text": "Fine", "author": name}])[0]["author_id"] is None
+
+
+@pytest.mark.parametrize("name", ["Anna", "A. User-Smith", "Amazon Annie", "Nan", "李明", "😀"])
+def test_a_name_is_one(name):
+    assert complete([{"text": "Fine", "author": name}])[0]["author_id"]
 
 
 DRAFTS = st.lists(

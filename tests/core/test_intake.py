@@ -34,6 +34,11 @@ def add(store, name, *batches):
     return receipt
 
 
+def quarantine(store):
+    verdicts = [{"part": name, "passed": False} for name in store.parts()]
+    write_json(store.workspace.checks / "batches.json", {"batches": verdicts})
+
+
 def stored_ids(store):
     return [
         n for path in store.parts().values() for n in read_parquet(path)["review_id"].to_pylist()
@@ -52,39 +57,57 @@ def test_a_row_exported_twice_is_stored_once_however_far_apart(store):
     assert add(store, "may", [row, row], [row]) == Receipt(read=3, added=1, known=2)
 
 
+SITE_ID = "R3KX9QW2M4TZ7A"
+EDITED = LONG.replace("sources", "sauces")
+U1, LAMP = {"author": "u1"}, {"item_id": "lamp"}
+
+
 @pytest.mark.parametrize(
-    ("first", "second", "name", "review_id"),
+    ("first", "second", "is_revised"),
     [
-        ({}, {}, "may", "1"),
-        ({"item_id": "lamp"}, {"item_id": "lamp"}, "june", "1"),
-        ({"author": "u1"}, {"author": "u1"}, "june", "1"),
-        ({}, {}, "june", "june:1"),
-        ({"item_id": "lamp"}, {"item_id": "mug"}, "may", "may:1"),
-        ({"domain": "books"}, {"domain": "music"}, "may", "may:1"),
-        ({"item_id": "a", "author": "u1"}, {"item_id": "a", "author": "u2"}, "june", "june:1"),
-        ({"item_id": "a", "posted_at": MAY}, {"item_id": "a", "posted_at": JUNE}, "june", "june:1"),
+        ({}, {}, False),
+        (LAMP, LAMP, False),
+        (U1, U1, False),
+        ({"posted_at": MAY}, {"posted_at": MAY}, False),
+        ({"author": "Amazon Customer", "posted_at": MAY},) * 2 + (False,),
+        ({"review_id": SITE_ID},) * 2 + (False,),
+        ({"text": "Good"}, {"text": "Good value"}, False),
+        ({"text": LONG, **U1}, {"text": EDITED, "author": "u2"}, False),
+        ({"text": LONG, **LAMP}, {"text": LONG, "item_id": "mug"}, False),
+        ({"text": LONG, "domain": "books"}, {"text": LONG, "domain": "music"}, False),
+        ({"posted_at": MAY, **U1},) * 2 + (True,),
+        ({"review_id": SITE_ID, **U1},) * 2 + (True,),
+        ({"text": LONG}, {"text": EDITED}, True),
+        ({"text": LONG, "posted_at": MAY}, {"text": f"{LONG} It broke.", "posted_at": JUNE}, True),
+        ({"text": "Good", "rating": 5}, {"text": "Good", "rating": 1}, True),
+        ({"text": LONG}, {"text": LONG, "posted_at": MAY}, True),
     ],
 )
-def test_a_taken_id_revises_its_review_or_is_prefixed(store, first, second, name, review_id):
-    add(store, "may", [{"review_id": "1", "text": "Old", **first}])
+@pytest.mark.parametrize("name", ["may", "june"])
+def test_a_taken_id_revises_only_what_is_surely_its_review(store, first, second, name, is_revised):
+    earlier = {"review_id": "1", "text": "Old", **first}
+    add(store, "may", [earlier])
     rows = [{"review_id": "1", "text": "New", **second}]
-    receipt = add(store, name, rows)
-    assert stored_ids(store) == ["1", review_id]
-    assert (receipt.revised, receipt.added) == ((1, 0) if review_id == "1" else (0, 1))
+    receipt, given = add(store, name, rows), earlier["review_id"]
+    assert stored_ids(store) == [given, given if is_revised else f"{name}:{given}"]
+    assert (receipt.revised, receipt.added) == (is_revised, not is_revised)
     assert add(store, name, rows).known == 1
 
 
-def test_a_shared_review_shows_that_two_files_are_one_source(store):
-    shared = {"review_id": "1", "text": LONG}
-    add(store, "may", [shared, {"review_id": "2", "text": "Old"}])
-    receipt = add(store, "june", [{"review_id": "2", "text": "New"}, shared])
-    assert receipt == Receipt(read=2, revised=1, known=1)
+def test_an_edit_may_go_back_but_an_old_export_does_not_undo_it(store):
+    def rated(name, rating, **more):
+        return add(store, name, [{"review_id": "1", "text": LONG, "rating": rating, **more}])
+
+    assert [rated(*each).revised for each in [("a", 5), ("b", 1), ("a", 5)]] == [0, 1, 0]
+    assert [rated(*each).revised for each in [("c", 5), ("c", 1), ("c", 5)]] == [1, 1, 1]
+    assert [rated("d", 2, posted_at=JUNE).revised, rated("e", 3, posted_at=MAY).known] == [1, 1]
 
 
-def test_an_old_export_does_not_undo_a_revision(store):
-    for text in ("Old", "New", "Old"):
-        receipt = add(store, "may", [{"review_id": "1", "text": text}])
-    assert receipt.known == 1
+def test_a_quarantined_review_keeps_its_id_from_another(store):
+    add(store, "may", [{"review_id": "1", "text": "Old"}])
+    quarantine(store)
+    add(store, "june", [{"review_id": "1", "text": "New"}])
+    assert stored_ids(store) == ["1", "june:1"]
 
 
 def test_discarded_rows_are_neither_stored_nor_known(store):
@@ -98,8 +121,7 @@ def test_discarded_rows_are_neither_stored_nor_known(store):
 def test_a_corrected_file_brings_in_the_rows_of_a_quarantined_one(store):
     bad = [{"text": "Fine"}, {"text": ""}]
     add(store, "may", bad)
-    verdicts = [{"part": name, "passed": False} for name in store.parts()]
-    write_json(store.workspace.checks / "batches.json", {"batches": verdicts})
+    quarantine(store)
     assert add(store, "may", bad).added == 0
     assert add(store, "may", bad[:1]).added == 1
 
@@ -114,7 +136,9 @@ def test_the_index_finds_what_a_scan_finds_in_the_same_order(steps):
         sources = [str(len(rows) + n) for n in range(len(added))]
         rows += zip(added, sources, strict=True)
         index = index.including(
-            pa.table({"review_id": pa.array(added, pa.string()), "source": sources})
+            pa.table({"review_id": pa.array(added, pa.string()), "source": sources}).append_column(
+                "content_hash", pa.repeat("words", len(added))
+            )
         )
         found = index.find(pa.chunked_array([wanted], pa.string())).to_pylist()
         assert [(row["review_id"], row["source"]) for row in found] == [

@@ -1,3 +1,5 @@
+import pytest
+
 from crowdvoice.core.preparation import split_of
 from tests.support import make_reviews, prepared
 
@@ -13,6 +15,22 @@ def test_only_the_same_item_author_day_and_text_make_a_duplicate():
     }
     rows = prepared([{"review_id": name, **base, **change} for name, change in changes.items()])
     assert rows.set_index("review_id")["duplicate_of"].dropna().to_dict() == {"later": "first"}
+
+
+@pytest.mark.parametrize("author", [None, "Amazon Customer"])
+def test_with_no_author_only_a_long_text_is_a_duplicate(author):
+    long = "The lid came off in the second week, and the shop would not take it back."
+    said = [("Good", 5), ("Good", 5), ("good 👎", 2), (long, 1), (long, 1)]
+    base = {"item_id": "a", "author": author, "date": "2024-01-01"}
+    rows = prepared([{**base, "text": text, "rating": rating} for text, rating in said])
+    assert list(rows["duplicate_of"].notna()) == [False, False, False, False, True]
+
+
+def test_a_review_with_only_a_title_is_kept_with_its_rating():
+    rows = prepared(
+        {"title": ["Broke at once", "Fine", None], "text": [" ", "Ok", ""], "rating": 1}
+    )
+    assert rows[["text", "rating"]].to_numpy().tolist() == [["Broke at once", 1], ["Ok", 1]]
 
 
 def test_no_row_changes_side_and_copies_stay_together():

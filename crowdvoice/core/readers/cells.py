@@ -4,14 +4,14 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import reduce
-from itertools import islice
 from typing import Any, TypeVar
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.readers import limits
-from crowdvoice.core.readers.spool import Spool
+from crowdvoice.core.readers.spool import Lines, Spool
 
 Row = TypeVar("Row")
 EMPTY = pa.scalar("")
@@ -67,9 +67,18 @@ def map_distinct(cells: pa.Array, parse: Callable[[str], Any], kind: pa.DataType
     return parsed.take(pc.index_in(cells, distinct))
 
 
-def in_batches(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, limits.BATCH_ROWS)):
+def in_batches(
+    rows: Iterable[Row], cells_of: Callable[[Row], Iterable[str | None]]
+) -> Iterator[list[Row]]:
+    """Bounded in size too, since a wrapper's one long value may be repeated in each of its rows."""
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += sum(map(len, filter(None, cells_of(row))))
+        if len(batch) >= limits.BATCH_ROWS or size >= 4 * limits.BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch
 
 
@@ -78,7 +87,7 @@ def grid(rows: Sequence[Sequence[str]], names: Sequence[str]) -> pa.Table:
     return pa.table({name: text_array([row[n] for row in rows]) for n, name in enumerate(names)})
 
 
-def add_grid(spool: Spool, table: pa.Table, header: Sequence[str]) -> None:
+def add_grid(spool: Spool, table: pa.Table, header: Sequence[str], lines: Lines) -> None:
     """Spool a sheet's rows, but not the empty ones nor the header again, as joined files have."""
     is_empty = _all(table, lambda _, cells: is_blank(cells))
     keep = pc.invert(is_empty)
@@ -86,17 +95,20 @@ def add_grid(spool: Spool, table: pa.Table, header: Sequence[str]) -> None:
         # It may carry its file's byte-order mark.
         is_header = _all(table, lambda n, cells: pc.equal(pc.utf8_ltrim(cells, BOM), header[n]))
         keep = pc.and_not(keep, is_header)
-    spool.add(table if pc.all(keep).as_py() else table.filter(keep))
+    spool.add(table if pc.all(keep).as_py() else table.filter(keep), lines[np.asarray(keep)])
 
 
-def add_records(spool: Spool, records: Iterable[Mapping[str, Any]]) -> None:
-    """Spool objects whose keys may differ. A nested object's keys become "outer.inner"."""
-    for batch in in_batches(_flatten(record, spool.lists) for record in records):
+def add_records(spool: Spool, records: Iterable[tuple[int, Mapping[str, Any]]]) -> None:
+    """Spool objects, each with its line. A nested object's keys become "outer.inner"."""
+    flat = ((line, _flatten(record, spool.lists)) for line, record in records)
+    for numbered in in_batches(flat, lambda each: each[1].values()):
+        lines, batch = zip(*numbered, strict=True)
         names = dict.fromkeys(name for record in batch for name in record) or {"text": None}
         spool.check_width(len(names))
         columns = [text_array([record.get(name) for record in batch]) for name in names]
         safe_names = text_array(list(names)).to_pylist()
-        spool.add(pa.table([with_line_feeds(cells) for cells in columns], safe_names))
+        table = pa.table([with_line_feeds(cells) for cells in columns], safe_names)
+        spool.add(table, np.array(lines) if spool.unit == "line" else None)
 
 
 def _flatten(record: Mapping[str, Any], lists: set[str], prefix: str = "") -> dict[str, str | None]:

@@ -1,5 +1,7 @@
 """Reads Parquet files and DataFrames, whose columns already have types."""
 
+from itertools import accumulate
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,6 +12,7 @@ from crowdvoice.core.files import VERSION_KEY
 from crowdvoice.core.readers import limits
 from crowdvoice.core.readers.cells import text_array, to_text, with_line_feeds
 from crowdvoice.core.readers.headers import column_names
+from crowdvoice.core.readers.parquet_sizes import unpacked_sizes
 from crowdvoice.core.readers.sources import Source
 from crowdvoice.core.readers.spool import Spool
 from crowdvoice.core.schema import require_known_format
@@ -20,6 +23,8 @@ def read_parquet_file(source: Source, spool: Spool) -> None:
         with source.binary() as stream, pq.ParquetFile(stream, pre_buffer=False) as file:
             version = (file.metadata.metadata or {}).get(VERSION_KEY, 0)
             require_known_format(int(version), source.name)
+            for size in accumulate(unpacked_sizes(stream, file.metadata)):
+                spool.check_size(size)
             for batch in file.iter_batches(limits.BATCH_ROWS):
                 _add_table(spool, pa.table(batch))
     except (pa.ArrowException, OSError) as error:

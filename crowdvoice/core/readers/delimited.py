@@ -22,7 +22,7 @@ from crowdvoice.core.readers.dialects import Dialect, find_dialect
 from crowdvoice.core.readers.headers import column_names
 from crowdvoice.core.readers.options import ReadOptions
 from crowdvoice.core.readers.sources import Source
-from crowdvoice.core.readers.spool import Spool
+from crowdvoice.core.readers.spool import Lines, Spool
 
 # Small enough that Python reuses its memory.
 PIECE_CHARACTERS = 32_000
@@ -36,6 +36,10 @@ def read_delimited(source: Source, options: ReadOptions, spool: Spool, head: str
     if dialect is None:
         return
     spool.check_width(len(dialect.header))
+    spool.unit, spool.above = (
+        "line",
+        dict(zip(column_names(dialect.header), dialect.above, strict=False)),
+    )
     if dialect.first_line > 1:
         spool.notes.append(f"The header is on line {dialect.first_line}; what is above is not read")
     with source.text(options.encoding) as stream:
@@ -62,10 +66,23 @@ class _Body:
         for _ in range(self._dialect.last_line):
             self._read_line()
         while block := self._next_block(stream):
-            table = self._parse_whole(block)
-            if table is None:
-                table = grid(list(self._parse_by_line(block)), self._names)
-            add_grid(self._spool, table, self._dialect.header)
+            table, lines = self._parse_whole(block), self._row_lines(block)
+            if table is not None and len(table) == len(lines):
+                self._line += _count(block, "\n")
+            else:
+                numbered = [(self._line, row) for row in self._parse_by_line(block)]
+                table = grid([row for _, row in numbered], self._names)
+                lines = np.array([line for line, _ in numbered], np.int64)
+            add_grid(self._spool, table, self._dialect.header, lines)
+
+    def _row_lines(self, block: pa.Buffer) -> Lines:
+        """Where the rows of a well-formed block start. Arrow passes over empty lines."""
+        ends = _positions(block, "\n")
+        starts = np.concatenate([[0], ends + 1])
+        is_start = starts < np.append(ends, len(block))
+        if self._dialect.quoted:
+            is_start &= np.searchsorted(_positions(block, '"'), starts) % 2 == 0
+        return self._line + np.flatnonzero(is_start)
 
     def _next_block(self, stream: IO[str]) -> pa.Buffer:
         block, quotes = pa.BufferOutputStream(), 0
@@ -90,7 +107,7 @@ class _Body:
         if dialect.spaced or (dialect.quoted and not _is_well_quoted(block, dialect.delimiter)):
             return None
         try:
-            table = pyarrow.csv.read_csv(
+            return pyarrow.csv.read_csv(
                 pa.BufferReader(block),
                 pyarrow.csv.ReadOptions(
                     column_names=self._names, block_size=len(block) + 1, use_threads=False
@@ -106,8 +123,6 @@ class _Body:
             )
         except pa.ArrowInvalid:
             return None
-        self._line += _count(block, "\n")
-        return table
 
     def _parse_by_line(self, block: pa.Buffer) -> Iterator[list[str]]:
         waiting = deque(io.StringIO(str(block, "utf-8")))

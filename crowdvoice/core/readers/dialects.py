@@ -17,6 +17,7 @@ NO_DELIMITER = "\x1f"
 @dataclass(frozen=True)
 class Dialect:
     header: list[str]
+    above: list[str]
     first_line: int
     last_line: int
     delimiter: str
@@ -51,6 +52,7 @@ def _try_delimiter(
     header = rows[index]
     dialect = Dialect(
         header=header,
+        above=rows[index - 1] if index else [],
         first_line=ends[index] + 1,
         last_line=ends[index + 1],
         delimiter=delimiter if len(header) > 1 else NO_DELIMITER,

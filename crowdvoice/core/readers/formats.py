@@ -19,22 +19,25 @@ HEAD_CHARACTERS = 100_000
 
 
 @contextmanager
-def new_spool(name: str) -> Iterator[Spool]:
+def new_spool(name: str, file_bytes: int | None = None) -> Iterator[Spool]:
     with tempfile.TemporaryFile() as scratch:
-        yield Spool(name, scratch)
+        yield Spool(name, scratch, file_bytes)
 
 
 def spool_tables(source: Source, options: ReadOptions) -> Iterator[Spool]:
     """One spool for a file, or for each sheet of reviews. Each lasts until the next is asked."""
     sheets, others = open_sheets(source, options) if source.suffix in WORKBOOKS else ({}, [])
-    for name, rows in sheets.items():
-        with new_spool(f"{source.name} [{name}]" if len(sheets) > 1 else source.name) as spool:
+    size = source.path.stat().st_size
+    for name, sheet in sheets.items():
+        with new_spool(
+            f"{source.name} [{name}]" if len(sheets) > 1 else source.name, size
+        ) as spool:
             if others:
                 spool.notes.append(f"Sheets with no text column are not read: {', '.join(others)}")
-            read_sheet(rows, spool)
+            read_sheet(sheet, spool)
             yield spool
     if not sheets:
-        with new_spool(source.name) as spool:
+        with new_spool(source.name, size) as spool:
             _read_file(source, options, spool)
             yield spool
 
@@ -54,7 +57,8 @@ def _read_file(source: Source, options: ReadOptions, spool: Spool) -> None:
     elif _has_header(head, options):
         read_delimited(source, options, spool, head)
     else:
-        add_records(spool, ({"text": line} for _, line in source.lines(options.encoding)))
+        spool.unit = "line"
+        add_records(spool, ((n, {"text": line}) for n, line in source.lines(options.encoding)))
 
 
 def _has_header(head: str, options: ReadOptions) -> bool:

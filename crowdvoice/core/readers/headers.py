@@ -60,12 +60,6 @@ WORK_NAMES = {
 }
 KNOWN_KEYS = {name for names in (FIELD_NAMES | WORK_NAMES).values() for name in names}
 
-PERSONAL = re.compile(
-    r"(author|reviewer|user|customer|profile|member|buyer|guest|client|commenter|poster|respondent"
-    r"|passenger|person|contact|owner|writer).*(name|handle|login|url|link)"
-    r"|(first|last|full|nick|sur|given|family|display|screen|your|real)name"
-    r"|nameof(the)?(author|reviewer|user|customer|guest)|email|昵称|姓名|用户名|邮箱"
-)
 REMARK = re.compile(r"(?<=.)[(\[].*[)\]]|(?<=.)(out\W*of\W*|/\s*)\d+\s*$")
 
 
@@ -74,10 +68,6 @@ def key(name: str) -> str:
     plain = unicodedata.normalize("NFKC", name).casefold().strip()
     # A NUL stays: a name full of them was decoded wrongly, and must match nothing.
     return re.sub(r"[^\w\0]|_", "", REMARK.sub("", plain))
-
-
-def names_a_person(column: str) -> bool:
-    return key(column) in FIELD_NAMES["author"] or PERSONAL.search(key(column)) is not None
 
 
 def candidates(field: str, columns: Iterable[str]) -> list[str]:

@@ -34,6 +34,7 @@ def _read(source: Source, options: ReadOptions, spool: Spool, head: str) -> None
     is_array = start.startswith("[")
     unwrapper = Unwrapper(spool, options.mapping)
     if has_lines and not is_array and start != "{\n":
+        spool.unit = "line"
         add_records(spool, unwrapper.reviews(_line_values(source, options, spool), whole=False))
         return
     with source.text(options.encoding) as stream:

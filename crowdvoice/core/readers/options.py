@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from crowdvoice.core.errors import UserError, suggest
@@ -21,7 +21,10 @@ class MissingColumnError(UserError):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The reading flags. `mapping` goes from field to column; an empty column means none."""
+    """The reading flags. `mapping` goes from field to column; an empty column means none.
+
+    `keep` names the columns that go into `extra` even if they look personal.
+    """
 
     domain: str | None = None
     item: str | None = None
@@ -29,6 +32,7 @@ class ReadOptions:
     rating_max: float | None = None
     encoding: str | None = None
     date_order: str | None = None
+    keep: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         for name in self.mapping:

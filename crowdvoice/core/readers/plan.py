@@ -28,6 +28,8 @@ class Plan:
     layout: Layout
     columns: dict[str, str] = field(default_factory=dict)
     parsed: dict[str, Parsed] = field(default_factory=dict)
+    # For a field that got no column: the one that is named for it, but holds something else.
+    refused: dict[str, str] = field(default_factory=dict)
 
 
 def make_plan(spool: Spool, options: ReadOptions) -> Plan:
@@ -146,21 +148,22 @@ def _flag_value(column: str) -> str:
 def _recognise(name: str, spool: Spool, plan: Plan, options: ReadOptions) -> None:
     """Give the field the first free column whose name and content suit it."""
     free = [column for column in spool.columns if column not in plan.columns.values()]
-    doubts = []
+    doubts = {}
     for column in candidates(name, free):
         if name == "review_id" and not _identifies_rows(spool, column, plan):
-            doubts.append(f"{column!r} is not taken for review_id, as different reviews share one")
+            doubts[column] = "different reviews share one"
             continue
         if name in TYPED_FIELDS:
             parsed = parse_column(name, column, spool, options)
             if not _suits(name, parsed):
-                example = parsed.first_failure
-                doubts.append(f"{column!r} is not taken for {name}, as it holds {example!r}")
+                doubts[column] = f"it holds {parsed.first_failure!r}"
                 continue
             plan.parsed[name] = parsed
         plan.columns[name] = column
         return
-    spool.notes += doubts
+    spool.notes += [f"{x!r} is not taken for {name}, as {why}" for x, why in doubts.items()]
+    if doubts:
+        plan.refused[name] = next(iter(doubts))
 
 
 def _identifies_rows(spool: Spool, column: str, plan: Plan) -> bool:

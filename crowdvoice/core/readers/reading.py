@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,17 +15,20 @@ from crowdvoice.core.readers.cells import EMPTY, NO_TEXT, trimmed
 from crowdvoice.core.readers.columnar import read_frame
 from crowdvoice.core.readers.extra import pack_extra
 from crowdvoice.core.readers.formats import new_spool, spool_tables
-from crowdvoice.core.readers.headers import names_a_person
+from crowdvoice.core.readers.headers import key
 from crowdvoice.core.readers.layouts import OWN, Draft
 from crowdvoice.core.readers.options import ReadOptions
 from crowdvoice.core.readers.plan import make_plan
 from crowdvoice.core.readers.sources import Source
 from crowdvoice.core.readers.spool import Rejected, Spool
-from crowdvoice.core.readers.typed import infer_scale
+from crowdvoice.core.readers.typed import infer_scale, without_missing
 from crowdvoice.core.readers.values import scale_in_header
+from crowdvoice.core.readers.withholding import ExtraScreen, holds_personal_data, masked_cells
 from crowdvoice.core.schema import DRAFT_SCHEMA
 
 FRAME_FILE = PurePath("reviews")
+# The fields that figures rest on, by the names that reports give them.
+COUNTED_FIELDS = {"rating": "rating", "posted_at": "date"}
 
 
 @dataclass
@@ -35,7 +39,9 @@ class Reading:
         name: how messages name the table.
         stem: what stands in for a missing source and item.
         columns: from field to the column that gave it.
-        withheld: the columns that name a person, and are not kept.
+        withheld: the columns that hold personal data, and are not kept.
+        unit: "line", or "row" for a format that has no lines.
+        unread: for "rating" and "date", the lines whose value could not be read.
     """
 
     name: str
@@ -47,6 +53,8 @@ class Reading:
     withheld: list[str] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unit: str = "row"
+    unread: dict[str, list[int]] = field(default_factory=dict)
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Reading]:
@@ -83,8 +91,16 @@ class _Drafter:
         overruled = flag_columns(options, 0)
         self._columns = {name: c for name, c in plan.columns.items() if name not in overruled}
         others = [column for column in spool.columns if column not in self._columns.values()]
-        self._withheld = [column for column in others if names_a_person(column)]
+        self._kept = {column for column in others if key(column) in map(key, options.keep)}
+        self._withheld = [x for x in others if x not in self._kept and self._is_personal(x)]
         self._extra = [column for column in others if column not in self._withheld]
+        self._lines = spool.lines()
+        packed = spool.column(plan.columns["extra"]) if "extra" in plan.columns else None
+        self._screen = packed and ExtraScreen(packed, options.keep)
+
+    def _is_personal(self, column: str) -> bool:
+        labels = [column, self._spool.above.get(column, "")]
+        return holds_personal_data(labels, self._spool.column(column))
 
     def reading(self) -> Reading:
         notes = [*self._spool.notes, *self._parsing_notes()]
@@ -99,10 +115,23 @@ class _Drafter:
             layout=self._layout.name,
             columns={name: self._columns[name] for name in self._field_order()},
             extra=[] if self._layout is OWN else self._extra,
-            withheld=self._withheld,
+            withheld=[*self._withheld, *(self._screen.withheld if self._screen else ())],
             rejected=self._spool.rejected,
             notes=notes,
+            unit=self._spool.unit,
+            unread=dict(self._unread()),
         )
+
+    def _unread(self) -> Iterator[tuple[str, list[int]]]:
+        for name, shown in COUNTED_FIELDS.items():
+            if parsed := self._plan.parsed.get(name):
+                is_lost = parsed.failed
+            elif column := self._plan.refused.get(name):
+                is_lost = without_missing(self._spool.column(column)).is_valid()
+            else:
+                continue
+            if lines := self._lines[np.asarray(is_lost)].tolist():
+                yield shown, lines
 
     def _field_order(self) -> list[str]:
         return sorted(
@@ -115,10 +144,10 @@ class _Drafter:
                 yield parsed.note
             if parsed.first_failure:
                 count = pc.sum(parsed.failed).as_py()
-                row = pc.index(parsed.failed, True).as_py() + 1
+                line = self._lines[pc.index(parsed.failed, True).as_py()]
                 yield (
                     f"Values of {self._plan.columns[name]!r} that are no {name} stay in extra: "
-                    f"{count:,}, first {parsed.first_failure!r} in row {row:,}"
+                    f"{count:,}, first {parsed.first_failure!r} in {self._spool.unit} {line:,}"
                 )
 
     def _typed_fields(self) -> Draft:
@@ -165,6 +194,9 @@ class _Drafter:
         draft["text"] = pc.fill_null(cells[self._columns["text"]], EMPTY)
         if self._layout is not OWN:
             draft["extra"] = pack_extra(self._extra_cells(cells, start, rows), rows)
+        elif self._screen:
+            draft["extra"] = self._screen.apply(draft["extra"])
+        draft["line"] = pa.array(self._lines[start : start + rows])
         self._apply_layout(draft, rows)
         return pa.table(draft | flag_columns(self._options, rows))
 
@@ -174,7 +206,7 @@ class _Drafter:
             if parsed.first_failure:
                 column = self._plan.columns[name]
                 extra[column] = pc.if_else(parsed.failed.slice(start, rows), cells[column], NO_TEXT)
-        return extra
+        return {x: own if x in self._kept else masked_cells(own) for x, own in extra.items()}
 
     def _apply_layout(self, draft: Draft, rows: int) -> None:
         for column in DRAFT_SCHEMA:

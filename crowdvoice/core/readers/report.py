@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 from crowdvoice.core.readers.cells import is_blank
 from crowdvoice.core.readers.reading import Reading
 from crowdvoice.core.readers.scales import RATED_COLUMNS, scale_notes
-from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA
-
-SHOWN = 8
+from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, is_off_scale
+from crowdvoice.core.wording import listed
 
 
 @dataclass
@@ -24,12 +23,13 @@ class ImportReport:
         layout: the public dump that it was recognised as, if any.
         columns: from field to the column that gave it.
         extra: the columns kept in `extra`.
-        withheld: the columns that name a person, and are not kept.
+        withheld: the columns that hold personal data, and are not kept.
         items: for each domain found, its item ids.
         forgotten: rows that `forget` keeps out.
         rejected: rows that could not be parsed, counted by reason.
         rejected_lines: where they are in the file.
         rejected_path: where a workspace keeps them.
+        unread: for "rating" and "date", the lines that were imported without theirs.
     """
 
     file: str
@@ -47,6 +47,7 @@ class ImportReport:
     rejected_path: Path | None = None
     notes: list[str] = field(default_factory=list)
     forgotten: int = 0
+    unread: dict[str, list[int]] = field(default_factory=dict)
 
     def __str__(self) -> str:
         title = f"{self.file} ({self.layout})" if self.layout else self.file
@@ -54,9 +55,9 @@ class ImportReport:
         forgotten = f"{self.forgotten:,} forgotten, " if self.forgotten else ""
         lines = [
             ("columns", ", ".join(f"{column} -> {name}" for name, column in self.columns.items())),
-            ("extra", _some(self.extra)),
-            ("withheld", _some(self.withheld)),
-            ("domains", _some([_describe_domain(*pair) for pair in self.items.items()])),
+            ("extra", listed(self.extra)),
+            ("withheld", self.describe_withheld()),
+            ("domains", listed([_describe_domain(*pair) for pair in self.items.items()])),
             (
                 "rows",
                 f"{self.read:,} read, {self.added:,} added, {revised}{self.known:,} already known, "
@@ -67,12 +68,16 @@ class ImportReport:
         ]
         return "\n".join([title, *(f"  {label:<9}{text}" for label, text in lines if text)])
 
+    def describe_withheld(self) -> str:
+        names = ", ".join(self.withheld)
+        return names and f"{names} (personal data; --keep COLUMN keeps one)"
+
     def describe_rejected(self) -> str:
         if not self.rejected:
             return ""
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in self.rejected.items())
         kept = f"; kept in {self.rejected_path}" if self.rejected_path else ""
-        return f"{reasons} (line {_some([str(line) for line in self.rejected_lines])}){kept}"
+        return f"{reasons} (line {listed(self.rejected_lines)}){kept}"
 
 
 class Tally:
@@ -83,16 +88,21 @@ class Tally:
         self._rows = self._empty = 0
         self._items = [REVIEW_SCHEMA.empty_table().select(ITEM_KEY)]
         self._rated: list[pa.Table] = []
+        self._off_scale: list[int] = []
 
     def add(self, batch: pa.Table) -> pa.Table:
         self._rows += len(batch)
-        self._empty += pc.sum(is_blank(batch["text"]), min_count=0).as_py()
+        self._empty += pc.sum(
+            pc.and_(is_blank(batch["text"]), is_blank(batch["title"])), min_count=0
+        ).as_py()
+        self._off_scale += batch["line"].filter(is_off_scale(batch)).drop_null().to_pylist()
         self._items.append(batch.select(ITEM_KEY))
         self._rated.append(batch.select(RATED_COLUMNS).filter(pc.is_valid(batch["rating"])))
         return batch
 
     def report(self, repeats: int) -> ImportReport:
         reading = self._reading
+        ratings = sorted([*reading.unread.get("rating", []), *self._off_scale])
         return ImportReport(
             file=reading.name,
             layout=reading.layout,
@@ -105,6 +115,7 @@ class Tally:
             rejected=dict(Counter(row.reason for row in reading.rejected)),
             rejected_lines=[row.line for row in reading.rejected],
             notes=[*reading.notes, *self._notes(repeats)],
+            unread=reading.unread | ({"rating": ratings} if ratings else {}),
         )
 
     def _items_by_domain(self) -> dict[str, list[str]]:
@@ -116,7 +127,7 @@ class Tally:
         if self._empty:
             yield f"Rows with no text: {self._empty:,}"
         if repeats:
-            yield f"Rows that repeat another's item, author, date, title and text: {repeats:,}"
+            yield f"Rows that repeat another's item, date, title and text: {repeats:,}"
         if self._rated:
             yield from scale_notes(pa.concat_tables(self._rated))
 
@@ -127,8 +138,3 @@ def _describe_domain(domain: str, items: list[str]) -> str:
         if len(items) == 1
         else f"{domain} ({len(items):,} items)"
     )
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - SHOWN:,} more" if len(names) > SHOWN else ""
-    return ", ".join(names[:SHOWN]) + more

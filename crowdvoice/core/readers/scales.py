@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crowdvoice.core.schema import is_off_scale
+
 RATED_COLUMNS = ["rating", "rating_max", "posted_at"]
 # A run of ratings up to 5 is reported if chance would give it less often than this.
 CHANCE = 1e-3
@@ -13,7 +15,7 @@ CHANCE = 1e-3
 
 def scale_notes(rated: pa.Table) -> Iterator[str]:
     ratings, scales = rated["rating"], rated["rating_max"]
-    off = ratings.filter(pc.or_(pc.less(ratings, 0), pc.greater(ratings, scales)))
+    off = ratings.filter(is_off_scale(rated))
     if len(off):
         yield f"Ratings off their scale: {len(off):,}, first {off[0].as_py():g}"
     if pc.count_distinct(scales).as_py() > 1:

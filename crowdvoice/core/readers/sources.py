@@ -86,7 +86,7 @@ def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
     if unpacked_bytes > max(limits.FREE_EXPANSION_BYTES, packed_bytes * limits.MAX_EXPANSION):
         raise UserError(
             f"{name} unpacks to over {limits.MAX_EXPANSION} times its size, which is the limit. "
-            "If you trust it, unpack it and import what it holds."
+            "If you trust it, unpack it or save it as .csv, and import that."
         )
 
 

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import IO
 
+import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.progress import track
 from crowdvoice.core.readers import limits
+from crowdvoice.core.readers.sources import check_expansion
 
 # Over too soon to need a progress bar.
 FEW_BATCHES = 10
 CELLS = pa.schema([("cells", pa.string())])
+Lines = npt.NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -26,15 +30,23 @@ class Rejected:
 
 
 class Spool:
-    """What a format reader fills: batches of text cells, whose columns may differ, and rejects."""
+    """What a format reader fills: batches of text cells, whose columns may differ, and rejects.
 
-    def __init__(self, name: str, scratch: IO[bytes]) -> None:
+    `file_bytes` is the size of the file on disk, if there is one.
+    """
+
+    def __init__(self, name: str, scratch: IO[bytes], file_bytes: int | None) -> None:
         self.name = name
         self.rows = 0
         self.rejected: list[Rejected] = []
         self.notes: list[str] = []
         # The columns whose cells were lists before they became text.
         self.lists: set[str] = set()
+        # What stands over each column's name, where a header has two rows.
+        self.above: dict[str, str] = {}
+        self.unit = "row"
+        self._lines: list[Lines] = []
+        self._file_bytes, self._bytes = file_bytes, 0
         self._scratch = scratch
         self._lengths: list[int] = []
         # For each column, the offset and size of its cells in each batch that has it.
@@ -44,7 +56,8 @@ class Spool:
     def columns(self) -> list[str]:
         return list(self._places)
 
-    def add(self, batch: pa.Table) -> None:
+    def add(self, batch: pa.Table, lines: Lines | None = None) -> None:
+        """`lines` are where its rows start in the file. Without them, rows count from 1."""
         self.check_width(len(self._places.keys() | batch.column_names))
         if not len(batch):
             return
@@ -54,8 +67,22 @@ class Spool:
             block = pa.record_batch([cells], schema=CELLS).serialize()
             place = (self._scratch.tell(), self._scratch.write(block))
             self._places.setdefault(name, {})[len(self._lengths)] = place
+            sizes = pc.binary_length(cells)
+            # `extra` repeats a column's name in each row.
+            self._bytes += (pc.sum(sizes).as_py() or 0) + len(name) * (
+                pc.sum(pc.greater(sizes, 0)).as_py() or 0
+            )
+        self.check_size(self._bytes)
+        self._lines.append(np.arange(len(batch)) + self.rows + 1 if lines is None else lines)
         self._lengths.append(len(batch))
         self.rows += len(batch)
+
+    def lines(self) -> Lines:
+        return np.concatenate([np.empty(0, np.int64), *self._lines])[: self.rows]
+
+    def check_size(self, unpacked_bytes: int) -> None:
+        if self._file_bytes is not None:
+            check_expansion(self.name, self._file_bytes, unpacked_bytes)
 
     def last_row(self) -> dict[str, str]:
         if not self.rows:

@@ -13,26 +13,35 @@ from crowdvoice.core.schema import REVIEW_SCHEMA
 log = logging.getLogger(__name__)
 
 
-def normalise(readings: Iterable[Reading], reports: list[ImportReport]) -> Iterator[pa.Table]:
+def normalise(
+    readings: Iterable[Reading], reports: list[ImportReport], salt: str
+) -> Iterator[pa.Table]:
     """Batches of REVIEW_SCHEMA with a distinct id in each row. Adds a report for each reading."""
     ids = _DistinctIds()
     for reading in readings:
-        completer, tally = Completer(reading.stem, salt=""), Tally(reading)
+        completer, tally = Completer(reading.stem, salt, is_for_store=False), Tally(reading)
         for draft in reading.batches:
             yield ids.apply(tally.add(completer.complete(draft)).select(REVIEW_SCHEMA.names))
         reports.append(tally.report(completer.repeats))
 
 
-def read_table(readings: Iterable[Reading]) -> pa.Table:
-    """All the readings' rows. What an import would report about them is logged."""
+def read_table(readings: Iterable[Reading], salt: str = "") -> pa.Table:
+    """All the readings' rows. Only public data may go with no salt."""
     reports: list[ImportReport] = []
-    table = pa.concat_tables([REVIEW_SCHEMA.empty_table(), *normalise(readings, reports)])
+    table = pa.concat_tables([REVIEW_SCHEMA.empty_table(), *normalise(readings, reports, salt)])
+    log_reports(reports)
+    return table
+
+
+def log_reports(reports: Iterable[ImportReport]) -> None:
+    """For the commands that print no report of their reading."""
     for report in reports:
+        if report.withheld:
+            log.info("%s: withheld %s", report.file, report.describe_withheld())
         if report.rejected:
             log.warning("%s: rows left out, %s", report.file, report.describe_rejected())
         for note in report.notes:
             log.warning("%s: %s", report.file, note)
-    return table
 
 
 class _DistinctIds:

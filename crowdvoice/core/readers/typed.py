@@ -45,7 +45,7 @@ class Parsed:
 
 
 def parse_column(field: str, column: str, spool: Spool, options: ReadOptions) -> Parsed:
-    cells = pa.chunked_array(map(_without_missing, spool.chunks(column)), pa.string())
+    cells = pa.chunked_array(map(without_missing, spool.chunks(column)), pa.string())
     note = None
     if field in ("posted_at", "collected_at"):
         order = options.date_order or find_date_order(cells, f"{spool.name}: {column!r}")
@@ -88,7 +88,7 @@ def infer_scale(ratings: pa.ChunkedArray, where: str) -> float:
     raise UserError(f"{where} has ratings from {low:g} to {high:g}, on an unknown scale. {cure}")
 
 
-def _without_missing(cells: pa.Array) -> pa.Array:
+def without_missing(cells: pa.Array) -> pa.Array:
     cells = trimmed(cells)
     return pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(values.MISSING)), NO_TEXT, cells)
 

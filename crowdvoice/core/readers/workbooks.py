@@ -7,7 +7,9 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import NamedTuple
 
+import numpy as np
 from python_calamine import CalamineError, CalamineWorkbook
 
 from crowdvoice.core.errors import UserError
@@ -23,12 +25,22 @@ from crowdvoice.core.readers.options import ReadOptions
 from crowdvoice.core.readers.sources import Source, check_expansion
 from crowdvoice.core.readers.spool import Spool
 
-Rows = Iterator[list[str]]
+SHARED_STRINGS = "xl/sharedStrings.xml"
+STRING_START = re.compile(rb"<(?:\w+:)?si[ />]")
+STRING_CELL = re.compile(rb"""\st=["']s["'][^<>]{0,200}>\s*<(?:\w+:)?v>(\d{1,9})<""")
 LAST_CELL = re.compile(r'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
 
 
-def open_sheets(source: Source, options: ReadOptions) -> tuple[dict[str, Rows], list[str]]:
-    """The rows of each sheet that holds reviews, header first, and the other sheets' names.
+class Sheet(NamedTuple):
+    """Its header, the row above that, and the rows below with their numbers."""
+
+    header: list[str]
+    above: list[str]
+    rows: Iterator[tuple[int, list[str]]]
+
+
+def open_sheets(source: Source, options: ReadOptions) -> tuple[dict[str, Sheet], list[str]]:
+    """Each sheet that holds reviews, and the other sheets' names.
 
     If no sheet has a text column, the first is given, so that its columns can be named in the
     message.
@@ -45,31 +57,32 @@ def open_sheets(source: Source, options: ReadOptions) -> tuple[dict[str, Rows], 
             "no password, or as .csv."
         ) from None
     sheets = {name: sheet for name, sheet in found.items() if sheet}
-    wanted = [name for name, (header, _) in sheets.items() if names_text(header, options.mapping)]
-    rows = {name: chain([sheets[name][0]], sheets[name][1]) for name in wanted or list(sheets)[:1]}
-    return dict(rows), [name for name in sheets if name not in rows]
+    wanted = [name for name, each in sheets.items() if names_text(each.header, options.mapping)]
+    chosen = {name: sheets[name] for name in wanted or list(sheets)[:1]}
+    return chosen, [name for name in sheets if name not in chosen]
 
 
-def read_sheet(rows: Rows, spool: Spool) -> None:
-    header = next(rows)
-    spool.check_width(len(header))
-    for batch in in_batches(rows):
-        add_grid(spool, grid(batch, column_names(header)), header)
+def read_sheet(sheet: Sheet, spool: Spool) -> None:
+    spool.check_width(len(sheet.header))
+    names = column_names(sheet.header)
+    spool.above = dict(zip(names, sheet.above, strict=False))
+    for batch in in_batches(sheet.rows, lambda each: each[1]):
+        numbers, rows = zip(*batch, strict=True)
+        add_grid(spool, grid(rows, names), sheet.header, np.array(numbers))
 
 
-def _from_header(
-    workbook: CalamineWorkbook, name: str, options: ReadOptions
-) -> tuple[list[str], Rows] | None:
+def _from_header(workbook: CalamineWorkbook, name: str, options: ReadOptions) -> Sheet | None:
     sheet = workbook.get_sheet_by_name(name)
     if not sheet.height:
         return None
     cells = ([_cell_text(cell) for cell in row] for row in sheet.iter_rows())
-    rows = (row for row in cells if any(cell.strip() for cell in row))
+    rows = ((n, row) for n, row in enumerate(cells, 1) if any(cell.strip() for cell in row))
     head = list(islice(rows, HEADER_SEARCH_ROWS))
     if not head:
         return None
-    index, _ = find_header(head, options.mapping)
-    return head[index], chain(head[index + 1 :], rows)
+    index, _ = find_header([row for _, row in head], options.mapping)
+    above = head[index - 1][1] if index else []
+    return Sheet(head[index][1], above, chain(head[index + 1 :], rows))
 
 
 def _cell_text(cell: object) -> str:
@@ -81,7 +94,9 @@ def _check_size(source: Source, content: io.BytesIO) -> None:
     if zipfile.is_zipfile(content):
         archive = zipfile.ZipFile(content)
         unpacked = sum(entry.file_size for entry in archive.infolist())
+        check_expansion(source.name, packed, unpacked)
         _check_extents(source, archive)
+        unpacked = max(unpacked, _shared_string_bytes(archive))
     content.seek(0)
     check_expansion(source.name, packed, unpacked)
     if unpacked >= limits.MAX_WORKBOOK_BYTES:
@@ -89,6 +104,15 @@ def _check_size(source: Source, content: io.BytesIO) -> None:
             f"{source.name} unpacks to over {limits.MAX_WORKBOOK_BYTES:,} bytes, the limit for a "
             "workbook. Save it as .csv, which has no such limit."
         )
+
+
+def _shared_string_bytes(archive: zipfile.ZipFile) -> int:
+    """A text is saved once however many cells hold it, but is loaded once for each."""
+    if SHARED_STRINGS not in archive.namelist():
+        return 0
+    sizes = dict(enumerate(map(len, STRING_START.split(archive.read(SHARED_STRINGS))[1:])))
+    sheets = map(archive.read, fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"))
+    return sum(sizes.get(int(n), 0) for sheet in sheets for n in STRING_CELL.findall(sheet))
 
 
 def _check_extents(source: Source, archive: zipfile.ZipFile) -> None:

@@ -30,14 +30,16 @@ class Unwrapper:
         self._surely_text = mapped or set(TEXT_NAMES)
         self._maybe_text = mapped or set(FIELD_NAMES["text"])
 
-    def reviews(self, values: Iterable[tuple[int, Any]], whole: bool) -> Iterator[Record]:
+    def reviews(
+        self, values: Iterable[tuple[int, Any]], whole: bool
+    ) -> Iterator[tuple[int, Record]]:
         """The reviews in each line's value. `whole` says that the values are whole documents."""
         for line, value in values:
             for review in self._unwrapped(value, whole) if isinstance(value, dict) else [value]:
                 if isinstance(review, dict):
-                    yield review
+                    yield line, review
                 elif isinstance(review, str):
-                    yield {"text": review}
+                    yield line, {"text": review}
                 else:
                     self._spool.reject(line, "not a JSON object", json.dumps(review))
 
