@@ -66,7 +66,8 @@ def _leaderboard(name: str, standing: dict[str, Any]) -> str:
         | {"verdict": row["verdict"] + " (cut short)" * row["cut_short"]}
         for row in standing["leaderboard"]
     ]
-    state = "STALE: failed" if standing["state"] == "failed" else standing["state"]
+    failed = "STALE: failed" if standing["is_stale"] else "Current, but retraining FAILED"
+    state = failed if standing["state"] == "failed" else standing["state"]
     note = f"The score is the {standing['measure']}."
     if state != "done":
         note = " in ".join(filter(None, [state, standing["problem"]]))

@@ -20,7 +20,6 @@ from dvc.stage import run
 from pydantic import BaseModel
 
 from crowdvoice.core.disk import DiskFullError, is_full
-from crowdvoice.core.errors import TransientError
 from crowdvoice.core.process import set_up_process
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows import memory
@@ -28,6 +27,7 @@ from crowdvoice.flows.record import StageCost
 from crowdvoice.flows.remembered_hashes import dependencies_hashed_once
 from crowdvoice.flows.remembered_yaml import make_dvc_remember_yaml
 from crowdvoice.flows.whole_writes import make_dvc_write_whole
+from crowdvoice.models.faults import machine_fault
 from crowdvoice.tasks.outcome import StaleResultsError, explain
 from crowdvoice.tasks.stages import run_stage
 
@@ -77,8 +77,9 @@ def _verdict(workspace: Workspace, error: BaseException) -> Verdict:
     if isinstance(error, StaleResultsError):
         # The capability that failed has its own verdict.
         return Verdict(ending="ran")
-    if isinstance(error, TransientError | OSError | MemoryError) and code not in LASTING_ERRORS:
-        return Verdict(ending="transient", message=str(error) or "It ran out of memory.")
+    fault = error if isinstance(error, OSError) else machine_fault(error)
+    if fault and code not in LASTING_ERRORS:
+        return Verdict(ending="transient", message=str(fault))
     message = str(error) if isinstance(error, DvcException) else explain(error)
     return Verdict(ending="failed", message=message)
 

@@ -14,10 +14,12 @@ from crowdvoice.flows.stage_worker import Order
 from crowdvoice.flows.steps import Steps
 from crowdvoice.flows.supervision import say
 from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE
+from crowdvoice.tasks.experiments import remember_settings
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE
-from crowdvoice.tasks.stages import is_capability_stage, must_rerun, own_failure, stage_outcome
+from crowdvoice.tasks.stages import must_rerun, own_failure, passes_failure_on, stage_outcome
 
 STALE = "Its last results stay published, marked as stale."
+RETRIED = "No champion is replaced, and the next run tries again."
 
 
 class Staging:
@@ -28,6 +30,8 @@ class Staging:
         self._workspace, self._states = steps.workspace, steps.record.stages
         self._states.update(dict.fromkeys(plan, "not reached"))
         self._is_refresh = steps.record.kind == "refresh"
+        # A run with nothing stale starts no stage, which would do this.
+        remember_settings(self._workspace)
         self._stale = DvcGraph(self._workspace).stale_stages(plan)
         variables = [NO_CRAWL_VARIABLE, *[REFRESH_VARIABLE] * self._is_refresh]
         self._pool = StagePool(self._workspace, dict.fromkeys(variables, "1"))
@@ -36,9 +40,9 @@ class Staging:
         futures: dict[str, PrefectFuture[Any]] = {}
         try:
             for name, upstream in self._plan.items():
-                # A capability's failure is passed on through its outputs, and stops no other.
+                # Such a failure is passed on through the outputs, and stops no other capability.
                 needs = [
-                    allow_failure(futures[each]) if is_capability_stage(each) else futures[each]
+                    allow_failure(futures[each]) if passes_failure_on(each) else futures[each]
                     for each in upstream
                 ]
                 task: Any = self._steps.task(name, partial(self._stage, name))
@@ -56,7 +60,8 @@ class Staging:
             self._states[name] = "not reached"
             return Completed(name="Skipped", message="An earlier stage failed.")
         if failure := own_failure(self._workspace, name):
-            raise RunFailedError(f"{failure.rstrip('.')}. {STALE}")
+            sequel = STALE if name.startswith("score@") else RETRIED
+            raise RunFailedError(f"{failure.rstrip('.')}. {sequel}")
         self._states[name] = "ran" if has_run else "fresh"
         if not has_run:
             say(name)("up to date")
@@ -80,11 +85,11 @@ class Staging:
             return verdict.ending == "ran"
         if verdict.ending == "transient" and self._steps.may_retry:
             raise TransientError(verdict.message)
-        if verdict.ending != "disk full" and is_capability_stage(name):
+        if verdict.ending != "disk full" and passes_failure_on(name):
             # The stage records its failure, and the rest is published without it.
             give_up = Order(stage=name, force=True, failure=verdict.message)
             if self._pool.run(give_up, lambda _: None).is_good:
                 return True
-        if verdict.ending == "disk full" or is_capability_stage(name):
+        if verdict.ending == "disk full" or passes_failure_on(name):
             self._pool.halt()
         raise RunFailedError(verdict.message)

@@ -13,6 +13,7 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.preparation import Unit
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.section import Section
+from crowdvoice.models.encoders.checkpoints import Checkpoint
 from crowdvoice.models.state import State
 from crowdvoice.models.training import Context, Request
 
@@ -30,6 +31,10 @@ class Method(ABC):
 
     def __init__(self, settings: Any) -> None:
         self.settings = settings
+
+    def checkpoints(self) -> list[Checkpoint]:
+        """The pretrained models that it needs besides the encoder, for `fetch models`."""
+        return []
 
     def fit(  # noqa: B027
         self,

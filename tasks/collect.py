@@ -15,6 +15,7 @@ from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import has_crawled
 from crowdvoice.crawlers.runner import crawl_sources
+from crowdvoice.tasks.experiments import is_experiment
 from crowdvoice.tasks.repository import open_repo
 from crowdvoice.tasks.settings import Settings, read_yaml
 
@@ -30,7 +31,8 @@ IGNORES_HEADING = "# The parts that are in data/raw. The collect stage keeps thi
 def run(workspace: Workspace, settings: Settings) -> None:
     require_locked_parts(workspace)
     remove_leftovers(workspace.journal, workspace.root / "data")
-    if not os.environ.get(NO_CRAWL_VARIABLE):
+    # What an experiment crawled would be lost with its copy.
+    if not (os.environ.get(NO_CRAWL_VARIABLE) or is_experiment()):
         _crawl_new_sources(workspace, settings.pipeline.sources)
     store = Store(workspace)
     erase(workspace, Tombstones.restore(workspace))

@@ -5,7 +5,6 @@ from functools import partial
 
 from crowdvoice.core.files import count_rows, read_json, write_json
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery
 from crowdvoice.models.encoders.encoder import FAST
@@ -14,7 +13,10 @@ from crowdvoice.models.state import State
 from crowdvoice.models.storage import load_state, save_state
 from crowdvoice.models.training import Request
 from crowdvoice.models.vectors import WordVectors, train_vectors
+from crowdvoice.tasks.inputs import encoding_cache
 from crowdvoice.tasks.mapping import map_pieces
+from crowdvoice.tasks.outcome import Outcome
+from crowdvoice.tasks.registry import serving_encoder
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.snapshot import read_snapshot
 
@@ -26,11 +28,11 @@ COLUMNS = ["review_id", "domain", "language", "text", "text_hash", "sentences"]
 
 def run(workspace: Workspace, settings: Settings) -> None:
     pipeline, reviews = settings.pipeline, read_snapshot(workspace, COLUMNS)
-    stored, device = count_rows(workspace.snapshot / "members.parquet"), pipeline.training.device
-    encoder, students = settle_encoder(pipeline.encoder, stored, device), {}
+    stored = count_rows(workspace.snapshot / "members.parquet")
+    encoder, students = settle_encoder(pipeline.encoder, stored, serving_encoder(workspace)), {}
     if encoder == FAST:
-        cache = None if pipeline.cluster.address else EncodingCache(workspace.encodings)
-        request = Request(pipeline.embed, device=device, cache=cache)
+        cache = None if pipeline.cluster.address else encoding_cache(workspace)
+        request = Request(pipeline.embed, device=pipeline.training.device, cache=cache)
         mapper = partial(map_pieces, cluster=pipeline.cluster)
         students = Distillery(pipeline.embed, request, mapper).students(reviews)
     vectors = train_vectors(reviews, pipeline.embed, pipeline.seed)
@@ -40,6 +42,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
     save_state(state, workspace.embeddings)
     # The teacher reads a language that has no student, so a new one must make training stale.
     write_json(workspace.embeddings / CARD, {"encoder": encoder, "teacher": pipeline.embed.teacher})
+    Outcome().save(workspace.embeddings)
     made = [
         f"vectors for {len(vectors.words):,} words",
         *(f"a {x.name}" for x in students.values()),

@@ -7,13 +7,12 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from crowdvoice.core.errors import TransientError
 from crowdvoice.core.files import read_json, to_frame, write_json, write_text
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.promotion import Standing
 from crowdvoice.models.storage import load_model, model_id, read_card
 from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.outcome import OUTSIDE_CAUSES, attempt, explain
+from crowdvoice.tasks.outcome import attempt, explain, raise_outside_cause
 from crowdvoice.tasks.train import ATTEMPTS_FILE
 
 log = logging.getLogger(__name__)
@@ -48,11 +47,8 @@ def measure_model(job: Job, folder: Path) -> Standing:
         faults = job.capability.find_faults(rows, predict(rows), job.options)
         measurement = job.capability.measure(predict, rows)
     except Exception as error:
-        # Pretrained weights that are gone are the model's fault, but a hub that is down is not.
-        is_passing = isinstance(error.__context__, TransientError)
-        is_gone = isinstance(error, UnsuitableError) and not is_passing
-        if isinstance(error, OUTSIDE_CAUSES) and not is_gone:
-            raise
+        if not isinstance(error, UnsuitableError):
+            raise_outside_cause(error)
         return standing.model_copy(update={"faults": [explain(error)]})
     return standing.model_copy(update={**vars(measurement), "faults": faults})
 

@@ -14,10 +14,16 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.interface import Capability, CapabilitySettings
 from crowdvoice.models.training import Request
+from crowdvoice.tasks.experiments import live_workspace
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.snapshot import read_snapshot, read_snapshot_items
 
 IDENTIFYING_COLUMNS = ["review_id", *ITEM_KEY, "text_hash"]
+
+
+def encoding_cache(workspace: Workspace) -> EncodingCache:
+    """An experiment shares the live one, or it would encode every review again."""
+    return EncodingCache(live_workspace(workspace).encodings)
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,7 @@ class Job:
             units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
             upstream[need] = scores.merge(units)
         device = self.settings.pipeline.training.device
-        request = Request(self.options, upstream, device, EncodingCache(self.workspace.encodings))
+        request = Request(self.options, upstream, device, encoding_cache(self.workspace))
         if not self.capability.reads_items:
             return request
         if items is None:

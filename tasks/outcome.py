@@ -9,19 +9,21 @@ from pydantic import BaseModel
 
 from crowdvoice.core.errors import CrowdvoiceError, RunFailedError, TransientError, UserError
 from crowdvoice.core.files import read_json, write_json
+from crowdvoice.models.faults import machine_fault
 from crowdvoice.tasks.inputs import Job
 
 log = logging.getLogger(__name__)
 
 FILE_NAME = "outcome.json"
-# The user or the machine is the cause of these, not a method or a capability, so the stage stops.
-OUTSIDE_CAUSES = (UserError, TransientError, OSError, MemoryError)
 
 
 class Outcome(BaseModel):
+    """A failure `bars_champion` if it showed that the champion breaks a promise too."""
+
     state: Literal["done", "skipped", "failed"] = "done"
     stage: str = ""
     reason: str = ""
+    bars_champion: bool = False
 
     @classmethod
     def load(cls, folder: Path) -> "Outcome":
@@ -39,6 +41,10 @@ class Unsupported(CrowdvoiceError):  # noqa: N818
     """The data cannot support a capability. That is no failure."""
 
 
+class UnfitChampionError(RunFailedError):
+    """The champion breaks a promise, and no candidate can take its place."""
+
+
 class StaleResultsError(RunFailedError):
     """All was published, but a capability had failed."""
 
@@ -54,13 +60,21 @@ def attempt(job: Job, stage: str, work: Callable[[], None], folder: Path, *befor
             work()
         except Unsupported as why:
             outcome = Outcome(state="skipped", stage=stage, reason=str(why))
-        except OUTSIDE_CAUSES:
-            raise
         except Exception as error:
+            raise_outside_cause(error)
             outcome = Outcome(state="failed", stage=stage, reason=explain(error))
+            outcome.bars_champion = isinstance(error, UnfitChampionError)
     if outcome.state != "done":
         log.warning("%s in %s: %s", outcome.state, outcome.stage, outcome.reason)
     outcome.save(folder)
+
+
+def raise_outside_cause(error: Exception) -> None:
+    """The user's or the machine's fault stops the stage, so that no method loses or wins by it."""
+    if isinstance(error, UserError | TransientError | OSError):
+        raise error
+    if fault := machine_fault(error):
+        raise fault from None
 
 
 def explain(error: BaseException) -> str:

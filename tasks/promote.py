@@ -7,12 +7,13 @@ from functools import partial
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.tombstones import Tombstones, predates_forgetting
+from crowdvoice.models.encoders.checkpoints import ChangedFolderError
 from crowdvoice.models.promotion import Choice, Standing, choose
 from crowdvoice.models.storage import read_card
 from crowdvoice.tasks.embed import settled_encoder
 from crowdvoice.tasks.evaluate import Evaluation, measure_model
 from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.outcome import attempt
+from crowdvoice.tasks.outcome import UnfitChampionError, attempt
 from crowdvoice.tasks.registry import HELD, Decision, Registry
 from crowdvoice.tasks.train import ATTEMPTS_FILE
 from crowdvoice.tasks.verdicts import Verdicts
@@ -46,7 +47,9 @@ def _promote(job: Job, registry: Registry, forgettings: int) -> None:
         choice = choose(job.capability, candidates, champion, job.options.champion)
     if choice.winner is None:
         refusals = "; ".join(f"{method}: {why}" for method, why in choice.refusals.items())
-        raise RunFailedError(f"{choice.reason} ({refusals})")
+        breaks_a_promise = champion and champion.faults and champion.score is not None
+        failure = UnfitChampionError if breaks_a_promise else RunFailedError
+        raise failure(f"{choice.reason} ({refusals})")
     decision = Decision(
         time=datetime.now(UTC),
         champion=choice.winner,
@@ -84,6 +87,9 @@ def _champion_standing(
         return unfit(faults=["may have been trained on reviews that are now forgotten"])
     if card["encoder"] != settled_encoder(job.workspace) and not registry.held():
         return unfit(faults=[f"was trained with the encoder {card['encoder']}"])
-    standing = next(same, None) or measure_model(job, folder)
+    try:
+        standing = next(same, None) or measure_model(job, folder)
+    except ChangedFolderError as error:
+        return unfit(faults=[str(error)])
     misses_a_domain = not job.sides.training["domain"].isin(card["domains"]).all()
     return standing.model_copy(update={"misses_a_domain": misses_a_domain})

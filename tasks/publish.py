@@ -68,11 +68,18 @@ def run(workspace: Workspace, settings: Settings) -> None:
         write_pages(report, tables, health)
     log.info("published %s", workspace.insights)
 
-    if failed := [f"{n} ({s['problem']})" for n, s in standings.items() if s["state"] == "failed"]:
-        raise StaleResultsError(
-            f"Failed: {', '.join(failed)}. Its last results are published, marked as stale. "
-            "`crowdvoice run` tries it again."
-        )
+    if failures := _failures(standings):
+        raise StaleResultsError(f"Failed: {failures}. `crowdvoice run` tries it again.")
+
+
+def _failures(standings: dict[str, dict[str, Any]]) -> str:
+    """Each cause once, with the capabilities that it hit."""
+    hit: dict[str, list[str]] = {}
+    for name, standing in standings.items():
+        if standing["state"] == "failed":
+            results = "marked as stale" if standing["is_stale"] else "current, by the champion"
+            hit.setdefault(f"({standing['problem']}), with results {results}", []).append(name)
+    return "; ".join(f"{', '.join(names)} {why}" for why, names in hit.items())
 
 
 def _write_reviews_and_items(workspace: Workspace, folder: Path, made_from: Provenance) -> None:
@@ -112,7 +119,7 @@ def _copy_scores(
     shutil.copyfile(folder / SCORES, insights / f"{name}.parquet")
     card = read_json(folder / CARD)
     is_behind = card["made_from"]["data"] != hash_values(current_parts(workspace))
-    return {**entry, "stale": is_behind or standing["state"] != "done", **card}
+    return {**entry, "stale": is_behind or standing["is_stale"], **card}
 
 
 def _manifest(

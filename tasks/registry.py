@@ -9,11 +9,12 @@ from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.folders import replacing_folders
+from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.interface import UnsuitableError
+from crowdvoice.models.encoders.checkpoints import ChangedFolderError
 from crowdvoice.models.model import Model
 from crowdvoice.models.promotion import Standing
-from crowdvoice.models.storage import OutdatedModelError, load_model
+from crowdvoice.models.storage import OutdatedModelError, load_model, read_card
 
 MODELS_KEPT, DECISIONS_KEPT = 5, 100
 HELD = "it was rolled back to, and is held until `crowdvoice rollback --release`"
@@ -72,11 +73,19 @@ class Registry:
         champion = self.champion()
         return self.model_folder(champion) if champion else None
 
-    def usable_champion(self) -> Model | None:
-        folder = self.champion_folder()
+    def has_servable_champion(self) -> bool:
+        """Not one that may hold the text of a forgotten review."""
+        latest, forgettings = self.latest(), Tombstones.load(self._workspace).forgettings
+        return latest is not None and latest.forgettings >= forgettings
+
+    def usable_champion(self, method: str) -> Model | None:
+        """Only if it is of this method. Loading another could fail, for a model that it needs."""
+        champion = self.champion()
+        if champion is None or champion.method != method:
+            return None
         try:
-            return load_model(folder) if folder else None
-        except (OutdatedModelError, UnsuitableError):
+            return load_model(self.model_folder(champion))
+        except (OutdatedModelError, ChangedFolderError):
             return None
 
     def champions(self) -> list[Standing]:
@@ -113,3 +122,14 @@ class Registry:
     def _write(self, decisions: Iterable[Decision]) -> None:
         kept = [each.model_dump(mode="json") for each in decisions][-DECISIONS_KEPT:]
         write_json(self._path, {"decisions": kept})
+
+
+def serving_encoder(workspace: Workspace) -> str | None:
+    """The encoder of the champion that was chosen last. A held one may have an older."""
+    registries = [Registry(workspace, folder.name) for folder in workspace.registry("").glob("*/")]
+    chosen = {
+        decision.time: registry.model_folder(decision.champion)
+        for registry in registries
+        if (decision := registry.latest()) and not decision.is_rollback
+    }
+    return read_card(chosen[max(chosen)])["encoder"] if chosen else None

@@ -28,7 +28,7 @@ from crowdvoice.tasks import pieces
 from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.mapping import map_pieces
-from crowdvoice.tasks.outcome import attempt
+from crowdvoice.tasks.outcome import Outcome, attempt
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.provenance import provenance
 from crowdvoice.tasks.registry import Registry
@@ -57,8 +57,15 @@ class Predictor:
 
 
 def run(job: Job) -> None:
-    before = job.workspace.registry(job.name), *job.need_folders
-    folder = job.workspace.scores(job.name)
+    registry, folder = Registry(job.workspace, job.name), job.workspace.scores(job.name)
+    promotion, before = Outcome.load(registry.folder), job.need_folders
+    # A failure to train, evaluate or promote leaves the champion as good as it was.
+    if (
+        promotion.state != "failed"
+        or promotion.bars_champion
+        or not registry.has_servable_champion()
+    ):
+        before = [registry.folder, *before]
     # Even if this stage fails, which would otherwise keep them.
     if predates_forgetting(job.workspace, folder / CARD):
         shutil.rmtree(folder, ignore_errors=True)

@@ -1,5 +1,6 @@
 """Runs one stage by name, as dvc.yaml's commands do. A stage's module is imported only then."""
 
+from contextlib import suppress
 from importlib import import_module
 
 from crowdvoice.core.disk import require_space
@@ -7,10 +8,16 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES, find_capability
 from crowdvoice.tasks.collect import is_collected
+from crowdvoice.tasks.experiments import (
+    LiveExperimentError,
+    remember_settings,
+    require_safe_experiment,
+)
 from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.outcome import Outcome
+from crowdvoice.tasks.outcome import Outcome, StaleResultsError
 from crowdvoice.tasks.settings import load_settings
 from crowdvoice.tasks.snapshot import why_retraining_is_due
+from crowdvoice.tasks.standings import capability_standings
 
 CAPABILITY_STAGES = ("train", "evaluate", "promote", "score")
 STAGES = ("collect", "check", "prepare", "snapshot", "embed", *CAPABILITY_STAGES, "publish")
@@ -19,21 +26,38 @@ STAGES = ("collect", "check", "prepare", "snapshot", "embed", *CAPABILITY_STAGES
 def run_stage(
     workspace: Workspace, stage: str, capability: str | None = None, failure: str | None = None
 ) -> None:
-    """Given a `failure`, a capability's stage only records it, so that the others go on."""
+    """Given a `failure`, a stage that `passes_failure_on` only records it."""
     if stage not in STAGES:
         raise UserError(f"There is no stage {stage!r}. {suggest(stage, STAGES)}")
     if (stage in CAPABILITY_STAGES) != (capability is not None):
         raise UserError(f"Name a capability after {', '.join(CAPABILITY_STAGES)}, and only there.")
+    try:
+        require_safe_experiment(workspace)
+    except LiveExperimentError:
+        _publish_again(workspace)
+        raise
     settings = load_settings(workspace.params)
     module = import_module(f"crowdvoice.tasks.{stage}")
     with workspace.lock():
         require_space(workspace)
-        if capability is None:
+        remember_settings(workspace)
+        if stage == "embed" and failure:
+            Outcome(state="failed", stage=stage, reason=failure).save(workspace.embeddings)
+        elif capability is None:
             module.run(workspace, settings)
         else:
             module.run(Job(workspace, settings, find_capability(capability), failure))
             # A method that ran out of room would otherwise be recorded as a bad one.
             require_space(workspace)
+
+
+def _publish_again(workspace: Workspace) -> None:
+    """An experiment begins by checking out dvc.lock, which lacks what a failed run published."""
+    if any(each["state"] == "failed" for each in capability_standings(workspace).values()):
+        from crowdvoice.tasks import publish
+
+        with workspace.lock(), suppress(StaleResultsError):
+            publish.run(workspace, load_settings(workspace.params))
 
 
 def must_rerun(workspace: Workspace, dvc_stage: str, is_refresh: bool = False) -> bool:
@@ -45,22 +69,25 @@ def must_rerun(workspace: Workspace, dvc_stage: str, is_refresh: bool = False) -
     return own_failure(workspace, dvc_stage) is not None
 
 
-def is_capability_stage(dvc_stage: str) -> bool:
+def passes_failure_on(dvc_stage: str) -> bool:
+    """Whether the run goes on without it. Champions carry their vectors, and need no embed."""
     stage, _, capability = dvc_stage.partition("@")
-    return stage in CAPABILITY_STAGES and capability in CAPABILITIES
+    return dvc_stage == "embed" or (stage in CAPABILITY_STAGES and capability in CAPABILITIES)
 
 
 def stage_outcome(workspace: Workspace, dvc_stage: str) -> Outcome | None:
-    """How a capability's stage last ended, or one before it that halted."""
-    if not is_capability_stage(dvc_stage):
+    """How such a stage last ended, or one before it that halted."""
+    if not passes_failure_on(dvc_stage):
         return None
+    if dvc_stage == "embed":
+        return Outcome.find(workspace.embeddings)
     stage, _, capability = dvc_stage.partition("@")
     folders = workspace.candidates, workspace.evaluation, workspace.registry, workspace.scores
     return Outcome.find(folders[CAPABILITY_STAGES.index(stage)](capability))
 
 
 def own_failure(workspace: Workspace, dvc_stage: str) -> str | None:
-    """Why a capability failed in this very stage, when it last ran."""
+    """Why this very stage failed, when it last ran."""
     outcome = stage_outcome(workspace, dvc_stage)
-    is_own = outcome and outcome.state == "failed" and dvc_stage.startswith(f"{outcome.stage}@")
+    is_own = outcome and outcome.state == "failed" and outcome.stage == dvc_stage.partition("@")[0]
     return outcome.reason if outcome and is_own else None

@@ -14,14 +14,18 @@ def capability_standings(workspace: Workspace) -> dict[str, dict[str, Any]]:
 
 
 def _standing(workspace: Workspace, capability: Capability) -> dict[str, Any]:
-    outcome = Outcome.find(workspace.scores(capability.name))
+    """`is_stale` is false after a failed training, if the champion has scored all the same."""
     registry = Registry(workspace, capability.name)
+    scoring, training = map(Outcome.find, (workspace.scores(capability.name), registry.folder))
+    has_scored = scoring is not None and scoring.state == "done"
+    outcome = training if has_scored and training and training.state == "failed" else scoring
     decision, held = registry.latest(), registry.held()
     if decision and held and held.model_id != decision.champion.model_id:
         decision = decision.model_copy(update={"champion": held, "reason": HELD})
     return {
         "state": outcome.state if outcome else "not run",
         "problem": f"{outcome.stage}: {outcome.reason}" if outcome and outcome.reason else None,
+        "is_stale": scoring is not None and not has_scored,
         "champion": decision and decision.champion.method,
         "model": decision and decision.champion.model_id,
         "reason": decision and decision.reason,

@@ -3,7 +3,6 @@
 import logging
 from functools import cache, partial
 
-from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.hashing import hash_files, hash_values
 from crowdvoice.models.interface import UnsuitableError
@@ -15,7 +14,7 @@ from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.embed import load_students, load_vectors, settled_encoder
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.losses import write_losses
-from crowdvoice.tasks.outcome import Unsupported, attempt, explain
+from crowdvoice.tasks.outcome import Outcome, Unsupported, attempt, explain, raise_outside_cause
 from crowdvoice.tasks.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -28,8 +27,10 @@ def run(job: Job) -> None:
     # DVC wants the folder even of a capability that has no loss curve.
     job.workspace.losses(job.name).mkdir(parents=True, exist_ok=True)
     folder = job.workspace.candidates(job.name)
-    attempt(job, "train", partial(_train, job), folder, *job.need_folders)
-    if not job.failure:
+    embedded = [job.workspace.embeddings] if Outcome.find(job.workspace.embeddings) else []
+    attempt(job, "train", partial(_train, job), folder, *embedded, *job.need_folders)
+    # What a failed training had done so far serves the next try.
+    if Outcome.load(folder).state != "failed":
         SavedProgress(job.workspace.progress(job.name)).clear()
 
 
@@ -49,7 +50,7 @@ def _train(job: Job) -> None:
         students=cache(partial(load_students, job.workspace)),
         teacher=pipeline.embed.teacher,
     )
-    previous = Registry(job.workspace, job.name).usable_champion()
+    registry = Registry(job.workspace, job.name)
     folder = job.workspace.candidates(job.name)
     basis = _hash_inputs(job)
 
@@ -60,11 +61,12 @@ def _train(job: Job) -> None:
         settings = job.settings.capabilities[job.name].methods.get(name)
         progress = job.workspace.progress(job.name) / hash_values(basis, name, settings)
         context = new_context(budget=budget, progress=SavedProgress(progress))
+        previous = registry.usable_champion(name)
         try:
             model = fit_model(capability, name, labelled, unlabelled, context, settings, previous)
         except Exception as error:
-            if isinstance(error, UserError | OSError) and not isinstance(error, UnsuitableError):
-                raise
+            if not isinstance(error, UnsuitableError):
+                raise_outside_cause(error)
             errors[name] = explain(error)
             log.warning("%s could not be trained: %s", name, errors[name])
         else:

@@ -1,6 +1,5 @@
 """Fits a model in memory, for the commands that have no workspace."""
 
-import logging
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,10 +8,8 @@ import pandas as pd
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.section import parse_section
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.models.encoders.checkpoints import EncoderUnavailableError
 from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery
-from crowdvoice.models.encoders.encoder import WORD2VEC
 from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model
@@ -22,16 +19,14 @@ from crowdvoice.models.vectors import WordVectors, train_vectors
 from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.settings import PipelineSettings
 
-log = logging.getLogger(__name__)
-
 
 class Fitter:
-    """Fits with the default settings. If no encoder was named and none can be had, on word2vec."""
+    """Fits with the default settings."""
 
     def __init__(self, seed: int, encoder: PathLike | None) -> None:
         chosen = {"seed": seed} | ({} if encoder is None else {"encoder": str(encoder)})
         self._settings = parse_section(PipelineSettings, chosen)
-        self._encoder, self._may_give_way = self._settings.encoder, encoder is None
+        self._encoder = self._settings.encoder
         self._vectors: WordVectors | None = None
         self._students: dict[str, Student] | None = None
 
@@ -57,9 +52,7 @@ class Fitter:
                 self._students = distillery.students(pd.concat([labelled, unlabelled]))
             return self._students
 
-        self._encoder = settle_encoder(
-            self._encoder, len(labelled) + len(unlabelled), request.device
-        )
+        self._encoder = settle_encoder(self._encoder, len(labelled) + len(unlabelled))
         budget = StepBudget(self._settings.training.max_steps)
         name = method or next(iter(capability.methods))
         basis = capability.name, name, request.options, self._settings, self._encoder
@@ -69,14 +62,7 @@ class Fitter:
         context = Context(
             request, vectors, self._settings.seed, budget, self._encoder, progress, students
         )
-        try:
-            model = fit_model(capability, name, labelled, unlabelled, context)
-        except EncoderUnavailableError as error:
-            if not self._may_give_way:
-                raise
-            log.warning("%s Going on with word2vec, which is less accurate.", error)
-            self._encoder = WORD2VEC
-            return self.fit(capability, method, labelled, unlabelled, request)
+        model = fit_model(capability, name, labelled, unlabelled, context)
         progress.clear()
         return model
 

@@ -41,14 +41,24 @@ def import_files(
 
 @app.command()
 def fetch(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The data set, such as skytrax.")],
+    name: Annotated[
+        str, typer.Argument(metavar="NAME", help="A data set, such as skytrax, or `models`.")
+    ],
     workspace: WorkspaceOption = Path(),
     mirror: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Take the files from DIR/NAME; download nothing."),
     ] = None,
 ) -> None:
-    """Download a pinned public data set, verify it and import it."""
+    """Download a pinned public data set, verify it and import it.
+
+    `fetch models` downloads every pretrained model that a later run would, and makes no workspace.
+    """
+    if name == "models":
+        folders = crowdvoice.fetch("models", workspace, mirror)
+        _print_reports(f"Ready: {folder}" for folder in folders)
+        console.print("No later run with these settings needs to download a model.")
+        return
     _print_reports(crowdvoice.fetch(name, workspace, mirror))
     console.print(f"Next, in {workspace.resolve()}: `crowdvoice run`.")
 

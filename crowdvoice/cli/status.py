@@ -102,7 +102,8 @@ def _checks(checks: dict[str, Any]) -> Iterator[str]:
 
 def _capability(standing: dict[str, Any]) -> Iterator[str]:
     if standing["state"] != "done":
-        state = "stale: failed" if standing["state"] == "failed" else standing["state"]
+        failed = "stale: failed" if standing["is_stale"] else "current, but retraining failed"
+        state = failed if standing["state"] == "failed" else standing["state"]
         yield " in ".join(filter(None, [state, standing["problem"]]))
     if standing["champion"]:
         yield f"champion {standing['champion']}: {standing['reason']}"

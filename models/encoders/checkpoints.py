@@ -1,22 +1,25 @@
 """Which pretrained weights an encoder reads, and where to find them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from crowdvoice.core.errors import CrowdvoiceError, TransientError, UserError
+from crowdvoice.core.errors import UserError
 from crowdvoice.core.hashing import hash_files
+from crowdvoice.models.encoders.hub import download
+from crowdvoice.models.faults import machine_fault, summary
 
 # Counted from the top. Together they tell polarity better than the last layer does alone.
 LAYERS = (-5, -3, -1)
 FILES = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+NO_DOWNLOAD = (
+    "To work with no download, use `--encoder word2vec`, or `encoder: word2vec` in params.yaml."
+)
 
 
-class EncoderUnavailableError(CrowdvoiceError):
-    """Not a UserError: in the pipeline, the methods that need no encoder go on."""
-
-
-class DownloadError(EncoderUnavailableError, TransientError):
-    """The hub did not answer. That is no fault of a model that reads with this encoder."""
+class ChangedFolderError(UserError):
+    """A model's pretrained weights were in a folder that has since moved or changed."""
 
 
 @dataclass(frozen=True)
@@ -40,26 +43,33 @@ class Checkpoint:
             )
         return cls(str(folder.resolve()), hash_files(folder / name for name in FILES))
 
-    def folder(self) -> Path:
-        """Downloads a repository's files on first use."""
-        if (folder := Path(self.name)).is_absolute():
-            if not folder.is_dir() or self != Checkpoint.in_folder(folder):
-                raise EncoderUnavailableError(
-                    f"The encoder in {folder} is not the one that this model was trained with. "
-                    "Put that one back, or train again with `crowdvoice run --retrain`."
-                )
-            return folder
-        from huggingface_hub import hf_hub_download
+    def folder(self, cure: str = NO_DOWNLOAD) -> Path:
+        """Downloads a repository's files on first use. `cure` says how to do without that."""
+        if not (folder := Path(self.name)).is_absolute():
+            return download(self.name, self.revision, FILES, cure)
+        is_there = all((folder / name).is_file() for name in FILES)
+        if not is_there or self != Checkpoint.in_folder(folder):
+            raise ChangedFolderError(
+                f"The encoder in {folder} is not the one that this model was trained with. "
+                "Put that one back, or train again with `crowdvoice run --retrain`."
+            )
+        return folder
 
+    @contextmanager
+    def loading(self, cure: str = NO_DOWNLOAD) -> Iterator[Path]:
+        """Its folder. Files that the block cannot load are no fault of the method that asked."""
+        folder = self.folder(cure)
         try:
-            paths = [hf_hub_download(self.name, name, revision=self.revision) for name in FILES]
-        except OSError as error:
-            raise DownloadError(
-                f"Could not download the encoder {self.name} ({str(error).splitlines()[0]}). To "
-                "work with no download, use `--encoder word2vec`, or `encoder: word2vec` in "
-                "params.yaml."
+            yield folder
+        except Exception as error:
+            # transformers raises an OSError of its own, with no number, for a damaged file.
+            is_damaged = isinstance(error, OSError) and error.errno is None
+            if machine_fault(error) and not is_damaged:
+                raise
+            raise UserError(
+                f"The model in {folder} cannot be loaded ({summary(error)}). Put a whole copy "
+                "there, or name another model."
             ) from None
-        return Path(paths[0]).parent
 
 
 PINNED = {

@@ -20,11 +20,11 @@ class Transformer:
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        folder = checkpoint.folder()
         self._device = resolve_device(device)
         self._prefix = checkpoint.prefix
-        self._tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
-        network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+        with checkpoint.loading() as folder:
+            self._tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
+            network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
         self._network = network.to(self._device).eval()
 
     def encode(

@@ -77,12 +77,10 @@ def test_each_training_file_is_a_source_and_each_map_finds_its_file(tmp_path):
         sentiment(target, train=paths, mapping=mapping | {"title": "Nowhere"})
 
 
-def test_an_encoder_that_cannot_be_had_gives_way_unless_it_was_asked_for(monkeypatch, caplog):
+def test_an_encoder_that_cannot_be_had_fails_the_command(monkeypatch):
     monkeypatch.setitem(checkpoints.PINNED, "en", checkpoints.Checkpoint("no/model", "0" * 40))
-    assert sentiment(SEATS, encoder=None).equals(sentiment(SEATS))
-    assert "Going on with word2vec" in caplog.text
-    with pytest.raises(crowdvoice.CrowdvoiceError, match="Could not download the encoder no/model"):
-        sentiment(SEATS, encoder="auto")
+    with pytest.raises(crowdvoice.CrowdvoiceError, match=r"no/model .*`--encoder word2vec`"):
+        sentiment(SEATS, encoder=None)
     with pytest.raises(UserError, match=r"has no config\.json"):
         sentiment(SEATS, encoder="wordtovec")
 

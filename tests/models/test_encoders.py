@@ -9,7 +9,7 @@ from crowdvoice import UserError
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import transformer
 from crowdvoice.models.encoders.cache import EncodingCache
-from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint, EncoderUnavailableError
+from crowdvoice.models.encoders.checkpoints import PINNED, ChangedFolderError, Checkpoint
 from crowdvoice.models.encoders.encoder import PretrainedEncoder
 from crowdvoice.models.storage import load_model, save_model
 from crowdvoice.models.training import Request
@@ -59,8 +59,16 @@ def test_a_model_refuses_an_encoder_that_has_changed(tiny_bert, tmp_path):
     assert load_model(tmp_path / "model").predict(rows, request) == model.predict(rows, request)
     (folder / "config.json").write_text("{}")
     transformer.load_transformer.cache_clear()
-    with pytest.raises(EncoderUnavailableError, match="not the one"):
+    with pytest.raises(ChangedFolderError, match="not the one"):
         load_model(tmp_path / "model").predict(rows, request)
+
+
+@pytest.mark.parametrize("name", ["model.safetensors", "config.json"])
+def test_a_half_copied_folder_is_the_users_mistake(tiny_bert, tmp_path, name):
+    folder = shutil.copytree(tiny_bert, tmp_path / "encoder")
+    (folder / name).write_bytes((folder / name).read_bytes()[:-20])
+    with pytest.raises(UserError, match=r"cannot be loaded .* Put a whole copy there"):
+        encode(folder, ["great"])
 
 
 def test_a_damaged_cache_says_what_to_do(tmp_path):

@@ -87,17 +87,20 @@ def test_a_model_carries_its_student_and_runs_no_transformer(
 
 
 @pytest.mark.parametrize(
-    ("setting", "count", "has_gpu", "settled"),
+    ("setting", "count", "serving", "settled"),
     [
-        ("auto", 30_000, False, "best"),
-        ("auto", 30_001, False, "fast"),
-        ("auto", 1_000_000, True, "best"),
-        ("auto", 5_000_000, True, "fast"),
-        ("best", 5_000_000, False, "best"),
-        ("fast", 10, True, "fast"),
-        ("word2vec", 5_000_000, False, "word2vec"),
+        ("auto", 30_000, None, "best"),
+        ("auto", 30_001, "best", "fast"),
+        ("auto", 1_000_000, None, "fast"),
+        ("auto", 15_000, "fast", "fast"),
+        ("auto", 14_999, "fast", "best"),
+        ("auto", 20_000, "word2vec", "best"),
+        ("best", 5_000_000, "fast", "best"),
+        ("fast", 10, None, "fast"),
+        ("word2vec", 5_000_000, None, "word2vec"),
     ],
 )
-def test_auto_chooses_by_size_and_device(setting, count, has_gpu, settled, monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: has_gpu)
-    assert choice.settle_encoder(setting, count, "auto") == settled
+def test_auto_chooses_by_size_and_not_by_the_machine(setting, count, serving, settled, monkeypatch):
+    for has_gpu in (False, True):
+        monkeypatch.setattr(torch.cuda, "is_available", lambda answer=has_gpu: answer)
+        assert choice.settle_encoder(setting, count, serving) == settled

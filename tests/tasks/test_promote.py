@@ -1,13 +1,15 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
 import crowdvoice
 from crowdvoice import RunFailedError
-from crowdvoice.core.errors import TransientError
 from crowdvoice.models import storage
 from crowdvoice.models.digest.centroid import Centroid
 from crowdvoice.models.digest.lexrank import LexRank
-from crowdvoice.models.interface import UnsuitableError
+from crowdvoice.models.encoders.checkpoints import ChangedFolderError
+from crowdvoice.models.encoders.hub import DownloadError
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.stages import run_stage
 from tests.support import add, configure, contents, make_reviews, published, run_digest, run_stages
@@ -79,19 +81,13 @@ def test_a_champion_of_another_tokeniser_is_replaced(served, monkeypatch):
 
 
 def test_a_champion_whose_weights_are_gone_gives_way_unless_they_may_be_back(served, monkeypatch):
-    def restore(self, state):
-        try:
-            raise cause
-        except Exception:
-            raise UnsuitableError("no weights") from None
-
-    monkeypatch.setattr(LexRank, "restore", restore)
+    monkeypatch.setattr(LexRank, "restore", Mock(side_effect=DownloadError("no hub")))
     configure(served, digest={"methods": ["lead"]})
-    cause = TransientError()
-    with pytest.raises(UnsuitableError):
-        run_digest(served)
+    run_stages(served, until="evaluate", capabilities=["digest"])
+    with pytest.raises(DownloadError):
+        run_stage(served, "promote", "digest")
     assert decision(served).champion.method == "lexrank"
-    cause = FileNotFoundError()
+    monkeypatch.setattr(LexRank, "restore", Mock(side_effect=ChangedFolderError("no weights")))
     run_digest(served)
     assert decision(served).previous.faults == ["no weights"]
     assert decision(served).champion.method == "lead"

@@ -17,6 +17,7 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
 from crowdvoice.tasks import packs, pieces, prepare, score
+from crowdvoice.tasks.embed import settled_encoder
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining
 from crowdvoice.tasks.stages import must_rerun, run_stage
@@ -189,11 +190,12 @@ def test_pieces_hold_each_wanted_review_once_and_cut_no_item(published_once, ite
     assert (rows.merge(index).groupby("item")["piece"].nunique() == 1).all()
 
 
-def test_a_store_that_outgrows_the_transformer_gets_a_student_and_new_champions(
+def test_a_store_that_outgrows_the_transformer_gets_a_student_and_keeps_it(
     workspace, tiny_bert, monkeypatch
 ):
     monkeypatch.setitem(PINNED, "en", Checkpoint.in_folder(tiny_bert))
-    monkeypatch.setattr(choice, "MOST_ON_A_CPU", 50)
+    monkeypatch.setattr(choice, "MOST_FOR_BEST", 50)
+    monkeypatch.setattr(choice, "LEAST_TO_STAY_FAST", 25)
     monkeypatch.setattr(distilling, "MIN_REVIEWS", 20)
     methods = {"methods": ["adapted"], "champion": "adapted"}
     configure(workspace, encoder="auto", training={"device": "cpu"}, sentiment=methods)
@@ -203,6 +205,10 @@ def test_a_store_that_outgrows_the_transformer_gets_a_student_and_new_champions(
         assert read_json(workspace.scores("sentiment") / score.CARD)["facts"]["encoders"] == [
             encoder
         ]
+    # As if reviews had been removed, until the store was just under the limit again.
+    monkeypatch.setattr(choice, "MOST_FOR_BEST", 81)
+    run_stage(workspace, "embed")
+    assert settled_encoder(workspace) == "fast"
 
 
 def test_a_refreshed_workspace_publishes_what_a_fresh_one_does(served, tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ import httpx
 import pytest
 
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.models.encoders.checkpoints import PINNED
 from crowdvoice.tasks.graph import CODE_FOLDERS
 from tests.support import make_reviews, published
 from tests.workspaces.support import free_port, shrink, started, until
@@ -88,10 +89,13 @@ def test_the_readmes_make_commands_run_the_pipeline_and_the_tests(shell):
     assert all(tool in test for tool in ("ruff check", "mypy", "pytest"))
 
 
-def test_the_readmes_commands_work_in_an_empty_folder(site, shell, tmp_path):
-    """As written, but with one quick capability in the workspace, and on a free port."""
+def test_the_readmes_commands_work_in_an_empty_folder(site, shell, tiny_bert, tmp_path):
+    """As written, but with a tiny encoder, one capability in the workspace, and a free port."""
     make_reviews(items=2).to_csv(tmp_path / "reviews.csv", index=False)
     variables = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    cached = tmp_path / "hub" / f"models--{PINNED['en'].name.replace('/', '--')}" / "snapshots"
+    shutil.copytree(tiny_bert, cached / PINNED["en"].revision)
+    variables["HF_HUB_CACHE"] = str(tmp_path / "hub")
     *commands, serve = readme_commands("crowdvoice")
     printed = {}
     for words in commands:
@@ -163,4 +167,6 @@ def test_a_mistake_fails_one_capability_untried_again_and_the_rest_is_published(
     assert "Trying again" not in printed
     assert published(workspace, "rank").equals(ranks)
     assert "rank failed in train" in workspace.report.read_text()
-    assert "Rank      stale" in here("crowdvoice", "status", succeeds=False)
+    assert "Rank      current, but retraining failed" in here(
+        "crowdvoice", "status", succeeds=False
+    )

@@ -40,6 +40,9 @@ class T5Settings(ReaderSettings):
 class FineTuned(Composer):
     Settings = T5Settings
 
+    def checkpoints(self) -> list[Checkpoint]:
+        return [_checkpoint(self.settings.model)]
+
     def fit(
         self,
         labelled: pd.DataFrame,

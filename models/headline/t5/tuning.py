@@ -11,14 +11,17 @@ from torch.nn.utils.rnn import pad_sequence
 from crowdvoice.core.text import clean
 from crowdvoice.models.batching import TrainingBatches, both_ends, within_tokens
 from crowdvoice.models.descent import Descent, Plan, mean_loss
-from crowdvoice.models.encoders.checkpoints import Checkpoint, EncoderUnavailableError
+from crowdvoice.models.encoders.checkpoints import Checkpoint
 from crowdvoice.models.headline.titles import spare_for_validation
 from crowdvoice.models.headline.wording import finish
-from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.state import Array
 from crowdvoice.models.torch_support import compacts, mixed_precision, resolve_device, seeded, send
 from crowdvoice.models.training import Context
 
+NO_DOWNLOAD = (
+    "To work with no download, use the method `phrase` with `--encoder word2vec`, or name a T5's "
+    "folder as headline.t5.model in params.yaml."
+)
 PROMPT = "Write a title for this review: "
 MAX_REVIEW_TOKENS, MAX_TITLE_TOKENS = 96, 16
 # Far more than those tokens hold.
@@ -37,16 +40,10 @@ class Tuned:
     def __init__(self, checkpoint: Checkpoint, weights: dict[str, Array] | None = None) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        try:
-            folder = checkpoint.folder()
-        except EncoderUnavailableError:
-            raise UnsuitableError(
-                f"The model {checkpoint.name} could not be downloaded, or has changed. Name a "
-                "T5's folder as headline.t5.model in params.yaml, or use the method `phrase`."
-            ) from None
-        self._tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
-        kind = transformers.AutoModelForSeq2SeqLM
-        self._network = kind.from_pretrained(folder, dtype=torch.float32).eval()
+        with checkpoint.loading(NO_DOWNLOAD) as folder:
+            self._tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
+            kind = transformers.AutoModelForSeq2SeqLM
+            self._network = kind.from_pretrained(folder, dtype=torch.float32).eval()
         self._network.get_input_embeddings().requires_grad_(False)
         self._network.get_output_embeddings().requires_grad_(False)
         for name, array in (weights or {}).items():
