@@ -88,8 +88,9 @@ stages:
 
   publish:
     cmd: crowdvoice stage publish
-    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, crowdvoice/report, crowdvoice/trends]
-    params: [report]
+    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, tasks/unscored.py,
+           crowdvoice/report, crowdvoice/trends]
+    params: [report, checks]
     outs:
       - data/insights: {persist: true}
       - data/report: {persist: true}

@@ -26,9 +26,9 @@ sources:
 # Folders whose new files it imports: a list of {folder: inbox, domain: shop, map: {...}}.
 inboxes: []
 
-# A batch past one of these limits is quarantined.
+# Broken data is quarantined. A shift in language, length or rating is only notified.
 checks:
-  # Share of rows with no text.
+  # Share of rows with no text, of those that should have one.
   max_empty_text: 0.5
   # Share of ratings below 0 or above their scale.
   max_off_scale: 0.05
@@ -38,13 +38,15 @@ checks:
   min_repeats: 10
   # Of the rows that would have had a field such as the date, the share that now lack it.
   max_field_loss: 0.9
+  # Share of a file's rows, ratings or dates that cannot be read. More is a problem.
+  max_rejected: 0.02
   # Share of the texts that moved to another language.
   max_language_shift: 0.5
   # How many times longer or shorter a typical text became.
   max_length_ratio: 4.0
   # How far the mean rating moved, as a share of its scale.
   max_rating_shift: 0.3
-  # Those four compare at least this many of a feed's newest rows with as many before.
+  # A shift or a lost field needs this many of a feed's newest rows, and as many before.
   min_rows: 30
   # A source or inbox with nothing new for longer has dried up. That is only a warning.
   max_quiet_days: 14.0

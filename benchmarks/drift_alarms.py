@@ -13,7 +13,7 @@ import crowdvoice
 from crowdvoice.core.files import to_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.core.settings import CheckSettings
-from crowdvoice.tasks.drift import DRIFT_CHECKS, find_shifts
+from crowdvoice.tasks.drift import LOST_FIELDS, find_alerts, find_field_loss
 from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
 from crowdvoice.tasks.verdicts import BatchVerdict
 
@@ -30,24 +30,35 @@ def profiles_of(rows: pd.DataFrame) -> list[Profile]:
     return by_feed(profile_rows(to_table(rows, REVIEW_SCHEMA).select(PROFILED_COLUMNS)))
 
 
-def fails(profiles: list[Profile], earlier: list[BatchVerdict]) -> list[str]:
-    shifts = find_shifts(profiles, earlier, LIMITS).items()
-    return [name for name, shift in shifts if shift.size > getattr(LIMITS, DRIFT_CHECKS[name][0])]
+def alarms_of(profiles: list[Profile], earlier: list[BatchVerdict]) -> list[str]:
+    """A lost field quarantines the batch. The other alarms only alert."""
+    loss = find_field_loss(profiles, earlier, LIMITS)
+    is_lost = loss is not None and loss.size > LIMITS.max_field_loss
+    return [LOST_FIELDS] * is_lost + sorted(
+        {x.check for x in find_alerts(profiles, earlier, LIMITS)}
+    )
 
 
 def replay(reviews: pd.DataFrame, by: list[str], counts: Counter[str]) -> None:
-    """A false alarm is released, as its owner would. Faults are planted in batches large enough."""
+    """A false quarantine is released. Faults are planted in batches large enough."""
     earlier: list[BatchVerdict] = []
     for _, rows in reviews.groupby(by):
         profiles = profiles_of(rows)
-        alarms = fails(profiles, earlier)
+        alarms = alarms_of(profiles, earlier)
         counts.update(["batches", *["false alarms"] * bool(alarms), *alarms])
         if len(rows) >= LIMITS.min_rows and sum(b.rows for b in earlier) >= LIMITS.min_rows:
             caught = [
-                name for name, fault in FAULTS.items() if fails(profiles_of(fault(rows)), earlier)
+                name
+                for name, fault in FAULTS.items()
+                if alarms_of(profiles_of(fault(rows)), earlier)
             ]
             counts.update(["planted", *(f"caught: {name}" for name in caught)])
-        verdict = {"passed": True, "released": bool(alarms), "rows": len(rows), "checks": []}
+        verdict = {
+            "passed": True,
+            "released": LOST_FIELDS in alarms,
+            "rows": len(rows),
+            "checks": [],
+        }
         earlier.append(BatchVerdict(part="", profiles=profiles, **verdict))
 
 

@@ -21,7 +21,7 @@ from crowdvoice.flows.problems import Kind, Problem, find_problems
 log = logging.getLogger(__name__)
 
 # These are sent as warnings. Any other kind is grave: it goes first, and as a failure.
-MILD: tuple[Kind, ...] = ("dry", "complaint")
+MILD: tuple[Kind, ...] = ("dry", "shift", "complaint")
 TIMEOUT_SECONDS, TRIES = 10, 3
 TALKATIVE_LIBRARIES = ("apprise", "httpcore", "httpx", "requests", "urllib3")
 

@@ -8,7 +8,9 @@ from typing import Literal
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.imports import stored_records
 from crowdvoice.core.operations import Deployment, Schedules
+from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import find_record
 from crowdvoice.flows.cron import check_schedules, next_firing
@@ -134,7 +136,8 @@ def _quarantined(workspace: Workspace, held: list[BatchVerdict]) -> Iterator[Pro
 
 
 def _lossy(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
-    for record in lossy_imports(workspace, settings.checks.max_rejected):
+    records = stored_records(Store(workspace))
+    for record in lossy_imports(workspace, records, settings.checks.max_rejected):
         accept = f"`crowdvoice quarantine release {record.id}`"
         cure = f"Mend the file and import it again, or accept the loss with {accept}."
         yield Problem("rejected", record.id, f"{record.describe_losses()}. {cure}")
@@ -157,6 +160,6 @@ def _complaints(workspace: Workspace) -> Iterator[Problem]:
             "complaint",
             f"{row['after_from']} {place} {row['theme_id']}",
             f"Complaints about {row['theme']} rose in {place}: {row['after']:,} of "
-            f"{row['after_of']:,} reviews from {row['after_from']} to {row['after_to']}, "
+            f"{row['after_of']:,} analysed reviews from {row['after_from']} to {row['after_to']}, "
             f"against {row['before']:,} of {row['before_of']:,} before.",
         )

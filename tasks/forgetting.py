@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.authors import is_placeholder, is_shared, relayed_ids
+from crowdvoice.core.authors import is_placeholder, is_shared
 from crowdvoice.core.erasure import erase
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import (
@@ -26,8 +26,9 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.likeness import TELLING_TEXT_LENGTH
 from crowdvoice.core.migration import migrate
 from crowdvoice.core.row_hashes import canonical, pseudonyms
-from crowdvoice.core.salts import workspace_salt
-from crowdvoice.core.store import PART_SCHEMA, Store
+from crowdvoice.core.salts import relayed_ids, workspace_salt
+from crowdvoice.core.schema import PART_SCHEMA
+from crowdvoice.core.store import Store
 from crowdvoice.core.tombstones import (
     Tombstones,
     predates_forgetting,

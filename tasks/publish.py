@@ -21,14 +21,17 @@ from crowdvoice.core.files import (
 )
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.imports import read_records
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.streams import ahead
 from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.report.accounts import Accounts
 from crowdvoice.report.analysed import withhold_guesses
+from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.site import Health, write_pages
+from crowdvoice.report.site import write_pages
 from crowdvoice.tasks.outcome import StaleResultsError
 from crowdvoice.tasks.pieces import in_order
 from crowdvoice.tasks.prepared import Prepared
@@ -37,7 +40,7 @@ from crowdvoice.tasks.score import CARD, SCORES
 from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.standings import capability_standings
 from crowdvoice.tasks.unscored import find_unscored
-from crowdvoice.tasks.verdicts import Verdicts
+from crowdvoice.tasks.verdicts import Verdicts, lossy_imports
 from crowdvoice.trends.tables import write_trends
 
 log = logging.getLogger(__name__)
@@ -48,7 +51,6 @@ PUBLISHED_ITEM_SCHEMA = pa.schema([*ITEM_SCHEMA, ("reviews", pa.int64())])
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
-    prepared = Prepared(workspace)
     standings = capability_standings(workspace)
     targets = workspace.insights, workspace.report.parent
     with replacing_folders(workspace.scratch, *targets) as [insights, report]:
@@ -64,12 +66,23 @@ def run(workspace: Workspace, settings: Settings) -> None:
         unscored = find_unscored(workspace, settings, published)
         tables = Insights(insights, settings.pipeline.report, unscored)
         write_trends(insights, tables.taken, tables.analysed, tables.settings, made_from)
-        health = Health(prepared.rejections(), standings, Verdicts.load(workspace).model_dump())
-        write_pages(report, tables, health)
+        write_pages(report, tables, _health(workspace, settings, tables, standings))
     log.info("published %s", workspace.insights)
 
     if failures := _failures(standings):
         raise StaleResultsError(f"Failed: {failures}. `crowdvoice run` tries it again.")
+
+
+def _health(
+    workspace: Workspace, settings: Settings, tables: Insights, standings: dict[str, dict[str, Any]]
+) -> Health:
+    """Of the store as it was checked, since an import may have come after that."""
+    verdicts = Verdicts.load(workspace)
+    parts = [workspace.raw / "reviews" / f"{batch.part}.parquet" for batch in verdicts.batches]
+    records = read_records(workspace.raw / "imports" / f"{x}.parquet" for x in verdicts.imports)
+    accounts = Accounts(tables, parts, records, [batch.stamp for batch in verdicts.quarantined])
+    lossy = lossy_imports(workspace, records, settings.pipeline.checks.max_rejected)
+    return Health(accounts, lossy, standings, verdicts.model_dump())
 
 
 def _failures(standings: dict[str, dict[str, Any]]) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.imports import ImportRecord, standing_losses, stored_records
-from crowdvoice.core.store import TIME_FORMAT, Kind, Store, part_stamp
+from crowdvoice.core.imports import ImportRecord, standing_losses
+from crowdvoice.core.store import TIME_FORMAT, Kind, part_stamp
 from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.profiles import Profile
@@ -101,10 +101,12 @@ def undecided_batches(workspace: Workspace, verdicts: Verdicts) -> list[BatchVer
     return [batch for batch in verdicts.quarantined if batch.stamp not in decided]
 
 
-def lossy_imports(workspace: Workspace, most: float) -> list[ImportRecord]:
+def lossy_imports(
+    workspace: Workspace, records: list[ImportRecord], most: float
+) -> list[ImportRecord]:
     """Those that lost more than this share, and have been neither mended nor accepted."""
-    standing, accepted = standing_losses(stored_records(Store(workspace))), read_releases(workspace)
-    return [each for each in standing if each.share_lost > most and each.id not in accepted]
+    accepted = read_releases(workspace)
+    return [x for x in standing_losses(records) if x.share_lost > most and x.id not in accepted]
 
 
 def rows_by_source(verdicts: Verdicts) -> list[dict[str, Any]]:

@@ -21,9 +21,11 @@ def headline(
     with_text: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
-    """A row for each input row, in order: review_id, headline, sentiment. Null for no text.
+    """A row for each input row, in order: review_id, headline, sentiment.
 
-    Every headline is generated. The result's `attrs` name the `method`.
+    Every headline is generated. A row with no text, or in a language other than English or
+    Chinese, has nulls. The result's `attrs` name the `method`, and give the number of reviews
+    `analysed` in each domain and the number `not_analysed` for each reason.
 
     Args:
         reviews: a DataFrame, or whatever else `read` takes. Its titles, ratings and labels play

@@ -52,10 +52,8 @@ def read(
     Raises:
         UserError: if a file is missing, unreadable or ambiguous.
     """
-    options = ReadOptions(
-        domain, item, mapping or {}, rating_max, encoding, date_order, _names(keep)
-    )
-    return to_frame(read_table(_readings(files, options), user_salt()))
+    options = read_options(domain, item, mapping, rating_max, encoding, date_order, keep)
+    return to_frame(read_table(find_readings(files, options), user_salt()))
 
 
 def import_files(
@@ -76,14 +74,12 @@ def import_files(
     With `out`, write the table that `read` gives to that file instead, and use no workspace.
     The other arguments are those of `read`.
     """
-    options = ReadOptions(
-        domain, item, mapping or {}, rating_max, encoding, date_order, _names(keep)
-    )
+    options = read_options(domain, item, mapping, rating_max, encoding, date_order, keep)
     if out is None:
-        return store_readings(_readings(files, options), Workspace.open(workspace))
+        return store_readings(find_readings(files, options), Workspace.open(workspace))
     target = Path(out).expanduser()
     reports: list[ImportReport] = []
-    batches = normalise(_readings(files, options, target), reports, user_salt())
+    batches = normalise(find_readings(files, options, target), reports, user_salt())
     write_batches(batches, REVIEW_SCHEMA, target)
     return reports
 
@@ -109,8 +105,18 @@ def read_item_list(files: Files, domain: str | None, encoding: str | None) -> pa
     return read_items(given, ReadOptions(domain, encoding=encoding))
 
 
-def _names(given: str | Sequence[str]) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
+def read_options(
+    domain: str | None = None,
+    item: str | None = None,
+    mapping: Mapping[str, str] | None = None,
+    rating_max: float | None = None,
+    encoding: str | None = None,
+    date_order: str | None = None,
+    keep: str | Sequence[str] = (),
+) -> ReadOptions:
+    """From the keyword arguments of `read`."""
+    kept = [keep] if isinstance(keep, str) else list(keep)
+    return ReadOptions(domain, item, mapping or {}, rating_max, encoding, date_order, kept)
 
 
 def _paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -120,7 +126,7 @@ def _paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
     return [Path(path).expanduser() for path in paths]
 
 
-def _readings(files: Files, options: ReadOptions, out: Path | None = None) -> Iterator[Reading]:
+def find_readings(files: Files, options: ReadOptions, out: Path | None = None) -> Iterator[Reading]:
     """Checks the paths at once, and reads each file when it is asked for."""
     if isinstance(files, pd.DataFrame):
         return read_dataframe(files, options)

@@ -22,6 +22,7 @@ from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, separate_labelled
 from crowdvoice.models.storage import load_model
 from crowdvoice.models.training import Request
+from crowdvoice.report.analysed import count_analysed, without_guesses
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.settings import load_settings
 
@@ -30,18 +31,21 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Answer:
-    """The capability's table, the model that made it, and FILE's rows as they were read."""
+    """The capability's table, the model that made it, and FILE's rows as read and as prepared."""
 
     table: pa.Table
     model: Model
     rows: pd.DataFrame
+    reviews: pd.DataFrame
 
     def by_input_row(self, with_text: bool) -> pd.DataFrame:
-        """For a capability with a row a review. A row with no text has nulls."""
-        result = self.rows[["review_id"]].merge(to_frame(self.table), how="left")
+        """For a capability with a row a review. A row that was not analysed has nulls."""
+        answers = to_frame(without_guesses(self.table, self.reviews))
+        result = self.rows[["review_id"]].merge(answers, how="left")
         if with_text:
             result["text"] = self.rows["text"]
-        result.attrs = {"method": self.model.method_name}
+        counts = count_analysed(self.reviews, len(self.rows))
+        result.attrs.update(counts, method=self.model.method_name)
         return result
 
 
@@ -82,7 +86,7 @@ class OneShot:
         rows, training = FileReader(reading, self._train).read(files, blind=is_blind)
         reviews = prepared(rows)
         model = self.model(training, reviews, self.request)
-        return Answer(model.predict(reviews, self.request), model, rows)
+        return Answer(model.predict(reviews, self.request), model, rows, reviews)
 
     def model(self, training: pd.DataFrame, reviews: pd.DataFrame, request: Request) -> Model:
         """`training` is as it was read, and `reviews` are prepared."""

@@ -11,6 +11,7 @@ import pyarrow as pa
 from crowdvoice.core.erasure import erase
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import iter_parquet, to_frame
+from crowdvoice.core.imports import stored_records
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.core.store import Store, part_stamp
 from crowdvoice.core.tombstones import Tombstones
@@ -71,7 +72,7 @@ def release_quarantined(names: str | Iterable[str], workspace: PathLike = ".") -
     with opened.lock():
         lossy = [
             Quarantined(x.id, "import", x.file, x.read, x.describe_losses())
-            for x in lossy_imports(opened, 0)
+            for x in lossy_imports(opened, stored_records(Store(opened)), 0)
         ]
         entries, ledger = _find(names, workspace, lossy), Ledger.load(opened)
         if stamps := [each.id for each in entries if each.kind != "file"]:

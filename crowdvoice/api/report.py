@@ -2,32 +2,42 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from crowdvoice.api.fitter import Fitter
-from crowdvoice.api.importing import Files, read
+from crowdvoice.api.importing import Files, find_readings, read_options
 from crowdvoice.api.one_shot import prepared
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import to_table, write_json, write_parquet
-from crowdvoice.core.schema import ITEM_SCHEMA
+from crowdvoice.core.files import read_parquet, to_frame, to_table, write_json, write_parquet
+from crowdvoice.core.imports import stored_records
+from crowdvoice.core.readers.reading import Reading
+from crowdvoice.core.readers.storing import store_readings
+from crowdvoice.core.readers.tables import log_reports
+from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.section import parse_section
-from crowdvoice.core.settings import ReportSettings
-from crowdvoice.core.workspace import PathLike
+from crowdvoice.core.settings import CheckSettings, ReportSettings
+from crowdvoice.core.store import Store
+from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.model import separate_labelled
 from crowdvoice.models.training import Request
+from crowdvoice.report.accounts import Accounts
 from crowdvoice.report.analysed import withhold_guesses
+from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.site import ENTRIES, Health, write_pages
+from crowdvoice.report.site import ENTRIES, write_pages
 from crowdvoice.report.splits import split_values
 from crowdvoice.tasks.publish import PUBLISHED_REVIEW_SCHEMA, write_items
+from crowdvoice.tasks.verdicts import lossy_imports
 from crowdvoice.trends.tables import write_trends
 
 log = logging.getLogger(__name__)
@@ -61,18 +71,36 @@ def write_report(
     folder = Path(out).expanduser().resolve()
     _refuse_to_overwrite(folder)
     fitter = Fitter(seed, encoder)
-    rows = read(reviews, **reading)
-    if settings.by:
-        split_values(rows, settings.by)
-    kept = prepared(rows)
-    with _replacing_report(folder) as aside:
-        _write_tables(aside / TABLES, kept, fitter)
-        withhold_guesses(aside / TABLES)
-        insights = Insights(aside / TABLES, settings)
-        write_trends(insights.folder, insights.taken, insights.analysed, settings)
-        empty = len(rows) - len(kept)
-        write_pages(aside, insights, Health({"empty_text": empty} if empty else {}))
+    readings = find_readings(reviews, read_options(**reading))
+    with _temporary_store(readings) as store:
+        parts, records = list(store.parts().values()), stored_records(store)
+        kept = prepared(_latest_rows(parts))
+        if settings.by:
+            split_values(kept, settings.by)
+        with _replacing_report(folder) as aside:
+            _write_tables(aside / TABLES, kept, fitter)
+            withhold_guesses(aside / TABLES)
+            insights = Insights(aside / TABLES, settings)
+            write_trends(insights.folder, insights.taken, insights.analysed, settings)
+            lossy = lossy_imports(store.workspace, records, CheckSettings().max_rejected)
+            write_pages(aside, insights, Health(Accounts(insights, parts, records), lossy))
     return folder / "index.html"
+
+
+@contextmanager
+def _temporary_store(readings: Iterable[Reading]) -> Iterator[Store]:
+    """So that files overlap as they do in a workspace. Its salt goes with it."""
+    with TemporaryDirectory(prefix="crowdvoice-") as temporary:
+        workspace = Workspace(Path(temporary))
+        reports = store_readings(readings, workspace)
+        log_reports(replace(each, rejected_path=None) for each in reports)
+        yield Store(workspace)
+
+
+def _latest_rows(parts: list[Path]) -> pd.DataFrame:
+    tables = (read_parquet(path, REVIEW_SCHEMA.names) for path in parts)
+    rows = to_frame(pa.concat_tables([REVIEW_SCHEMA.empty_table(), *tables]))
+    return rows.drop_duplicates("review_id", keep="last")
 
 
 def _write_tables(folder: Path, reviews: pd.DataFrame, fitter: Fitter) -> None:

@@ -1,16 +1,14 @@
 """The polarity of each review in a file or a DataFrame."""
 
 import logging
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from crowdvoice.api.importing import Files
-from crowdvoice.api.one_shot import Answer, OneShot, prepared
+from crowdvoice.api.one_shot import Answer, OneShot
 from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.report.analysed import count_analysed, without_guesses
 
 log = logging.getLogger(__name__)
 
@@ -46,9 +44,7 @@ def sentiment(
     """
     shot = OneShot("sentiment", {}, method, train, workspace, seed, encoder)
     answer = shot.answer(reviews, reading)
-    kept = prepared(answer.rows)
-    result = replace(answer, table=without_guesses(answer.table, kept)).by_input_row(with_text)
-    result.attrs |= count_analysed(kept, len(answer.rows))
+    result = answer.by_input_row(with_text)
     result.attrs["source_weights"] = _log_method(answer)
     return result
 

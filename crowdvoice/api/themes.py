@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.api.importing import Files
-from crowdvoice.api.one_shot import OneShot, prepared
+from crowdvoice.api.one_shot import OneShot
 from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.workspace import PathLike
@@ -43,7 +43,7 @@ def themes(
     options = {} if count is None else {"count": count}
     shot = OneShot("themes", options, method, train, workspace, seed, encoder)
     answer = shot.answer(reviews, reading)
-    mentions, reviews = to_frame(answer.table), prepared(answer.rows)
+    mentions, reviews = to_frame(answer.table), answer.reviews
     is_unscored = ~reviews["domain"].isin([*answer.model.domains, *mentions["domain"].unique()])
     mentions.attrs |= count_analysed(reviews, len(answer.rows), is_unscored.to_numpy())
     if not with_text:

@@ -83,6 +83,7 @@ def headline(
     titled = crowdvoice.headline(files, encoder=encoder, with_text=out is None, **shared)
     results.deliver("headline", titled, out)
     console.print(f"These headlines are generated, by the method {titled.attrs['method']}.")
+    results.show_coverage(titled)
 
 
 @app.command()

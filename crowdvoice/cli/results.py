@@ -46,7 +46,7 @@ def _show(rows: "pd.DataFrame", *columns: str) -> None:
 
 
 def _show_first(table: "pd.DataFrame", *columns: str) -> None:
-    first = table[:SHOWN_ROWS].round(2).fillna({"sentiment": "not analysed"})
+    first = table[:SHOWN_ROWS].round(2).fillna({"sentiment": "not analysed", "headline": ""})
     _show(first.assign(text=_openings(first["text"])), *columns, "text")
     if len(first) < len(table):
         console.print(f"The first {SHOWN_ROWS}. --out writes all {len(table):,} rows.")

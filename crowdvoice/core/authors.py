@@ -4,8 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.identities import words_hashes
-from crowdvoice.core.row_hashes import join_columns, pseudonyms
-from crowdvoice.core.salts import user_salt
+from crowdvoice.core.row_hashes import join_columns
 
 _BRAND = "amazon|kindle|google|apple|etsy|ebay|walmart|yelp|tripadvisor|booking|shopify|facebook"
 _NOBODY = (
@@ -23,27 +22,14 @@ PLACEHOLDER = (
     r"|amazon ?カスタマー|匿名希望|익명)$"
 )
 # A stored id cannot be turned back into its name, so the migration tries these.
+_COMMON = (
+    "Amazon Customer|Kindle Customer|Amazon Kunde|Client d'Amazon|Cliente Amazon|Cliente de Amazon"
+    "|A Google user|A Customer|Customer|Verified Buyer|Guest|User|Anonymous|Anon|Anonym|Unknown"
+    "|[deleted]|N/A|-|匿名|匿名用户|亚马逊客户|亚马逊买家"
+)
 COMMON_PLACEHOLDERS = [
     spelling
-    for name in (
-        *(
-            "Amazon Customer",
-            "Kindle Customer",
-            "Amazon Kunde",
-            "Client d'Amazon",
-            "Cliente Amazon",
-        ),
-        *(
-            "Cliente de Amazon",
-            "A Google user",
-            "A Customer",
-            "Customer",
-            "Verified Buyer",
-            "Guest",
-        ),
-        *("User", "Anonymous", "Anon", "Anonym", "Unknown", "[deleted]", "N/A", "-"),
-        *("匿名", "匿名用户", "亚马逊客户", "亚马逊买家"),
-    )
+    for name in _COMMON.split("|")
     for spelling in dict.fromkeys([name, name.lower(), name.upper(), name.title()])
 ]
 # Few people write more about one item. A name that does is a placeholder that is not listed above.
@@ -69,12 +55,3 @@ def is_shared(rows: pa.Table, most: int = MOST_REVIEWS_AN_ITEM) -> pa.ChunkedArr
     )
     shared = counts["author"].filter(pc.greater(counts["words_count_distinct"], most))
     return pc.is_in(rows["author_id"], shared.combine_chunks())
-
-
-def relayed_ids(names: pa.ChunkedArray, salt: str) -> list[pa.Array]:
-    """The ids that these authors have if they came through a table of `read` or `import --out`.
-
-    Such a table has ids already, which a workspace hashes again. In format 1 they had no salt.
-    """
-    tables = (pa.chunked_array([pseudonyms(names, first)]) for first in (user_salt(), ""))
-    return [pseudonyms(ids, salt) for ids in tables]

@@ -13,7 +13,8 @@ import pyarrow.compute as pc
 from crowdvoice.core.files import count_rows, iter_parquet, write_parquet_batches
 from crowdvoice.core.hashing import hash_files
 from crowdvoice.core.migration import migrate
-from crowdvoice.core.store import PART_SCHEMA, Store, part_stamp
+from crowdvoice.core.schema import PART_SCHEMA
+from crowdvoice.core.store import Store, part_stamp
 from crowdvoice.core.tombstones import MARKED_COLUMNS, Tombstones
 from crowdvoice.core.workspace import Workspace
 

@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.hashing import HASH_BYTES
-from crowdvoice.core.schema import conform
-from crowdvoice.core.store import PART_SCHEMA
+from crowdvoice.core.schema import PART_SCHEMA, conform
 
 Numbers = npt.NDArray[np.int64]
 

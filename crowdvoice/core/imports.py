@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
 
 import pyarrow as pa
 from pydantic import BaseModel
@@ -81,9 +82,13 @@ class ImportRecord(BaseModel):
 
 
 def stored_records(store: Store) -> list[ImportRecord]:
+    return read_records(store.parts("imports").values())
+
+
+def read_records(paths: Iterable[Path]) -> list[ImportRecord]:
     return [
         ImportRecord(id=part_stamp(path.stem), **row)
-        for path in store.parts("imports").values()
+        for path in paths
         for row in read_parquet(path).to_pylist(maps_as_pydicts="strict")
     ]
 

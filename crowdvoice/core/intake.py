@@ -14,8 +14,8 @@ from crowdvoice.core.matching import Matcher, Receipt
 from crowdvoice.core.migration import migrate
 from crowdvoice.core.row_hashes import hash_column, join_columns
 from crowdvoice.core.salts import workspace_salt
-from crowdvoice.core.schema import conform
-from crowdvoice.core.store import PART_SCHEMA, Store, part_stamp
+from crowdvoice.core.schema import PART_SCHEMA, conform
+from crowdvoice.core.store import Store, part_stamp
 from crowdvoice.core.stored_rows import StoredRows
 from crowdvoice.core.tombstones import Tombstones
 

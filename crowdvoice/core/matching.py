@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core import cuts
-from crowdvoice.core.authors import relayed_ids
 from crowdvoice.core.identities import (
     IDENTITY_SCHEMA,
     Identity,
@@ -23,6 +22,7 @@ from crowdvoice.core.identities import (
 from crowdvoice.core.likeness import Likeness, Words, compare, offers_in, with_evidence
 from crowdvoice.core.overlap import Overlap
 from crowdvoice.core.row_hashes import join_columns
+from crowdvoice.core.salts import relayed_ids
 from crowdvoice.core.schema import conform
 from crowdvoice.core.stored_rows import StoredRows, Versions, by_id, placed, with_every_version
 from crowdvoice.core.twins import Offers, Twins, find_twins

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.authors import COMMON_PLACEHOLDERS, relayed_ids
+from crowdvoice.core.authors import COMMON_PLACEHOLDERS
 from crowdvoice.core.drafts import COMPLETED_SCHEMA, MADE_ID
 from crowdvoice.core.files import (
     format_version,
@@ -28,9 +28,9 @@ from crowdvoice.core.identities import STORED_COLUMNS, IdentityIndex, given_ids,
 from crowdvoice.core.matching import Matcher
 from crowdvoice.core.readers.withholding import ExtraScreen
 from crowdvoice.core.row_hashes import pseudonyms
-from crowdvoice.core.salts import workspace_salt
-from crowdvoice.core.schema import FORMAT_VERSION, conform
-from crowdvoice.core.store import PART_SCHEMA, Store, part_stamp
+from crowdvoice.core.salts import relayed_ids, workspace_salt
+from crowdvoice.core.schema import FORMAT_VERSION, PART_SCHEMA, conform
+from crowdvoice.core.store import Store, part_stamp
 from crowdvoice.core.stored_rows import StoredRows, placed
 from crowdvoice.core.wording import counted
 from crowdvoice.core.workspace import Workspace

@@ -28,6 +28,8 @@ class Inbox(Section):
     rating_max: float | None = None
     encoding: str | None = None
     date_order: str | None = None
+    keep: list[str] = Field([])
+    """Columns to keep in `extra`, though they look personal."""
     settle_seconds: float = Field(60.0, ge=0)
     """A file that changed less long ago may be half written, and waits."""
     quiet_days: float | None = Field(None, gt=0)
@@ -39,9 +41,8 @@ class Inbox(Section):
         return self
 
     def read_options(self) -> ReadOptions:
-        return ReadOptions(
-            self.domain, self.item, self.map, self.rating_max, self.encoding, self.date_order
-        )
+        flags = self.domain, self.item, self.map, self.rating_max, self.encoding, self.date_order
+        return ReadOptions(*flags, self.keep)
 
 
 class Schedules(Section):

@@ -113,7 +113,7 @@ def prepare_reviews(reviews: pd.DataFrame) -> pd.DataFrame:
         pa.concat_tables(analyse_reviews(table[s : s + ROWS_A_GROUP]) for s in starts)
     )
     kept = analysed[analysed["rejected_for"].isna()].reset_index(drop=True)
-    return kept.assign(duplicate_of=find_duplicates(kept))[PREPARED_SCHEMA.names]
+    return kept.assign(duplicate_of=find_duplicates(kept)).filter(PREPARED_SCHEMA.names)
 
 
 def split_of(reviews: pd.DataFrame, unit: Unit) -> "pd.Series[str]":

@@ -7,10 +7,12 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import pyarrow as pa
 from platformdirs import user_data_path
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import replacing, write_text
+from crowdvoice.core.row_hashes import pseudonyms
 from crowdvoice.core.workspace import Workspace
 
 SALT_VARIABLE = "CROWDVOICE_SALT"
@@ -57,6 +59,15 @@ def user_salt() -> str:
             _write_secret(path, salt)
         return _read(path) or salt
     return salt
+
+
+def relayed_ids(names: pa.ChunkedArray, salt: str) -> list[pa.Array]:
+    """The ids that these authors have if they came through a table of `read` or `import --out`.
+
+    Such a table has ids already, which a workspace hashes again. In format 1 they had no salt.
+    """
+    tables = (pa.chunked_array([pseudonyms(names, first)]) for first in (user_salt(), ""))
+    return [pseudonyms(ids, salt) for ids in tables]
 
 
 def _adopt(workspace: Workspace, salt: str) -> str:

@@ -46,6 +46,9 @@ DRAFT_SCHEMA = pa.schema(
     ]
 )
 
+# As the store has a review. `content_hash` tells a revision without reading the text.
+PART_SCHEMA = pa.schema([*REVIEW_SCHEMA, ("content_hash", pa.string()), ("line", pa.int64())])
+
 ITEM_SCHEMA = pa.schema(
     [
         ("domain", pa.string()),

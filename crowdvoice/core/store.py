@@ -23,14 +23,12 @@ from crowdvoice.core.files import (
 )
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.items import merged_items
-from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA
+from crowdvoice.core.schema import ITEM_SCHEMA
 from crowdvoice.core.workspace import Workspace
 
 Kind = Literal["reviews", "items", "imports"]
 KINDS: tuple[Kind, ...] = ("reviews", "items", "imports")
 
-# `content_hash` tells a revised review from a known one without reading its text.
-PART_SCHEMA = pa.schema([*REVIEW_SCHEMA, ("content_hash", pa.string()), ("line", pa.int64())])
 TIME_FORMAT = "%Y%m%dT%H%M%S%f"
 
 

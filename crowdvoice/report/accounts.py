@@ -12,13 +12,16 @@ import pyarrow.compute as pc
 
 from crowdvoice.core.files import count_rows, read_parquet, to_frame
 from crowdvoice.core.imports import ImportRecord, standing_losses
-from crowdvoice.core.store import PART_SCHEMA, part_stamp
+from crowdvoice.core.schema import PART_SCHEMA
+from crowdvoice.core.store import part_stamp
+from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.records import Record
 
+# Like the `REASONS`, each phrase follows a count.
 QUARANTINED, SUPERSEDED = "in quarantine", "replaced by a later version"
-NO_TEXT, DUPLICATE, NOT_ANALYSED = "no text", "a copy of another review", "not analysed"
-KNOWN, FORGOTTEN = "already imported", "removed on request"
+NO_TEXT, DUPLICATE = "with no text", "repeating another review"
+KNOWN, FORGOTTEN = "read before", "removed on request"
 LISTED_SCHEMA = pa.schema(
     [
         ("file", pa.string()),
@@ -43,12 +46,17 @@ class Accounts:
         """A row that several files have counts once."""
         left_out = self.left_out["reason"].value_counts().to_dict()
         analysed = int(self.insights.reviews["is_analysed"].sum())
-        return {"rows": analysed + len(self.left_out), "analysed": analysed, "left_out": left_out}
+        return {
+            "rows": analysed + len(self.left_out),
+            "analysed": analysed,
+            "left_out": left_out,
+            "repeats": sum(each.known for each in self.records),
+        }
 
     def files(self, most: int) -> list[Record]:
         """The imports whose losses still stand, then the latest."""
         lossy = {each.id for each in self._losses}
-        latest = sorted(self.records[::-1], key=lambda each: each.id not in lossy)[:most]
+        latest = sorted(self.records, key=lambda each: (each.id in lossy, each.id))[::-1][:most]
         return [self._file(each) | {"has_losses": each.id in lossy} for each in latest]
 
     @cached_property
@@ -57,12 +65,12 @@ class Accounts:
         names = {each.part: each.file for each in self.records}
         stored = self._stored_out
         unparsed = [
-            pd.DataFrame({"file": each.file, "line": lines, "reason": reason})
+            pd.DataFrame({"file": each.file, "line": lines, "reason": _unparsed(reason)})
             for each in self._losses
             for reason, lines in each.rejected.items()
         ]
-        listed = stored.assign(file=stored["part"].map(names).fillna(stored["source"]))
-        return pd.concat([*unparsed, listed], ignore_index=True)[LISTED_SCHEMA.names]
+        listed = stored.assign(file=stored["part"].map(names).astype(str).fillna(stored["source"]))
+        return pd.concat([*unparsed, listed], ignore_index=True).filter(LISTED_SCHEMA.names)
 
     @cached_property
     def _losses(self) -> list[ImportRecord]:
@@ -72,7 +80,7 @@ class Accounts:
         stored, own = self._sizes.get(record.part or "", 0), self._stored_out
         own = own[own["part"] == record.part].sort_values("line")
         lines = {
-            **record.rejected,
+            **{_unparsed(reason): each for reason, each in record.rejected.items()},
             **{str(x): rows["line"].tolist() for x, rows in own.groupby("reason")},
         }
         removed = record.read - record.known - stored - sum(map(len, record.rejected.values()))
@@ -99,15 +107,14 @@ class Accounts:
         published = self.insights.stored
         places = np.asarray(pc.index_in(ids, published["review_id"].combine_chunks()).fill_null(-1))
         is_copy = np.asarray(published["duplicate_of"].is_valid())
-        is_analysed = np.zeros(len(published), bool)
-        reviews = self.insights.reviews
-        is_analysed[np.flatnonzero(~is_copy)[reviews["place"]]] = reviews["is_analysed"]
+        reviews, why_not = self.insights.reviews, np.full(len(published), -1)
+        why_not[np.flatnonzero(~is_copy)[reviews["place"]]] = reviews["why_not_analysed"].cat.codes
         tests = {
             QUARANTINED: is_held,
             SUPERSEDED: ids.to_pandas().duplicated(keep="last").to_numpy(),
             NO_TEXT: places < 0,
             DUPLICATE: is_copy[places],
-            NOT_ANALYSED: ~is_analysed[places],
+            **{said: why_not[places] == code for code, said in enumerate(REASONS.values())},
         }
         reasons = np.select(list(tests.values()), list(np.arange(len(tests))), -1)
         out = np.flatnonzero(reasons >= 0)
@@ -118,3 +125,7 @@ class Accounts:
 
     def _stored_rows(self) -> Iterator[pa.Table]:
         return (read_parquet(path, _STORED_SCHEMA.names) for path in self.parts)
+
+
+def _unparsed(reason: str) -> str:
+    return f"unreadable ({reason})"

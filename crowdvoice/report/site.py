@@ -1,7 +1,6 @@
 """Writes the report's pages into an empty folder."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -9,11 +8,11 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment
 
-from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.progress import track
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.browsing import write_browsing_data
 from crowdvoice.report.groups import describe_splits, summarise
+from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.movements import describe_changes, describe_comparisons
 from crowdvoice.report.polarity import describe_polarity, sharpest_disagreements
@@ -38,15 +37,6 @@ ENTRIES = (*(f"{name}.html" for name in PAGES), "items", "data", "assets")
 MAX_DOMAINS, MAX_ITEMS_A_DOMAIN, MAX_ITEMS = 50, 200, 1000
 
 
-@dataclass(frozen=True)
-class Health:
-    """How the tables came to be. With no workspace there are no standings and no checks."""
-
-    rejected: dict[str, int]
-    standings: dict[str, dict[str, Any]] = field(default_factory=dict)
-    checks: dict[str, Any] | None = None
-
-
 def write_pages(folder: Path, insights: Insights, health: Health) -> None:
     shown = _shown_items(insights.items)
     with ThreadPoolExecutor(1) as thread:
@@ -55,6 +45,7 @@ def write_pages(folder: Path, insights: Insights, health: Health) -> None:
         )
         _write_html(folder, insights, health, shown)
         browsing.result()
+    health.write_left_out(folder / "data" / "left_out.csv")
     _write_assets(folder / "assets")
 
 
@@ -68,14 +59,15 @@ def _write_html(folder: Path, insights: Insights, health: Health, shown: pd.Data
     polarity = describe_polarity(insights, sharpest.merge(texts))
 
     environment = make_environment()
-    environment.globals |= {"by": insights.settings.by, **vars(health), **_totals(insights)}
+    environment.globals |= {"by": insights.settings.by, **_totals(insights)}
+    environment.globals |= health.for_every_page()
     pages: dict[str, dict[str, Any]] = {
         "index": {
             "domains": _domains(insights, quotes, cards, polarity, changes),
             "comparisons": comparisons,
             **describe_waiting(insights),
         },
-        "health": _health(insights),
+        "health": health.for_its_page(),
     }
     for name in PAGES:
         _render(
@@ -171,17 +163,6 @@ def _totals(insights: Insights) -> dict[str, Any]:
         "domain_count": insights.reviews["domain"].nunique(),
         "period": (days.min(), days.max()) if len(days) else None,
         "item_names": dict(insights.items[["item", "name"]].to_numpy().tolist()),
-    }
-
-
-def _health(insights: Insights) -> dict[str, Any]:
-    languages = insights.reviews.groupby("language").size()
-    sources = summarise(insights.reviews, ["source", "domain"])
-    return {
-        "sources": records(sources.sort_values("reviews", ascending=False, kind="stable")),
-        "duplicates": len(insights.stored) - len(insights.reviews),
-        "unsupported": languages.drop(list(SUPPORTED_LANGUAGES), errors="ignore").to_dict(),
-        "capabilities": insights.manifest["capabilities"],
     }
 
 

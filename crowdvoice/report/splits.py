@@ -24,6 +24,7 @@ def split_values(reviews: pd.DataFrame, column: str) -> "pd.Categorical[str]":
             raise UserError(
                 f"The reviews have no column {column!r} to split by. "
                 + suggest(column, by_plain.values())
+                + " A column that was withheld as personal data needs --keep."
             )
         codes, distinct = pd.factorize(reviews[wanted])
         values = distinct.tolist()

@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 import crowdvoice
@@ -10,10 +11,18 @@ from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.tasks.verdicts import Verdicts
 from tests.crawlers.loopback import Reply, fake_site, stored_rows
 from tests.crawlers.pages import netease_page
-from tests.support import CHINESE, add, configure, holders_of, make_reviews, run_stages
+from tests.support import (
+    CHINESE,
+    add,
+    configure,
+    holders_of,
+    make_reviews,
+    published,
+    run_digest,
+    run_stages,
+)
 
-CHANGES = {
-    "fields_filled": lambda rows: rows.drop(columns="date"),
+SHIFTS = {
     "language_steady": lambda rows: rows.assign(text=make_reviews(words=CHINESE)["text"]),
     "length_steady": lambda rows: rows.assign(text=rows["text"].str[:24]),
     "ratings_steady": lambda rows: rows.assign(rating=1),
@@ -39,9 +48,42 @@ def fed(workspace):
     return workspace
 
 
-@pytest.mark.parametrize("check", CHANGES)
-def test_a_change_in_a_feed_is_quarantined_and_the_next_good_batch_is_not(fed, check):
-    assert failed_checks(fed, CHANGES[check](usual(1)), usual(2, items=1)) == [[check], []]
+def undated(seed, **shape):
+    return usual(seed, **shape).drop(columns="date")
+
+
+def alerts(workspace):
+    return [alert.check for batch in Verdicts.load(workspace).batches for alert in batch.alerts]
+
+
+def test_a_lost_field_is_quarantined_and_the_next_good_batch_is_not(fed):
+    assert failed_checks(fed, undated(1), usual(2, items=1)) == [["fields_filled"], []]
+
+
+@pytest.mark.parametrize("check", SHIFTS)
+def test_a_shift_in_a_feed_is_an_alert_and_holds_nothing_back(fed, check):
+    assert failed_checks(fed, SHIFTS[check](usual(1)), usual(2, items=1)) == [[], []]
+    assert alerts(fed) == [check]
+
+
+def test_a_recall_is_published_and_its_item_is_named(workspace):
+    configure(workspace)
+    add(workspace, usual(0, items=3, each=30))
+    later = usual(1, items=3, each=30)
+    add(workspace, later.assign(rating=later["rating"].mask(later["item_id"] == "item1", 1)))
+    run_digest(workspace)
+    reviews = published(workspace, "reviews")
+    assert (len(reviews), (reviews["rating"] == 1).sum()) == (180, 30)
+    status = crowdvoice.status(workspace.root)
+    [shift] = [each["text"] for each in status["problems"] if each["kind"] == "shift"]
+    assert re.match(r"New reviews of item1 .* the mean rating is 20% of its scale", shift)
+    assert status["healthy"]
+    assert shift in workspace.report.with_name("health.html").read_text()
+
+
+def test_an_export_in_which_most_people_only_left_stars_passes(workspace):
+    stars = usual(1, each=12).assign(text="")
+    assert failed_checks(workspace, pd.concat([usual(0), stars])) == [[]]
 
 
 def test_another_source_domain_or_item_may_be_unlike_the_rest(fed):
@@ -50,30 +92,33 @@ def test_another_source_domain_or_item_may_be_unlike_the_rest(fed):
     more_of_it = book.assign(review_id="more " + book["review_id"])
     others = chinese.assign(source="elsewhere"), chinese.assign(domain="toys", date=None)
     assert failed_checks(fed, *others, book, more_of_it) == [[]] * 4
+    assert alerts(fed) == []
 
 
 def test_a_change_that_trickles_in_is_caught_once_there_are_enough_rows(fed):
-    days = [usual(seed, items=2).drop(columns="date") for seed in range(1, 5)]
+    days = [undated(seed, items=2) for seed in range(1, 5)]
     assert failed_checks(fed, *days) == [[], [], ["fields_filled"], ["fields_filled"]]
 
 
 def test_a_tighter_limit_takes_no_accepted_batch_away(fed):
-    assert failed_checks(fed, usual(1).assign(rating=4)) == [[]]
-    configure(fed, checks={"max_rating_shift": 0.01})
-    assert failed_checks(fed, usual(2).assign(rating=5)) == [["ratings_steady"]]
+    assert failed_checks(fed, pd.concat([usual(1, items=4), undated(2, items=4)])) == [[]]
+    configure(fed, checks={"max_field_loss": 0.1})
+    assert failed_checks(fed, pd.concat([usual(3, items=4), undated(4, items=4)])) == [
+        ["fields_filled"]
+    ]
     assert [batch.passed for batch in Verdicts.load(fed).batches] == [True, True, False]
 
 
 def test_a_released_batch_comes_in_and_so_do_its_like_and_the_usual(fed):
-    failed_checks(fed, usual(1).assign(rating=1))
+    failed_checks(fed, undated(1))
     [entry] = crowdvoice.list_quarantine(fed.root)
     assert (entry.rows, entry.origin) == (48, "reviews")
-    assert "the mean rating is 20% of its scale" in entry.reason
-    assert set(crowdvoice.show_quarantined(entry.id[:12], fed.root)[1]["rating"]) == {1}
+    assert "posted_at is filled in 0% of rows" in entry.reason
+    assert crowdvoice.show_quarantined(entry.id[:12], fed.root)[1]["posted_at"].isna().sum() == 48
 
     crowdvoice.release_quarantined(entry.id, fed.root)
     assert crowdvoice.list_quarantine(fed.root) == []
-    assert failed_checks(fed, usual(2).assign(rating=1), usual(3)) == [[], []]
+    assert failed_checks(fed, undated(2), usual(3)) == [[], []]
     run_stages(fed, until="prepare")
     assert crowdvoice.status(fed.root)["rows"]["prepared"] == 4 * 48
 

@@ -11,6 +11,7 @@ from tests.crawlers.loopback import stored_rows
 from tests.support import (
     add,
     configure,
+    contents,
     holders_of,
     make_reviews,
     published,
@@ -115,6 +116,39 @@ def test_an_author_is_known_however_the_name_was_saved_and_leaves_no_trace(shop,
     crowdvoice.import_files([export, tabbed], shop.root)
     assert holders_of("cut sho", shop.root) == []
     assert add(shop, later.assign(review_id="100", text="Newer still."))[0].forgotten == 1
+
+
+@pytest.mark.parametrize("name", ["Amazon Customer", " anonymous", "A Google user", "匿名用户"])
+def test_a_placeholder_is_nobodys_name(shop, name):
+    add(shop, make_reviews(seed=1).assign(author=name))
+    with pytest.raises(UserError, match="placeholder that many people share"):
+        crowdvoice.forget(shop.root, author=name)
+    assert len(stored_rows(shop)) == 97
+
+
+def test_a_name_that_signs_too_much_must_be_confirmed_by_its_id(shop):
+    add(shop, make_reviews(items=1, each=12, seed=1).assign(author="Kundi"))
+    with pytest.raises(UserError, match=r"may be a placeholder.*--author [0-9a-f]{20}") as refusal:
+        crowdvoice.forget(shop.root, author="Kundi")
+    assert crowdvoice.forget(shop.root, author=str(refusal.value)[-21:-1]).rows == 12
+
+
+def test_a_dry_run_lists_the_rows_and_changes_nothing(shop):
+    before = contents(shop.journal)
+    planned = crowdvoice.forget(shop.root, author="Zoë Q", dry_run=True)
+    assert [row["review_id"] for row in planned.reviews] == ["17"]
+    assert contents(shop.journal) == before
+    assert add(shop, [REVIEW | {"review_id": "18", "text": "More."}])[0].added == 1
+
+
+def test_row_17_of_another_export_with_no_authors_is_neither_forgotten_nor_kept_out(shop):
+    first, second, third = (
+        REVIEW | {"review_id": "5", "author": None, "text": f"{word} " * 12}
+        for word in ("First", "Second", "Third")
+    )
+    add(shop, [first]), add(shop, [second])
+    assert crowdvoice.forget(shop.root, review="5").rows == 1
+    assert [add(shop, [each])[0].forgotten for each in (first, second, third)] == [1, 0, 0]
 
 
 def test_going_back_to_a_commit_with_no_tombstones_lets_nothing_in(shop):

@@ -9,6 +9,8 @@ from crowdvoice import UserError
 from crowdvoice.core.errors import TransientError
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.history import commit_run, push_commits
+from tests.crawlers.loopback import stored_rows
+from tests.support import add, make_reviews
 
 
 def git(folder, *words):
@@ -35,7 +37,22 @@ def test_each_commit_reaches_a_new_remote_without_the_owners_own_files(shop, tmp
     push_commits(shop)
     assert git(remote, "log", "--all", "--format=%s") == ["second", "first"]
     pushed = git(remote, "log", "--all", "--format=", "--name-only")
-    assert ("journal/salt" in pushed, "secrets.env" in pushed) == (True, False)
+    assert ("journal/salt.sha256" in pushed, "secrets.env" in pushed) == (True, False)
+    assert shop.salt_file.read_text().strip() not in "".join(git(remote, "log", "--all", "-p"))
+
+
+def test_a_clone_imports_only_once_it_has_the_salt(shop, tmp_path, monkeypatch):
+    git(tmp_path, "clone", "--quiet", shop.root, "clone")
+    clone, rows = Workspace(tmp_path / "clone"), make_reviews(items=1)
+    with pytest.raises(UserError, match=r"lacks the salt.*CROWDVOICE_SALT"):
+        add(clone, rows)
+    monkeypatch.setenv("CROWDVOICE_SALT", "a guess")
+    with pytest.raises(UserError, match="another workspace's salt"):
+        add(clone, rows)
+    monkeypatch.setenv("CROWDVOICE_SALT", shop.salt_file.read_text())
+    for workspace in (clone, shop):
+        add(workspace, rows)
+    assert stored_rows(clone)[0]["author_id"] == stored_rows(shop)[0]["author_id"]
 
 
 def test_a_remote_that_is_away_is_tried_again_and_the_lack_of_one_is_not(shop, tmp_path):
