@@ -77,6 +77,19 @@ def test_each_training_file_is_a_source_and_each_map_finds_its_file(tmp_path):
         sentiment(target, train=paths, mapping=mapping | {"title": "Nowhere"})
 
 
+def test_reviews_that_cannot_be_read_do_not_move_the_others(tiny_bert):
+    german = SEATS.assign(text="Sehr gut, " + SEATS["text"], language="de")
+    both = pd.concat([SEATS.assign(language="en"), german])
+    alone, beside = (sentiment(x, encoder=tiny_bert)["p_positive"] for x in (SEATS, both))
+    assert list(beside[: len(SEATS)]) == pytest.approx(list(alone), abs=1e-4)
+
+
+def test_with_no_download_and_no_labels_real_app_reviews_are_not_all_positive(shared):
+    rows = pd.read_csv(shared / "data/bank-apps/app_store_reviews.csv").sample(400, random_state=0)
+    said = sentiment(rows[["Comment"]])["sentiment"]
+    assert (said[rows["Rating"].to_numpy() == 1].dropna() == "negative").mean() > 0.7
+
+
 def test_an_encoder_that_cannot_be_had_fails_the_command(monkeypatch):
     monkeypatch.setitem(checkpoints.PINNED, "en", checkpoints.Checkpoint("no/model", "0" * 40))
     with pytest.raises(crowdvoice.CrowdvoiceError, match=r"no/model .*`--encoder word2vec`"):

@@ -35,6 +35,8 @@ MAX_LABELLED, MAX_UNLABELLED = 10_000, 10_000
 MAX_SELF_TRAINED, MIN_TO_SELF_TRAIN = 20, 100
 # The log odds of a typical score, by built-in source, until the user's sources say otherwise.
 SHARPNESS = {BUILT_IN_EXAMPLES: 4.4, BUILT_IN_WORDS: 2.0}
+# The word lists with no other source. Any less, and a happy domain is taken for wholly happy.
+SHARPNESS_OF_WORDS_ALONE = 3.5
 OWN_LABELS, OWN_TEXT = "its own labels", "its own text"
 
 
@@ -105,7 +107,8 @@ def fit_adapter(
     sources = gather_sources(built_in, labelled_rows, labels, members, features.dimensions)
 
     fitted: dict[str, Head] = {}
-    measured = [SHARPNESS[built_in[0]]]
+    has_only_words = sources.names == [BUILT_IN_WORDS]
+    measured = [SHARPNESS_OF_WORDS_ALONE if has_only_words else SHARPNESS[built_in[0]]]
     for name in track([name for name in members if name in supervised], "labelled domains"):
         at = members[name]
         domain = _domain(labelled_rows[at], _folds(labelled)[at], sources.models)

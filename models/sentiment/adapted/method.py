@@ -33,7 +33,8 @@ class Adapted(PolarityMethod):
         for language in map(str, languages.value_counts().sort_index().sort_values().index):
             if len(labelled) and language not in language_of(labelled):
                 log.info("No labelled review is in %r, so built-in examples teach it.", language)
-            own = (distinct(rows[language_of(rows) == language]) for rows in (labelled, unlabelled))
+            # A text that cannot be read scores near 0, and would pass for a hump of its own.
+            own = (distinct(rows[rows["language"] == language]) for rows in (labelled, unlabelled))
             self.adapters[language] = self._fit_language(language, *own, request=context.request)
 
     def probabilities(self, reviews: pd.DataFrame, request: Request) -> Array:
