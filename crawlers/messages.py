@@ -1,6 +1,7 @@
 """What the runner asks of the crawling process, and what that process reports, as JSON lines."""
 
 import sys
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
@@ -16,6 +17,8 @@ class Checkpoint(BaseModel):
     review_ids: list[str]
     # The page limit that ended the reading, if one did. A higher limit must read on past it.
     cut_at: int | None = None
+    # When the list was last read without catching up.
+    read_in_full: datetime = Field(default_factory=lambda: datetime.now(UTC))
 
 
 class Job(BaseModel):

@@ -73,7 +73,14 @@ class ChooseProxy(Middleware):
     """Anew for each request. Scrapy would keep its choice across a redirect to another host."""
 
     def process_request(self, request: Request) -> None:
-        request.meta["proxy"] = proxy_for(request.url)
+        request.meta["proxy"] = proxy = proxy_for(request.url)
+        # Going round it would show the site an address that the user meant to keep from it.
+        if proxy and proxy.startswith("socks"):
+            raise TurnedAwayError(
+                Ending.HTTP_ERROR,
+                "the spiders cannot use a SOCKS proxy; set HTTPS_PROXY to an HTTP one, or list "
+                "the site in NO_PROXY",
+            )
 
 
 class BackOff(Middleware):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 
 from crowdvoice.core.intake import Intake
 from crowdvoice.core.sources import SAMPLE_ORIGIN, Source
@@ -46,7 +47,9 @@ def crawl_sources(workspace: Workspace, sources: Sequence[Source]) -> list[Crawl
 
 def _job(workspace: Workspace, source: Source, url: str, sample_origin: str) -> Job:
     address = source.address(url)
-    checkpoints = load_progress(workspace, source, url).checkpoints
+    oldest = datetime.now(UTC) - timedelta(days=source.reread_days)
+    stored = load_progress(workspace, source, url).checkpoints
+    checkpoints = {name: each for name, each in stored.items() if each.read_in_full > oldest}
     changes: dict[str, object] = {"urls": [url]}
     if url.startswith(SAMPLE_ORIGIN):
         address = sample_origin + url.removeprefix(SAMPLE_ORIGIN)

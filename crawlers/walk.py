@@ -93,7 +93,14 @@ class Walk:
 
     def _new_checkpoint(self, older_ids: list[str], cut_at: int | None) -> Checkpoint | None:
         ids = list(dict.fromkeys([*self._rows, *older_ids]))[:CHECKPOINT_IDS]
-        return Checkpoint(review_ids=ids, cut_at=cut_at) if self._newest_first else None
+        if not self._newest_first:
+            return None
+        fresh = Checkpoint(review_ids=ids, cut_at=cut_at)
+        return (
+            fresh.model_copy(update={"read_in_full": self._checkpoint.read_in_full})
+            if older_ids
+            else fresh
+        )
 
     def _end(self, ending: Ending, detail: str, checkpoint: Checkpoint | None = None) -> None:
         self.ended = ListingEnded(

@@ -17,14 +17,13 @@ def is_loopback(host: str) -> bool:
 
 
 def proxy_for(url: str) -> str | None:
-    """The HTTP proxy for an address, if any."""
+    """The proxy for an address, if any. One that speaks HTTP goes before a SOCKS one."""
     parts, proxies = urlsplit(url), getproxies()
     if is_loopback(parts.hostname or "") or proxy_bypass(parts.netloc):
         return None
-    for proxy in filter(None, [proxies.get(parts.scheme), proxies.get("all")]):
-        if not proxy.startswith("socks"):
-            return proxy if "://" in proxy else f"http://{proxy}"
-    return None
+    given = filter(None, [proxies.get(parts.scheme), proxies.get("all")])
+    addresses = (proxy if "://" in proxy else f"http://{proxy}" for proxy in given)
+    return min(addresses, key=lambda address: address.startswith("socks"), default=None)
 
 
 def bypassing_proxy(*hosts: str) -> dict[str, str]:

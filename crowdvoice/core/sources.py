@@ -53,6 +53,8 @@ class Source(Section):
     """If a site asks for a longer wait than this, the crawl ends instead."""
     max_response_mb: float = Field(20.0, ge=0.001)
     """The largest response to accept, after decompression."""
+    reread_days: float = Field(30.0, gt=0)
+    """How often a list is read in full, for the reviews that were edited or published late."""
     quiet_days: float | None = Field(None, gt=0)
     """In place of checks.max_quiet_days."""
     storefront: Annotated[str, AfterValidator(_check_url)] = "https://www.amazon.com"

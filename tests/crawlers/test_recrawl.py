@@ -10,7 +10,7 @@ import pytest
 
 from crowdvoice.core.store import Store
 from crowdvoice.crawlers import runner
-from crowdvoice.crawlers.records import has_crawled
+from crowdvoice.crawlers.records import has_crawled, load_progress
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.crawlers.writer import FLUSH_ROWS
 from tests.crawlers import pages
@@ -47,6 +47,21 @@ def test_a_later_crawl_stops_early_but_never_above_a_gap(workspace, serve_routes
     assert outcomes(workspace, source) == [("HTTP error", 2, 20, 0)]
     assert outcomes(workspace, source) == [("caught up", 5, 15, 35)]
     assert stored_ids(workspace) == once_each(range(1, 86))
+
+
+def test_a_review_that_was_published_late_is_found_when_the_list_is_due_again(
+    workspace, serve_routes
+):
+    comments = Comments(30)
+    comments.faults = {20: Reply(pages.netease_page(range(9, 0, -1)))}
+    source = serve_routes({SONG: comments}).source("karaoke", SONG, preset="netease")
+    assert outcomes(workspace, source) == [("finished", 3, 29, 0)]
+    [first] = load_progress(workspace, source, source.urls[0]).checkpoints.values()
+    assert outcomes(workspace, source) == [("caught up", 1, 0, 10)]
+    [second] = load_progress(workspace, source, source.urls[0]).checkpoints.values()
+    assert second.read_in_full == first.read_in_full
+    due = source.model_copy(update={"reread_days": 1e-9})
+    assert outcomes(workspace, due) == [("finished", 3, 1, 29)]
 
 
 def test_a_higher_page_limit_reads_what_a_lower_one_left(workspace, serve_routes):

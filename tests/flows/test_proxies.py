@@ -4,9 +4,12 @@ import os
 from urllib.request import proxy_bypass_environment
 
 import pytest
+from scrapy import Request
 
 from crowdvoice import UserError
 from crowdvoice.core.proxies import proxy_for
+from crowdvoice.crawlers.endings import CrawlError
+from crowdvoice.crawlers.middleware import ChooseProxy
 from crowdvoice.flows.launch import own_host_file, prefect_environment
 from crowdvoice.flows.presence import present
 
@@ -54,6 +57,12 @@ def test_a_proxy_that_prefect_cannot_set_up_is_named(workspace):
     os.environ["ALL_PROXY"] = "socks://me:secret@127.0.0.1:1080"
     with pytest.raises(UserError, match=r"ALL_PROXY names a socks:// proxy\. Give"):
         prefect_environment(workspace, {})
+
+
+def test_a_crawl_does_not_go_round_a_socks_proxy():
+    os.environ["ALL_PROXY"] = "socks5://127.0.0.1:1080"
+    with pytest.raises(CrawlError, match="cannot use a SOCKS proxy"):
+        ChooseProxy.process_request(None, Request("https://reviews.test/"))
 
 
 @pytest.mark.parametrize("name", ["https_proxy", "HTTPS_PROXY", "ALL_PROXY"])
