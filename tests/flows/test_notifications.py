@@ -106,6 +106,17 @@ def test_a_feed_that_fails_the_same_check_each_night_is_told_once(workspace, rec
     assert kinds(workspace) == (["quarantined"] * 2, True)
 
 
+def test_a_recall_and_a_file_that_was_read_in_part_are_each_told_once(workspace, receiver):
+    add(workspace, make_reviews(items=2, each=20).assign(rating=5))
+    add(workspace, make_reviews(items=1, each=40, seed=1).assign(rating=1))
+    add(workspace, make_reviews(items=1, seed=2).assign(rating=[5, 5, 5, 5, 5, "plenty"]))
+    run_stages(workspace, until="check")
+    end_run(workspace), end_run(workspace)
+    [message] = messages(receiver)
+    assert "New reviews of item0" in str(message)
+    assert "1 rating not read (row 6)" in str(message)
+
+
 def test_a_rising_complaint_is_told_once_for_its_period(workspace, receiver):
     rise = {"domain": "air", "item_id": "acme", "theme_id": "t1", "theme": "baggage"}
     rise |= {"measure": "complaints", "direction": "up", "after": 9, "after_of": 20}
@@ -116,7 +127,7 @@ def test_a_rising_complaint_is_told_once_for_its_period(workspace, receiver):
         write_parquet(workspace.insights / "changes.parquet", table)
         end_run(workspace)
     june, september = messages(receiver)
-    assert "Complaints about baggage rose in air acme: 9 of 20 reviews from 2025-06-01" in june
+    assert "Complaints about baggage rose in air acme: 9 of 20 analysed reviews from 2025-06-01" in june
     assert ("food" in june, "2025-09-01" in september) == (False, True)
 
 
