@@ -107,7 +107,7 @@ def save_progress(workspace: Workspace, source: Source, url: str, progress: Prog
     """Call only once the rows that `progress` vouches for are in the store."""
     parts = Store(workspace).parts()
     store = {"newest_part": max(parts, default=""), "part_count": len(parts)}
-    write_json(_progress_path(workspace, source, url), progress.model_dump() | store)
+    write_json(_progress_path(workspace, source, url), progress.model_dump(mode="json") | store)
 
 
 def _record_path(workspace: Workspace, source: Source, url: str) -> Path:

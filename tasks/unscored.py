@@ -24,7 +24,7 @@ def find_unscored(
 ) -> dict[str, "pd.Series[str]"]:
     """Their ids, by capability. `published` is what the manifest says of each."""
     unscored = {
-        name: _new_or_revised(Job(workspace, settings, CAPABILITIES[name]), entry["basis"])
+        name: _new_or_revised(Job(workspace, settings, CAPABILITIES[name]), entry.get("basis", "0"))
         for name, entry in published.items()
         if entry.get("stale") and name in BY_REVIEW and CAPABILITIES[name].unit == "review"
     }

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.imports import ImportRecord, standing_losses
-from crowdvoice.core.store import TIME_FORMAT, Kind, part_stamp
+from crowdvoice.core.store import TIME_FORMAT, Kind, Store, part_stamp
 from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.profiles import Profile
@@ -104,9 +104,20 @@ def undecided_batches(workspace: Workspace, verdicts: Verdicts) -> list[BatchVer
 def lossy_imports(
     workspace: Workspace, records: list[ImportRecord], most: float
 ) -> list[ImportRecord]:
-    """Those that lost more than this share, and have been neither mended nor accepted."""
-    accepted = read_releases(workspace)
-    return [x for x in standing_losses(records) if x.share_lost > most and x.id not in accepted]
+    """Those that lost more than this share, and have been neither mended nor accepted.
+
+    A batch that is or was in quarantine is decided on there, but for the lines that it never had.
+    """
+    releases = read_releases(workspace)
+    held = {*Store(workspace).quarantined(), *Tombstones.load(workspace).batches} - {*releases}
+    return [
+        each
+        for each in standing_losses(records)
+        if each.share_lost > most
+        and each.id not in releases
+        and each.part not in held
+        and (each.rejected or each.part not in releases)
+    ]
 
 
 def rows_by_source(verdicts: Verdicts) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from crowdvoice.core.salts import workspace_salt
 from tests.support import contents
 
 MISTAKES = {
@@ -47,7 +48,7 @@ def files(folder):
 
 @pytest.mark.parametrize("line", MISTAKES)
 def test_a_mistake_on_the_command_line(command, workspace, tmp_path, line):
-    workspace.salt()
+    workspace_salt(workspace)
     before = files(tmp_path)
     assert re.fullmatch(f"error: .*{MISTAKES[line]}.*", command(line))
     assert files(tmp_path) == before

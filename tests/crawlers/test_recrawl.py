@@ -85,14 +85,17 @@ def test_reviews_that_left_the_store_are_collected_again(workspace, serve_routes
 def test_an_edit_revises_a_review_and_a_sparser_page_erases_nothing(workspace, serve_routes):
     path = f"/dp/{pages.ASIN}"
     before = pages.amazon_product(
-        pages.amazon_review("R1", "Good.") + pages.amazon_review("R2", "")
+        pages.amazon_review("R1", "Good.")
+        + pages.amazon_review("R2", "", title="")
+        + pages.amazon_review("R3", "", title="Only a title")
     )
     after = before.replace("Good.", "Fell apart.").replace("productTitle", "gone")
     source = serve_routes({path: [before, after]}).source("amazon", path)
     first, second = crawl_sources(workspace, [source, source])
-    assert (first.new_rows, first.empty_rows, second.new_rows) == (1, 1, 1)
+    assert (first.new_rows, first.empty_rows, second.new_rows) == (2, 1, 1)
     assert [(row["review_id"], row["text"]) for row in stored_rows(workspace)] == [
         ("R1", "Good."),
+        ("R3", ""),
         ("R1", "Fell apart."),
     ]
     assert Store(workspace).items()["name"].to_pylist() == ["Tide Tables"]

@@ -47,7 +47,7 @@ def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspa
             rating_share=(part["rating"] / part["rating_max"]).astype(float),
         )
         assert [
-            check.name for check in check_batch(rows, CheckSettings()) if not check.passed
+            check.name for check in check_batch(rows, None, CheckSettings()) if not check.passed
         ] == []
 
 

@@ -127,7 +127,10 @@ def test_a_rising_complaint_is_told_once_for_its_period(workspace, receiver):
         write_parquet(workspace.insights / "changes.parquet", table)
         end_run(workspace)
     june, september = messages(receiver)
-    assert "Complaints about baggage rose in air acme: 9 of 20 analysed reviews from 2025-06-01" in june
+    assert (
+        "Complaints about baggage rose in air acme: 9 of 20 analysed reviews from 2025-06-01"
+        in june
+    )
     assert ("food" in june, "2025-09-01" in september) == (False, True)
 
 

@@ -122,7 +122,7 @@ def test_exports_that_all_number_their_rows_from_1_lose_none(workspace, folder, 
 
 def test_a_correction_is_read_again_once_the_faulty_file_is_quarantined(workspace, folder):
     rows = make_reviews(items=2)
-    deliver(folder / "faulty.csv", rows.assign(text=rows["text"][:4]), age=7200)
+    deliver(folder / "faulty.csv", rows.assign(rating=[*rows["rating"][:4], *[55] * 8]), age=7200)
     deliver(folder / "corrected.csv", rows)
     assert "4 already known" in read(workspace)
     run_stages(workspace, until="check")

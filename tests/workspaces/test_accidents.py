@@ -68,6 +68,7 @@ def test_going_back_to_an_older_lock_loses_no_review(gone_back, tmp_path, shell,
 def test_an_unpulled_clone_is_refused_until_it_is_pulled(pushed, tmp_path, shell):
     shell(tmp_path, *GIT, "clone", pushed, "clone")
     clone = Workspace(tmp_path / "clone")
+    shutil.copytree(Workspace(pushed).local, clone.local)
     add(clone, SECOND)
     lock = (clone.root / "dvc.lock").read_text()
     assert "dvc pull" in shell(clone.root, "dvc", "repro", "collect", succeeds=False)
