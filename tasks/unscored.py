@@ -24,7 +24,7 @@ def find_unscored(
 ) -> dict[str, "pd.Series[str]"]:
     """Their ids, by capability. `published` is what the manifest says of each."""
     unscored = {
-        name: _new_or_revised(Job(workspace, settings, CAPABILITIES[name]), entry.get("basis", "0"))
+        name: _new_or_revised(Job(workspace, settings, CAPABILITIES[name]), entry.get("basis"))
         for name, entry in published.items()
         if entry.get("stale") and name in BY_REVIEW and CAPABILITIES[name].unit == "review"
     }
@@ -34,9 +34,12 @@ def find_unscored(
     return unscored
 
 
-def _new_or_revised(job: Job, basis: str) -> "pd.Series[str]":
+def _new_or_revised(job: Job, basis: str | None) -> "pd.Series[str]":
+    """Scores that name no basis are of format 1, and speak for no review of today."""
     prepared = Prepared(job.workspace)
     index = prepared.index(["review_id", *ITEM_KEY, "duplicate_of", "serial"])
+    if basis is None:
+        return index["review_id"]
     units = UnitKeys.of(job, index, prepared.items()[:0], basis).units
     scored = units.merge(read_keys(job.workspace.scores(job.name)))["review_id"]
     return units.loc[~units["review_id"].isin(scored), "review_id"]
