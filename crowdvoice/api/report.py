@@ -92,7 +92,7 @@ def _temporary_store(readings: Iterable[Reading]) -> Iterator[Store]:
     """So that files overlap as they do in a workspace. Its salt goes with it."""
     with TemporaryDirectory(prefix="crowdvoice-") as temporary:
         workspace = Workspace(Path(temporary))
-        reports = store_readings(readings, workspace)
+        reports = store_readings(readings, workspace, records_all=True)
         log_reports(replace(each, rejected_path=None) for each in reports)
         yield Store(workspace)
 

@@ -101,6 +101,17 @@ def test_a_loss_that_is_accepted_is_still_counted(workspace, export):
     assert (status["healthy"], status["rows"]["rejected"]) == (True, {"not valid JSON": 24})
 
 
+def test_files_that_overlap_count_once_in_a_report_with_no_workspace(tmp_path):
+    rows, paths = (
+        make_reviews(items=2).drop(columns="review_id"),
+        [tmp_path / f"{x}.csv" for x in "ab"],
+    )
+    rows.to_csv(paths[0], index=False), rows[4:].to_csv(paths[1], index=False)
+    page = crowdvoice.write_report(paths, tmp_path / "out", encoder="word2vec", rating_max=5)
+    health = page.with_name("health.html").read_text()
+    assert ("Of 12 rows, 12 were analysed." in health, "8 read before" in health) == (True, True)
+
+
 def test_a_report_with_no_workspace_keeps_its_salt_to_itself(tmp_path):
     rows, authors = make_reviews(items=1), []
     for name in ("first", "second"):

@@ -18,13 +18,16 @@ from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 
 
-def store_readings(readings: Iterable[Reading], workspace: Workspace) -> list[ImportReport]:
+def store_readings(
+    readings: Iterable[Reading], workspace: Workspace, records_all: bool = False
+) -> list[ImportReport]:
+    """Unless it `records_all`, a file that brings nothing new leaves the store as it was."""
     with workspace.lock():
-        return store_with(Intake(Store(workspace)), readings, workspace)
+        return store_with(Intake(Store(workspace)), readings, workspace, records_all)
 
 
 def store_with(
-    intake: Intake, readings: Iterable[Reading], workspace: Workspace
+    intake: Intake, readings: Iterable[Reading], workspace: Workspace, records_all: bool = False
 ) -> list[ImportReport]:
     """For many imports in a row, which then index the store once."""
     reports, records = [], []
@@ -44,7 +47,7 @@ def store_with(
         intake.discard()
     for report, record in zip(reports, records, strict=True):
         record.part = next(stamps) if report.added + report.revised else None
-        if record.part or _is_news(record, Store(workspace)):
+        if records_all or record.part or _is_news(record, Store(workspace)):
             record.save(Store(workspace))
     return reports
 
