@@ -10,9 +10,9 @@ from collections.abc import Callable
 import pandas as pd
 
 import crowdvoice
+from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.files import to_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
-from crowdvoice.core.settings import CheckSettings
 from crowdvoice.tasks.drift import LOST_FIELDS, find_alerts, find_field_loss
 from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
 from crowdvoice.tasks.verdicts import BatchVerdict

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from crowdvoice.bench import scale_runs
 from crowdvoice.bench.scale_store import Generator
+from crowdvoice.config.params_file import add_missing_sections
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.params_file import add_missing_sections
 
 ROWS_A_PART = 10
 SETTINGS = scale_runs.SETTINGS | {"encoder": "word2vec", "embed": {"epochs": 1}}

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from crowdvoice.core.sources import Source
+from crowdvoice.config.sources import Source
 from crowdvoice.crawlers.endings import Ending
-from crowdvoice.crawlers.pages.page import Item, Review
+from crowdvoice.crawlers.parsers.page import Item, Review
 
 
 class Checkpoint(BaseModel):

@@ -17,7 +17,7 @@ from scrapy.http import Response, TextResponse
 from crowdvoice.core.proxies import proxy_for
 from crowdvoice.crawlers.endings import TOO_LARGE, CrawlError, Ending, TurnedAwayError
 from crowdvoice.crawlers.messages import LongWait, send_to_runner
-from crowdvoice.crawlers.pages.walls import (
+from crowdvoice.crawlers.parsers.block_pages import (
     is_sign_in_url,
     refuse_wall,
     robot_check_error,

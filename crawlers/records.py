@@ -5,14 +5,14 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict
 
+from crowdvoice.config.sources import Source
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.sources import Source
-from crowdvoice.core.store import Store, part_stamp
-from crowdvoice.core.wording import counted
+from crowdvoice.core.messages import counted
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.endings import Ending
 from crowdvoice.crawlers.messages import Checkpoint
+from crowdvoice.store.journal import Store, part_stamp
 
 # These decide which rows a URL gives. The others only decide how many are read, and how fast.
 ROW_SETTINGS = {"spider", "domain", "storefront", "preset", "api", "work"}

@@ -16,7 +16,7 @@ from scrapy.http import Response
 from crowdvoice.core.proxies import is_loopback
 from crowdvoice.crawlers.endings import CrawlError, Ending, TurnedAwayError
 from crowdvoice.crawlers.middleware import FOR_ROBOTS_TXT, Middleware
-from crowdvoice.crawlers.pages.walls import is_sign_in_url
+from crowdvoice.crawlers.parsers.block_pages import is_sign_in_url
 from crowdvoice.crawlers.sites import Robots
 
 # The RFC asks for at least five redirects and 500 KiB, and for a fresh copy after a day.

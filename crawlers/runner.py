@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
-from crowdvoice.core.intake import Intake
-from crowdvoice.core.sources import SAMPLE_ORIGIN, Source
-from crowdvoice.core.store import Store
+from crowdvoice.config.sources import SAMPLE_ORIGIN, Source
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.endings import Ending
 from crowdvoice.crawlers.messages import EVENT, JOBS, Event, Job, JobEnded, ListingEnded
 from crowdvoice.crawlers.records import CrawlRecord, load_progress
 from crowdvoice.crawlers.writer import CrawlWriter
 from crowdvoice.sample.server import serve_sample
+from crowdvoice.store.intake import Intake
+from crowdvoice.store.journal import Store
 
 WORKER_COMMAND = [sys.executable, "-P", "-m", "crowdvoice.crawlers.worker"]
 WORKER_DIED = ListingEnded(listing="", ending=Ending.CRASHED, detail="the crawling process died")

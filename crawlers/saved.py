@@ -7,10 +7,10 @@ import pyarrow as pa
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.schema import DRAFT_SCHEMA
 from crowdvoice.crawlers.endings import TurnedAwayError, UnknownLayoutError
-from crowdvoice.crawlers.pages import amazon, skytrax
-from crowdvoice.crawlers.pages.markup import parse_html
-from crowdvoice.crawlers.pages.page import Page
-from crowdvoice.crawlers.pages.walls import refuse_wall
+from crowdvoice.crawlers.parsers import amazon, skytrax
+from crowdvoice.crawlers.parsers.block_pages import refuse_wall
+from crowdvoice.crawlers.parsers.markup import parse_html
+from crowdvoice.crawlers.parsers.page import Page
 
 SKYTRAX_MARKS = (
     f"{skytrax.REVIEW} .text_header, .a_z_col_group, link[rel=canonical][href*=airlinequality]"

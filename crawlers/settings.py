@@ -5,7 +5,7 @@ from typing import Any
 
 import scrapy
 
-from crowdvoice.core.sources import Source
+from crowdvoice.config.sources import Source
 
 # Naming Scrapy makes a robots.txt rule for Scrapy apply to us too.
 USER_AGENT = f"crowdvoice/{version('crowdvoice')} (Scrapy/{scrapy.__version__})"
@@ -29,7 +29,7 @@ PROJECT_SETTINGS: dict[str, Any] = {
         "crowdvoice.crawlers.robots.ObeyRobots": 595,
         "crowdvoice.crawlers.middleware.Pace": 950,
     },
-    "ITEM_PIPELINES": {"crowdvoice.crawlers.pipeline.ReportToRunner": 100},
+    "ITEM_PIPELINES": {"crowdvoice.crawlers.pipelines.ReportToRunner": 100},
     # Among the extensions are two consoles that run code.
     "EXTENSIONS_BASE": {},
     "TELNETCONSOLE_ENABLED": False,

@@ -9,16 +9,16 @@ from urllib.parse import urlsplit
 
 import pyarrow as pa
 
-from crowdvoice.core.drafts import Completer
-from crowdvoice.core.intake import Intake
+from crowdvoice.config.sources import SAMPLE_ORIGIN, Source
 from crowdvoice.core.progress import SECONDS_BETWEEN_LINES
 from crowdvoice.core.schema import DRAFT_SCHEMA
-from crowdvoice.core.sources import SAMPLE_ORIGIN, Source
-from crowdvoice.core.store import Store
 from crowdvoice.crawlers.endings import Ending
 from crowdvoice.crawlers.messages import ListingEnded, LongWait, PageRead
-from crowdvoice.crawlers.pages.page import Item, Review
+from crowdvoice.crawlers.parsers.page import Item, Review
 from crowdvoice.crawlers.records import CrawlRecord, load_progress, save_progress, save_record
+from crowdvoice.readers.drafts import Completer
+from crowdvoice.store.intake import Intake
+from crowdvoice.store.journal import Store
 
 log = logging.getLogger(__name__)
 

@@ -9,9 +9,9 @@ from typing import Any
 from httpx import HTTPError
 
 from crowdvoice.core.errors import CrowdvoiceError, UserError
+from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.process import set_up_process
 from crowdvoice.core.proxies import proxy_for
-from crowdvoice.core.wording import without_credentials
 
 
 def main(command: str, arguments: dict[str, Any]) -> None:

@@ -2,16 +2,16 @@
 
 from functools import partial
 
+from crowdvoice.config.operations import Inbox
+from crowdvoice.config.params import PipelineSettings
+from crowdvoice.config.sources import Source
 from crowdvoice.core.errors import RunFailedError
-from crowdvoice.core.operations import Inbox
-from crowdvoice.core.sources import Source
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.flows.record import CRAWL_STEP, INBOX_STEP
 from crowdvoice.flows.steps import Steps
 from crowdvoice.flows.supervision import say
 from crowdvoice.tasks.inbox import forget_other_inboxes, import_inbox
-from crowdvoice.tasks.settings import PipelineSettings
 
 
 def crawl_and_import(run: Steps, settings: PipelineSettings, may_crawl: bool) -> None:

@@ -4,8 +4,8 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+from crowdvoice.config.operations import DEPLOYMENTS, Deployment, Schedules
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.operations import DEPLOYMENTS, Deployment, Schedules
 
 
 def check_schedules(schedules: Schedules) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 
-from crowdvoice.core.wording import counted
+from crowdvoice.core.messages import counted
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.problems import Problem
 

@@ -10,14 +10,14 @@ from prefect.exceptions import ObjectNotFound
 from prefect.schedules import Cron
 from prefect.types.entrypoint import EntrypointType
 
+from crowdvoice.config.operations import DEPLOYMENTS, Deployment, Schedules
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.operations import DEPLOYMENTS, Deployment, Schedules
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.cron import check_schedules
 from crowdvoice.flows.launch import OWN_SERVER_VARIABLE
 from crowdvoice.flows.pipeline import refresh, retrain
 from crowdvoice.flows.pruning import prune
-from crowdvoice.tasks.settings import load_settings
 
 FLOWS = {"refresh": refresh, "retrain": retrain, "prune": prune}
 # A run that is due while the last still goes on is dropped, so none pile up.

@@ -13,8 +13,8 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.messages import counted, without_credentials
 from crowdvoice.core.proxies import bypassing_proxy
-from crowdvoice.core.wording import counted, without_credentials
 from crowdvoice.core.workspace import HEARTBEAT_VARIABLE, NOTIFY_VARIABLE, Workspace
 from crowdvoice.flows.problems import Kind, Problem, find_problems
 

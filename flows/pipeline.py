@@ -8,8 +8,7 @@ from typing import Any
 from prefect import State, flow
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from crowdvoice.core.store import Store
-from crowdvoice.core.tombstones import Tombstones
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.artifacts import create_artifacts
 from crowdvoice.flows.collecting import crawl_and_import
@@ -20,8 +19,9 @@ from crowdvoice.flows.staging import Staging
 from crowdvoice.flows.steps import Steps
 from crowdvoice.flows.supervision import final_state, supervised
 from crowdvoice.flows.versioning import keep_history
+from crowdvoice.store.journal import Store
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.collect import require_locked_parts
-from crowdvoice.tasks.settings import load_settings
 from crowdvoice.tasks.snapshot import request_retraining
 from crowdvoice.tasks.upgrade import upgrade
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
+from crowdvoice.config.operations import Deployment, Schedules
+from crowdvoice.config.params import PipelineSettings, load_settings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_parquet, to_frame
-from crowdvoice.core.imports import stored_records
-from crowdvoice.core.operations import Deployment, Schedules
-from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import find_record
 from crowdvoice.flows.cron import check_schedules, next_firing
 from crowdvoice.flows.record import CRAWL_STEP, RunRecord, Timetable
+from crowdvoice.store.imports import stored_records
+from crowdvoice.store.journal import Store
 from crowdvoice.tasks.ledger import Ledger
-from crowdvoice.tasks.settings import PipelineSettings, load_settings
 from crowdvoice.tasks.verdicts import BatchVerdict, Verdicts, lossy_imports, undecided_batches
 from crowdvoice.trends.echoes import without_echoes
 

@@ -9,13 +9,13 @@ from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import ArtifactFilter, FlowFilter, FlowRunFilter
 from prefect.client.schemas.objects import TERMINAL_STATES, FlowRun
 
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.disk import MEGABYTE
-from crowdvoice.core.wording import counted
+from crowdvoice.core.messages import counted
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.steps import Steps
 from crowdvoice.flows.supervision import final_state, say, supervised
 from crowdvoice.tasks.cache import drop_old_versions, shared_cache
-from crowdvoice.tasks.settings import load_settings
 
 PAGE = 200
 

@@ -6,9 +6,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from crowdvoice.config.operations import Deployment
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.operations import Deployment
-from crowdvoice.core.wording import without_credentials
+from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.presence import is_present
 

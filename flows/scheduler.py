@@ -12,7 +12,8 @@ from prefect.client.orchestration import SyncPrefectClient, get_client
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.runner import Runner
 
-from crowdvoice.core.operations import DEPLOYMENTS, Schedules
+from crowdvoice.config.operations import DEPLOYMENTS, Schedules
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.cron import next_firing
 from crowdvoice.flows.deployments import served_deployments
@@ -20,7 +21,6 @@ from crowdvoice.flows.notifications import notify
 from crowdvoice.flows.problems import due_times, overdue
 from crowdvoice.flows.record import Timetable
 from crowdvoice.flows.recovery import mark_crashed, mark_dead_runs
-from crowdvoice.tasks.settings import load_settings
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ import httpx
 from filelock import FileLock, Timeout
 
 from crowdvoice.core.errors import RunFailedError, UserError
-from crowdvoice.core.wording import without_credentials
+from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.launch import (
     API_VARIABLE,

@@ -10,9 +10,9 @@ from prefect.cache_policies import NO_CACHE
 from prefect.runtime import task_run
 from prefect.states import Failed
 
+from crowdvoice.config.operations import Retries
 from crowdvoice.core.disk import is_full
 from crowdvoice.core.errors import TransientError
-from crowdvoice.core.operations import Retries
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.conclusion import failure_message
 from crowdvoice.flows.record import RunRecord

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from crowdvoice.core.operations import History
+from crowdvoice.config.operations import History
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.record import RunRecord
 from crowdvoice.flows.steps import Steps

@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 import pandas as pd
 import pyarrow as pa
 
+from crowdvoice.config.section import Section
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.preparation import Unit
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.section import Section
 from crowdvoice.models.encoders.checkpoints import Checkpoint
 from crowdvoice.models.state import State
 from crowdvoice.models.training import Context, Request

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 import pyarrow as pa
 
+from crowdvoice.config.section import Section
 from crowdvoice.core.files import to_table
-from crowdvoice.core.section import Section
 from crowdvoice.models.interface import Capability, Method
 from crowdvoice.models.training import Context, Request
 

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file, save
 
+from crowdvoice.config.section import parse_section
 from crowdvoice.core.errors import CrowdvoiceError
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.hashing import hash_files
-from crowdvoice.core.section import parse_section
 from crowdvoice.core.text import TOKENISER_VERSION
 from crowdvoice.models.catalogue import find_capability
 from crowdvoice.models.model import Model

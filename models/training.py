@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import pandas as pd
 
+from crowdvoice.config.section import Section
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_SCHEMA
-from crowdvoice.core.section import Section
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.vectors import WordVectors

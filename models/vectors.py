@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.preparation import distinct_texts
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.core.text import PUNCTUATION
 from crowdvoice.models.state import Array, State
 

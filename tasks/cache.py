@@ -7,8 +7,8 @@ from typing import Any
 from dvc.scm import NoSCM
 
 from crowdvoice.core.disk import adjust_reserve
-from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.store.journal import Store
 from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.repository import clear_stage_locks, open_repo
 

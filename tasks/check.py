@@ -7,19 +7,19 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crowdvoice.config.params import Settings
+from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.files import count_rows, iter_parquet
 from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.core.progress import track
-from crowdvoice.core.settings import CheckSettings
-from crowdvoice.core.store import part_stamp
 from crowdvoice.core.text import normalise
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.store.journal import part_stamp
 from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.drift import find_alerts, find_field_loss, usual_text_share
 from crowdvoice.tasks.expectations import check_batch, check_fields, check_store
 from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
-from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.verdicts import (
     BatchVerdict,
     Verdicts,

@@ -13,10 +13,10 @@ import dask
 from distributed import Client, Future, KilledWorker, LocalCluster
 from distributed.client import FutureCancelledError
 
+from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.errors import TransientError, UserError
+from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.process import collect_garbage_rarely
-from crowdvoice.core.settings import ClusterSettings
-from crowdvoice.core.wording import without_credentials
 from crowdvoice.tasks.code_hashes import code_hash
 
 log = logging.getLogger(__name__)

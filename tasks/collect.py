@@ -6,18 +6,18 @@ import os
 from pathlib import Path
 from typing import Any
 
-from crowdvoice.core.erasure import erase
+from crowdvoice.config.params import Settings, read_yaml
+from crowdvoice.config.sources import Source
 from crowdvoice.core.errors import RunFailedError, UserError
 from crowdvoice.core.files import remove_leftovers, write_text
-from crowdvoice.core.sources import Source
-from crowdvoice.core.store import KINDS, Store, part_stamp
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import has_crawled
 from crowdvoice.crawlers.runner import crawl_sources
+from crowdvoice.store.erasure import erase
+from crowdvoice.store.journal import KINDS, Store, part_stamp
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.experiments import is_experiment
 from crowdvoice.tasks.repository import open_repo
-from crowdvoice.tasks.settings import Settings, read_yaml
 
 log = logging.getLogger(__name__)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from crowdvoice.config.params import Settings
 from crowdvoice.core.files import read_json
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.workspace import Workspace
@@ -12,7 +13,6 @@ from crowdvoice.models.encoders.checkpoints import Checkpoint
 from crowdvoice.models.encoders.encoder import AUTO, BEST, FAST, WORD2VEC, pretrained
 from crowdvoice.models.storage import VALUES
 from crowdvoice.tasks.registry import Registry
-from crowdvoice.tasks.settings import Settings
 
 
 def wanted_by_settings(settings: Settings) -> Iterator[Checkpoint]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import islice
 from math import exp
 
-from crowdvoice.core.settings import CheckSettings
-from crowdvoice.core.wording import listed
+from crowdvoice.config.stages import CheckSettings
+from crowdvoice.core.messages import listed
 from crowdvoice.tasks.profiles import (
     ITEM_ROWS,
     LANGUAGE_PREFIX,

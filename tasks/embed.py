@@ -3,6 +3,7 @@
 import logging
 from functools import partial
 
+from crowdvoice.config.params import Settings
 from crowdvoice.core.files import count_rows, read_json, write_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.choice import settle_encoder
@@ -17,7 +18,6 @@ from crowdvoice.tasks.inputs import encoding_cache
 from crowdvoice.tasks.mapping import map_pieces
 from crowdvoice.tasks.outcome import Outcome
 from crowdvoice.tasks.registry import serving_encoder
-from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.snapshot import read_snapshot
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ import pandas as pd
 from great_expectations import expectations as gxe
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
-from crowdvoice.core.settings import CheckSettings
+from crowdvoice.config.stages import CheckSettings
 from crowdvoice.tasks.drift import LOST_FIELDS, Shift
 from crowdvoice.tasks.verdicts import CheckResult
 

@@ -11,8 +11,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.authors import is_placeholder, is_shared
-from crowdvoice.core.erasure import erase
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import (
     count_rows,
@@ -23,17 +21,18 @@ from crowdvoice.core.files import (
     write_text,
 )
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.likeness import TELLING_TEXT_LENGTH
-from crowdvoice.core.migration import migrate
-from crowdvoice.core.row_hashes import canonical, pseudonyms
-from crowdvoice.core.salts import relayed_ids, workspace_salt
+from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH, canonical, pseudonyms
 from crowdvoice.core.schema import PART_SCHEMA
-from crowdvoice.core.store import Store
-from crowdvoice.core.tombstones import (
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.readers.authors import is_placeholder, is_shared
+from crowdvoice.store.erasure import erase
+from crowdvoice.store.journal import Store
+from crowdvoice.store.migration import migrate
+from crowdvoice.store.salts import relayed_ids, workspace_salt
+from crowdvoice.store.tombstones import (
     Tombstones,
     predates_forgetting,
 )
-from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.cache import purge_cache, shared_cache
 from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.prepared import Prepared

@@ -10,11 +10,11 @@ from io import StringIO
 
 from ruamel.yaml import YAML
 
+from crowdvoice.config.params import read_yaml
 from crowdvoice.core.files import write_text
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.merging import ABSENT, merge
-from crowdvoice.tasks.settings import read_yaml
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ import sys
 from datetime import datetime
 
 from crowdvoice.core.errors import CrowdvoiceError, TransientError, UserError
-from crowdvoice.core.salts import COMMITTED_SALT
-from crowdvoice.core.wording import without_credentials
+from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.store.salts import COMMITTED_SALT
 from crowdvoice.tasks.graph import CODE_FILE, RELEASED_GRAPH
 from crowdvoice.tasks.repository import remote_names
 from crowdvoice.tasks.upgrade import DEPLOYMENTS_FILE

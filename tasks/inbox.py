@@ -11,16 +11,16 @@ import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crowdvoice.config.operations import Inbox
 from crowdvoice.core.errors import TransientError, UserError
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.intake import Intake
-from crowdvoice.core.operations import Inbox
-from crowdvoice.core.readers.finding import find_sources, offered_names
-from crowdvoice.core.readers.reading import Reading
-from crowdvoice.core.readers.storing import store_with
-from crowdvoice.core.store import Store, part_stamp
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.readers.finding import find_sources, offered_names
+from crowdvoice.readers.reading import Reading
+from crowdvoice.store.importing import store_with
+from crowdvoice.store.intake import Intake
+from crowdvoice.store.journal import Store, part_stamp
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.ledger import InboxFile, Ledger
 from crowdvoice.tasks.outcome import explain
 from crowdvoice.tasks.readings import read_any

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from crowdvoice.config.params import Settings
 from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.preparation import split_of
 from crowdvoice.core.schema import ITEM_KEY
@@ -15,7 +16,6 @@ from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.interface import Capability, CapabilitySettings
 from crowdvoice.models.training import Request
 from crowdvoice.tasks.experiments import live_workspace
-from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.snapshot import read_snapshot, read_snapshot_items
 
 IDENTIFYING_COLUMNS = ["review_id", *ITEM_KEY, "text_hash"]

@@ -5,8 +5,8 @@ from importlib.util import find_spec
 from itertools import chain, islice
 from typing import TypeVar
 
+from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.settings import ClusterSettings
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from crowdvoice.core.hashing import hash_fraction, hash_values
-from crowdvoice.core.store import part_stamp
+from crowdvoice.store.journal import part_stamp
 
 # A pack has twice as many on average.
 MIN_PARTS = 32

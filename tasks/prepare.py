@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from crowdvoice.config.params import Settings
+from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.files import (
     count_rows,
     iter_parquet,
@@ -28,21 +30,19 @@ from crowdvoice.core.preparation import (
 )
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
-from crowdvoice.core.settings import ClusterSettings
 from crowdvoice.core.streams import rebatched
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.mapping import map_pieces
 from crowdvoice.tasks.packs import plan_files
 from crowdvoice.tasks.prepared import INDEX_SCHEMA, REJECTED_SCHEMA, SERIAL, Prepared
-from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.verdicts import accepted_parts
 
 log = logging.getLogger(__name__)
 
 ANALYSIS_CODE = [
     f"crowdvoice/core/{name}.py"
-    for name in ("language", "likeness", "masking", "preparation", "text")
+    for name in ("language", "masking", "preparation", "row_hashes", "text")
 ]
 INDEXED_COLUMNS = ["review_id", *ITEM_KEY, "writer", "posted_at", "text_hash", "rejected_for"]
 STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL)

@@ -6,10 +6,10 @@ from functools import partial
 
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.models.encoders.checkpoints import ChangedFolderError
 from crowdvoice.models.promotion import Choice, Standing, choose
 from crowdvoice.models.storage import read_card
+from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.embed import settled_encoder
 from crowdvoice.tasks.evaluate import Evaluation, measure_model
 from crowdvoice.tasks.inputs import Job

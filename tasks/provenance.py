@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from typing import Any
 
+from crowdvoice.config.params import Settings
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.code_hashes import code_hash
-from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.verdicts import accepted_parts
 
 SHARED_SECTIONS = {"seed", "encoder", "checks", "snapshot", "embed", "training", "report"}

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from crowdvoice.config.params import Settings
 from crowdvoice.core.files import (
     Provenance,
     read_json,
@@ -21,23 +22,22 @@ from crowdvoice.core.files import (
 )
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.imports import read_records
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.streams import ahead
-from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.report.accounts import Accounts
 from crowdvoice.report.analysed import withhold_guesses
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import write_pages
+from crowdvoice.store.imports import read_records
+from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.outcome import StaleResultsError
 from crowdvoice.tasks.pieces import in_order
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.provenance import current_parts, provenance, result_settings
 from crowdvoice.tasks.score import CARD, SCORES
-from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.standings import capability_standings
 from crowdvoice.tasks.unscored import find_unscored
 from crowdvoice.tasks.verdicts import Verdicts, lossy_imports

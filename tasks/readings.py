@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from crowdvoice.core.readers.options import ReadOptions
-from crowdvoice.core.readers.pages import read_page
-from crowdvoice.core.readers.reading import Reading, read_source
-from crowdvoice.core.readers.sources import PAGES, Source
+from crowdvoice.readers.formats.html import read_page
+from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.reading import Reading, read_source
+from crowdvoice.readers.sources import PAGES, Source
 
 
 def read_any(source: Source, options: ReadOptions) -> Iterable[Reading]:

@@ -1,9 +1,9 @@
 """Holds a capability at an earlier champion. Hold the workspace lock."""
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.storage import OutdatedModelError, load_model
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.registry import Registry, read_holds, write_holds
 
 

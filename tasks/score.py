@@ -19,11 +19,11 @@ from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
-from crowdvoice.core.tombstones import Tombstones, predates_forgetting
 from crowdvoice.models.model import Model, sort_by_unit
 from crowdvoice.models.state import Array
 from crowdvoice.models.storage import SavedModel, read_card
 from crowdvoice.models.training import Request
+from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks import pieces
 from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.inputs import Job

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from crowdvoice.config.params import Settings
 from crowdvoice.core.files import (
     read_json,
     read_parquet,
@@ -22,12 +23,11 @@ from crowdvoice.core.files import (
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.prepare import ANALYSIS_CODE
 from crowdvoice.tasks.prepared import INDEX_SCHEMA, Prepared
-from crowdvoice.tasks.settings import Settings
 
 log = logging.getLogger(__name__)
 

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from importlib import import_module
 
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.disk import require_space
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import Workspace
@@ -15,7 +16,6 @@ from crowdvoice.tasks.experiments import (
 )
 from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.outcome import Outcome, StaleResultsError
-from crowdvoice.tasks.settings import load_settings
 from crowdvoice.tasks.snapshot import why_retraining_is_due
 from crowdvoice.tasks.standings import capability_standings
 

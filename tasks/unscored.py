@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from crowdvoice.config.params import Settings
 from crowdvoice.core.files import read_parquet
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
@@ -15,7 +16,6 @@ from crowdvoice.tasks.inputs import Job
 from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.score import SCORES
-from crowdvoice.tasks.settings import Settings
 from crowdvoice.tasks.unit_keys import UnitKeys, read_keys
 
 

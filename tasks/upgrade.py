@@ -2,13 +2,13 @@
 
 from importlib.resources import files
 
+from crowdvoice.config.params import PipelineSettings, read_yaml
+from crowdvoice.config.params_file import add_missing_sections
 from crowdvoice.core.files import write_json, write_text
-from crowdvoice.core.salts import move_salt_out_of_git
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.store.salts import move_salt_out_of_git
 from crowdvoice.tasks.graph import CODE_FILE, install_graph
-from crowdvoice.tasks.params_file import add_missing_sections
-from crowdvoice.tasks.settings import PipelineSettings, read_yaml
 
 DEPLOYMENTS_FILE = "prefect.yaml"
 

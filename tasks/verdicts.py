@@ -6,10 +6,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.imports import ImportRecord, standing_losses
-from crowdvoice.core.store import TIME_FORMAT, Kind, Store, part_stamp
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.store.imports import ImportRecord, standing_losses
+from crowdvoice.store.journal import TIME_FORMAT, Kind, Store, part_stamp
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.profiles import Profile
 
 

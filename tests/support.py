@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 import crowdvoice
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.preparation import prepare_reviews
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.training import Context, Request, StepBudget

@@ -1,7 +1,7 @@
 """Amazon product pages and review lists."""
 
-from crowdvoice.crawlers.pages import amazon
-from crowdvoice.crawlers.pages.page import Listing, Page
+from crowdvoice.crawlers.parsers import amazon
+from crowdvoice.crawlers.parsers.page import Listing, Page
 from crowdvoice.crawlers.spiders.base import ListingSpider
 
 

@@ -16,11 +16,11 @@ from crowdvoice.crawlers.endings import (
     UnknownLayoutError,
 )
 from crowdvoice.crawlers.messages import Event, Job, PageRead
-from crowdvoice.crawlers.pages.page import Listing, Page
-from crowdvoice.crawlers.pages.walls import refuse_wall
+from crowdvoice.crawlers.pagination import Paginator
+from crowdvoice.crawlers.parsers.block_pages import refuse_wall
+from crowdvoice.crawlers.parsers.page import Listing, Page
 from crowdvoice.crawlers.sites import Site
 from crowdvoice.crawlers.urls import site_path
-from crowdvoice.crawlers.walk import Walk
 
 
 class ListingSpider(Spider, ABC):
@@ -43,7 +43,7 @@ class ListingSpider(Spider, ABC):
         while waiting:
             listing = waiting.popleft()
             checkpoint = self.job.checkpoints.get(site_path(listing.url))
-            walk = Walk(listing.url, checkpoint, self.job.source.max_pages)
+            walk = Paginator(listing.url, checkpoint, self.job.source.max_pages)
             try:
                 while walk.ended is None:
                     page = walk.read(await self._fetch_page(walk.url, listing))

@@ -1,7 +1,7 @@
 """Comments on karaoke works, from a JSON API."""
 
-from crowdvoice.crawlers.pages import karaoke
-from crowdvoice.crawlers.pages.page import Listing, Page
+from crowdvoice.crawlers.parsers import karaoke
+from crowdvoice.crawlers.parsers.page import Listing, Page
 from crowdvoice.crawlers.spiders.base import ListingSpider
 
 

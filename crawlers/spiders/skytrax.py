@@ -1,7 +1,7 @@
 """Skytrax review pages, and every item of an A-Z index."""
 
-from crowdvoice.crawlers.pages import skytrax
-from crowdvoice.crawlers.pages.page import Listing, Page
+from crowdvoice.crawlers.parsers import skytrax
+from crowdvoice.crawlers.parsers.page import Listing, Page
 from crowdvoice.crawlers.spiders.base import ListingSpider
 
 

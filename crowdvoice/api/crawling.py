@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from crowdvoice.core.section import parse_section
-from crowdvoice.core.sources import Source
+from crowdvoice.config.section import parse_section
+from crowdvoice.config.sources import Source
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import CrawlRecord
 from crowdvoice.crawlers.runner import crawl_sources

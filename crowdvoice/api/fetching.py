@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Literal, overload
 
 import crowdvoice
+from crowdvoice.config.params import load_settings, parse_settings
 from crowdvoice.core.errors import UserError, suggest
-from crowdvoice.core.readers.report import ImportReport
-from crowdvoice.core.readers.storing import store_readings
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.datasets import catalog, recipes
+from crowdvoice.readers.report import ImportReport
+from crowdvoice.store.importing import store_readings
 from crowdvoice.tasks.downloads import wanted_by_champions, wanted_by_settings
-from crowdvoice.tasks.settings import load_settings, parse_settings
 
 log = logging.getLogger(__name__)
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from crowdvoice.config.params import PipelineSettings
+from crowdvoice.config.section import parse_section
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.section import parse_section
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery
@@ -17,7 +18,6 @@ from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.training import Context, Request, StepBudget
 from crowdvoice.models.vectors import WordVectors, train_vectors
 from crowdvoice.tasks.code_hashes import code_hash
-from crowdvoice.tasks.settings import PipelineSettings
 
 
 class Fitter:

@@ -10,17 +10,17 @@ import pyarrow as pa
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.output import check_output_path, write_batches
-from crowdvoice.core.readers.finding import find_sources
-from crowdvoice.core.readers.items import read_items
-from crowdvoice.core.readers.options import ReadOptions
-from crowdvoice.core.readers.reading import Reading, read_dataframe
-from crowdvoice.core.readers.report import ImportReport
-from crowdvoice.core.readers.storing import store_readings
-from crowdvoice.core.readers.tables import normalise, read_table
-from crowdvoice.core.salts import user_salt
 from crowdvoice.core.schema import REVIEW_SCHEMA
-from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
+from crowdvoice.readers.finding import find_sources
+from crowdvoice.readers.items import read_items
+from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.reading import Reading, read_dataframe
+from crowdvoice.readers.report import ImportReport
+from crowdvoice.readers.tables import normalise, read_table
+from crowdvoice.store.importing import store_readings
+from crowdvoice.store.journal import Store
+from crowdvoice.store.salts import user_salt
 from crowdvoice.tasks.readings import read_any
 
 Files = PathLike | Iterable[PathLike] | pd.DataFrame

@@ -11,10 +11,11 @@ import pyarrow as pa
 from crowdvoice.api.fitter import Fitter
 from crowdvoice.api.importing import Files
 from crowdvoice.api.one_shot_files import FileReader, Training
+from crowdvoice.config.params import load_settings
+from crowdvoice.config.section import parse_section
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.preparation import prepare_reviews
-from crowdvoice.core.section import parse_section
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
@@ -24,7 +25,6 @@ from crowdvoice.models.storage import load_model
 from crowdvoice.models.training import Request
 from crowdvoice.report.analysed import count_analysed, without_guesses
 from crowdvoice.tasks.registry import Registry
-from crowdvoice.tasks.settings import load_settings
 
 log = logging.getLogger(__name__)
 

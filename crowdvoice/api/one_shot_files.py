@@ -10,8 +10,8 @@ import pandas as pd
 from crowdvoice.api.importing import Files, read
 from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.preparation import presentable
-from crowdvoice.core.readers.options import MissingColumnError
 from crowdvoice.core.schema import DEFAULT_DOMAIN, REVIEW_SCHEMA
+from crowdvoice.readers.options import MissingColumnError
 
 Training = Files | Iterable[pd.DataFrame]
 

@@ -8,15 +8,15 @@ from typing import Literal
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.erasure import erase
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import iter_parquet, to_frame
-from crowdvoice.core.imports import stored_records
 from crowdvoice.core.schema import REVIEW_SCHEMA
-from crowdvoice.core.store import Store, part_stamp
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import clear_progress
+from crowdvoice.store.erasure import erase
+from crowdvoice.store.imports import stored_records
+from crowdvoice.store.journal import Store, part_stamp
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.ledger import Ledger
 from crowdvoice.tasks.verdicts import (
     BatchVerdict,

@@ -15,27 +15,27 @@ import pyarrow as pa
 from crowdvoice.api.fitter import Fitter
 from crowdvoice.api.importing import Files, find_readings, read_options
 from crowdvoice.api.one_shot import prepared
+from crowdvoice.config.section import parse_section
+from crowdvoice.config.stages import CheckSettings, ReportSettings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_parquet, to_frame, to_table, write_json, write_parquet
-from crowdvoice.core.imports import stored_records
-from crowdvoice.core.readers.reading import Reading
-from crowdvoice.core.readers.storing import store_readings
-from crowdvoice.core.readers.tables import log_reports
 from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA
-from crowdvoice.core.section import parse_section
-from crowdvoice.core.settings import CheckSettings, ReportSettings
-from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.model import separate_labelled
 from crowdvoice.models.training import Request
+from crowdvoice.readers.reading import Reading
+from crowdvoice.readers.tables import log_reports
 from crowdvoice.report.accounts import Accounts
 from crowdvoice.report.analysed import withhold_guesses
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import ENTRIES, write_pages
 from crowdvoice.report.splits import split_values
+from crowdvoice.store.importing import store_readings
+from crowdvoice.store.imports import stored_records
+from crowdvoice.store.journal import Store
 from crowdvoice.tasks.publish import PUBLISHED_REVIEW_SCHEMA, write_items
 from crowdvoice.tasks.verdicts import lossy_imports
 from crowdvoice.trends.tables import write_trends

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.flows.cron import check_schedules
 from crowdvoice.flows.launch import launch
 from crowdvoice.flows.notifications import notify
+from crowdvoice.store.journal import Store
 from crowdvoice.tasks.collect import require_locked_parts
-from crowdvoice.tasks.settings import load_settings
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,18 @@
 from contextlib import suppress
 from typing import Any
 
+from crowdvoice.config.params import PipelineSettings, load_settings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import count_rows, read_parquet, to_frame
-from crowdvoice.core.imports import count_lines, standing_losses, stored_records
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.store import Store, part_stamp
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import last_crawls
 from crowdvoice.flows.launch import served_api
 from crowdvoice.flows.problems import UNHEALTHY, due_times, find_problems
 from crowdvoice.flows.record import RunRecord
+from crowdvoice.store.imports import count_lines, standing_losses, stored_records
+from crowdvoice.store.journal import Store, part_stamp
 from crowdvoice.tasks.prepared import Prepared
-from crowdvoice.tasks.settings import PipelineSettings, load_settings
 from crowdvoice.tasks.snapshot import why_retraining_is_due
 from crowdvoice.tasks.standings import capability_standings
 from crowdvoice.tasks.verdicts import BatchVerdict, Verdicts, rows_by_source, undecided_batches

@@ -10,10 +10,10 @@ from crowdvoice.api.one_shot import OneShot
 from crowdvoice.api.one_shot_files import FileReader, Training
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.items import details_in, merged_items
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import DEFAULT_DOMAIN, ITEM_KEY
 from crowdvoice.core.workspace import PathLike
+from crowdvoice.readers.item_details import details_in, merged_items
 
 
 def suggest(

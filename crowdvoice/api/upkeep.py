@@ -1,5 +1,6 @@
 """Going back to an earlier champion, forgetting reviews, and dropping old versions."""
 
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import find_capability
@@ -7,7 +8,6 @@ from crowdvoice.tasks import forgetting
 from crowdvoice.tasks.cache import drop_old_versions, shared_cache
 from crowdvoice.tasks.forgetting import Forgotten
 from crowdvoice.tasks.rollback import hold_previous, release_hold
-from crowdvoice.tasks.settings import load_settings
 
 
 def rollback(capability: str, workspace: PathLike = ".", *, release: bool = False) -> str:

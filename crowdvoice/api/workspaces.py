@@ -6,13 +6,13 @@ from pathlib import Path
 from dvc.repo import Repo
 from scmrepo.git import Git
 
+from crowdvoice.config.params_file import render_params
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import write_text
-from crowdvoice.core.salts import workspace_salt
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.sample.sources import SAMPLE_SOURCES
+from crowdvoice.store.salts import workspace_salt
 from crowdvoice.tasks.graph import CODE_FILE
-from crowdvoice.tasks.params_file import render_params
 from crowdvoice.tasks.upgrade import install_files
 
 GIT_IGNORES = """

@@ -6,7 +6,7 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.core.text import analyse, normalise
 from crowdvoice.models.digest.senticnet import load_senticnet
 from crowdvoice.models.digest.tf_idf import tf_idf

@@ -7,9 +7,9 @@ from functools import cache
 import pandas as pd
 
 from crowdvoice.bench.fitting import System, context_for
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.summaries import read_summary_set

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from crowdvoice.core.settings import TrainingSettings
+from crowdvoice.config.stages import TrainingSettings
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.encoder import AUTO
 from crowdvoice.models.interface import Capability

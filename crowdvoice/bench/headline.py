@@ -12,8 +12,8 @@ from crowdvoice.bench.fitting import System, context_for, request_for
 from crowdvoice.bench.headline_ablations import HEADLINE
 from crowdvoice.bench.kept_runs import KeptRuns, Row
 from crowdvoice.bench.plots import Plot
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.core.text import count_words
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.headline.lead import WORDS

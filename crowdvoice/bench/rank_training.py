@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from crowdvoice.bench.fitting import System, context_for, request_for
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.interface import Predictor
 from crowdvoice.models.vectors import WordVectors, train_vectors

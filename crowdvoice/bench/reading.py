@@ -3,10 +3,10 @@
 import pandas as pd
 
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.readers.tables import read_table
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.recipes import read_data_set
+from crowdvoice.readers.tables import read_table
 
 
 def read_reviews(name: str, mirror: PathLike | None, files_from: str = "") -> pd.DataFrame:

@@ -16,10 +16,10 @@ from crowdvoice.bench.scale_runs import Cost, Run
 from crowdvoice.bench.scale_store import ROWS_A_BATCH, Generator
 from crowdvoice.bench.sentiment_sets import load_blitzer_labelled
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.readers.options import ReadOptions
-from crowdvoice.core.readers.reading import read_dataframe
-from crowdvoice.core.readers.tables import read_table
 from crowdvoice.core.workspace import PathLike, Workspace
+from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.reading import read_dataframe
+from crowdvoice.readers.tables import read_table
 
 log = logging.getLogger(__name__)
 

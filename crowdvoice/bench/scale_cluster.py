@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from crowdvoice.bench.scale_peers import timed
+from crowdvoice.config.params import load_settings
+from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.language import detect_language
-from crowdvoice.core.settings import ClusterSettings
 from crowdvoice.core.text import analyse
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks import prepare
 from crowdvoice.tasks.cluster import local_cluster
-from crowdvoice.tasks.settings import load_settings
 
 
 def prepare_seconds(workspace: Workspace, workers: int) -> float:

@@ -10,9 +10,9 @@ from crowdvoice.bench import scale_peers
 from crowdvoice.bench.digest_peers import sumy_lexrank
 from crowdvoice.bench.scale_peers import timed
 from crowdvoice.bench.sentiment_trials import blind
+from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.preparation import prepare_reviews
-from crowdvoice.core.settings import EmbedSettings, TrainingSettings
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.encoders.cache import EncodingCache

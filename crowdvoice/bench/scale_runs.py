@@ -13,12 +13,12 @@ from typing import Any
 import pandas as pd
 import psutil
 
+from crowdvoice.config.params_file import add_missing_sections
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
-from crowdvoice.tasks.params_file import add_missing_sections
 
 SECONDS_BETWEEN_LOOKS = 0.25
 BEST_METHODS = {name: next(iter(each.methods)) for name, each in CAPABILITIES.items()}

@@ -13,7 +13,7 @@ from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.sentiment_claims import against_rivals, against_single_sources
 from crowdvoice.bench.sentiment_trials import FEATURES, Predictor, Predictors, Trial, blind
 from crowdvoice.bench.tables import means
-from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.sentiment.measures import polarity_figures
 from crowdvoice.models.sentiment.rows import labels_of

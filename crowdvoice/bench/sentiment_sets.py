@@ -7,10 +7,10 @@ import pandas as pd
 from crowdvoice.bench.reading import read_reviews
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.preparation import prepare_reviews
-from crowdvoice.core.readers.tables import read_table
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.recipes import read_skytrax_verdicts
+from crowdvoice.readers.tables import read_table
 
 # Before this, "recommended" often contradicts the rating and the text.
 SKYTRAX_FROM = "2012-01-01"

@@ -12,7 +12,7 @@ from crowdvoice.bench.kept_runs import KeptRuns, Row
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.suggest_scoring import Panel
 from crowdvoice.bench.tables import claim, is_ahead, means, untestable
-from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.rouge import ROUGE_TYPES
 from crowdvoice.models.suggest.works import GRADES

@@ -14,13 +14,10 @@ from crowdvoice.bench.kept_runs import Row
 from crowdvoice.bench.reading import read_reviews
 from crowdvoice.bench.themes_audit import audit
 from crowdvoice.bench.themes_peers import peers
+from crowdvoice.config.stages import EmbedSettings, ReportSettings
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.hashing import hash_fraction
 from crowdvoice.core.preparation import prepare_reviews
-from crowdvoice.core.readers.options import ReadOptions
-from crowdvoice.core.readers.reading import read_dataframe
-from crowdvoice.core.readers.tables import read_table
-from crowdvoice.core.settings import EmbedSettings, ReportSettings
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.formats import oposum_drafts
@@ -29,6 +26,9 @@ from crowdvoice.models.encoders.encoder import WORD2VEC, choose_encoder
 from crowdvoice.models.model import Model, fit_model
 from crowdvoice.models.training import Context, Request
 from crowdvoice.models.vectors import train_vectors
+from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.reading import read_dataframe
+from crowdvoice.readers.tables import read_table
 from crowdvoice.trends.changes import find_changes
 from crowdvoice.trends.counts import stances
 

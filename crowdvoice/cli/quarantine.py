@@ -7,7 +7,7 @@ import typer
 
 import crowdvoice
 from crowdvoice.cli.common import WorkspaceOption, app, console, print_table, printable
-from crowdvoice.core.wording import counted
+from crowdvoice.core.messages import counted
 
 if TYPE_CHECKING:
     from crowdvoice.api.quarantine import Quarantined

@@ -33,7 +33,7 @@ def deliver(capability: str, table: "pd.DataFrame", out: Path | None) -> None:
 
 def show_coverage(table: "pd.DataFrame") -> None:
     """Says how many reviews a result covers, and why it leaves out the others."""
-    from crowdvoice.core.wording import counted
+    from crowdvoice.core.messages import counted
     from crowdvoice.report.analysed import describe_reasons
 
     analysed, left_out = sum(table.attrs["analysed"].values()), table.attrs["not_analysed"]

@@ -10,7 +10,7 @@ import typer
 
 import crowdvoice
 from crowdvoice.cli.common import WorkspaceOption, app, console, printable
-from crowdvoice.core.wording import counted
+from crowdvoice.core.messages import counted
 
 STAGES_NAMED, FILES_NAMED = 8, 10
 

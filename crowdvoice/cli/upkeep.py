@@ -7,7 +7,7 @@ import typer
 
 import crowdvoice
 from crowdvoice.cli.common import WorkspaceOption, app, console, printable
-from crowdvoice.core.wording import counted
+from crowdvoice.core.messages import counted
 
 ROWS_LISTED = 20
 

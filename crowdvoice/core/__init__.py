@@ -1,1 +1,1 @@
-"""What every other package shares: schema, settings, store, readers and text."""
+"""What every other package shares: the schema, errors, files, the workspace and text."""

@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.hashing import hash_fraction, hash_text
 from crowdvoice.core.language import detect_language
-from crowdvoice.core.likeness import is_telling
 from crowdvoice.core.masking import mask_column
 from crowdvoice.core.progress import track
-from crowdvoice.core.row_hashes import canonical, hash_rows
+from crowdvoice.core.row_hashes import canonical, hash_rows, is_telling
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, conform, is_off_scale
 from crowdvoice.core.text import SENTENCES_TYPE, analyse, normalise
 

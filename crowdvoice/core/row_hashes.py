@@ -13,6 +13,9 @@ from crowdvoice.core.schema import TIMESTAMP
 
 # Few enough that Python reuses their memory.
 HASH_ROWS = 1_000
+# Two rows that share a text this long are one review, or come from one source.
+TELLING_TEXT_LENGTH = 40
+MICROSECONDS_A_MINUTE = 60_000_000
 
 
 def hash_rows(columns: list[pa.ChunkedArray]) -> pa.Array:
@@ -69,3 +72,17 @@ def _hash_each(
     digests = (hexdigests(each.to_numpy(zero_copy_only=False)) for each in slices)
     hashes = [pa.array(list(each), pa.binary()) for each in digests]
     return pc.binary_slice(pa.concat_arrays(hashes), 0, 2 * HASH_BYTES).cast(pa.string())
+
+
+def words_hashes(rows: pa.Table) -> pa.ChunkedArray:
+    """Of stored rows: the hash of the title and text, with which `content_hash` starts."""
+    return pc.utf8_slice_codeunits(rows["content_hash"], 0, 2 * HASH_BYTES)
+
+
+def is_telling(rows: pa.Table) -> pa.ChunkedArray:
+    """Whether no second person would write a row: it is long, or timed to the second."""
+    lengths = (pc.fill_null(pc.utf8_length(rows[name]), 0) for name in ("title", "text"))
+    moments = pc.fill_null(rows["posted_at"].cast(pa.int64()), 0)
+    minutes = pc.multiply(pc.divide(moments, MICROSECONDS_A_MINUTE), MICROSECONDS_A_MINUTE)
+    is_long = pc.greater_equal(pc.add(*lengths), TELLING_TEXT_LENGTH)
+    return pc.or_(is_long, pc.not_equal(moments, minutes))

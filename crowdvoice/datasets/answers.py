@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.readers.tables import read_table
 from crowdvoice.datasets.recipes import read_data_set
+from crowdvoice.readers.tables import read_table
 
 
 def read_answers(name: str, folder: Path) -> pd.DataFrame:

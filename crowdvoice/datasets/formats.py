@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 
 import pyarrow as pa
 
-from crowdvoice.core.readers.dates import parse_date
-from crowdvoice.core.readers.values import parse_votes
 from crowdvoice.core.schema import DRAFT_SCHEMA
+from crowdvoice.readers.columns.dates import parse_date
+from crowdvoice.readers.columns.values import parse_votes
 
 BLITZER_REVIEW = re.compile(r"^<review>\n(.*?)^</review>$", re.MULTILINE | re.DOTALL)
 BLITZER_FIELD = re.compile(r"^<(\w+)>\n(.*?)^</\1>$", re.MULTILINE | re.DOTALL)

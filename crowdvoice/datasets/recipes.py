@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from crowdvoice.core.readers.finding import find_sources
-from crowdvoice.core.readers.options import ReadOptions
-from crowdvoice.core.readers.reading import Reading, read_source
 from crowdvoice.datasets import catalog, formats, summaries
+from crowdvoice.readers.finding import find_sources
+from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.reading import Reading, read_source
 
 Recipe = Callable[[Path], Iterable[Reading]]
 

@@ -8,9 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.readers.reading import Reading
-from crowdvoice.core.readers.tables import read_table
 from crowdvoice.core.schema import DRAFT_SCHEMA
+from crowdvoice.readers.reading import Reading
+from crowdvoice.readers.tables import read_table
 
 
 def read_summary_set(path: Path) -> tuple[pd.DataFrame, dict[str, list[str]]]:

@@ -11,12 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.files import count_rows, read_parquet, to_frame
-from crowdvoice.core.imports import ImportRecord, standing_losses
 from crowdvoice.core.schema import PART_SCHEMA
-from crowdvoice.core.store import part_stamp
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.records import Record
+from crowdvoice.store.imports import ImportRecord, standing_losses
+from crowdvoice.store.journal import part_stamp
 
 # Like the `REASONS`, each phrase follows a count.
 QUARANTINED, SUPERSEDED = "in quarantine", "replaced by a later version"

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from crowdvoice.core.files import to_table
-from crowdvoice.core.imports import ImportRecord
 from crowdvoice.core.output import write_output
 from crowdvoice.report.accounts import LISTED_SCHEMA, Accounts
 from crowdvoice.report.groups import summarise
 from crowdvoice.report.records import records
+from crowdvoice.store.imports import ImportRecord
 
 MAX_FILES = 50
 

@@ -9,7 +9,7 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.filters import do_mark_safe
 
-from crowdvoice.core.wording import counted, listed
+from crowdvoice.core.messages import counted, listed
 from crowdvoice.report.analysed import describe_reasons
 
 # Fewer reviews than this are shown as they are. So few analysed ones get no percentages.

@@ -1,6 +1,6 @@
 """The sources that collect the whole bundled sample."""
 
-from crowdvoice.core.sources import SAMPLE_ORIGIN, Source
+from crowdvoice.config.sources import SAMPLE_ORIGIN, Source
 
 _BOOK_PAGES = [
     "/product-reviews/B0SAMPLE01?sortBy=recent",

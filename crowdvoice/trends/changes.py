@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.settings import ReportSettings
 from crowdvoice.trends.counts import THEME_KEY, count_themes
 from crowdvoice.trends.periods import choose_windows, days_of
 from crowdvoice.trends.significance import compare, threshold

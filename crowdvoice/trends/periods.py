@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from crowdvoice.core.settings import ReportSettings
+from crowdvoice.config.stages import ReportSettings
 
 FREQUENCIES = {"week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 # A period is complete if the reviews reach this far into it: its last days may just be quiet.

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.models.digest.document import Document, Selection
 from crowdvoice.models.digest.space import VectorPicker
 

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.progress import track
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.models.encoders.encoder import PretrainedEncoder, pretrained, spread_of
 from crowdvoice.models.encoders.student import Student, student_features, student_view
 from crowdvoice.models.ngrams import Vocabulary

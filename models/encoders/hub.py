@@ -9,7 +9,7 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 
 from crowdvoice.core.errors import TransientError
-from crowdvoice.core.wording import without_credentials
+from crowdvoice.core.messages import without_credentials
 from crowdvoice.models.faults import causes, summary
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from crowdvoice.config.section import Section
 from crowdvoice.core.hashing import hash_text
-from crowdvoice.core.section import Section
 from crowdvoice.core.text import normalise
 from crowdvoice.models.headline.drafts import Drafts
 from crowdvoice.models.headline.guard import Proposal

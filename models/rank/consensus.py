@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from crowdvoice.config.section import Section
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.section import Section
 from crowdvoice.models.interface import Method
 from crowdvoice.models.rank.item import Item, read_items
 from crowdvoice.models.rank.noise import find_noise

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
-from crowdvoice.core.items import details_in
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import TAGS, Sentence
 from crowdvoice.models.suggest.reviews import Reviews
 from crowdvoice.models.tokens import Tokens
+from crowdvoice.readers.item_details import details_in
 
 T = TypeVar("T", int, str)
 

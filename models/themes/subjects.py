@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from crowdvoice.config.section import Section
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
-from crowdvoice.core.section import Section
 from crowdvoice.models.encoders.encoder import StaticEncoder, choose_encoder, restore_encoder
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import Array, State

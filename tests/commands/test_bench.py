@@ -9,7 +9,7 @@ from crowdvoice.bench import digest_measures as measures
 from crowdvoice.bench import digest_paper, digest_sets, fitting, kept_runs
 from crowdvoice.bench.digest_claims import HUMAN, verdicts
 from crowdvoice.bench.digest_peers import oracle
-from crowdvoice.core.settings import EmbedSettings, TrainingSettings
+from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.models.digest.references import SUMMARIES
 from tests.support import make_reviews
 

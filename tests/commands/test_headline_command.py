@@ -6,7 +6,7 @@ from crowdvoice.api import fitter
 from crowdvoice.bench import fitting, headline_judges, headline_sets, kept_runs
 from crowdvoice.bench import headline as bench
 from crowdvoice.bench import headline_ablations as ablations
-from crowdvoice.core.settings import EmbedSettings, TrainingSettings
+from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.models import resuming
 from crowdvoice.models.descent import Descent
 from crowdvoice.models.vectors import train_vectors

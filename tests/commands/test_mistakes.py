@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from crowdvoice.core.salts import workspace_salt
+from crowdvoice.store.salts import workspace_salt
 from tests.support import contents
 
 MISTAKES = {

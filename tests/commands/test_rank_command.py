@@ -6,7 +6,7 @@ import crowdvoice
 from crowdvoice.bench import fitting, kept_runs, rank_paper, rank_sets, rank_training
 from crowdvoice.bench import rank as bench
 from crowdvoice.bench.tables import CLAIMS
-from crowdvoice.core.settings import EmbedSettings, TrainingSettings
+from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from tests.support import add, configure, make_reviews, prepared, published, run_stages
 
 

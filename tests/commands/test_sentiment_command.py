@@ -14,7 +14,7 @@ from crowdvoice.bench import sentiment as bench
 from crowdvoice.bench.fitting import System
 from crowdvoice.bench.sentiment_claims import against_rivals, against_single_sources
 from crowdvoice.bench.sentiment_trials import FEATURES, SENTIMENT
-from crowdvoice.core.settings import EmbedSettings, TrainingSettings
+from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.models.encoders import checkpoints
 from crowdvoice.models.sentiment.ensemble import annealing
 from crowdvoice.models.vectors import train_vectors

@@ -9,8 +9,8 @@ import crowdvoice
 from crowdvoice.api.importing import read_item_list
 from crowdvoice.bench import kept_runs, suggest_drafts, suggest_judges, suggest_sets
 from crowdvoice.bench import suggest as bench
-from crowdvoice.core.settings import EmbedSettings
-from crowdvoice.core.store import Store
+from crowdvoice.config.stages import EmbedSettings
+from crowdvoice.store.journal import Store
 from crowdvoice.tasks.stages import run_stage
 from tests.support import add, configure, make_comments, published, run_stages
 

@@ -3,7 +3,7 @@ import pandas as pd
 import crowdvoice
 from crowdvoice.bench import fitting, themes_audit, themes_peers
 from crowdvoice.bench import themes as bench
-from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.config.stages import EmbedSettings
 from tests.support import add, configure, make_reviews, prepared, published, run_stages
 
 

@@ -7,10 +7,10 @@ from functools import partial
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
 
+from crowdvoice.config.sources import Source
 from crowdvoice.core.files import read_parquet
-from crowdvoice.core.sources import Source
-from crowdvoice.core.store import Store
 from crowdvoice.sample.server import serve
+from crowdvoice.store.journal import Store
 
 NO_WAITS = {"delay_seconds": 0, "backoff_seconds": 0}
 

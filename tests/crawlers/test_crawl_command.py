@@ -6,10 +6,10 @@ import pytest
 from typer.testing import CliRunner
 
 from crowdvoice.cli.main import app
+from crowdvoice.config.section import parse_section
+from crowdvoice.config.sources import Source
 from crowdvoice.core.errors import RunFailedError, UserError
-from crowdvoice.core.section import parse_section
-from crowdvoice.core.sources import Source
-from crowdvoice.core.store import Store
+from crowdvoice.store.journal import Store
 from tests.crawlers import pages
 from tests.crawlers.loopback import stored_rows
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from crowdvoice.core.sources import Source
+from crowdvoice.config.sources import Source
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import has_crawled, last_crawls
 from crowdvoice.crawlers.runner import crawl_sources

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scrapy import Request
 from scrapy.http import Response
 
-from crowdvoice.core.sources import Source
+from crowdvoice.config.sources import Source
 from crowdvoice.crawlers import middleware, sites
 from crowdvoice.crawlers.messages import Job
 from crowdvoice.crawlers.middleware import BackOff, Pace, retry_after_seconds

@@ -8,11 +8,11 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from crowdvoice.core.store import Store
 from crowdvoice.crawlers import runner
 from crowdvoice.crawlers.records import has_crawled, load_progress
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.crawlers.writer import FLUSH_ROWS
+from crowdvoice.store.journal import Store
 from tests.crawlers import pages
 from tests.crawlers.loopback import Reply, hang, once_each, stored_ids, stored_rows
 

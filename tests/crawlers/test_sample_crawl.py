@@ -7,12 +7,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from crowdvoice.core.store import Store
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import has_crawled
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.sample.site import SampleSite
 from crowdvoice.sample.sources import SAMPLE_SOURCES
+from crowdvoice.store.journal import Store
 from tests.crawlers.loopback import stored_rows
 from tests.support import contents
 

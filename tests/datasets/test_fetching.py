@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.cli.main import app
-from crowdvoice.core.store import Store
 from crowdvoice.datasets import catalog
 from crowdvoice.sample.server import serve
+from crowdvoice.store.journal import Store
 
 CONTENT = b"text,stars\nBoils fast,5\nLeaks,1\n"
 NAME = "amazon-devices"

@@ -3,13 +3,13 @@ import json
 import pytest
 
 import crowdvoice
+from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.files import read_parquet, to_frame
-from crowdvoice.core.readers.tables import read_table
-from crowdvoice.core.settings import CheckSettings
-from crowdvoice.core.store import Store
 from crowdvoice.datasets import catalog, formats
 from crowdvoice.datasets.recipes import RECIPES
 from crowdvoice.datasets.summaries import read_summary_set
+from crowdvoice.readers.tables import read_table
+from crowdvoice.store.journal import Store
 from crowdvoice.tasks.expectations import check_batch
 
 ROWS = {

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 import crowdvoice
-from crowdvoice.core.operations import Schedules
+from crowdvoice.config.operations import Schedules
 from crowdvoice.flows.cron import next_firing
 from crowdvoice.flows.record import Timetable
 from tests.support import configure

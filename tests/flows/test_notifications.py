@@ -12,13 +12,13 @@ from apprise.plugins.discord import NotifyDiscord
 from apprise.plugins.telegram import NotifyTelegram
 
 import crowdvoice
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.files import write_parquet
 from crowdvoice.crawlers.records import CrawlRecord, save_record
 from crowdvoice.flows.conclusion import conclude
 from crowdvoice.flows.notifications import check_addresses
 from crowdvoice.flows.presence import present
 from crowdvoice.flows.record import RunRecord, Timetable, running_folder
-from crowdvoice.tasks.settings import load_settings
 from crowdvoice.trends.changes import CHANGES_SCHEMA
 from tests.crawlers.loopback import Reply, fake_site
 from tests.support import add, configure, holders_of, make_reviews, run_stages

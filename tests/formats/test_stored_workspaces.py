@@ -8,11 +8,11 @@ from scmrepo.git import Git
 
 import crowdvoice
 from crowdvoice import UserError
+from crowdvoice.config.params import load_settings, read_yaml
 from crowdvoice.core.schema import FORMAT_VERSION
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.tasks import graph
-from crowdvoice.tasks.settings import load_settings, read_yaml
 from crowdvoice.tasks.upgrade import upgrade
 from tests.formats.make_workspace import OWN_STAGE, PARAMS
 from tests.support import add, contents, make_reviews, published, run_stages, unordered

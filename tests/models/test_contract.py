@@ -5,8 +5,8 @@ import pyarrow as pa
 import pytest
 import torch
 
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import fit_model, separate_labelled, sort_by_unit
 from crowdvoice.models.storage import load_model, model_id, save_model

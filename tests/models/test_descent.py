@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from torch import nn
 
 from crowdvoice import UserError
-from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models import descent, resuming
 from crowdvoice.models.batching import TrainingBatches, within_tokens
 from crowdvoice.models.catalogue import CAPABILITIES

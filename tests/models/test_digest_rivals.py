@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import torch
 
-from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.document import make_documents
 from crowdvoice.models.digest.options import DigestSettings

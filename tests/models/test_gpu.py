@@ -10,7 +10,7 @@ import pytest
 import torch
 from transformers import AutoModel, PreTrainedModel
 
-from crowdvoice.core.settings import EmbedSettings
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models import descent, resuming
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.descent import Descent

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 import torch
 
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.settings import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.encoder import FAST, choose_encoder, pretrained

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.items import merged_items
 from crowdvoice.core.text import normalise
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.suggest.base import Suggester
@@ -20,6 +19,7 @@ from crowdvoice.models.suggest.screen import opposes, why_unfit
 from crowdvoice.models.suggest.stock import stock_drafts
 from crowdvoice.models.suggest.wording import spell, words_of
 from crowdvoice.models.suggest.works import GRADES, Origin, distinct_comments, works_of
+from crowdvoice.readers.item_details import merged_items
 from tests.support import fit, make_comments, prepared
 
 SUGGEST = CAPABILITIES["suggest"]

@@ -1,6 +1,6 @@
 import pytest
 
-from crowdvoice.core.readers import limits
+from crowdvoice.readers import limits
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.core.readers import limits
+from crowdvoice.readers import limits
 
 reusing_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.core.readers import limits
+from crowdvoice.readers import limits
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=5),

@@ -9,7 +9,9 @@ import xlsxwriter
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.core.readers import columnar, limits, workbooks
+from crowdvoice.readers import limits
+from crowdvoice.readers.formats import parquet as columnar
+from crowdvoice.readers.formats import workbooks
 
 LONG = "x" * 5_000
 

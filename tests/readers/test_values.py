@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.core.readers.dates import parse_date, parse_dates
-from crowdvoice.core.readers.values import parse_rating, parse_votes
+from crowdvoice.readers.columns.dates import parse_date, parse_dates
+from crowdvoice.readers.columns.values import parse_rating, parse_votes
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
-from crowdvoice.core.settings import ReportSettings
+from crowdvoice.config.stages import ReportSettings
 from crowdvoice.trends.changes import find_changes
 from crowdvoice.trends.echoes import without_echoes
 from crowdvoice.trends.periods import choose_windows

@@ -8,7 +8,7 @@ from parsel import Selector
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.core.settings import ReportSettings
+from crowdvoice.config.stages import ReportSettings
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.quotable import rank_quotes
 from crowdvoice.report.splits import split_values

@@ -7,7 +7,7 @@ import pytest
 from parsel import Selector
 
 from crowdvoice import RunFailedError
-from crowdvoice.core.settings import ReportSettings
+from crowdvoice.config.stages import ReportSettings
 from crowdvoice.report.insights import Insights
 from crowdvoice.tasks import score
 from crowdvoice.tasks.stages import run_stage

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from crowdvoice import UserError
+from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.errors import TransientError
-from crowdvoice.core.settings import ClusterSettings
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders import distilling
 from crowdvoice.tasks import mapping, pieces, prepare

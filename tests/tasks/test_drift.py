@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import crowdvoice
-from crowdvoice.core.store import Store
 from crowdvoice.crawlers.runner import crawl_sources
+from crowdvoice.store.journal import Store
 from crowdvoice.tasks.verdicts import Verdicts
 from tests.crawlers.loopback import Reply, fake_site, stored_rows
 from tests.crawlers.pages import netease_page

@@ -10,11 +10,11 @@ import crowdvoice
 from crowdvoice import CrowdvoiceError, RunFailedError
 from crowdvoice.core.errors import TransientError
 from crowdvoice.core.files import read_json
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.models.digest.lead import Lead
 from crowdvoice.models.digest.lexrank import LexRank
 from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
 from crowdvoice.models.headline.t5 import method as t5
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.stages import CAPABILITY_STAGES, must_rerun, run_stage
 from tests.support import add, configure, make_reviews, make_titled, published, run_stages

@@ -3,8 +3,8 @@ import os
 import pytest
 
 import crowdvoice
+from crowdvoice.config.operations import Inbox
 from crowdvoice.core.errors import TransientError
-from crowdvoice.core.operations import Inbox
 from crowdvoice.tasks import inbox
 from crowdvoice.tasks.inbox import forget_other_inboxes, import_inbox
 from crowdvoice.tasks.verdicts import Verdicts

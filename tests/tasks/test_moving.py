@@ -2,7 +2,7 @@
 
 import logging
 
-from crowdvoice.core.operations import Inbox
+from crowdvoice.config.operations import Inbox
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.inbox import import_inbox
 from crowdvoice.tasks.registry import Registry

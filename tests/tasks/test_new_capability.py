@@ -7,10 +7,10 @@ import pyarrow as pa
 import pytest
 
 import crowdvoice
+from crowdvoice.config.params import read_yaml
+from crowdvoice.config.params_file import add_missing_sections
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Method
-from crowdvoice.tasks.params_file import add_missing_sections
-from crowdvoice.tasks.settings import read_yaml
 from tests.support import add, configure, make_reviews, published, run_stages
 
 

@@ -8,10 +8,10 @@ from dvc.repo import Repo
 
 from crowdvoice import UserError
 from crowdvoice.core.files import read_json
-from crowdvoice.core.tombstones import Tombstones
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.stage_worker import Order, obey
+from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.history import commit_run
 from crowdvoice.tasks.stages import run_stage
 from crowdvoice.tasks.upgrade import upgrade

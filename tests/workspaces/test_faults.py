@@ -20,13 +20,13 @@ import pyarrow.parquet as pq
 import pytest
 
 import crowdvoice
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.record import RunRecord
 from crowdvoice.tasks.inbox import import_inbox
-from crowdvoice.tasks.settings import load_settings
 from tests.crawlers.loopback import stored_ids
 from tests.support import add, make_reviews, published, run_stages
 from tests.workspaces.support import (

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 import crowdvoice
 from crowdvoice import UserError
+from crowdvoice.config.params import read_yaml
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.tasks import graph
 from crowdvoice.tasks.merging import merge
-from crowdvoice.tasks.settings import read_yaml
 from crowdvoice.tasks.upgrade import upgrade
 from tests.support import contents, unordered
 

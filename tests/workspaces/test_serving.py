@@ -15,10 +15,10 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 import crowdvoice
+from crowdvoice.config.params import read_yaml
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.registry import Registry
-from crowdvoice.tasks.settings import read_yaml
 from tests.crawlers.loopback import fake_site
 from tests.support import contents, holders_of, make_reviews, published
 from tests.workspaces.support import (

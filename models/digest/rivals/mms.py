@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.models.digest.document import Document, Selection
 from crowdvoice.models.digest.lexrank import centrality
 from crowdvoice.models.digest.space import VectorPicker

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import Field
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.lexrank import centrality, pick_by_rank
 from crowdvoice.models.digest.space import VectorPicker

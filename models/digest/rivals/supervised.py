@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 from pydantic import Field
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.references import SUMMARIES, texts_by_item, withhold

@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import Field
 from scipy import sparse
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.models.digest.document import Document, Selection, pick_by_score
 from crowdvoice.models.digest.picker import SentencePicker
 from crowdvoice.models.interface import Method

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 
 
 class EnsembleSettings(Section):

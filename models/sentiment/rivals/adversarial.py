@@ -10,7 +10,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.rivals.layers import SHARED, Bags, Extractor, Reader, head

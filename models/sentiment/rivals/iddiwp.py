@@ -15,8 +15,8 @@ from pydantic import Field
 from scipy import sparse
 from scipy.special import expit
 
+from crowdvoice.config.section import Section
 from crowdvoice.core.progress import track
-from crowdvoice.core.section import Section
 from crowdvoice.core.text import NOUN
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.ngrams import Vocabulary

@@ -11,7 +11,7 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 from crowdvoice.models.batching import TrainingBatches, within_tokens
 from crowdvoice.models.descent import Descent, Plan, mean_loss
 from crowdvoice.models.sentiment.corpus import Corpus

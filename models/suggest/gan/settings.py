@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from crowdvoice.core.section import Section
+from crowdvoice.config.section import Section
 
 
 class Wiring(NamedTuple):

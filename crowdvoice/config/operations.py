@@ -1,0 +1,89 @@
+"""The sections of params.yaml that say how the pipeline is run. None changes a result."""
+
+from typing import Annotated, Literal, Self
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, Field, model_validator
+
+from crowdvoice.config.section import Section
+from crowdvoice.readers.options import ReadOptions
+
+Deployment = Literal["refresh", "retrain", "prune"]
+DEPLOYMENTS: tuple[Deployment, ...] = ("refresh", "retrain", "prune")
+
+
+def _check_timezone(name: str) -> str:
+    if name not in available_timezones():
+        raise ValueError(f"{name!r} is not a time zone. Give one such as UTC or Europe/Berlin.")
+    return name
+
+
+class Inbox(Section):
+    """A folder whose new and changed files every run imports."""
+
+    folder: str = Field(min_length=1)
+    domain: str | None = None
+    item: str | None = None
+    map: dict[str, str] = Field({})
+    rating_max: float | None = None
+    encoding: str | None = None
+    date_order: str | None = None
+    keep: list[str] = Field([])
+    """Columns to keep in `extra`, though they look personal."""
+    settle_seconds: float = Field(60.0, ge=0)
+    """A file that changed less long ago may be half written, and waits."""
+    quiet_days: float | None = Field(None, gt=0)
+    """In place of checks.max_quiet_days."""
+
+    @model_validator(mode="after")
+    def _check_options(self) -> Self:
+        self.read_options()
+        return self
+
+    def read_options(self) -> ReadOptions:
+        flags = self.domain, self.item, self.map, self.rating_max, self.encoding, self.date_order
+        return ReadOptions(*flags, self.keep)
+
+
+class Schedules(Section):
+    """What `crowdvoice serve` runs, and when. A schedule of null turns one off."""
+
+    # Only Prefect can read a cron schedule, so flows/cron.py checks them.
+    timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"
+    """Of the cron schedules below, such as Europe/Berlin."""
+    refresh: str | None = "0 */6 * * *"
+    """Collect, score with the champions and publish."""
+    retrain: str | None = "0 3 * * 0"
+    """Train on the store as it stands, and promote what is better."""
+    prune: str | None = "30 4 * * *"
+    """Drop old versions and old Prefect runs."""
+    on_workers: list[Deployment] = Field([])
+    """Those that prefect.yaml deploys to a work pool, and `serve` leaves alone: [retrain]."""
+    grace_minutes: float = Field(120.0, ge=0)
+    """A run that has not ended this long after its time is overdue."""
+    name: str | None = Field(None, pattern=r"^[\w.-]+$")
+    """Of this workspace's deployments on the Prefect server. null: the folder's name."""
+
+
+class Retries(Section):
+    """After a transient fault, such as a killed stage or a failed download."""
+
+    count: int = Field(2, ge=0, le=10)
+    """Further tries within a run."""
+    seconds: float = Field(15.0, ge=0)
+    """The wait before the first. It doubles each time."""
+
+
+class History(Section):
+    """What is kept of past runs."""
+
+    commit: bool = False
+    """Record each run as a git commit."""
+    push: bool = False
+    """Send each run's data to DVC's default remote."""
+    push_git: bool = False
+    """Send each commit to the branch's upstream."""
+    keep: int = Field(10, ge=1)
+    """Commits whose data `prune` leaves in DVC's cache."""
+    prefect_days: float = Field(30.0, ge=0)
+    """`prune` deletes this workspace's Prefect runs that are older."""

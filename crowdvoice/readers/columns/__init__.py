@@ -1,0 +1,1 @@
+"""Which column is which field, and how its values are parsed."""

@@ -1,0 +1,189 @@
+"""Tells the columns that hold personal data, by their names and by their values."""
+
+import ipaddress
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.masking import MASK, mask, mask_column
+from crowdvoice.readers.columns.headers import FIELD_NAMES, KNOWN_KEYS, key
+from crowdvoice.readers.columns.values import MISSING, parse_flag
+
+SAMPLE_ROWS = 200
+# A survey's second and third header rows are among the first cells.
+HEADER_ROWS = 2
+LONGEST_VALUE = 200
+
+_PERSON = (
+    "author|reviewer|user|customer|profile|member|buyer|guest|client|commenter|poster|respondent"
+    "|passenger|person|contact|owner|writer|billing|shipping|recipient|cardholder|patient|employee"
+    "|agent|staff|driver|requester|assignee"
+)
+# Searched for in a name's key, which has no spaces.
+_PERSONAL_KEY = re.compile(
+    rf"({_PERSON}).*(name|handle|login|url|link|avatar|photo|image)"
+    r"|(first|middle|last|full|nick|sur|given|family|display|screen|your|real|account)name"
+    rf"|nameof(the)?({_PERSON})|email|e?mailaddr|(phone|mobile|cell|contact|card|account)n(um|o$)"
+    r"|ipaddr|remoteaddr|dateofbirth|birth(da|year)|latitude|longitude|post(al)?code|zipcode|passport"
+    r"|socialsecurity|creditcard|whatsapp|wechat|vorname|nachname|geburts|anschrift|pr[eé]nom"
+    r"|apellido|昵称|姓名|用户名|邮箱|手机号|电话|地址|住址|收货人|收件人|联系人|联系方式|身份证|生日|出生"
+    r"|经度|纬度|微信|邮编|氏名|住所|電話"
+)
+_PERSONAL_WORDS = frozenset(
+    """address addr street zip ip dob ssn iban lat lng lon gps geo coordinates tel telephone
+    telefon telefono téléphone teléfono fax adresse dirección indirizzo endereço courriel correo
+    plz nom nombre nome qq""".split()  # noqa: SIM905
+)
+# These also name a kind of device or channel, so their values decide.
+_DOUBTFUL_WORDS = frozenset(["phone", "mobile", "cell", "contact", "card", "handy", "手机"])
+# "Billing address country" is a country, and "IP rating" no address.
+_HARMLESS_ENDS = frozenset(
+    """country region state province city town model type brand os method reason channel category
+    class cabin colour color size plan product variant version route aircraft airline airport hotel
+    lounge store shop branch location rating score issue issues 国家 城市""".split()  # noqa: SIM905
+)
+_WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
+_UNNAMED = re.compile(r"(column |Unnamed: )\d+")
+
+_STREET = re.compile(
+    r"\b\d{1,5}[A-Za-z]?,? (?:[\w.'-]+ ){1,4}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|blvd"
+    r"|boulevard|way|court|ct|place|close|terrace)\b|\b\d{1,4},? (?:rue|avenue|boulevard)\b"
+    r"|(?:stra(?:ß|ss)e|str\.|weg|straat|gasse) \d|\b(?:calle|rua|via) [\w ]{3,30},? \d"
+    r"|[路街道巷]\d+号",
+    re.IGNORECASE,
+)
+_POSITION = re.compile(r"\W*-?\d{1,3}\.\d{3,}, ?-?\d{1,3}\.\d{3,}\W*")
+_FULL_NAME = re.compile(r"\w[\w'’-]+(?: (?:van|de|von|da|del|\w\.?|\w[\w'’-]+)){1,2}")
+
+
+def holds_personal_data(labels: Sequence[str], cells: pa.ChunkedArray) -> bool:
+    """`labels` are the column's name, and what stands above it in the file."""
+    filled = cells.filter(pc.match_substring_regex(cells, r"\S"))
+    places = np.unique(np.linspace(0, len(filled) - 1, min(SAMPLE_ROWS, len(filled)), dtype=int))
+    sample = [cell.strip()[:LONGEST_VALUE] for cell in filled.take(places).to_pylist()]
+    values = [cell for cell in sample if cell.lower() not in MISSING]
+    is_unnamed = bool(_UNNAMED.fullmatch(labels[0]))
+    # Only a label that no later row repeats: "Email" may be an answer too.
+    below = [x for x in sample[:HEADER_ROWS] if len(sample) > HEADER_ROWS and sample.count(x) == 1]
+    below = [x for x in below if x.lower() in ("name", "email") or (" " in x and len(x) < 30)]
+    if any(map(_is_personal_name, labels)) or any(_is_header_of_a_person(x) for x in below):
+        return True
+    if not values or all(parse_flag(cell) is not None for cell in values):
+        return False
+    if _share(values, _is_contact) >= 0.5:
+        return True
+    words = _words(labels[0])
+    if words and (words[-1] in _HARMLESS_ENDS or key(labels[0]) in KNOWN_KEYS):
+        return False
+    is_varied = len(set(values)) > 0.6 * len(values)
+    if not _DOUBTFUL_WORDS.isdisjoint(words):
+        return _share(values, lambda x: sum(map(str.isdigit, x)) >= 6 or _is_name(x)) >= 0.5
+    is_a_name = _is_capitalised if is_unnamed else _is_name
+    return is_varied and (len(values) > 2 or is_unnamed) and _share(values, is_a_name) >= 0.8
+
+
+def masked_cells(cells: pa.Array) -> pa.Array:
+    """A bare number is judged with its column: alone, an order's may pass for a phone's."""
+    is_number = pc.utf8_is_digit(cells)
+    masked = mask_column(pa.chunked_array([pc.if_else(is_number, None, cells)]))
+    return pc.coalesce(masked.combine_chunks(), cells)
+
+
+class ExtraScreen:
+    """For columns that are packed in `extra` already."""
+
+    def __init__(self, extras: pa.ChunkedArray, keep: Collection[str] = ()) -> None:
+        filled, columns = extras.drop_null(), defaultdict(list)
+        step = max(len(filled) // (10 * SAMPLE_ROWS), 1)
+        for extra in filled.take(np.arange(0, len(filled), step)).to_pylist():
+            for name, value in _unpacked(extra).items():
+                columns[name].append(str(value))
+        self._kept = set(map(key, keep))
+        self.withheld = [
+            name
+            for name, values in columns.items()
+            if key(name) not in self._kept
+            and holds_personal_data([name], pa.chunked_array([values]))
+        ]
+
+    def apply(self, extras: pa.ChunkedArray) -> pa.ChunkedArray:
+        distinct = pc.unique(extras).drop_null()
+        screened = pa.array(map(self._screened, distinct.to_pylist()), pa.string())
+        return screened.take(pc.index_in(extras, distinct))
+
+    def _screened(self, extra: str) -> str | None:
+        cells = _unpacked(extra)
+        screened = {
+            name: value if key(name) in self._kept else _masked(value)
+            for name, value in cells.items()
+            if name not in self.withheld
+            and (key(name) in self._kept or not _is_personal_name(name))
+        }
+        return extra if screened == cells else orjson.dumps(screened).decode() if screened else None
+
+
+def _unpacked(extra: str) -> dict[str, object]:
+    with suppress(orjson.JSONDecodeError):
+        if isinstance(cells := orjson.loads(extra), dict):
+            return cells
+    return {"extra": extra}
+
+
+def _masked(value: object) -> object:
+    return mask(value) if isinstance(value, str) and not value.isdigit() else value
+
+
+def _is_personal_name(column: str) -> bool:
+    words = _words(column)
+    if key(column) in FIELD_NAMES["author"]:
+        return True
+    if words and words[-1] in _HARMLESS_ENDS:
+        return False
+    # A question such as "How did we address it?" is no heading.
+    is_heading = len(words) <= 4 and not _PERSONAL_WORDS.isdisjoint(words)
+    return is_heading or _PERSONAL_KEY.search(key(column)) is not None
+
+
+def _is_header_of_a_person(cell: str) -> bool:
+    ends = ("name", "email", "address", "number", "latitude", "longitude", "birth", "code")
+    return cell.lower().endswith(ends) and _is_personal_name(cell)
+
+
+def _words(column: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(unicodedata.normalize("NFKC", column))]
+
+
+def _share(values: Iterable[str], test: Callable[[str], object]) -> float:
+    return float(np.mean([bool(test(value)) for value in values]))
+
+
+def _is_contact(cell: str) -> bool:
+    """An e-mail, network or street address, a position, or a phone, card or account number."""
+    if mask(cell).count(MASK) > len(cell) / 3 or _POSITION.fullmatch(cell):
+        return True
+    with suppress(ValueError):
+        # A version such as 4.2.0.1 is written as an address is, but starts lower.
+        address = ipaddress.ip_address(cell)
+        return address.version == 6 or address.packed[0] >= 10
+    return len(cell) < 120 and _STREET.search(cell) is not None
+
+
+def _is_name(cell: str) -> bool:
+    if cell.isalpha() and len(cell) <= 4 and not cell.isascii():
+        import rjieba
+
+        return [tag[:2] for _, tag in rjieba.tag(cell)] == ["nr"]
+    return _is_capitalised(cell) and _FULL_NAME.fullmatch(cell) is not None
+
+
+def _is_capitalised(cell: str) -> bool:
+    words = cell.split()
+    is_plain = len(words) <= 4 and not any(map(str.isdigit, cell))
+    return is_plain and all(word[0].isupper() for word in (words[0], words[-1]))

@@ -1,0 +1,108 @@
+"""Parses whole columns of ratings, dates, labels and flags, so no result depends on row order."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.schema import DRAFT_SCHEMA
+from crowdvoice.readers.cells import NO_TEXT, map_distinct, trimmed
+from crowdvoice.readers.columns import values
+from crowdvoice.readers.columns.dates import find_date_order, parse_dates
+from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.spool import Spool
+
+CELL_PARSERS = {
+    "rating_max": lambda cell: max(values.parse_number(cell) or 0, 0) or None,
+    "grade": values.parse_grade,
+    "recommended": values.parse_flag,
+    "verified": values.parse_flag,
+    "helpful_votes": values.parse_votes,
+    "language": values.parse_language,
+}
+TYPED_FIELDS = {"rating", "label", "posted_at", "collected_at", *CELL_PARSERS}
+RATING = pa.struct([("value", pa.float64()), ("scale", pa.float64())])
+# The share of ratings that may lie outside 0 to 5 in a file still taken to be out of 5.
+MAX_STRAYS = 0.05
+
+
+@dataclass
+class Parsed:
+    """A column's values for every row of the file.
+
+    Attributes:
+        fields: what it gives. A rating may state its scale, and a label its grade.
+        failed: whether each cell holds something that did not parse.
+    """
+
+    fields: dict[str, pa.ChunkedArray]
+    failed: pa.ChunkedArray
+    share_parsed: float
+    first_failure: str | None
+    note: str | None
+
+
+def parse_column(field: str, column: str, spool: Spool, options: ReadOptions) -> Parsed:
+    cells = pa.chunked_array(map(without_missing, spool.chunks(column)), pa.string())
+    note = None
+    if field in ("posted_at", "collected_at"):
+        order = options.date_order or find_date_order(cells, f"{spool.name}: {column!r}")
+        if order and not options.date_order:
+            note = f"Dates in {column!r} are read with the {order} first"
+        found = parse_dates(cells, order)
+        fields = {field: found}
+    elif field == "rating":
+        found = map_distinct(cells, values.parse_rating, RATING)
+        fields = {
+            "rating": pc.struct_field(found, "value"),
+            "rating_max": pc.struct_field(found, "scale"),
+        }
+    elif field == "label":
+        found, fields = _parse_labels(cells)
+    else:
+        found = map_distinct(cells, CELL_PARSERS[field], DRAFT_SCHEMA.field(field).type)
+        fields = {field: found}
+    failed = pc.and_(pc.is_valid(cells), pc.is_null(found))
+    failures, filled = cells.filter(failed), len(cells) - cells.null_count
+    return Parsed(
+        fields=fields,
+        failed=failed,
+        share_parsed=1 - len(failures) / max(filled, 1),
+        first_failure=failures[0].as_py()[:40] if len(failures) else None,
+        note=note,
+    )
+
+
+def infer_scale(ratings: pa.ChunkedArray, where: str) -> float:
+    """The scale of ratings that state none: 5, if they fit it."""
+    low, high = (bound.as_py() for bound in pc.min_max(ratings).values())
+    strays = pc.sum(pc.or_(pc.less(ratings, 0), pc.greater(ratings, 5))).as_py()
+    if low < high <= 1:
+        cure = "Say what they are out of with --rating-max, or use --map label=COLUMN for labels."
+    elif strays > MAX_STRAYS * len(ratings):
+        cure = "Say what they are out of with --rating-max."
+    else:
+        return 5
+    raise UserError(f"{where} has ratings from {low:g} to {high:g}, on an unknown scale. {cure}")
+
+
+def without_missing(cells: pa.Array) -> pa.Array:
+    cells = trimmed(cells)
+    return pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(values.MISSING)), NO_TEXT, cells)
+
+
+def _parse_labels(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, dict[str, pa.ChunkedArray]]:
+    distinct = pc.unique(cells).drop_null()[:100].to_pylist()
+    numbers = set(map(values.parse_number, distinct))
+    # Among 0, 1 and 2, or 1 to 5, a 1 is no praise.
+    meanings = {} if 2 in numbers else {1.0: 3, 0.0: 2 if -1 in numbers else 1, -1.0: 1}
+    parse = partial(values.parse_polarity, numbers=meanings)
+    grades = map_distinct(cells, parse, pa.int8())
+    is_middling = pc.equal(grades, 2)
+    fields = {"label": pc.if_else(is_middling, None, pc.equal(grades, 3)).cast(pa.int8())}
+    # Two classes say nothing of the middle grade, so they give no grades.
+    if pc.any(is_middling).as_py():
+        fields["grade"] = grades
+    return grades, fields

@@ -1,0 +1,47 @@
+"""What one file shares with each stored part. It settles the rows that say too little alone."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+import numpy.typing as npt
+
+from crowdvoice.store.identity.index import Numbers
+from crowdvoice.store.identity.stored_rows import Place
+
+
+class Overlap:
+    """Of each part: the rows that the file has too, each of which stands for one of its own.
+
+    Attributes:
+        numbering: the evidence that the file and a part give a review the same id.
+        copies: how many rows the file surely repeats, other than by a given id.
+        rows: how many rows the file has.
+        has_telling_rows: whether any of them is signed, long or timed.
+    """
+
+    def __init__(self, sizes: tuple[int, ...]) -> None:
+        self.sizes = sizes
+        self.numbering: dict[int, float] = defaultdict(float)
+        self.copies: Counter[int] = Counter()
+        self.rows = 0
+        self.has_telling_rows = False
+        self._claimed: dict[int, npt.NDArray[np.bool_]] = {}
+
+    @property
+    def parts(self) -> list[int]:
+        return list(self._claimed)
+
+    def claim(self, part: int, rows: int | Numbers) -> None:
+        if part < len(self.sizes):
+            if part not in self._claimed:
+                self._claimed[part] = np.zeros(self.sizes[part], bool)
+            self._claimed[part][rows] = True
+
+    def is_claimed(self, place: Place) -> bool:
+        part, row = place
+        return part in self._claimed and bool(self._claimed[part][row])
+
+    def unclaimed(self, part: int) -> Numbers:
+        if part in self._claimed:
+            return np.flatnonzero(~self._claimed[part])
+        return np.arange(self.sizes[part])
