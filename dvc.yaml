@@ -21,14 +21,14 @@ stages:
 
   check:
     cmd: crowdvoice stage check
-    deps: [data/raw, journal/requests, tasks/check.py, tasks/drift.py, tasks/expectations.py, tasks/profiles.py]
+    deps: [data/raw, journal/requests, tasks/check.py, tasks/validation/drift.py, tasks/validation/expectations.py, tasks/validation/profiles.py]
     params: [checks]
     outs:
       - data/checks: {persist: true}
 
   prepare:
     cmd: crowdvoice stage prepare
-    deps: [data/checks/accepted.json, tasks/packs.py, tasks/prepare.py, tasks/prepared.py, crowdvoice/core]
+    deps: [data/checks/accepted.json, tasks/storage/prepared.py, tasks/prepare.py, tasks/storage/prepared.py, crowdvoice/core]
     outs:
       - data/prepared: {persist: true}
 
@@ -49,7 +49,7 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage train ${key}
-      deps: ["${item.needs}", data/embeddings, tasks/train.py, tasks/inputs.py, models]
+      deps: ["${item.needs}", data/embeddings, tasks/train.py, tasks/execution/job.py, models]
       params: [seed, encoder, training, "${key}"]
       outs: ["data/candidates/${key}"]
       plots:
@@ -59,7 +59,7 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage evaluate ${key}
-      deps: ["data/candidates/${key}", data/snapshot, tasks/evaluate.py, tasks/inputs.py, models]
+      deps: ["data/candidates/${key}", data/snapshot, tasks/evaluate.py, tasks/execution/job.py, models]
       params: ["${key}"]
       outs: ["data/evaluation/${key}"]
       metrics:
@@ -71,7 +71,7 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage promote ${key}
-      deps: ["data/evaluation/${key}", journal/requests, tasks/promote.py, tasks/registry.py, models]
+      deps: ["data/evaluation/${key}", journal/requests, tasks/promote.py, tasks/storage/registry.py, models]
       params: ["${key}"]
       outs:
         - data/registry/${key}: {persist: true}
@@ -81,14 +81,14 @@ stages:
     do:
       cmd: crowdvoice stage score ${key}
       deps: ["data/registry/${key}", "${item.needs}", data/prepared, models,
-             tasks/score.py, tasks/inputs.py, tasks/pieces.py, tasks/unit_keys.py]
+             tasks/score.py, tasks/execution/job.py, tasks/storage/prepared.py, tasks/storage/unit_keys.py]
       params: ["${key}"]
       outs:
         - data/scores/${key}: {persist: true}
 
   publish:
     cmd: crowdvoice stage publish
-    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, tasks/unscored.py,
+    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, tasks/storage/unscored.py,
            crowdvoice/report, crowdvoice/trends]
     params: [report, checks]
     outs:

@@ -13,9 +13,9 @@ import crowdvoice
 from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.files import to_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
-from crowdvoice.tasks.drift import LOST_FIELDS, find_alerts, find_field_loss
-from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
-from crowdvoice.tasks.verdicts import BatchVerdict
+from crowdvoice.tasks.validation.drift import LOST_FIELDS, find_alerts, find_field_loss
+from crowdvoice.tasks.validation.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
+from crowdvoice.tasks.validation.verdicts import BatchVerdict
 
 LIMITS = CheckSettings()
 FAULTS: dict[str, Callable[[pd.DataFrame], pd.DataFrame]] = {

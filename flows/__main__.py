@@ -35,7 +35,7 @@ def main(command: str, arguments: dict[str, Any]) -> None:
                 )
             raise UserError(f"Prefect does not answer at {client.api_url} ({problem}). {cure}")
     if command == "serve":
-        from crowdvoice.flows.scheduler import serve_deployments
+        from crowdvoice.flows.runtime.scheduler import serve_deployments
 
         # The runs' logs go to stderr with the rest.
         os.dup2(2, 1)

@@ -8,10 +8,10 @@ from crowdvoice.config.sources import Source
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.runner import crawl_sources
-from crowdvoice.flows.record import CRAWL_STEP, INBOX_STEP
+from crowdvoice.flows.monitoring.records import CRAWL_STEP, INBOX_STEP
+from crowdvoice.flows.runtime.supervision import say
 from crowdvoice.flows.steps import Steps
-from crowdvoice.flows.supervision import say
-from crowdvoice.tasks.inbox import forget_other_inboxes, import_inbox
+from crowdvoice.tasks.maintenance.inbox import forget_other_inboxes, import_inbox
 
 
 def crawl_and_import(run: Steps, settings: PipelineSettings, may_crawl: bool) -> None:

@@ -15,9 +15,9 @@ from crowdvoice.config.params import load_settings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.cron import check_schedules
-from crowdvoice.flows.launch import OWN_SERVER_VARIABLE
 from crowdvoice.flows.pipeline import refresh, retrain
 from crowdvoice.flows.pruning import prune
+from crowdvoice.flows.runtime.launch import OWN_SERVER_VARIABLE
 
 FLOWS = {"refresh": refresh, "retrain": retrain, "prune": prune}
 # A run that is due while the last still goes on is dropped, so none pile up.

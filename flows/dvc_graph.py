@@ -8,7 +8,7 @@ from dvc.repo import lock_repo
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.remembered_hashes import dependencies_hashed_once
-from crowdvoice.tasks.repository import open_repo
+from crowdvoice.tasks.maintenance.dvc_adapter import open_repo
 
 
 class DvcGraph:

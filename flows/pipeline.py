@@ -10,20 +10,20 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from crowdvoice.config.params import load_settings
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.artifacts import create_artifacts
 from crowdvoice.flows.collecting import crawl_and_import
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.flows.record import RunKind
+from crowdvoice.flows.monitoring.artifacts import create_artifacts
+from crowdvoice.flows.monitoring.records import RunKind
 from crowdvoice.flows.remembered_yaml import make_dvc_remember_yaml
+from crowdvoice.flows.runtime.supervision import final_state, supervised
 from crowdvoice.flows.staging import Staging
 from crowdvoice.flows.steps import Steps
-from crowdvoice.flows.supervision import final_state, supervised
 from crowdvoice.flows.versioning import keep_history
 from crowdvoice.store.journal import Store
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.collect import require_locked_parts
+from crowdvoice.tasks.maintenance.upgrade import upgrade
 from crowdvoice.tasks.snapshot import request_retraining
-from crowdvoice.tasks.upgrade import upgrade
 
 PARALLEL_STAGES = 2
 THREADS: Any = ThreadPoolTaskRunner(max_workers=PARALLEL_STAGES)

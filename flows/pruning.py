@@ -13,9 +13,9 @@ from crowdvoice.config.params import load_settings
 from crowdvoice.core.disk import MEGABYTE
 from crowdvoice.core.messages import counted
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.runtime.supervision import final_state, say, supervised
 from crowdvoice.flows.steps import Steps
-from crowdvoice.flows.supervision import final_state, say, supervised
-from crowdvoice.tasks.cache import drop_old_versions, shared_cache
+from crowdvoice.tasks.maintenance.prune import drop_old_versions, shared_cache
 
 PAGE = 200
 

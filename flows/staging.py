@@ -9,12 +9,12 @@ from prefect.states import Completed
 
 from crowdvoice.core.errors import RunFailedError, TransientError
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.flows.stage_pool import HaltedError, StagePool
-from crowdvoice.flows.stage_worker import Order
+from crowdvoice.flows.runtime.stage_pool import HaltedError, StagePool
+from crowdvoice.flows.runtime.stage_worker import Order
+from crowdvoice.flows.runtime.supervision import say
 from crowdvoice.flows.steps import Steps
-from crowdvoice.flows.supervision import say
 from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE
-from crowdvoice.tasks.experiments import remember_settings
+from crowdvoice.tasks.execution.experiments import remember_settings
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE
 from crowdvoice.tasks.stages import must_rerun, own_failure, passes_failure_on, stage_outcome
 

@@ -14,9 +14,9 @@ from crowdvoice.config.operations import Retries
 from crowdvoice.core.disk import is_full
 from crowdvoice.core.errors import TransientError
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.conclusion import failure_message
-from crowdvoice.flows.record import RunRecord
-from crowdvoice.flows.supervision import say
+from crowdvoice.flows.monitoring.conclusion import failure_message
+from crowdvoice.flows.monitoring.records import RunRecord
+from crowdvoice.flows.runtime.supervision import say
 
 
 @dataclass(frozen=True)

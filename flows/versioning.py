@@ -4,10 +4,10 @@ from functools import partial
 
 from crowdvoice.config.operations import History
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.record import RunRecord
+from crowdvoice.flows.monitoring.records import RunRecord
+from crowdvoice.flows.runtime.supervision import say
 from crowdvoice.flows.steps import Steps
-from crowdvoice.flows.supervision import say
-from crowdvoice.tasks.history import commit_run, push_commits, push_data
+from crowdvoice.tasks.maintenance.git_history import commit_run, push_commits, push_data
 
 
 def keep_history(run: Steps, history: History) -> None:

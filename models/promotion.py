@@ -14,7 +14,7 @@ MARGIN_FOR_ONE_UNIT, LEAST_MARGIN = 0.3, 0.05
 COLLAPSE, UNITS_FOR_A_COLLAPSE = 0.5, 10
 
 
-class Standing(BaseModel):
+class LeaderboardEntry(BaseModel):
     """One model on the held-out rows. A model that could not be trained has only `faults`.
 
     A champion `misses_a_domain` if the store has one that its training never saw.
@@ -31,7 +31,7 @@ class Standing(BaseModel):
     cut_short: bool = False
     misses_a_domain: bool = False
 
-    def falls_short_of(self, rival: "Standing") -> bool:
+    def falls_short_of(self, rival: "LeaderboardEntry") -> bool:
         assert self.score is not None and rival.score is not None
         is_same = self.method == rival.method
         # The held-out score may be blind to the new domain, and chance must not keep it out.
@@ -45,15 +45,15 @@ class Standing(BaseModel):
 class Choice:
     """`winner` is None if nothing is fit to serve. `refusals` says why each other method lost."""
 
-    winner: Standing | None
+    winner: LeaderboardEntry | None
     reason: str
     refusals: dict[str, str]
 
 
 def choose(
     capability: Capability,
-    candidates: list[Standing],
-    champion: Standing | None,
+    candidates: list[LeaderboardEntry],
+    champion: LeaderboardEntry | None,
     pinned: str | None = None,
 ) -> Choice:
     """`champion` was scored again on the candidates' rows. The baseline is among the candidates."""
@@ -88,14 +88,14 @@ def choose(
     return Choice(None, "no method is fit to serve", refusals)
 
 
-def _merit(capability: Capability, standing: Standing) -> tuple[float, int]:
+def _merit(capability: Capability, standing: LeaderboardEntry) -> tuple[float, int]:
     """The score where there are references; otherwise only the order of our benchmarks."""
     score = standing.score if standing.has_references and standing.score is not None else 0.0
     return score, -list(capability.methods).index(standing.method)
 
 
 def _why_below_baseline(
-    capability: Capability, standing: Standing, baseline: Standing | None
+    capability: Capability, standing: LeaderboardEntry, baseline: LeaderboardEntry | None
 ) -> str | None:
     if standing.method == capability.baseline:
         return "is the baseline"
@@ -112,7 +112,7 @@ def _why_below_baseline(
 
 
 def _why_below_champion(
-    capability: Capability, candidate: Standing, champion: Standing | None
+    capability: Capability, candidate: LeaderboardEntry, champion: LeaderboardEntry | None
 ) -> str | None:
     if champion is None:
         return None
@@ -124,7 +124,7 @@ def _why_below_champion(
     return None
 
 
-def _why_won(winner: Standing, pinned: str | None) -> str:
+def _why_won(winner: LeaderboardEntry, pinned: str | None) -> str:
     if pinned:
         return "params.yaml names it"
     if winner.has_references:

@@ -1,1 +1,1 @@
-"""One module a stage: read inputs, call the logic, write outputs."""
+"""The ten stages, and `stages`, which runs one. Each reads inputs, calls the logic, and writes."""

@@ -16,11 +16,11 @@ from crowdvoice.core.progress import track
 from crowdvoice.core.text import normalise
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import part_stamp
-from crowdvoice.tasks.code_hashes import code_hash
-from crowdvoice.tasks.drift import find_alerts, find_field_loss, usual_text_share
-from crowdvoice.tasks.expectations import check_batch, check_fields, check_store
-from crowdvoice.tasks.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
-from crowdvoice.tasks.verdicts import (
+from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.validation.drift import find_alerts, find_field_loss, usual_text_share
+from crowdvoice.tasks.validation.expectations import check_batch, check_fields, check_store
+from crowdvoice.tasks.validation.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
+from crowdvoice.tasks.validation.verdicts import (
     BatchVerdict,
     Verdicts,
     describe_failures,
@@ -31,7 +31,7 @@ from crowdvoice.tasks.verdicts import (
 log = logging.getLogger(__name__)
 
 SOURCES_NAMED = 3
-CHECKING_CODE = [f"tasks/{name}.py" for name in ("check", "drift", "expectations", "profiles")]
+CHECKING_CODE = ["tasks/check.py", "tasks/validation"]
 
 
 def run(workspace: Workspace, settings: Settings) -> None:

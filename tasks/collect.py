@@ -16,8 +16,8 @@ from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.store.erasure import erase
 from crowdvoice.store.journal import KINDS, Store, part_stamp
 from crowdvoice.store.tombstones import Tombstones
-from crowdvoice.tasks.experiments import is_experiment
-from crowdvoice.tasks.repository import open_repo
+from crowdvoice.tasks.execution.experiments import is_experiment
+from crowdvoice.tasks.maintenance.dvc_adapter import open_repo
 
 log = logging.getLogger(__name__)
 

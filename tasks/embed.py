@@ -14,11 +14,11 @@ from crowdvoice.models.state import State
 from crowdvoice.models.storage import load_state, save_state
 from crowdvoice.models.training import Request
 from crowdvoice.models.vectors import WordVectors, train_vectors
-from crowdvoice.tasks.inputs import encoding_cache
-from crowdvoice.tasks.mapping import map_pieces
-from crowdvoice.tasks.outcome import Outcome
-from crowdvoice.tasks.registry import serving_encoder
+from crowdvoice.tasks.execution.job import encoding_cache
+from crowdvoice.tasks.execution.mapping import map_pieces
+from crowdvoice.tasks.execution.outcome import Outcome
 from crowdvoice.tasks.snapshot import read_snapshot
+from crowdvoice.tasks.storage.registry import serving_encoder
 
 log = logging.getLogger(__name__)
 

@@ -9,17 +9,17 @@ from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, to_frame, write_json, write_text
 from crowdvoice.models.interface import UnsuitableError
-from crowdvoice.models.promotion import Standing
+from crowdvoice.models.promotion import LeaderboardEntry
 from crowdvoice.models.storage import load_model, model_id, read_card
-from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.outcome import attempt, explain, raise_outside_cause
+from crowdvoice.tasks.execution.job import Job
+from crowdvoice.tasks.execution.outcome import attempt, explain, raise_outside_cause
 from crowdvoice.tasks.train import ATTEMPTS_FILE
 
 log = logging.getLogger(__name__)
 
 
 class Evaluation(BaseModel):
-    candidates: list[Standing]
+    candidates: list[LeaderboardEntry]
 
     @classmethod
     def load(cls, folder: Path) -> "Evaluation":
@@ -33,11 +33,11 @@ def run(job: Job) -> None:
     attempt(job, "evaluate", partial(_evaluate, job), folder, candidates)
 
 
-def measure_model(job: Job, folder: Path) -> Standing:
+def measure_model(job: Job, folder: Path) -> LeaderboardEntry:
     """A saved model's standing. One that cannot be loaded or cannot predict has that as a fault."""
     card, rows = read_card(folder), job.sides.test
     identity = {name: card[name] for name in ("method", "steps", "cut_short")}
-    standing = Standing(model_id=model_id(folder), **identity)
+    standing = LeaderboardEntry(model_id=model_id(folder), **identity)
     try:
         model = load_model(folder)
 
@@ -56,7 +56,7 @@ def measure_model(job: Job, folder: Path) -> Standing:
 def _evaluate(job: Job) -> None:
     folder = job.workspace.candidates(job.name)
     standings = [
-        Standing(method=name, faults=[f"could not be trained: {error}"])
+        LeaderboardEntry(method=name, faults=[f"could not be trained: {error}"])
         if error
         else measure_model(job, folder / name)
         for name, error in read_json(folder / ATTEMPTS_FILE)["errors"].items()
@@ -68,7 +68,7 @@ def _evaluate(job: Job) -> None:
     log.info("%s", ", ".join(f"{each.method} {each.score:.2f}" for each in scored))
 
 
-def _write_metrics(job: Job, standings: list[Standing]) -> None:
+def _write_metrics(job: Job, standings: list[LeaderboardEntry]) -> None:
     metrics = {each.method: {"score": each.score, **each.figures} for each in standings}
     write_json(job.workspace.metrics(job.name, ".json"), metrics)
     scores = pd.DataFrame([(s.method, s.score) for s in standings], columns=["method", "score"])

@@ -32,11 +32,16 @@ from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.core.streams import rebatched
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.code_hashes import code_hash
-from crowdvoice.tasks.mapping import map_pieces
-from crowdvoice.tasks.packs import plan_files
-from crowdvoice.tasks.prepared import INDEX_SCHEMA, REJECTED_SCHEMA, SERIAL, Prepared
-from crowdvoice.tasks.verdicts import accepted_parts
+from crowdvoice.tasks.execution.mapping import map_pieces
+from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.prepared import (
+    INDEX_SCHEMA,
+    REJECTED_SCHEMA,
+    SERIAL,
+    Prepared,
+    plan_files,
+)
+from crowdvoice.tasks.validation.verdicts import accepted_parts
 
 log = logging.getLogger(__name__)
 

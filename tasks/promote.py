@@ -7,16 +7,16 @@ from functools import partial
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.models.encoders.checkpoints import ChangedFolderError
-from crowdvoice.models.promotion import Choice, Standing, choose
+from crowdvoice.models.promotion import Choice, LeaderboardEntry, choose
 from crowdvoice.models.storage import read_card
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.embed import settled_encoder
 from crowdvoice.tasks.evaluate import Evaluation, measure_model
-from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.outcome import UnfitChampionError, attempt
-from crowdvoice.tasks.registry import HELD, Decision, Registry
+from crowdvoice.tasks.execution.job import Job
+from crowdvoice.tasks.execution.outcome import UnfitChampionError, attempt
+from crowdvoice.tasks.storage.registry import HELD, Decision, Registry
 from crowdvoice.tasks.train import ATTEMPTS_FILE
-from crowdvoice.tasks.verdicts import Verdicts
+from crowdvoice.tasks.validation.verdicts import Verdicts
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ def _promote(job: Job, registry: Registry, forgettings: int) -> None:
     log.info("%s serves: %s", choice.winner.method, choice.reason)
 
 
-def _hold(held: Standing, candidates: list[Standing]) -> Choice:
+def _hold(held: LeaderboardEntry, candidates: list[LeaderboardEntry]) -> Choice:
     if held.faults:
         why = "the held model is not fit to serve; `crowdvoice rollback --release` lets it go"
         return Choice(None, why, {held.method: "; ".join(held.faults)})
@@ -75,14 +75,14 @@ def _hold(held: Standing, candidates: list[Standing]) -> Choice:
 
 
 def _champion_standing(
-    job: Job, registry: Registry, candidates: list[Standing], forgettings: int
-) -> Standing | None:
+    job: Job, registry: Registry, candidates: list[LeaderboardEntry], forgettings: int
+) -> LeaderboardEntry | None:
     folder, latest = registry.champion_folder(), registry.latest()
     if folder is None or latest is None:
         return None
     same = (each for each in candidates if each.model_id == folder.name)
     card = read_card(folder)
-    unfit = partial(Standing, method=card["method"], model_id=folder.name)
+    unfit = partial(LeaderboardEntry, method=card["method"], model_id=folder.name)
     if latest.forgettings < forgettings:
         return unfit(faults=["may have been trained on reviews that are now forgotten"])
     if card["encoder"] != settled_encoder(job.workspace) and not registry.held():

@@ -33,14 +33,13 @@ from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import write_pages
 from crowdvoice.store.imports import read_records
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
-from crowdvoice.tasks.outcome import StaleResultsError
-from crowdvoice.tasks.pieces import in_order
-from crowdvoice.tasks.prepared import Prepared
-from crowdvoice.tasks.provenance import current_parts, provenance, result_settings
+from crowdvoice.tasks.execution.outcome import StaleResultsError
 from crowdvoice.tasks.score import CARD, SCORES
-from crowdvoice.tasks.standings import capability_standings
-from crowdvoice.tasks.unscored import find_unscored
-from crowdvoice.tasks.verdicts import Verdicts, lossy_imports
+from crowdvoice.tasks.storage.capability_status import capability_statuses
+from crowdvoice.tasks.storage.prepared import Prepared, in_order
+from crowdvoice.tasks.storage.provenance import current_parts, provenance, result_settings
+from crowdvoice.tasks.storage.unscored import find_unscored
+from crowdvoice.tasks.validation.verdicts import Verdicts, lossy_imports
 from crowdvoice.trends.tables import write_trends
 
 log = logging.getLogger(__name__)
@@ -51,7 +50,7 @@ PUBLISHED_ITEM_SCHEMA = pa.schema([*ITEM_SCHEMA, ("reviews", pa.int64())])
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
-    standings = capability_standings(workspace)
+    standings = capability_statuses(workspace)
     targets = workspace.insights, workspace.report.parent
     with replacing_folders(workspace.scratch, *targets) as [insights, report]:
         _write_reviews_and_items(workspace, insights, provenance(workspace, settings, ["checks"]))

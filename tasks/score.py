@@ -24,15 +24,15 @@ from crowdvoice.models.state import Array
 from crowdvoice.models.storage import SavedModel, read_card
 from crowdvoice.models.training import Request
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
-from crowdvoice.tasks import pieces
-from crowdvoice.tasks.code_hashes import code_hash
-from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.mapping import map_pieces
-from crowdvoice.tasks.outcome import Outcome, attempt
-from crowdvoice.tasks.prepared import Prepared
-from crowdvoice.tasks.provenance import provenance
-from crowdvoice.tasks.registry import Registry
-from crowdvoice.tasks.unit_keys import KEYS, UnitKeys, read_keys
+from crowdvoice.tasks.execution.job import Job
+from crowdvoice.tasks.execution.mapping import map_pieces
+from crowdvoice.tasks.execution.outcome import Outcome, attempt
+from crowdvoice.tasks.storage import prepared as pieces
+from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.prepared import Prepared
+from crowdvoice.tasks.storage.provenance import provenance
+from crowdvoice.tasks.storage.registry import Registry
+from crowdvoice.tasks.storage.unit_keys import KEYS, UnitKeys, read_keys
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +77,9 @@ def _score(job: Job) -> None:
     champion = Registry(job.workspace, job.name).champion_folder()
     assert champion is not None
     card: dict[str, Any] = {"model": champion.name, "options": job.options.for_prediction()}
-    card["basis"] = hash_values(card, code_hash("models", "crowdvoice/core", "tasks/unit_keys.py"))
+    card["basis"] = hash_values(
+        card, code_hash("models", "crowdvoice/core", "tasks/storage/unit_keys.py")
+    )
     index = prepared.index(["review_id", *ITEM_KEY, "duplicate_of", "serial", "part", "row"])
     items = prepared.items() if job.capability.reads_items else to_frame(ITEM_SCHEMA.empty_table())
     keys = UnitKeys.of(job, index, items, card["basis"])

@@ -25,9 +25,9 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.tombstones import Tombstones
-from crowdvoice.tasks.code_hashes import code_hash
 from crowdvoice.tasks.prepare import ANALYSIS_CODE
-from crowdvoice.tasks.prepared import INDEX_SCHEMA, Prepared
+from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, Prepared
 
 log = logging.getLogger(__name__)
 

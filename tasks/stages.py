@@ -9,15 +9,15 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES, find_capability
 from crowdvoice.tasks.collect import is_collected
-from crowdvoice.tasks.experiments import (
+from crowdvoice.tasks.execution.experiments import (
     LiveExperimentError,
     remember_settings,
     require_safe_experiment,
 )
-from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.outcome import Outcome, StaleResultsError
+from crowdvoice.tasks.execution.job import Job
+from crowdvoice.tasks.execution.outcome import Outcome, StaleResultsError
 from crowdvoice.tasks.snapshot import why_retraining_is_due
-from crowdvoice.tasks.standings import capability_standings
+from crowdvoice.tasks.storage.capability_status import capability_statuses
 
 CAPABILITY_STAGES = ("train", "evaluate", "promote", "score")
 STAGES = ("collect", "check", "prepare", "snapshot", "embed", *CAPABILITY_STAGES, "publish")
@@ -53,7 +53,7 @@ def run_stage(
 
 def _publish_again(workspace: Workspace) -> None:
     """An experiment begins by checking out dvc.lock, which lacks what a failed run published."""
-    if any(each["state"] == "failed" for each in capability_standings(workspace).values()):
+    if any(each["state"] == "failed" for each in capability_statuses(workspace).values()):
         from crowdvoice.tasks import publish
 
         with workspace.lock(), suppress(StaleResultsError):

@@ -1,21 +1,30 @@
 """train: fits every listed method of a capability, each within its step budget."""
 
 import logging
+import re
 from functools import cache, partial
+from pathlib import Path
 
-from crowdvoice.core.files import read_json, write_json
+import pandas as pd
+
+from crowdvoice.core.files import read_json, write_json, write_text
 from crowdvoice.core.hashing import hash_files, hash_values
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.storage import save_model
-from crowdvoice.models.training import Context, StepBudget
-from crowdvoice.tasks.code_hashes import code_hash
+from crowdvoice.models.training import Context, LossPoint, StepBudget
 from crowdvoice.tasks.embed import load_students, load_vectors, settled_encoder
-from crowdvoice.tasks.inputs import Job
-from crowdvoice.tasks.losses import write_losses
-from crowdvoice.tasks.outcome import Outcome, Unsupported, attempt, explain, raise_outside_cause
-from crowdvoice.tasks.registry import Registry
+from crowdvoice.tasks.execution.job import Job
+from crowdvoice.tasks.execution.outcome import (
+    Outcome,
+    Unsupported,
+    attempt,
+    explain,
+    raise_outside_cause,
+)
+from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.registry import Registry
 
 log = logging.getLogger(__name__)
 
@@ -85,3 +94,16 @@ def _hash_inputs(job: Job) -> str:
     pipeline = job.settings.pipeline
     shared = pipeline.seed, pipeline.encoder, pipeline.training, job.options.for_prediction()
     return hash_values(files, shared, code_hash("models"))
+
+
+DECIMALS = 5
+
+
+def write_losses(folder: Path, method: str, points: list[LossPoint]) -> None:
+    """A file for each loop and side, since a stage's plot draws one column."""
+    curves = pd.DataFrame(points, columns=list(LossPoint._fields))
+    by_side = curves.melt(["loop", "step"], var_name="side", value_name="loss").dropna()
+    for (loop, side), curve in by_side.groupby(["loop", "side"]):
+        name = re.sub(r"\W+", "-", f"{method} {loop} {side}".lower())
+        rows = curve[["step", "loss"]].astype({"loss": float}).round(DECIMALS)
+        write_text(folder / f"{name}.csv", rows.to_csv(index=False))

@@ -12,7 +12,7 @@ from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.datasets import catalog, recipes
 from crowdvoice.readers.report import ImportReport
 from crowdvoice.store.importing import store_readings
-from crowdvoice.tasks.downloads import wanted_by_champions, wanted_by_settings
+from crowdvoice.tasks.maintenance.pretrained_models import wanted_by_champions, wanted_by_settings
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from crowdvoice.models.model import Model, fit_model
 from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.training import Context, Request, StepBudget
 from crowdvoice.models.vectors import WordVectors, train_vectors
-from crowdvoice.tasks.code_hashes import code_hash
+from crowdvoice.tasks.storage.code_hashes import code_hash
 
 
 class Fitter:

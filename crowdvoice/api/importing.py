@@ -21,7 +21,7 @@ from crowdvoice.readers.tables import normalise, read_table
 from crowdvoice.store.importing import store_readings
 from crowdvoice.store.journal import Store
 from crowdvoice.store.salts import user_salt
-from crowdvoice.tasks.readings import read_any
+from crowdvoice.tasks.maintenance.file_readers import read_any
 
 Files = PathLike | Iterable[PathLike] | pd.DataFrame
 

@@ -24,7 +24,7 @@ from crowdvoice.models.model import Model, separate_labelled
 from crowdvoice.models.storage import load_model
 from crowdvoice.models.training import Request
 from crowdvoice.report.analysed import count_analysed, without_guesses
-from crowdvoice.tasks.registry import Registry
+from crowdvoice.tasks.storage.registry import Registry
 
 log = logging.getLogger(__name__)
 

@@ -17,8 +17,8 @@ from crowdvoice.store.erasure import erase
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store, part_stamp
 from crowdvoice.store.tombstones import Tombstones
-from crowdvoice.tasks.ledger import Ledger
-from crowdvoice.tasks.verdicts import (
+from crowdvoice.tasks.maintenance.inbox_ledger import InboxLedger
+from crowdvoice.tasks.validation.verdicts import (
     BatchVerdict,
     Verdicts,
     describe_failures,
@@ -47,7 +47,7 @@ def list_quarantine(workspace: PathLike = ".") -> list[Quarantined]:
     """What waits for a decision, oldest batch first and then the files."""
     opened = Workspace.open(workspace)
     batches = list(map(_entry, undecided_batches(opened, Verdicts.load(opened))))
-    files = Ledger.load(opened).quarantined
+    files = InboxLedger.load(opened).quarantined
     return batches + [Quarantined(each.id, "file", each.path, None, each.reason) for each in files]
 
 
@@ -74,7 +74,7 @@ def release_quarantined(names: str | Iterable[str], workspace: PathLike = ".") -
             Quarantined(x.id, "import", x.file, x.read, x.describe_losses())
             for x in lossy_imports(opened, stored_records(Store(opened)), 0)
         ]
-        entries, ledger = _find(names, workspace, lossy), Ledger.load(opened)
+        entries, ledger = _find(names, workspace, lossy), InboxLedger.load(opened)
         if stamps := [each.id for each in entries if each.kind != "file"]:
             write_releases(opened, [*read_releases(opened), *stamps])
         for each in entries:
@@ -93,7 +93,7 @@ def drop_quarantined(
     """
     opened = Workspace.open(workspace)
     with opened.lock():
-        entries, ledger = _find(names, workspace), Ledger.load(opened)
+        entries, ledger = _find(names, workspace), InboxLedger.load(opened)
         if recrawl:
             clear_progress(opened)
         if stamps := [each.id for each in entries if each.kind == "batch"]:

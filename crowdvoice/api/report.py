@@ -37,7 +37,7 @@ from crowdvoice.store.importing import store_readings
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.publish import PUBLISHED_REVIEW_SCHEMA, write_items
-from crowdvoice.tasks.verdicts import lossy_imports
+from crowdvoice.tasks.validation.verdicts import lossy_imports
 from crowdvoice.trends.tables import write_trends
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from crowdvoice.config.params import load_settings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.flows.cron import check_schedules
-from crowdvoice.flows.launch import launch
-from crowdvoice.flows.notifications import notify
+from crowdvoice.flows.monitoring.notifications import notify
+from crowdvoice.flows.runtime.launch import launch
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.collect import require_locked_parts
 
@@ -76,7 +76,7 @@ def serve(workspace: PathLike = ".", *, host: str = "127.0.0.1", port: int = 420
         UserError: if a setting is wrong, the port is taken, or the workspace is served already.
         RunFailedError: if the server or the scheduler died.
     """
-    from crowdvoice.flows import serving
+    from crowdvoice.flows.runtime import serving
 
     opened = Workspace.open(workspace)
     check_schedules(load_settings(opened.params).pipeline.schedules)

@@ -9,15 +9,20 @@ from crowdvoice.core.files import count_rows, read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import last_crawls
-from crowdvoice.flows.launch import served_api
-from crowdvoice.flows.problems import UNHEALTHY, due_times, find_problems
-from crowdvoice.flows.record import RunRecord
+from crowdvoice.flows.monitoring.problems import UNHEALTHY, due_times, find_problems
+from crowdvoice.flows.monitoring.records import RunRecord
+from crowdvoice.flows.runtime.launch import served_api
 from crowdvoice.store.imports import count_lines, standing_losses, stored_records
 from crowdvoice.store.journal import Store, part_stamp
-from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.snapshot import why_retraining_is_due
-from crowdvoice.tasks.standings import capability_standings
-from crowdvoice.tasks.verdicts import BatchVerdict, Verdicts, rows_by_source, undecided_batches
+from crowdvoice.tasks.storage.capability_status import capability_statuses
+from crowdvoice.tasks.storage.prepared import Prepared
+from crowdvoice.tasks.validation.verdicts import (
+    BatchVerdict,
+    Verdicts,
+    rows_by_source,
+    undecided_batches,
+)
 
 
 def status(workspace: PathLike = ".") -> dict[str, Any]:
@@ -55,7 +60,7 @@ def status(workspace: PathLike = ".") -> dict[str, Any]:
             ],
             "store": [check.model_dump() for check in verdicts.store],
         },
-        "capabilities": capability_standings(opened),
+        "capabilities": capability_statuses(opened),
         "report": str(opened.report) if opened.report.exists() else None,
     }
 

@@ -4,10 +4,10 @@ from crowdvoice.config.params import load_settings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import find_capability
-from crowdvoice.tasks import forgetting
-from crowdvoice.tasks.cache import drop_old_versions, shared_cache
-from crowdvoice.tasks.forgetting import Forgotten
-from crowdvoice.tasks.rollback import hold_previous, release_hold
+from crowdvoice.tasks.maintenance import forget as forgetting
+from crowdvoice.tasks.maintenance.forget import Forgotten
+from crowdvoice.tasks.maintenance.prune import drop_old_versions, shared_cache
+from crowdvoice.tasks.maintenance.rollback import hold_previous, release_hold
 
 
 def rollback(capability: str, workspace: PathLike = ".", *, release: bool = False) -> str:

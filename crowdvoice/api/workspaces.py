@@ -12,8 +12,8 @@ from crowdvoice.core.files import write_text
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.sample.sources import SAMPLE_SOURCES
 from crowdvoice.store.salts import workspace_salt
-from crowdvoice.tasks.graph import CODE_FILE
-from crowdvoice.tasks.upgrade import install_files
+from crowdvoice.tasks.maintenance.dvc_yaml import CODE_FILE
+from crowdvoice.tasks.maintenance.upgrade import install_files
 
 GIT_IGNORES = """
 /.crowdvoice/

@@ -14,7 +14,7 @@ from joblib import Parallel, cpu_count, delayed
 from crowdvoice.core.files import write_text
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.models.resuming import SavedProgress
-from crowdvoice.tasks.code_hashes import code_hash
+from crowdvoice.tasks.storage.code_hashes import code_hash
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from crowdvoice.core.language import detect_language
 from crowdvoice.core.text import analyse
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks import prepare
-from crowdvoice.tasks.cluster import local_cluster
+from crowdvoice.tasks.execution.cluster import local_cluster
 
 
 def prepare_seconds(workspace: Workspace, workers: int) -> float:

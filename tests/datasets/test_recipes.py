@@ -10,7 +10,7 @@ from crowdvoice.datasets.recipes import RECIPES
 from crowdvoice.datasets.summaries import read_summary_set
 from crowdvoice.readers.tables import read_table
 from crowdvoice.store.journal import Store
-from crowdvoice.tasks.expectations import check_batch
+from crowdvoice.tasks.validation.expectations import check_batch
 
 ROWS = {
     "amazon-2018": 21_000,

@@ -11,7 +11,7 @@ import pytest
 import crowdvoice
 from crowdvoice.config.operations import Schedules
 from crowdvoice.flows.cron import next_firing
-from crowdvoice.flows.record import Timetable
+from crowdvoice.flows.monitoring.records import Timetable
 from tests.support import configure
 
 MONDAY = datetime(2026, 3, 2, 3, tzinfo=UTC)

@@ -12,8 +12,8 @@ from crowdvoice.config.params import load_settings, read_yaml
 from crowdvoice.core.schema import FORMAT_VERSION
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.tasks import graph
-from crowdvoice.tasks.upgrade import upgrade
+from crowdvoice.tasks.maintenance import dvc_yaml as graph
+from crowdvoice.tasks.maintenance.upgrade import upgrade
 from tests.formats.make_workspace import OWN_STAGE, PARAMS
 from tests.support import add, contents, make_reviews, published, run_stages, unordered
 

@@ -1,12 +1,12 @@
 import pytest
 
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.promotion import Standing, choose
+from crowdvoice.models.promotion import LeaderboardEntry, choose
 
 
 def standing(method, score, references, model="new", units=100, **more):
     given = {"score": score, "units": units, "has_references": references, **more}
-    return Standing(method=method, model_id=f"{model} {method}", **given)
+    return LeaderboardEntry(method=method, model_id=f"{model} {method}", **given)
 
 
 def winner(scores, champion=None, references=False, pinned=None, faulty=(), units=100):

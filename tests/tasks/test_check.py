@@ -2,7 +2,7 @@ import pytest
 
 import crowdvoice
 from crowdvoice import RunFailedError
-from crowdvoice.tasks.verdicts import Verdicts
+from crowdvoice.tasks.validation.verdicts import Verdicts
 from tests.support import add, configure, contents, make_reviews, published, run_digest, run_stages
 
 BAD_BATCHES = {

@@ -15,8 +15,8 @@ from crowdvoice.models.digest.lexrank import LexRank
 from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
 from crowdvoice.models.headline.t5 import method as t5
 from crowdvoice.store.tombstones import Tombstones
-from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.stages import CAPABILITY_STAGES, must_rerun, run_stage
+from crowdvoice.tasks.storage.registry import Registry
 from tests.support import add, configure, make_reviews, make_titled, published, run_stages
 
 STAGES = [("embed", None), *((stage, "digest") for stage in CAPABILITY_STAGES)]

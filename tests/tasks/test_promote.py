@@ -10,8 +10,8 @@ from crowdvoice.models.digest.centroid import Centroid
 from crowdvoice.models.digest.lexrank import LexRank
 from crowdvoice.models.encoders.checkpoints import ChangedFolderError
 from crowdvoice.models.encoders.hub import DownloadError
-from crowdvoice.tasks.registry import Registry
 from crowdvoice.tasks.stages import run_stage
+from crowdvoice.tasks.storage.registry import Registry
 from tests.support import add, configure, contents, make_reviews, published, run_digest, run_stages
 
 

@@ -9,8 +9,8 @@ from crowdvoice import RunFailedError
 from crowdvoice.core.files import read_json
 from crowdvoice.report import browsing, site, texts
 from crowdvoice.tasks import publish, score
-from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.stages import must_rerun, run_stage
+from crowdvoice.tasks.storage.prepared import Prepared
 from tests.support import add, contents, make_reviews, published, run_digest
 
 

@@ -16,11 +16,13 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
-from crowdvoice.tasks import packs, pieces, prepare, score
+from crowdvoice.tasks import prepare, score
 from crowdvoice.tasks.embed import settled_encoder
-from crowdvoice.tasks.prepared import Prepared
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining
 from crowdvoice.tasks.stages import must_rerun, run_stage
+from crowdvoice.tasks.storage import prepared as packs
+from crowdvoice.tasks.storage import prepared as pieces
+from crowdvoice.tasks.storage.prepared import Prepared
 from tests.support import (
     CHINESE,
     add,

@@ -12,7 +12,7 @@ import psutil
 
 import crowdvoice
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.repository import open_repo
+from crowdvoice.tasks.maintenance.dvc_adapter import open_repo
 from tests.support import configure
 
 PATIENCE_SECONDS = 180

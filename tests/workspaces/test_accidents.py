@@ -8,7 +8,7 @@ import pytest
 import crowdvoice
 from crowdvoice.core.files import read_parquet
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.stage_worker import Order, obey
+from crowdvoice.flows.runtime.stage_worker import Order, obey
 from tests.support import add, make_reviews
 from tests.workspaces.support import add_remote, dvc, small_workspace, started, until
 

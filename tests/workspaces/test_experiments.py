@@ -10,11 +10,11 @@ from crowdvoice import UserError
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.flows.stage_worker import Order, obey
+from crowdvoice.flows.runtime.stage_worker import Order, obey
 from crowdvoice.store.tombstones import Tombstones
-from crowdvoice.tasks.history import commit_run
+from crowdvoice.tasks.maintenance.git_history import commit_run
+from crowdvoice.tasks.maintenance.upgrade import upgrade
 from crowdvoice.tasks.stages import run_stage
-from crowdvoice.tasks.upgrade import upgrade
 from tests.support import add, contents, make_reviews
 from tests.workspaces.support import small_workspace
 

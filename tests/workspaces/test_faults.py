@@ -25,8 +25,8 @@ from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.flows.record import RunRecord
-from crowdvoice.tasks.inbox import import_inbox
+from crowdvoice.flows.monitoring.records import RunRecord
+from crowdvoice.tasks.maintenance.inbox import import_inbox
 from tests.crawlers.loopback import stored_ids
 from tests.support import add, make_reviews, published, run_stages
 from tests.workspaces.support import (

@@ -11,9 +11,9 @@ from crowdvoice import UserError
 from crowdvoice.config.params import read_yaml
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.tasks import graph
-from crowdvoice.tasks.merging import merge
-from crowdvoice.tasks.upgrade import upgrade
+from crowdvoice.tasks.maintenance import dvc_yaml as graph
+from crowdvoice.tasks.maintenance.dvc_yaml import merge
+from crowdvoice.tasks.maintenance.upgrade import upgrade
 from tests.support import contents, unordered
 
 

@@ -14,7 +14,7 @@ import pytest
 
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.checkpoints import PINNED
-from crowdvoice.tasks.graph import CODE_FOLDERS
+from crowdvoice.tasks.maintenance.dvc_yaml import CODE_FOLDERS
 from tests.support import make_reviews, published
 from tests.workspaces.support import free_port, shrink, started, until
 

@@ -18,7 +18,7 @@ import crowdvoice
 from crowdvoice.config.params import read_yaml
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.registry import Registry
+from crowdvoice.tasks.storage.registry import Registry
 from tests.crawlers.loopback import fake_site
 from tests.support import contents, holders_of, make_reviews, published
 from tests.workspaces.support import (

@@ -1,0 +1,1 @@
+"""What tells the owner how runs went: records, problems, notifications and artifacts."""

@@ -1,0 +1,170 @@
+"""All that needs the owner's attention, read from the workspace as it stands."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from crowdvoice.config.operations import Deployment, Schedules
+from crowdvoice.config.params import PipelineSettings, load_settings
+from crowdvoice.core.errors import UserError
+from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.crawlers.records import find_record
+from crowdvoice.flows.cron import check_schedules, next_firing
+from crowdvoice.flows.monitoring.records import CRAWL_STEP, RunRecord, Timetable
+from crowdvoice.store.imports import stored_records
+from crowdvoice.store.journal import Store
+from crowdvoice.tasks.maintenance.inbox_ledger import InboxLedger
+from crowdvoice.tasks.validation.verdicts import (
+    BatchVerdict,
+    Verdicts,
+    lossy_imports,
+    undecided_batches,
+)
+from crowdvoice.trends.echoes import without_echoes
+
+Kind = Literal[
+    "failed", "crashed", "overdue", "source", "quarantined", "rejected", "dry", "shift", "complaint"
+]
+CAUSE_WORDS = 3
+# With one of these, `status` exits non-zero.
+UNHEALTHY: tuple[Kind, ...] = ("failed", "crashed", "overdue", "rejected")
+# A shift is news for this long after its batch came.
+SHIFT_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`subject` stays the same for as long as the problem does, so it is notified once."""
+
+    kind: Kind
+    subject: str
+    text: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.subject}"
+
+
+def find_problems(
+    workspace: Workspace,
+    settings: PipelineSettings | None = None,
+    verdicts: Verdicts | None = None,
+) -> list[Problem]:
+    """A caller that has read the settings or the verdicts may pass them."""
+    verdicts = verdicts or Verdicts.load(workspace)
+    held = undecided_batches(workspace, verdicts)
+    problems = [
+        *_failed_runs(workspace),
+        *_quarantined(workspace, held),
+        *_shifts(verdicts),
+        *_complaints(workspace),
+    ]
+    try:
+        settings = settings or load_settings(workspace.params).pipeline
+        missed = overdue(workspace, settings.schedules)
+    except UserError as error:
+        is_known = any(str(error) in problem.text for problem in problems)
+        return problems if is_known else [Problem("failed", "run", str(error)), *problems]
+    late = [
+        Problem("overdue", name, f"The {name} that was due at {due:%Y-%m-%d %H:%M %Z} is overdue.")
+        for name, due in missed.items()
+    ]
+    return [
+        *late,
+        *_sources(workspace, settings),
+        *_quiet(workspace, settings),
+        *_lossy(workspace, settings),
+        *problems,
+    ]
+
+
+def due_times(workspace: Workspace, schedules: Schedules) -> dict[Deployment, datetime]:
+    """Raises UserError for a schedule that Prefect cannot read."""
+    check_schedules(schedules)
+    marks = Timetable.load(workspace).since.items()
+    return {name: due for name, since in marks if (due := next_firing(schedules, name, since))}
+
+
+def overdue(workspace: Workspace, schedules: Schedules) -> dict[Deployment, datetime]:
+    deadline = datetime.now(UTC) - timedelta(minutes=schedules.grace_minutes)
+    return {name: due for name, due in due_times(workspace, schedules).items() if due < deadline}
+
+
+def _failed_runs(workspace: Workspace) -> Iterator[Problem]:
+    for record in filter(None, [RunRecord.find(workspace), RunRecord.find(workspace, "prune")]):
+        prefix = "prune " if record.kind == "prune" else ""
+        if record.state(workspace) == "crashed":
+            started = f"{record.started:%Y-%m-%d %H:%M %Z}"
+            text = f"The {record.kind} of {started} was killed. The next one takes up its work."
+            yield Problem("crashed", f"{prefix}run", text)
+        for what, why in (record.still_open | record.failures).items():
+            # Each failed address is a problem of its own.
+            if what != CRAWL_STEP or not record.failed_addresses:
+                name = f"The {record.kind}" if what == "run" else what
+                # A run as a whole fails for many causes. Their first words tell them apart.
+                cause = " ".join(re.findall(r"[^\W\d]+", why)[:CAUSE_WORDS]) * (what == "run")
+                yield Problem("failed", f"{prefix}{what} {cause}", f"{name} failed: {why}")
+
+
+def _sources(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
+    for source in settings.sources:
+        for url in source.urls:
+            if (record := find_record(workspace, source, url)) and record.failed:
+                yield Problem("source", url, record.describe())
+
+
+def _quiet(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
+    inboxes = InboxLedger.load(workspace).quiet_since
+    feeds = [(f"inbox {i.folder}", i.quiet_days, inboxes.get(i.folder)) for i in settings.inboxes]
+    for source in settings.sources:
+        records = filter(None, (find_record(workspace, source, url) for url in source.urls))
+        times = [record.quiet_since or record.time for record in records if not record.failed]
+        name = f"{source.spider} source {source.urls[0]}"
+        feeds.append((name, source.quiet_days, max(times, default=None)))
+    for name, own_days, since in feeds:
+        limit = timedelta(days=own_days or settings.checks.max_quiet_days)
+        if since and datetime.now(UTC) - since > limit:
+            yield Problem("dry", name, f"The {name} has had nothing new since {since:%Y-%m-%d}.")
+
+
+def _quarantined(workspace: Workspace, held: list[BatchVerdict]) -> Iterator[Problem]:
+    for batch in held:
+        # A broken feed fails the same checks with a new batch every night.
+        feeds = [each.feed for each in batch.profiles]
+        failed = [check.name for check in batch.checks if not check.passed]
+        yield Problem("quarantined", f"{feeds} {failed}", f"Quarantined {batch.describe()}")
+    for file in InboxLedger.load(workspace).quarantined:
+        yield Problem("quarantined", file.path, f"Quarantined {file.describe()}")
+
+
+def _lossy(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
+    records = stored_records(Store(workspace))
+    for record in lossy_imports(workspace, records, settings.checks.max_rejected):
+        accept = f"`crowdvoice quarantine release {record.id}`"
+        cure = f"Mend the file and import it again, or accept the loss with {accept}."
+        yield Problem("rejected", record.id, f"{record.describe_losses()}. {cure}")
+
+
+def _shifts(verdicts: Verdicts) -> Iterator[Problem]:
+    for alert in verdicts.alerts(datetime.now(UTC) - timedelta(days=SHIFT_DAYS)):
+        yield Problem("shift", f"{alert.subject} {alert.check}", alert.finding)
+
+
+def _complaints(workspace: Workspace) -> Iterator[Problem]:
+    path = workspace.insights / "changes.parquet"
+    if not path.exists():
+        return
+    changes = to_frame(read_parquet(path))
+    rises = changes[(changes["measure"] == "complaints") & (changes["direction"] == "up")]
+    for row in without_echoes(rises).fillna({"item_id": ""}).to_dict("records"):
+        place = " ".join(filter(None, [row["domain"], row["item_id"]]))
+        yield Problem(
+            "complaint",
+            f"{row['after_from']} {place} {row['theme_id']}",
+            f"Complaints about {row['theme']} rose in {place}: {row['after']:,} of "
+            f"{row['after_of']:,} analysed reviews from {row['after_from']} to {row['after_to']}, "
+            f"against {row['before']:,} of {row['before_of']:,} before.",
+        )

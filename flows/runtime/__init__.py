@@ -1,0 +1,1 @@
+"""The processes behind a run: launching, workers, recovery and serving."""

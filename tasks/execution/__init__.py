@@ -1,0 +1,1 @@
+"""How a stage runs: its inputs, its outcome, and the map in this process or on Dask."""

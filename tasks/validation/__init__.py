@@ -1,0 +1,1 @@
+"""The checks of a batch and of the store: expectations, drift, and their verdicts."""

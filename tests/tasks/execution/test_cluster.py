@@ -1,0 +1,120 @@
+"""prepare, embed and score on a real Dask scheduler, with two worker processes on loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import sys
+
+import pytest
+
+from crowdvoice import UserError
+from crowdvoice.config.stages import ClusterSettings
+from crowdvoice.core.errors import TransientError
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.models.encoders import distilling
+from crowdvoice.tasks import prepare
+from crowdvoice.tasks.execution import mapping
+from crowdvoice.tasks.execution.mapping import map_pieces
+from crowdvoice.tasks.storage import prepared as pieces
+from tests.support import add, configure, contents, make_opinions, make_reviews, run_stages
+
+cluster_module = pytest.importorskip(
+    "crowdvoice.tasks.execution.cluster", exc_type=ModuleNotFoundError
+)
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def client():
+    with cluster_module.local_cluster(2) as cluster, cluster.get_client() as client:
+        yield client
+
+
+@pytest.fixture
+def there(client):
+    return ClusterSettings(address=client.scheduler.address)
+
+
+@pytest.fixture
+def _small_pieces(monkeypatch):
+    monkeypatch.setattr(prepare, "ROWS_A_GROUP", 5)
+    monkeypatch.setattr(pieces, "ROWS_A_PIECE", 20)
+    monkeypatch.setattr(distilling, "MIN_REVIEWS", 20)
+    monkeypatch.setattr(distilling, "LESSONS_A_PIECE", 1000)
+
+
+def results(workspace):
+    found = contents(workspace.prepared, workspace.embeddings, workspace.insights)
+    return {path.relative_to(workspace.root): data for path, data in found.items()}
+
+
+@pytest.mark.usefixtures("_small_pieces")
+def test_the_results_are_the_same_bytes_though_a_worker_is_killed(
+    workspace, tmp_path, client, there, tiny_bert, monkeypatch
+):
+    add(workspace, make_reviews())
+    add(workspace, make_opinions("shop", 40))
+    spread = Workspace(shutil.copytree(workspace.root, tmp_path / "spread"))
+    settings = {"encoder": "fast", "embed": {"teacher": str(tiny_bert)}}
+    settings |= {"sentiment": {"methods": ["adapted"], "champion": "adapted"}}
+    configure(workspace, **settings)
+    configure(spread, **settings, cluster={"address": there.address})
+    run_stages(workspace, capabilities=["sentiment", "rank"])
+
+    wait, waits, first_workers = cluster_module._result, [], client.run(os.getpid).values()
+
+    def wait_and_kill(client, future):
+        waits.append(future.key)
+        if len(waits) == 6:
+            os.kill(min(first_workers), signal.SIGKILL)
+        return wait(client, future)
+
+    monkeypatch.setattr(cluster_module, "_result", wait_and_kill)
+    run_stages(spread, capabilities=["sentiment", "rank"])
+    assert results(spread) == results(workspace)
+    # 18 pieces to prepare, a lesson, and then those of each score.
+    assert len(waits) > 18 + 1 + 5
+    assert min(first_workers) not in client.run(os.getpid).values()
+
+
+def test_a_mistake_on_a_worker_reaches_the_stage_as_it_was(there):
+    with pytest.raises(ValueError, match="'two'"):
+        list(map_pieces(int, ["1", "two"], there))
+
+
+def test_a_worker_with_other_code_is_refused(there, monkeypatch):
+    monkeypatch.setattr(cluster_module, "code_hash", lambda *sources: "another")
+    with pytest.raises(UserError, match="another version of crowdvoice"):
+        list(map_pieces(abs, [1], there))
+
+
+def test_pieces_are_drawn_only_as_results_are_taken(there):
+    rest = iter(range(100))
+    mapped = map_pieces(abs, rest, there)
+    assert [next(mapped), next(mapped)] == [0, 1]
+    assert next(rest) <= 6
+
+
+def test_a_stage_starts_its_own_workers_for_more_than_one_piece():
+    local = ClusterSettings(workers=1)
+    assert list(map_pieces(os.readlink, ["/proc/self"], local)) == [str(os.getpid())]
+    assert str(os.getpid()) not in map_pieces(os.readlink, ["/proc/self"] * 2, local)
+
+
+def test_an_absent_scheduler_and_one_with_no_workers_are_named(monkeypatch):
+    monkeypatch.setattr(cluster_module, "WAIT_SECONDS", 0.3)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        absent = ClusterSettings(address=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+        with pytest.raises(TransientError, match="No Dask scheduler answers"):
+            list(map_pieces(abs, [1], absent))
+    monkeypatch.setattr(cluster_module, "WAIT_SECONDS", 2)
+    with cluster_module.local_cluster(0) as empty, pytest.raises(TransientError, match="no work"):
+        list(map_pieces(abs, [1], ClusterSettings(address=empty.scheduler_address)))
+
+
+def test_without_dask_the_setting_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(UserError, match=r"\[dask\]"):
+        mapping.map_pieces(abs, [1], ClusterSettings(workers=2))
