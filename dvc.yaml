@@ -28,7 +28,7 @@ stages:
 
   prepare:
     cmd: crowdvoice stage prepare
-    deps: [data/checks/accepted.json, tasks/storage/prepared.py, tasks/prepare.py, tasks/storage/prepared.py, crowdvoice/core]
+    deps: [data/checks/accepted.json, tasks/prepare.py, tasks/storage/prepared.py, crowdvoice/core]
     outs:
       - data/prepared: {persist: true}
 

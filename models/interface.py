@@ -13,9 +13,9 @@ from crowdvoice.config.section import Section
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.preparation import Unit
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.models.encoders.checkpoints import Checkpoint
+from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.state import State
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 Predictor = Callable[[pd.DataFrame], pd.DataFrame]
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 from crowdvoice.config.section import Section
 from crowdvoice.core.files import to_table
 from crowdvoice.models.interface import Capability, Method
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 
 @dataclass(frozen=True)

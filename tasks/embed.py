@@ -10,10 +10,10 @@ from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery
 from crowdvoice.models.encoders.encoder import FAST
 from crowdvoice.models.encoders.student import Student
+from crowdvoice.models.encoders.word_vectors import WordVectors, train_vectors
+from crowdvoice.models.persistence import load_state, save_state
 from crowdvoice.models.state import State
-from crowdvoice.models.storage import load_state, save_state
-from crowdvoice.models.training import Request
-from crowdvoice.models.vectors import WordVectors, train_vectors
+from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.job import encoding_cache
 from crowdvoice.tasks.execution.mapping import map_pieces
 from crowdvoice.tasks.execution.outcome import Outcome

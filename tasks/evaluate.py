@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, to_frame, write_json, write_text
 from crowdvoice.models.interface import UnsuitableError
+from crowdvoice.models.persistence import load_model, model_id, read_card
 from crowdvoice.models.promotion import LeaderboardEntry
-from crowdvoice.models.storage import load_model, model_id, read_card
 from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.execution.outcome import attempt, explain, raise_outside_cause
 from crowdvoice.tasks.train import ATTEMPTS_FILE

@@ -6,9 +6,9 @@ from functools import partial
 
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.models.encoders.checkpoints import ChangedFolderError
+from crowdvoice.models.encoders.pretrained import ChangedFolderError
+from crowdvoice.models.persistence import read_card
 from crowdvoice.models.promotion import Choice, LeaderboardEntry, choose
-from crowdvoice.models.storage import read_card
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.embed import settled_encoder
 from crowdvoice.tasks.evaluate import Evaluation, measure_model

@@ -20,9 +20,9 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.models.model import Model, sort_by_unit
+from crowdvoice.models.persistence import SavedModel, read_card
 from crowdvoice.models.state import Array
-from crowdvoice.models.storage import SavedModel, read_card
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.execution.mapping import map_pieces

@@ -11,9 +11,9 @@ from crowdvoice.core.files import read_json, write_json, write_text
 from crowdvoice.core.hashing import hash_files, hash_values
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.model import fit_model, separate_labelled
-from crowdvoice.models.resuming import SavedProgress
-from crowdvoice.models.storage import save_model
-from crowdvoice.models.training import Context, LossPoint, StepBudget
+from crowdvoice.models.persistence import save_model
+from crowdvoice.models.training.checkpoints import SavedProgress
+from crowdvoice.models.training.context import Context, LossPoint, StepBudget
 from crowdvoice.tasks.embed import load_students, load_vectors, settled_encoder
 from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.execution.outcome import (

@@ -9,7 +9,7 @@ from hypothesis import settings
 from crowdvoice.core.process import OBJECTS_BETWEEN_COLLECTIONS
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.cache import EncodingCache
-from crowdvoice.models.resuming import SavedProgress
+from crowdvoice.models.training.checkpoints import SavedProgress
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -69,7 +69,7 @@ def tiny_t5(tmp_path_factory):
     import torch
     import transformers
 
-    from crowdvoice.models.encoders.checkpoints import Checkpoint
+    from crowdvoice.models.encoders.pretrained import Checkpoint
     from crowdvoice.models.headline.t5 import method
 
     words = "great lovely awful useless Great Lovely Awful Useless the felt battery screen"

@@ -12,9 +12,9 @@ from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import fit_model, separate_labelled
-from crowdvoice.models.training import Context, Request, StepBudget
-from crowdvoice.models.vectors import train_vectors
+from crowdvoice.models.training.context import Context, Request, StepBudget
 from crowdvoice.tasks.stages import CAPABILITY_STAGES, run_stage
 
 ENGLISH = {

@@ -30,7 +30,7 @@ def benchmark(
     """
     if suite not in SUITES:
         raise UserError(f"There is no benchmark {suite!r}. {suggest(suite, SUITES)}")
-    module = import_module(f"crowdvoice.bench.{suite}")
+    module = import_module(f"crowdvoice.bench.{suite}.suite")
     if suite in PAPER_SUITES:
         return _resumed(suite, module, paper, mirror, plots)
     if paper or plots:
@@ -45,10 +45,10 @@ def benchmark(
 def _resumed(
     suite: str, module: ModuleType, paper: bool, mirror: PathLike | None, plots: PathLike | None
 ) -> pd.DataFrame:
-    from crowdvoice.bench.kept_runs import KeptRuns
     from crowdvoice.bench.plots import write_plots
+    from crowdvoice.bench.saved_runs import SavedRuns
 
-    kept = KeptRuns.of(suite)
+    kept = SavedRuns.of(suite)
     results: pd.DataFrame = module.run(paper, mirror, kept)
     if plots:
         write_plots(results, module.PLOTS, Path(plots))

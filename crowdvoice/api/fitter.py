@@ -12,11 +12,11 @@ from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery
 from crowdvoice.models.encoders.student import Student
+from crowdvoice.models.encoders.word_vectors import WordVectors, train_vectors
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model
-from crowdvoice.models.resuming import SavedProgress
-from crowdvoice.models.training import Context, Request, StepBudget
-from crowdvoice.models.vectors import WordVectors, train_vectors
+from crowdvoice.models.training.checkpoints import SavedProgress
+from crowdvoice.models.training.context import Context, Request, StepBudget
 from crowdvoice.tasks.storage.code_hashes import code_hash
 
 

@@ -21,8 +21,8 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, separate_labelled
-from crowdvoice.models.storage import load_model
-from crowdvoice.models.training import Request
+from crowdvoice.models.persistence import load_model
+from crowdvoice.models.training.context import Request
 from crowdvoice.report.analysed import count_analysed, without_guesses
 from crowdvoice.tasks.storage.registry import Registry
 

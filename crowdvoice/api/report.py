@@ -24,7 +24,7 @@ from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.model import separate_labelled
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 from crowdvoice.readers.reading import Reading
 from crowdvoice.readers.tables import log_reports
 from crowdvoice.report.accounts import Accounts

@@ -9,10 +9,10 @@ import pandas as pd
 from crowdvoice.config.stages import TrainingSettings
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.encoder import AUTO
+from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model
-from crowdvoice.models.training import Context, Request, StepBudget
-from crowdvoice.models.vectors import WordVectors
+from crowdvoice.models.training.context import Context, Request, StepBudget
 
 ENCODER = AUTO
 

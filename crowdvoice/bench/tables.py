@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from crowdvoice.bench.kept_runs import Row
+from crowdvoice.bench.saved_runs import Row
 
 CLAIMS = "The paper's claims"
 

@@ -13,7 +13,7 @@ from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.picker import join_sentences
 from crowdvoice.models.digest.references import COMPARED_CHARACTERS, withhold
 from crowdvoice.models.interface import Capability, Measurement, Predictor
-from crowdvoice.models.rouge import mean_rouge
+from crowdvoice.models.nlp.rouge import mean_rouge
 
 SPAN = pa.struct([("review_id", pa.string()), ("start", pa.int32()), ("end", pa.int32())])
 

@@ -12,7 +12,7 @@ from crowdvoice.core.text import has_markup
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.sampling import MAX_SENTENCES, in_shares
 from crowdvoice.models.digest.sentences import Quote, Sentences
-from crowdvoice.models.runs import edges_of
+from crowdvoice.models.nlp.ragged import edges_of
 from crowdvoice.models.state import Array
 
 # "Enjoy!" only ever fills the last gap of a digest, and says nothing there.

@@ -11,7 +11,7 @@ import numpy as np
 from crowdvoice.core.text import ADJECTIVE, NOUN, PUNCTUATION, TAGS
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.sentences import Sentences
-from crowdvoice.models.runs import changes, last_where
+from crowdvoice.models.nlp.ragged import changes, last_where
 from crowdvoice.models.state import Array
 
 # The weights were fitted on items of this many reviews. In a larger one, shares stand for counts.
@@ -72,7 +72,7 @@ class Usage:
 
 
 class Expectation:
-    """A Poisson regression. `benchmarks/fit_digest.py` fits it on human summaries."""
+    """A Poisson regression. `crowdvoice/bench/digest/fit_weights.py` fits it on human summaries."""
 
     def __init__(self, sentences: Sentences) -> None:
         fitted, numbers = _fitted(), sentences.stem_numbers

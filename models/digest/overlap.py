@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from crowdvoice.models.digest.expectation import Usage
-from crowdvoice.models.runs import edges_of
+from crowdvoice.models.nlp.ragged import edges_of
 from crowdvoice.models.state import Array
 
 MOST_USES = 5

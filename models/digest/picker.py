@@ -13,7 +13,7 @@ from crowdvoice.models.digest.document import Document, make_documents
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.sentences import Quote
 from crowdvoice.models.interface import Method
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 
 class SentencePicker(Method):

@@ -9,10 +9,10 @@ import pandas as pd
 
 from crowdvoice.core.language import has_han
 from crowdvoice.core.text import PUNCTUATION, count_words, normalise
-from crowdvoice.models.runs import owners, ranges
+from crowdvoice.models.nlp.ragged import owners, ranges
+from crowdvoice.models.nlp.terms import is_content, stem
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.terms import is_content, stem
-from crowdvoice.models.tokens import Tokens
 
 
 @dataclass(frozen=True)

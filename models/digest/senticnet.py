@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from statistics import fmean
 
-from crowdvoice.models.terms import stem
+from crowdvoice.models.nlp.terms import stem
 
 # The package holds its tables as 40 MB of Python source, which takes far longer to import than to
 # scan. Each pattern takes a one-word concept and its polarity value.

@@ -8,11 +8,11 @@ import pandas as pd
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.picker import SentencePicker
+from crowdvoice.models.encoders.word_vectors import WordVectors, unit
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.terms import stem
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.terms import stem
-from crowdvoice.models.training import Context
-from crowdvoice.models.vectors import WordVectors, unit
+from crowdvoice.models.training.context import Context
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from crowdvoice.models.digest.document import Document
-from crowdvoice.models.runs import edges_of, owners
+from crowdvoice.models.nlp.ragged import edges_of, owners
+from crowdvoice.models.nlp.terms import stem
 from crowdvoice.models.state import Array
-from crowdvoice.models.terms import stem
 
 
 def tf_idf(sentences: list[list[str]]) -> sparse.csr_array:

@@ -11,12 +11,12 @@ from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.progress import track
 from crowdvoice.models.encoders.encoder import PretrainedEncoder, pretrained, spread_of
 from crowdvoice.models.encoders.student import Student, student_features, student_view
-from crowdvoice.models.ngrams import Vocabulary
-from crowdvoice.models.runs import owners
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.ragged import owners
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.rows import distinct, language_of
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 # With fewer, there is too little to learn from, and the teacher reads them all in a minute.
 MIN_REVIEWS = 1000

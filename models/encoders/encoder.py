@@ -10,12 +10,12 @@ from scipy import sparse
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.text import clean
 from crowdvoice.models.encoders.cache import STORED_TYPE
-from crowdvoice.models.encoders.checkpoints import LAYERS, PINNED, Checkpoint
+from crowdvoice.models.encoders.pretrained import LAYERS, PINNED, Checkpoint
 from crowdvoice.models.encoders.student import Student
+from crowdvoice.models.encoders.word_vectors import WordVectors
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Context, Request
-from crowdvoice.models.vectors import WordVectors
+from crowdvoice.models.training.context import Context, Request
 
 AUTO, BEST, FAST, WORD2VEC = "auto", "best", "fast", "word2vec"
 # Raise it when the same checkpoint would give other vectors: it is part of each cache key.

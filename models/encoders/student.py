@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from crowdvoice.models.ngrams import Vocabulary
-from crowdvoice.models.runs import owners
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.ragged import owners
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import negations, token_scores
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 # No token has a capital, so none can be taken for a marked one.
 NEGATED_MARK = "N"

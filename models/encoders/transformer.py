@@ -7,10 +7,10 @@ import torch
 import transformers
 
 from crowdvoice.core.progress import track
-from crowdvoice.models.batching import both_ends, within_tokens
-from crowdvoice.models.encoders.checkpoints import LAYERS, Checkpoint
+from crowdvoice.models.encoders.pretrained import LAYERS, Checkpoint
 from crowdvoice.models.state import Array
-from crowdvoice.models.torch_support import mixed_precision, resolve_device
+from crowdvoice.models.training.batching import both_ends, within_tokens
+from crowdvoice.models.training.torch_support import mixed_precision, resolve_device
 
 MAX_TOKENS = 256
 TOKENS_A_BATCH = {"cpu": 2048, "cuda": 65536}

@@ -12,7 +12,7 @@ from crowdvoice.models.headline.stock import find_stock, without_stock
 from crowdvoice.models.headline.wording import Line, lines_of
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import State
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 REVIEWS_FOR_STOCK = 500
 

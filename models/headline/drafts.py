@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from crowdvoice.models.runs import edges_of
+from crowdvoice.models.nlp.ragged import edges_of
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from crowdvoice.models.headline.negation import Denials
 from crowdvoice.models.headline.phrases import Cut
 from crowdvoice.models.headline.spans import opening_words, whole_spans
 from crowdvoice.models.headline.wording import MAX_WORDS
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import lexicon_score, token_scores
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
 
 # The lexicon's score of one plain word of praise or blame. A bare "not" is below it.
 CLEAR_VERDICT = 0.3

@@ -6,7 +6,7 @@ from crowdvoice.models.headline.base import Headliner
 from crowdvoice.models.headline.guard import Proposal, first_words
 from crowdvoice.models.headline.lines import Lines
 from crowdvoice.models.sentiment.lexicon import lexicon_scores
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 WORDS = 10
 

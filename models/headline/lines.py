@@ -10,9 +10,9 @@ import pandas as pd
 from crowdvoice.core.language import HAN
 from crowdvoice.core.text import PUNCTUATION, clean
 from crowdvoice.models.headline.wording import MAX_SENTENCES, MAX_TOKENS, as_shown, finish
-from crowdvoice.models.runs import edges_of, owners
+from crowdvoice.models.nlp.ragged import edges_of, owners
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
 
 REVIEWS_AT_ONCE, CHARACTERS_AT_ONCE = 5000, 2_000_000
 # Phrases run from any pause to any other nearby, so a pause takes the memory of many characters.

@@ -10,8 +10,8 @@ from crowdvoice.core.text import normalise
 from crowdvoice.models.headline.guard import contradicting
 from crowdvoice.models.headline.lines import Lines, batches_of
 from crowdvoice.models.headline.negation import Denials
-from crowdvoice.models.rouge import mean_rouge
-from crowdvoice.models.tokens import Tokens
+from crowdvoice.models.nlp.rouge import mean_rouge
+from crowdvoice.models.nlp.tokens import Tokens
 
 MAX_STOCK_SHARE, MIN_STOCK_USES = 0.05, 10
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from crowdvoice.core.text import ADJECTIVE, NOUN, VERB
 from crowdvoice.models.headline.lines import Lines, count_in
-from crowdvoice.models.runs import last_where
+from crowdvoice.models.nlp.ragged import last_where
+from crowdvoice.models.nlp.terms import STOP_WORDS, stem
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import NEGATION_REACH, NEGATIONS, is_polar
 from crowdvoice.models.state import Array
-from crowdvoice.models.terms import STOP_WORDS, stem
-from crowdvoice.models.tokens import Tokens
 
 _MORE = frozenset(
     """none nobody nowhere barely scarcely rarely seldom zero aint arent werent couldnt wouldnt

@@ -14,11 +14,11 @@ from crowdvoice.core.text import normalise
 from crowdvoice.models.headline.drafts import Drafts
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.model import fit_model
-from crowdvoice.models.runs import owners
+from crowdvoice.models.nlp.ragged import owners
 from crowdvoice.models.sentiment.base import PolarityMethod
 from crowdvoice.models.sentiment.capability import Sentiment
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 # Log odds past these, about a thousand to one, tell nothing more.
 MAX_ODDS = 7.0

@@ -11,7 +11,7 @@ from crowdvoice.models.headline.lines import Lines, count_in
 from crowdvoice.models.headline.negation import is_negation
 from crowdvoice.models.headline.phrases import Cut
 from crowdvoice.models.headline.wording import MAX_WORDS
-from crowdvoice.models.runs import edges_of, last_where, ranges
+from crowdvoice.models.nlp.ragged import edges_of, last_where, ranges
 from crowdvoice.models.sentiment.lexicon import NEGATION_REACH
 from crowdvoice.models.state import Array
 

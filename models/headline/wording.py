@@ -8,7 +8,7 @@ import pandas as pd
 
 from crowdvoice.core.language import HAN
 from crowdvoice.core.text import PUNCTUATION, Sentence, clean
-from crowdvoice.models.batching import both_ends
+from crowdvoice.models.training.batching import both_ends
 
 MAX_WORDS = 12
 # Of a long review, only this many sentences are read, and of each only so many tokens.

@@ -13,7 +13,7 @@ from crowdvoice.models.rank.ranker import Ranker, Verdict
 from crowdvoice.models.rank.records import learn_records, look_up
 from crowdvoice.models.rank.support import standings, support_scores
 from crowdvoice.models.state import State
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 # An author starts as if middling on this many items, so a short record moves little.
 MIDDLING_ITEMS = 5

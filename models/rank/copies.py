@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.nlp.ragged import Runs, changes
 from crowdvoice.models.rank.wording import Texts
-from crowdvoice.models.runs import Runs, changes
 from crowdvoice.models.state import Array
 
 # Two people can write nearly the same short sentence; a longer one was copied.

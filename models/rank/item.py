@@ -9,9 +9,9 @@ import pandas as pd
 from crowdvoice.core.preparation import in_reading_order
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.models.nlp.ragged import edges_of
 from crowdvoice.models.rank.copies import find_originals
 from crowdvoice.models.rank.wording import Texts, Wordings
-from crowdvoice.models.runs import edges_of
 from crowdvoice.models.state import Array
 
 

@@ -10,7 +10,7 @@ from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.interface import Method
 from crowdvoice.models.rank.item import Item, read_items
 from crowdvoice.models.state import Array
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 # Rounding makes true ties equal, whatever order their sums were taken in.
 DECIMALS = 9

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdvoice.models.runs import Runs, changes
+from crowdvoice.models.nlp.ragged import Runs, changes
 from crowdvoice.models.state import Array
 
 

@@ -8,11 +8,11 @@ import pandas as pd
 from xxhash import xxh3_64_intdigest
 
 from crowdvoice.core.text import NOUN, PUNCTUATION
+from crowdvoice.models.nlp.ragged import Runs, changes
+from crowdvoice.models.nlp.terms import is_content, stem
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.rank.spelling import MAX_ODD_SHARE, looks_like_word
-from crowdvoice.models.runs import Runs, changes
 from crowdvoice.models.state import Array
-from crowdvoice.models.terms import is_content, stem
-from crowdvoice.models.tokens import Tokens
 
 # Odd, so that multiplying by it loses no bit of a hash.
 _PAIR_FACTOR = np.uint64(0x9E3779B97F4A7C15)

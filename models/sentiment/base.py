@@ -8,7 +8,7 @@ import pandas as pd
 
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import Array
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 DECIMALS = 4
 

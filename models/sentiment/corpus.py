@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.models.interface import UnsuitableError
-from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.rows import find_sources, labels_of
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
 
 
 @dataclass(frozen=True)

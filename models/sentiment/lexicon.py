@@ -12,11 +12,11 @@ import pandas as pd
 from scipy.special import expit
 
 from crowdvoice.core.text import PUNCTUATION, Sentence
-from crowdvoice.models.runs import last_where
+from crowdvoice.models.nlp.ragged import last_where
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.base import PolarityMethod
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 NEGATIONS = frozenset(
     """not no never nothing nor neither cannot without hardly dont doesnt didnt cant wont isnt wasnt

@@ -8,7 +8,7 @@ from crowdvoice.models.sentiment.base import PolarityMethod
 from crowdvoice.models.sentiment.calibration import smoothed_share
 from crowdvoice.models.sentiment.rows import labels_of
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 
 class Majority(PolarityMethod):

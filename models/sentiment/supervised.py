@@ -16,7 +16,7 @@ from crowdvoice.models.sentiment.rows import (
     rarer_count,
 )
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 
 class SupervisedMethod(PolarityMethod):

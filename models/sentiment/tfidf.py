@@ -4,13 +4,13 @@ import pandas as pd
 from scipy.special import expit
 
 from crowdvoice.models.interface import UnsuitableError
-from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.base import SourceWeights
 from crowdvoice.models.sentiment.rows import labels_of
 from crowdvoice.models.sentiment.supervised import SupervisedMethod, fit_logistic
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 MAX_GRAMS = 200_000
 STRENGTH = 10.0

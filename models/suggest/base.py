@@ -19,7 +19,7 @@ from crowdvoice.models.suggest.screen import opposes, sentences_of, why_unfit
 from crowdvoice.models.suggest.stock import stock_drafts
 from crowdvoice.models.suggest.wording import words_of
 from crowdvoice.models.suggest.works import Comment, Origin, Work, distinct_comments, works_of
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 # Many people write "Works as it should". A longer comment is its writer's own.
 COMMONPLACE_WORDS = 5

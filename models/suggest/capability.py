@@ -9,7 +9,7 @@ from pydantic import Field
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import normalise
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 # The built-in remarks alone make this many drafts.
 MAX_COUNT = 50

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.models.runs import edges_of
+from crowdvoice.models.nlp.ragged import edges_of
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.suggest.talk import COMMENTS_READ, talked_of
-from crowdvoice.models.tokens import Tokens
 
 _SORTED_BY = ("text_hash", "grade", "label", "text", "extra")
 

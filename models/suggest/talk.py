@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from crowdvoice.models.runs import ranges
+from crowdvoice.models.nlp.ragged import ranges
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
 
 COMMENTS_READ, STRAY_SHARE = 400, 0.006
 

@@ -12,8 +12,8 @@ import pandas as pd
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import TAGS, Sentence
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.suggest.reviews import Reviews
-from crowdvoice.models.tokens import Tokens
 from crowdvoice.readers.item_details import details_in
 
 T = TypeVar("T", int, str)

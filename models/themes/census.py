@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, is_chinese_place
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import is_polar
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.clauses import Clauses
 from crowdvoice.models.themes.phrases import listed
 from crowdvoice.models.themes.words import follows_past, follows_within, lemma
-from crowdvoice.models.tokens import Tokens
 
 _DEMONSTRATIVES = frozenset(
     "this these 这 这个 这款 这本 这家 这件 这部 这台 这套 这条 此 该 本".split()  # noqa: SIM905

@@ -9,12 +9,12 @@ import pandas as pd
 
 from crowdvoice.core.text import ADJECTIVE, NOUN, VERB, sentence_spans
 from crowdvoice.core.titles import is_written
-from crowdvoice.models.runs import owners
+from crowdvoice.models.nlp.ragged import owners
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import is_polar
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.pieces import cut_pieces, join_sentences
 from crowdvoice.models.themes.words import sentences_with
-from crowdvoice.models.tokens import Tokens
 
 _CONTRAST = re.compile(r"(?:but|although|though|however|whereas|except)\b|但|不过|可是|只是", re.I)
 # A piece that opens with one of these goes on about the piece before it.

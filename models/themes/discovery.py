@@ -8,6 +8,7 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.sentiment.lexicon import token_scores
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.census import Census
@@ -17,7 +18,6 @@ from crowdvoice.models.themes.matching import Matcher
 from crowdvoice.models.themes.phrases import BuiltIn, raised_terms
 from crowdvoice.models.themes.products import ItemWords
 from crowdvoice.models.themes.theme import Theme
-from crowdvoice.models.vectors import unit
 
 # A theme needs this share of the domain's reviews, and a found noun also this many.
 MIN_SHARE, MIN_NOUN_REVIEWS = 0.003, 3

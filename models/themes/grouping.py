@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.state import Array
-from crowdvoice.models.vectors import unit
 
 # Cosines between mean clauses. A found noun joins a theme from the first, and a doubtful word from
 # the second, provided that no other theme is nearer by more than the lead.

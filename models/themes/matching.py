@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.words import lemma, sentences_with
-from crowdvoice.models.tokens import Tokens
 
 MAX_WORDS = 4
 

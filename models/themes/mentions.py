@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.clauses import read_clauses
 from crowdvoice.models.themes.matching import Matcher
@@ -14,7 +15,6 @@ from crowdvoice.models.themes.phrases import raised_terms
 from crowdvoice.models.themes.polarity import tones_of
 from crowdvoice.models.themes.products import ItemWords
 from crowdvoice.models.themes.theme import DomainThemes, firm_terms, label_terms, most_words
-from crowdvoice.models.tokens import Tokens
 
 REVIEW_COLUMNS = ["domain", "item_id", "review_id", "language"]
 SPAN_COLUMNS = ["field", "start", "end"]

@@ -11,6 +11,7 @@ import pandas as pd
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.progress import track
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.rows import distinct
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.capability import Themes
@@ -23,8 +24,7 @@ from crowdvoice.models.themes.phrases import BuiltIn
 from crowdvoice.models.themes.polarity import judge_by_words
 from crowdvoice.models.themes.products import ItemWords, Products
 from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 log = logging.getLogger(__name__)
 

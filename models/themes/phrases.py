@@ -9,10 +9,10 @@ from importlib.resources import files
 import numpy as np
 
 from crowdvoice.core.text import NOUN, split_words
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.matching import Matcher
 from crowdvoice.models.themes.words import follows_past, lemma, sentences_with
-from crowdvoice.models.tokens import Tokens
 
 MAX_WORDS_FOR_A_DOUBT = 20
 _ARTICLES = frozenset(("the", "a", "an", "my", "your"))

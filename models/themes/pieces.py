@@ -8,9 +8,9 @@ import pandas as pd
 
 from crowdvoice.core.language import has_han
 from crowdvoice.core.text import PUNCTUATION, has_markup
-from crowdvoice.models.runs import edges_of
+from crowdvoice.models.nlp.ragged import edges_of
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
 
 _BOUNDARY = re.compile(
     # Every character that a boundary can open with: to test this first halves the time.

@@ -9,7 +9,8 @@ import pandas as pd
 from pydantic import BaseModel
 
 from crowdvoice.core.text import VERB, split_words
-from crowdvoice.models.runs import last_where
+from crowdvoice.models.nlp.ragged import last_where
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.census import Census
 from crowdvoice.models.themes.clauses import Clauses
@@ -20,7 +21,6 @@ from crowdvoice.models.themes.words import (
     lemma,
     sentences_with,
 )
-from crowdvoice.models.tokens import Tokens
 
 # What follows these in a shop's title is features, and may name other products.
 _NAME_END = re.compile(r"[,(（|:]|\s[-–—]\s|\s(?:with|for|w/)\s", re.IGNORECASE)

@@ -17,7 +17,7 @@ from crowdvoice.models.themes.nouns import Nouns
 from crowdvoice.models.themes.phrases import BuiltIn, built_in
 from crowdvoice.models.themes.polarity import fit_judge, judge_by_words, judge_encoded
 from crowdvoice.models.themes.theme import DomainThemes, Theme
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 # An encoding takes kilobytes until it is judged.
 CLAUSES_AT_ONCE = 10_000

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from crowdvoice.models.runs import last_where
+from crowdvoice.models.nlp.ragged import last_where
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
 
 _PLURAL = re.compile(r"(?:(?<=ch|sh|ss)es|(?<=..[^su'])s|'s|s')$")
 

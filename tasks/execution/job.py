@@ -14,7 +14,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.interface import Capability, CapabilitySettings
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.experiments import live_workspace
 from crowdvoice.tasks.snapshot import read_snapshot, read_snapshot_items
 

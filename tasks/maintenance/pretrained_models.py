@@ -9,9 +9,9 @@ from crowdvoice.core.files import read_json
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.encoders.checkpoints import Checkpoint
 from crowdvoice.models.encoders.encoder import AUTO, BEST, FAST, WORD2VEC, pretrained
-from crowdvoice.models.storage import VALUES
+from crowdvoice.models.encoders.pretrained import Checkpoint
+from crowdvoice.models.persistence import VALUES
 from crowdvoice.tasks.storage.registry import Registry
 
 

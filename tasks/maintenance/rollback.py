@@ -2,7 +2,7 @@
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.storage import OutdatedModelError, load_model
+from crowdvoice.models.persistence import OutdatedModelError, load_model
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.storage.registry import Registry, read_holds, write_holds
 

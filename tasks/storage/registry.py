@@ -10,10 +10,10 @@ from pydantic import BaseModel
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.encoders.checkpoints import ChangedFolderError
+from crowdvoice.models.encoders.pretrained import ChangedFolderError
 from crowdvoice.models.model import Model
+from crowdvoice.models.persistence import OutdatedModelError, load_model, read_card
 from crowdvoice.models.promotion import LeaderboardEntry
-from crowdvoice.models.storage import OutdatedModelError, load_model, read_card
 from crowdvoice.store.tombstones import Tombstones
 
 MODELS_KEPT, DECISIONS_KEPT = 5, 100

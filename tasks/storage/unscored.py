@@ -10,7 +10,7 @@ from crowdvoice.core.files import read_parquet
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.storage import read_card
+from crowdvoice.models.persistence import read_card
 from crowdvoice.report.insights import BY_REVIEW
 from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.score import SCORES

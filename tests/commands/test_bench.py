@@ -4,11 +4,14 @@ import pandas as pd
 import pytest
 
 import crowdvoice
-from crowdvoice.bench import digest as bench
-from crowdvoice.bench import digest_measures as measures
-from crowdvoice.bench import digest_paper, digest_sets, fitting, kept_runs
-from crowdvoice.bench.digest_claims import HUMAN, verdicts
-from crowdvoice.bench.digest_peers import oracle
+from crowdvoice.bench import fitting
+from crowdvoice.bench import saved_runs as kept_runs
+from crowdvoice.bench.digest import measures
+from crowdvoice.bench.digest import paper as digest_paper
+from crowdvoice.bench.digest import sets as digest_sets
+from crowdvoice.bench.digest import suite as bench
+from crowdvoice.bench.digest.claims import HUMAN, verdicts
+from crowdvoice.bench.digest.peers import oracle
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.models.digest.references import SUMMARIES
 from tests.support import make_reviews

@@ -3,13 +3,16 @@ import pytest
 
 import crowdvoice
 from crowdvoice.api import fitter
-from crowdvoice.bench import fitting, headline_judges, headline_sets, kept_runs
-from crowdvoice.bench import headline as bench
-from crowdvoice.bench import headline_ablations as ablations
+from crowdvoice.bench import fitting
+from crowdvoice.bench import saved_runs as kept_runs
+from crowdvoice.bench.headline import ablations
+from crowdvoice.bench.headline import judges as headline_judges
+from crowdvoice.bench.headline import sets as headline_sets
+from crowdvoice.bench.headline import suite as bench
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
-from crowdvoice.models import resuming
-from crowdvoice.models.descent import Descent
-from crowdvoice.models.vectors import train_vectors
+from crowdvoice.models.encoders.word_vectors import train_vectors
+from crowdvoice.models.training import checkpoints as resuming
+from crowdvoice.models.training.trainer import Trainer
 from tests.support import add, configure, make_titled, prepared, published, run_stages
 
 TITLED, UNSEEN = make_titled(40), make_titled(20, seed=1)
@@ -69,7 +72,7 @@ def test_a_stage_that_was_interrupted_resumes_and_leaves_its_curves(workspace, m
     add(workspace, TITLED)
     with monkeypatch.context() as patch:
         patch.setattr(resuming, "SECONDS_BETWEEN_SAVES", 0)
-        patch.setattr(Descent, "_scale_rate", interrupt_below_half)
+        patch.setattr(Trainer, "_scale_rate", interrupt_below_half)
         with pytest.raises(KeyboardInterrupt):
             run_stages(workspace)
     run_stages(workspace)

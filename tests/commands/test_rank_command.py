@@ -3,8 +3,12 @@ import pytest
 from parsel import Selector
 
 import crowdvoice
-from crowdvoice.bench import fitting, kept_runs, rank_paper, rank_sets, rank_training
-from crowdvoice.bench import rank as bench
+from crowdvoice.bench import fitting
+from crowdvoice.bench import saved_runs as kept_runs
+from crowdvoice.bench.rank import paper as rank_paper
+from crowdvoice.bench.rank import sets as rank_sets
+from crowdvoice.bench.rank import suite as bench
+from crowdvoice.bench.rank import training as rank_training
 from crowdvoice.bench.tables import CLAIMS
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from tests.support import add, configure, make_reviews, prepared, published, run_stages

@@ -3,8 +3,10 @@
 import pandas as pd
 import pytest
 
-from crowdvoice.bench import scale, scale_runs, scale_store
-from crowdvoice.bench.scale_runs import Cost, Run
+from crowdvoice.bench.scale import runs as scale_runs
+from crowdvoice.bench.scale import store as scale_store
+from crowdvoice.bench.scale import suite as scale
+from crowdvoice.bench.scale.runs import Cost, Run
 from crowdvoice.core.errors import RunFailedError
 from tests.support import make_reviews
 

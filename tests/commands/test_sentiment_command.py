@@ -9,15 +9,16 @@ from parsel import Selector
 import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.api import fitter
-from crowdvoice.bench import fitting, sentiment_sets
-from crowdvoice.bench import sentiment as bench
+from crowdvoice.bench import fitting
 from crowdvoice.bench.fitting import System
-from crowdvoice.bench.sentiment_claims import against_rivals, against_single_sources
-from crowdvoice.bench.sentiment_trials import FEATURES, SENTIMENT
+from crowdvoice.bench.sentiment import sets as sentiment_sets
+from crowdvoice.bench.sentiment import suite as bench
+from crowdvoice.bench.sentiment.claims import against_rivals, against_single_sources
+from crowdvoice.bench.sentiment.trials import FEATURES, SENTIMENT
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
-from crowdvoice.models.encoders import checkpoints
+from crowdvoice.models.encoders import pretrained as checkpoints
+from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.sentiment.ensemble import annealing
-from crowdvoice.models.vectors import train_vectors
 from tests.support import add, configure, make_opinions, prepared, published, run_stages
 
 BOOKS, SEATS = make_opinions("books", 80), make_opinions("seats", 120)

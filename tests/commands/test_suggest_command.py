@@ -7,8 +7,11 @@ from hypothesis import strategies as st
 
 import crowdvoice
 from crowdvoice.api.importing import read_item_list
-from crowdvoice.bench import kept_runs, suggest_drafts, suggest_judges, suggest_sets
-from crowdvoice.bench import suggest as bench
+from crowdvoice.bench import saved_runs as kept_runs
+from crowdvoice.bench.suggest import drafts as suggest_drafts
+from crowdvoice.bench.suggest import judges as suggest_judges
+from crowdvoice.bench.suggest import sets as suggest_sets
+from crowdvoice.bench.suggest import suite as bench
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.stages import run_stage

@@ -1,8 +1,10 @@
 import pandas as pd
 
 import crowdvoice
-from crowdvoice.bench import fitting, themes_audit, themes_peers
-from crowdvoice.bench import themes as bench
+from crowdvoice.bench import fitting
+from crowdvoice.bench.themes import audit as themes_audit
+from crowdvoice.bench.themes import peers as themes_peers
+from crowdvoice.bench.themes import suite as bench
 from crowdvoice.config.stages import EmbedSettings
 from tests.support import add, configure, make_reviews, prepared, published, run_stages
 

@@ -7,6 +7,7 @@ import torch
 from gensim.models import KeyedVectors
 
 from crowdvoice import UserError
+from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.rank.truth.bigru import AttentionNetwork
 from crowdvoice.models.rank.truth.networks import (
     CapsuleNetwork,
@@ -17,7 +18,6 @@ from crowdvoice.models.rank.truth.networks import (
 )
 from crowdvoice.models.rank.truth.sif import SMOOTHING, SifSpace, find_outliers
 from crowdvoice.models.rank.truth.vector_file import read_vector_file
-from crowdvoice.models.vectors import WordVectors
 
 pytestmark = pytest.mark.xdist_group("models")
 VECTORS = {"lid": [1.0, 2.0, 0.5], "水壶": [0.0, -1.0, 4.0]}

@@ -8,10 +8,10 @@ import torch
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import fit_model, separate_labelled, sort_by_unit
-from crowdvoice.models.storage import load_model, model_id, save_model
-from crowdvoice.models.training import Context, Request, StepBudget
-from crowdvoice.models.vectors import train_vectors
+from crowdvoice.models.persistence import load_model, model_id, save_model
+from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import CHINESE, fit, make_comments, make_reviews, prepared
 
 METHODS = [(name, method) for name, each in CAPABILITIES.items() for method in each.methods]

@@ -11,7 +11,7 @@ from crowdvoice.models.digest import document, sampling
 from crowdvoice.models.digest.capability import RIVALS
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.sentences import Sentences
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 from tests.support import CHINESE, ENGLISH, fit, make_reviews, prepared
 
 DIGEST = CAPABILITIES["digest"]

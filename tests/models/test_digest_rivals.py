@@ -24,11 +24,11 @@ from crowdvoice.models.digest.rivals.targets import Example, Targets
 from crowdvoice.models.digest.rivals.temporal_difference import td_direction
 from crowdvoice.models.digest.space import SentenceSpace
 from crowdvoice.models.digest.tf_idf import tf_idf_of
+from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.model import fit_model
-from crowdvoice.models.rouge import Tokeniser, rouge
-from crowdvoice.models.training import Context, Request, StepBudget
-from crowdvoice.models.vectors import train_vectors
+from crowdvoice.models.nlp.rouge import Tokeniser, rouge
+from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import fit, make_reviews, prepared
 
 DIGEST, CPU = CAPABILITIES["digest"], torch.device("cpu")

@@ -9,10 +9,10 @@ from crowdvoice import UserError
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import transformer
 from crowdvoice.models.encoders.cache import EncodingCache
-from crowdvoice.models.encoders.checkpoints import PINNED, ChangedFolderError, Checkpoint
 from crowdvoice.models.encoders.encoder import PretrainedEncoder
-from crowdvoice.models.storage import load_model, save_model
-from crowdvoice.models.training import Request
+from crowdvoice.models.encoders.pretrained import PINNED, ChangedFolderError, Checkpoint
+from crowdvoice.models.persistence import load_model, save_model
+from crowdvoice.models.training.context import Request
 from tests.support import fit, make_opinions, prepared
 
 pytestmark = pytest.mark.xdist_group("models")

@@ -16,7 +16,7 @@ from crowdvoice.models.sentiment.ensemble.dwhc import DensityWeighted
 from crowdvoice.models.sentiment.ensemble.paper import Consistency
 from crowdvoice.models.sentiment.ensemble.repaired import Repaired
 from crowdvoice.models.sentiment.ensemble.source import SourceTexts, choose_pivots
-from crowdvoice.models.training import Context, Request, StepBudget
+from crowdvoice.models.training.context import Context, Request, StepBudget
 
 pytestmark = pytest.mark.xdist_group("models")
 SIDES = np.arange(60) % 2

@@ -11,22 +11,23 @@ import torch
 from transformers import AutoModel, PreTrainedModel
 
 from crowdvoice.config.stages import EmbedSettings
-from crowdvoice.models import descent, resuming
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.descent import Descent
 from crowdvoice.models.digest.tpcci import phases
 from crowdvoice.models.encoders import transformer
-from crowdvoice.models.encoders.checkpoints import Checkpoint
+from crowdvoice.models.encoders.pretrained import Checkpoint
+from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.headline.mmoe import learning
 from crowdvoice.models.headline.t5 import tuning
 from crowdvoice.models.model import fit_model, separate_labelled
-from crowdvoice.models.resuming import SavedProgress
 from crowdvoice.models.sentiment.rivals import pblm
 from crowdvoice.models.suggest.gan import generator, lessons
 from crowdvoice.models.suggest.gan import learning as course
-from crowdvoice.models.torch_support import needs_scaling
-from crowdvoice.models.training import Context, Request, StepBudget
-from crowdvoice.models.vectors import train_vectors
+from crowdvoice.models.training import checkpoints as resuming
+from crowdvoice.models.training import trainer as descent
+from crowdvoice.models.training.checkpoints import SavedProgress
+from crowdvoice.models.training.context import Context, Request, StepBudget
+from crowdvoice.models.training.torch_support import needs_scaling
+from crowdvoice.models.training.trainer import Trainer
 from tests.stand_in import AWAY, StandIn
 from tests.support import make_opinions, make_reviews, make_titled, prepared
 
@@ -126,13 +127,13 @@ def _short_loops(monkeypatch):
 
 def watch_steps(monkeypatch, watching):
     """Puts each step's batch, loss, gradient and update within `watching()`."""
-    run = Descent.run
+    run = Trainer.run
 
     def watched_run(self, context, loss_at, validation_loss=None):
         run(self, context, watching()(loss_at), validation_loss)
 
-    monkeypatch.setattr(Descent, "run", watched_run)
-    monkeypatch.setattr(Descent, "_step", watching()(Descent._step))
+    monkeypatch.setattr(Trainer, "run", watched_run)
+    monkeypatch.setattr(Trainer, "_step", watching()(Trainer._step))
 
 
 def encode(folder, device):

@@ -13,7 +13,7 @@ from crowdvoice.models.suggest.gan.learning import Course, token_rewards
 from crowdvoice.models.suggest.gan.lessons import END, MAX_TOKENS, PADDING, Lessons
 from crowdvoice.models.suggest.gan.settings import AdversarialSettings
 from crowdvoice.models.suggest.works import GRADES, Origin
-from crowdvoice.models.torch_support import one_thread, padded, seeded
+from crowdvoice.models.training.torch_support import one_thread, padded, seeded
 from tests.support import context_of, fit, make_comments, prepared
 
 SUGGEST = CAPABILITIES["suggest"]

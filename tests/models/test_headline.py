@@ -16,7 +16,7 @@ from crowdvoice.models.headline.spans import whole_spans
 from crowdvoice.models.headline.stock import find_stock
 from crowdvoice.models.headline.wording import join_words, lines_of
 from crowdvoice.models.interface import UnsuitableError
-from crowdvoice.models.tokens import Tokens
+from crowdvoice.models.nlp.tokens import Tokens
 from tests.support import fit, make_titled, prepared
 
 HEADLINE = CAPABILITIES["headline"]

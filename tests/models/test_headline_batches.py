@@ -14,7 +14,7 @@ from crowdvoice.models.headline.phrase.scorer import built_in_scorer
 from crowdvoice.models.headline.phrase.tables import Tables
 from crowdvoice.models.headline.spans import whole_spans
 from crowdvoice.models.headline.wording import MAX_SENTENCES, MAX_TOKENS, lines_of
-from crowdvoice.models.rouge import rouge
+from crowdvoice.models.nlp.rouge import rouge
 from tests.models.plain_phrases import whole_phrases
 
 PIECES = """Good awful lamp lamp works works very well not don't it It's is a the this I has with

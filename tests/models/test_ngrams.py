@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdvoice.core.language import has_han
-from crowdvoice.models.ngrams import Vocabulary
-from crowdvoice.models.tokens import Tokens
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.tokens import Tokens
 
 SENTENCES = st.lists(st.sampled_from(["a", "b", "ab", "不", "不好", "!"]), min_size=1, max_size=5)
 REVIEWS = st.lists(st.lists(SENTENCES, max_size=3), max_size=5)

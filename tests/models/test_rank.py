@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from crowdvoice.core.files import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.nlp.ragged import Runs
 from crowdvoice.models.rank.item import read_items
 from crowdvoice.models.rank.noise import find_gibberish
 from crowdvoice.models.rank.uses import Uses
 from crowdvoice.models.rank.wording import Texts, Wordings
-from crowdvoice.models.runs import Runs
 from tests.support import fit, prepared
 
 RANK = CAPABILITIES["rank"]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.tokenizers import DefaultTokenizer
 
-from crowdvoice.models.rouge import Tokeniser, rouge
+from crowdvoice.models.nlp.rouge import Tokeniser, rouge
 
 OURS, THEIRS = Tokeniser(), DefaultTokenizer(use_stemmer=True)
 

@@ -11,7 +11,7 @@ from crowdvoice.models.sentiment.calibration import calibrate_unlabelled, positi
 from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
 from crowdvoice.models.sentiment.measures import polarity_figures
 from crowdvoice.models.sentiment.rows import OTHER_SOURCES, find_sources
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 from tests.support import fit, make_opinions, prepared
 
 SENTIMENT = CAPABILITIES["sentiment"]

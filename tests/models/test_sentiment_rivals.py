@@ -9,6 +9,7 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.rivals import adversarial, pblm
 from crowdvoice.models.sentiment.rivals.dan import Dan
@@ -17,7 +18,6 @@ from crowdvoice.models.sentiment.rivals.layers import Bags
 from crowdvoice.models.sentiment.rivals.man import Man
 from crowdvoice.models.sentiment.rivals.neural import hold_out
 from crowdvoice.models.sentiment.rivals.sequences import next_pivots
-from crowdvoice.models.tokens import Tokens
 from tests.support import fit, make_opinions, prepared
 
 pytestmark = pytest.mark.xdist_group("models")

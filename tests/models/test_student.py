@@ -11,8 +11,8 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.encoder import FAST, choose_encoder, pretrained
 from crowdvoice.models.model import fit_model, separate_labelled
-from crowdvoice.models.storage import load_model, save_model
-from crowdvoice.models.training import Context, Request, StepBudget
+from crowdvoice.models.persistence import load_model, save_model
+from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import CHINESE, make_opinions, make_reviews, prepared
 
 REQUEST = Request(None, device="cpu")

@@ -7,6 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from crowdvoice.core.text import tokens_and_tags
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.themes import nouns
 from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.options import ThemeSettings
@@ -14,8 +15,7 @@ from crowdvoice.models.themes.phrases import built_in, subjects_raised
 from crowdvoice.models.themes.pieces import cut_pieces, join_sentences
 from crowdvoice.models.themes.products import Products
 from crowdvoice.models.themes.theme import DomainThemes, Theme
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 from tests.support import prepared
 
 pytestmark = pytest.mark.xdist_group("models")

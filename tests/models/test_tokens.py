@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdvoice.core.text import analyse, clean
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import lexicon_score, lexicon_scores
-from crowdvoice.models.tokens import Tokens
 
 PIECES = ["not", "Good", "bad", "isn't", "the", ",", ". It", "\n", "<br>", "&amp;", "İ", "不", "好"]
 WORDS = st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=4)

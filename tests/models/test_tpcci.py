@@ -12,7 +12,7 @@ from crowdvoice.models.digest.tpcci.agent import Agent
 from crowdvoice.models.digest.tpcci.episodes import HISTORY, NO_PICK, Board, observe
 from crowdvoice.models.digest.tpcci.phases import Transition, learn_content, learn_feeling, td_loss
 from crowdvoice.models.digest.tpcci.settings import TpCciSettings
-from crowdvoice.models.torch_support import one_thread, seeded
+from crowdvoice.models.training.torch_support import one_thread, seeded
 from tests.support import context_of, fit, make_reviews, prepared
 
 pytestmark = pytest.mark.xdist_group("models")

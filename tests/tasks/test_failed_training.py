@@ -12,7 +12,7 @@ from crowdvoice.core.errors import TransientError
 from crowdvoice.core.files import read_json
 from crowdvoice.models.digest.lead import Lead
 from crowdvoice.models.digest.lexrank import LexRank
-from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
+from crowdvoice.models.encoders.pretrained import PINNED, Checkpoint
 from crowdvoice.models.headline.t5 import method as t5
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.stages import CAPABILITY_STAGES, must_rerun, run_stage

@@ -5,11 +5,11 @@ import pytest
 
 import crowdvoice
 from crowdvoice import RunFailedError
-from crowdvoice.models import storage
+from crowdvoice.models import persistence as storage
 from crowdvoice.models.digest.centroid import Centroid
 from crowdvoice.models.digest.lexrank import LexRank
-from crowdvoice.models.encoders.checkpoints import ChangedFolderError
 from crowdvoice.models.encoders.hub import DownloadError
+from crowdvoice.models.encoders.pretrained import ChangedFolderError
 from crowdvoice.tasks.stages import run_stage
 from crowdvoice.tasks.storage.registry import Registry
 from tests.support import add, configure, contents, make_reviews, published, run_digest, run_stages

@@ -15,7 +15,7 @@ from crowdvoice.core.files import count_rows, read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling
-from crowdvoice.models.encoders.checkpoints import PINNED, Checkpoint
+from crowdvoice.models.encoders.pretrained import PINNED, Checkpoint
 from crowdvoice.tasks import prepare, score
 from crowdvoice.tasks.embed import settled_encoder
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining

@@ -13,7 +13,7 @@ import httpx
 import pytest
 
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.encoders.checkpoints import PINNED
+from crowdvoice.models.encoders.pretrained import PINNED
 from crowdvoice.tasks.maintenance.dvc_yaml import CODE_FOLDERS
 from tests.support import make_reviews, published
 from tests.workspaces.support import free_port, shrink, started, until

@@ -5,7 +5,7 @@ import numpy as np
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.rivals.temporal_difference import Game, TdPicker, top_terms
 from crowdvoice.models.digest.tf_idf import tf_idf_of
-from crowdvoice.models.vectors import unit
+from crowdvoice.models.encoders.word_vectors import unit
 
 RELEVANCE_SHARE = 0.9
 POSITION_WEIGHT = 0.1

@@ -8,14 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import huber_loss, pad
 
-from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.digest.document import Document, Selection, pick_by_score
 from crowdvoice.models.digest.rivals.recurrent import Reader, Reading
 from crowdvoice.models.digest.rivals.supervised import GRADIENT_LIMIT, Course, SupervisedPicker
 from crowdvoice.models.digest.rivals.targets import Targets
 from crowdvoice.models.digest.tpcci.episodes import NO_PICK
-from crowdvoice.models.torch_support import send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import send
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 DISCOUNT = 0.5
 # A sentence adds some hundredths of ROUGE.
@@ -38,7 +38,7 @@ class DqnRnn(SupervisedPicker):
         optimiser = torch.optim.Adam(reader.parameters(), self.settings.learning_rate)
         plan = Plan("DQN-RNN", steps, gradient_limit=GRADIENT_LIMIT, patience=5)
         validation = learner.validation_loss if course.validation_rows else None
-        Descent(learner, optimiser, plan).run(context, loss_at, validation)
+        Trainer(learner, optimiser, plan).run(context, loss_at, validation)
 
     def choose(self, document: Document, reading: Reading) -> list[int]:
         selection, draft = Selection(document), torch.zeros(1, 1, len(document.rows))

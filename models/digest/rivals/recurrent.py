@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from crowdvoice.models.both_ways import BothWays
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.space import SentenceSpace
 from crowdvoice.models.state import Array
-from crowdvoice.models.torch_support import send
+from crowdvoice.models.training.bidirectional import BothWays
+from crowdvoice.models.training.torch_support import send
 
 HIDDEN = 32
 DROPOUT = 0.3

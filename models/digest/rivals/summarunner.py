@@ -7,7 +7,6 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.digest.document import Document, Selection, pick_by_score
 from crowdvoice.models.digest.rivals.recurrent import Reader, Reading, padded
 from crowdvoice.models.digest.rivals.supervised import (
@@ -18,8 +17,9 @@ from crowdvoice.models.digest.rivals.supervised import (
 )
 from crowdvoice.models.digest.rivals.targets import Example, Targets
 from crowdvoice.models.state import Array
-from crowdvoice.models.torch_support import send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import send
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 
 class SummaRunnerSettings(SupervisedSettings):
@@ -48,7 +48,7 @@ class SummaRunner(SupervisedPicker):
             "SummaRuNNer", self.settings.steps, gradient_limit=GRADIENT_LIMIT, check_every=10
         )
         validation = partial(loss_on, rows) if (rows := course.validation_rows) else None
-        Descent(reader, optimiser, plan).run(
+        Trainer(reader, optimiser, plan).run(
             context, lambda _: loss_on(course.draw_rows()), validation
         )
 

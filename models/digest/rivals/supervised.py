@@ -18,16 +18,16 @@ from crowdvoice.models.digest.rivals.targets import Example
 from crowdvoice.models.digest.space import SentenceSpace, VectorPicker
 from crowdvoice.models.digest.training_documents import training_documents
 from crowdvoice.models.interface import Method, UnsuitableError
-from crowdvoice.models.rouge import Tokeniser
+from crowdvoice.models.nlp.rouge import Tokeniser
 from crowdvoice.models.state import State
-from crowdvoice.models.torch_support import (
+from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.torch_support import (
     export_weights,
     import_weights,
     one_thread,
     resolve_device,
     seeded,
 )
-from crowdvoice.models.training import Context, Request
 
 DOCUMENTS_A_STEP = 8
 # One document in this many, up to a limit, only decides when to stop.

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.rivals.recurrent import padded
-from crowdvoice.models.rouge import Tokeniser
+from crowdvoice.models.nlp.rouge import Tokeniser
 from crowdvoice.models.state import Array
-from crowdvoice.models.torch_support import send
+from crowdvoice.models.training.torch_support import send
 
 
 class Example(NamedTuple):

@@ -16,7 +16,7 @@ from crowdvoice.models.digest.document import Document, Selection, pick_by_score
 from crowdvoice.models.digest.picker import SentencePicker
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 TOP_TERMS = 100
 COOLING = 0.987

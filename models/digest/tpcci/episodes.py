@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.senticnet import Lexicon
 from crowdvoice.models.digest.space import SentenceSpace
-from crowdvoice.models.torch_support import compacts, send
+from crowdvoice.models.training.torch_support import compacts, send
 
 NO_PICK = -1
 HISTORY = 5

@@ -12,7 +12,7 @@ from crowdvoice.models.digest.tpcci.settings import TpCciSettings
 from crowdvoice.models.digest.training_documents import training_documents
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import State
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 
 class TpCci(VectorPicker):
@@ -28,7 +28,7 @@ class TpCci(VectorPicker):
         from crowdvoice.models.digest.tpcci.agent import Agent
         from crowdvoice.models.digest.tpcci.episodes import Board
         from crowdvoice.models.digest.tpcci.phases import learn_content, learn_feeling
-        from crowdvoice.models.torch_support import one_thread, resolve_device, seeded
+        from crowdvoice.models.training.torch_support import one_thread, resolve_device, seeded
 
         super().fit(labelled, unlabelled, context, previous)
         self.lexicon = load_senticnet()
@@ -46,21 +46,21 @@ class TpCci(VectorPicker):
 
     def pick(self, document: Document) -> list[int]:
         from crowdvoice.models.digest.tpcci.episodes import Board
-        from crowdvoice.models.torch_support import one_thread
+        from crowdvoice.models.training.torch_support import one_thread
 
         # One document at a time: in a batch, its neighbours would change the rounding.
         with one_thread():
             return self.agent.play(Board.of([document], self.space, self.lexicon))[0].tolist()
 
     def state(self) -> State:
-        from crowdvoice.models.torch_support import export_weights
+        from crowdvoice.models.training.torch_support import export_weights
 
         own = State(export_weights(self.agent, "agent."), {"lexicon": self.lexicon.by_stem})
         return super().state() | own
 
     def restore(self, state: State) -> None:
         from crowdvoice.models.digest.tpcci.agent import Agent
-        from crowdvoice.models.torch_support import import_weights
+        from crowdvoice.models.training.torch_support import import_weights
 
         super().restore(state)
         self.lexicon = Lexicon(state.values["lexicon"])

@@ -9,12 +9,12 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, huber_loss
 from torch.nn.utils.rnn import pad_sequence
 
-from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.digest.tpcci.agent import CLOSED, Agent
 from crowdvoice.models.digest.tpcci.episodes import NO_PICK, Board, observe, of_action, with_pick
 from crowdvoice.models.digest.tpcci.settings import TpCciSettings
-from crowdvoice.models.torch_support import send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import send
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 DOCUMENTS_A_ROUND = 16
 UPDATES_A_ROUND = 16
@@ -67,7 +67,7 @@ def learn_content(agent: Agent, board: Board, settings: TpCciSettings, context: 
         return td_loss(agent, target, board, replay.draw(), settings)
 
     plan = Plan("TP-CCI phase 1", planned, share, GRADIENT_LIMIT)
-    Descent(nn.ModuleList([agent, target, replay]), optimiser, plan).run(context, loss_at)
+    Trainer(nn.ModuleList([agent, target, replay]), optimiser, plan).run(context, loss_at)
 
 
 def td_loss(
@@ -95,7 +95,7 @@ def learn_feeling(agent: Agent, board: Board, settings: TpCciSettings, context: 
         return policy_loss(agent, played, settings)
 
     plan = Plan("TP-CCI phase 2", settings.rounds, gradient_limit=GRADIENT_LIMIT)
-    Descent(agent, optimiser, plan).run(context, loss_at)
+    Trainer(agent, optimiser, plan).run(context, loss_at)
 
 
 def policy_loss(agent: Agent, board: Board, settings: TpCciSettings) -> Tensor:

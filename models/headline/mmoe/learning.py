@@ -3,11 +3,11 @@
 import torch
 from torch import Tensor
 
-from crowdvoice.models.batching import TrainingBatches, within_tokens
-from crowdvoice.models.descent import Descent, Plan, mean_loss
 from crowdvoice.models.headline.mmoe.network import Network
 from crowdvoice.models.headline.mmoe.words import Batch, Example
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.batching import TrainingBatches, within_tokens
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.trainer import Plan, Trainer, mean_loss
 
 BATCH = 64
 TOKENS_AT_ONCE = {"cpu": 8192, "cuda": 32768}
@@ -44,7 +44,7 @@ def learn(
     def descend(label: str, steps: int, share: float, decays: bool) -> None:
         optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
         plan = Plan(label, steps, share, GRADIENT_LIMIT, decays, between)
-        Descent(network, optimiser, plan).run(context, loss_at, validation_loss)
+        Trainer(network, optimiser, plan).run(context, loss_at, validation_loss)
 
     if alone := round(settings.pretrain * settings.steps):
         network.shares = False

@@ -14,7 +14,7 @@ from crowdvoice.models.interface import Method
 from crowdvoice.models.sentiment.lexicon import lexicon_scores
 from crowdvoice.models.sentiment.rows import language_of
 from crowdvoice.models.state import State
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 
 class Seq2Seq(Composer):

@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from crowdvoice.models.both_ways import BothWays
 from crowdvoice.models.headline.mmoe import gates
 from crowdvoice.models.headline.mmoe.settings import PaperSettings, Wiring
 from crowdvoice.models.headline.mmoe.words import DIMENSIONS, NO_LABEL, PADDING, START, Batch
-from crowdvoice.models.torch_support import places_of
+from crowdvoice.models.training.bidirectional import BothWays
+from crowdvoice.models.training.torch_support import places_of
 
 DROPOUT = 0.2
 TASKS = 2

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from crowdvoice.core.text import Sentence, split_words
-from crowdvoice.models.batching import both_ends, commonest_words
 from crowdvoice.models.headline.wording import MAX_WORDS
-from crowdvoice.models.torch_support import padded, send
+from crowdvoice.models.training.batching import both_ends, commonest_words
+from crowdvoice.models.training.torch_support import padded, send
 
 PADDING, UNKNOWN, START, END = range(4)
 # No token holds a space.

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import pandas as pd
 import torch
 
-from crowdvoice.models.batching import within_tokens
 from crowdvoice.models.headline.mmoe.learning import TOKENS_AT_ONCE, learn
 from crowdvoice.models.headline.mmoe.network import Network
 from crowdvoice.models.headline.mmoe.search import search
@@ -22,14 +21,15 @@ from crowdvoice.models.headline.mmoe.words import (
 )
 from crowdvoice.models.headline.titles import spare_for_validation
 from crowdvoice.models.state import State
-from crowdvoice.models.torch_support import (
+from crowdvoice.models.training.batching import within_tokens
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import (
     export_weights,
     import_weights,
     one_thread,
     resolve_device,
     seeded,
 )
-from crowdvoice.models.training import Context
 
 
 class Written(NamedTuple):

@@ -17,11 +17,11 @@ from crowdvoice.models.headline.phrase.tables import Tables
 from crowdvoice.models.headline.reader import Reader, ReaderSettings
 from crowdvoice.models.headline.titles import titled_rows
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import lexicon_scores
 from crowdvoice.models.sentiment.rows import in_turns, language_of
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 # It bounds time and memory; domains take turns.
 MAX_TITLES = 15_000

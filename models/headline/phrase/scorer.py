@@ -66,7 +66,7 @@ class Scorer:
 
 @cache
 def built_in_scorer(language: str) -> Scorer:
-    """`benchmarks/fit_headline.py` fits it."""
+    """`crowdvoice/bench/headline/fit_weights.py` fits it."""
     fitted = json.loads(files(__package__).joinpath("built_in.json").read_bytes())
     return Scorer.from_json(fitted[language])
 

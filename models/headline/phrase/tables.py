@@ -14,8 +14,8 @@ from crowdvoice.models.headline.lines import Lines
 from crowdvoice.models.headline.negation import is_negation
 from crowdvoice.models.headline.phrases import Cut
 from crowdvoice.models.headline.spans import Spans, opening_words, whole_spans
-from crowdvoice.models.rouge import Tokeniser
-from crowdvoice.models.runs import edges_of, owners, ranges
+from crowdvoice.models.nlp.ragged import edges_of, owners, ranges
+from crowdvoice.models.nlp.rouge import Tokeniser
 from crowdvoice.models.sentiment.lexicon import valence_of
 from crowdvoice.models.state import Array
 

@@ -8,7 +8,7 @@ import pandas as pd
 from pydantic import Field
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.models.encoders.checkpoints import FILES, Checkpoint
+from crowdvoice.models.encoders.pretrained import FILES, Checkpoint
 from crowdvoice.models.headline.base import Composer
 from crowdvoice.models.headline.drafts import Drafts
 from crowdvoice.models.headline.guard import Proposal
@@ -17,7 +17,7 @@ from crowdvoice.models.headline.titles import require_titles
 from crowdvoice.models.headline.wording import Line
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import State
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 FLAN_T5 = Checkpoint("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
 # What each place further down the beam costs a draft, in log odds of agreeing with its review.

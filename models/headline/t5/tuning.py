@@ -9,14 +9,20 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from crowdvoice.core.text import clean
-from crowdvoice.models.batching import TrainingBatches, both_ends, within_tokens
-from crowdvoice.models.descent import Descent, Plan, mean_loss
-from crowdvoice.models.encoders.checkpoints import Checkpoint
+from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.headline.titles import spare_for_validation
 from crowdvoice.models.headline.wording import finish
 from crowdvoice.models.state import Array
-from crowdvoice.models.torch_support import compacts, mixed_precision, resolve_device, seeded, send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.batching import TrainingBatches, both_ends, within_tokens
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import (
+    compacts,
+    mixed_precision,
+    resolve_device,
+    seeded,
+    send,
+)
+from crowdvoice.models.training.trainer import Plan, Trainer, mean_loss
 
 NO_DOWNLOAD = (
     "To work with no download, use the method `phrase` with `--encoder word2vec`, or name a T5's "
@@ -66,7 +72,7 @@ class Tuned:
             plan = Plan(
                 "T5", steps, gradient_limit=GRADIENT_LIMIT, decays=True, check_every=between
             )
-            Descent(self._network, optimiser, plan).run(
+            Trainer(self._network, optimiser, plan).run(
                 context,
                 lambda step: self._loss([training[at] for at in batches[step]]),
                 lambda: mean_loss((self._loss(batch), len(batch)) for batch in held_out),

@@ -6,7 +6,7 @@ Rebuilt from the one sentence that the Caps-Truth paper gives it. docs/rank.md l
 import torch
 from torch import Tensor, nn
 
-from crowdvoice.models.both_ways import BothWays
+from crowdvoice.models.training.bidirectional import BothWays
 
 UNITS = 32
 

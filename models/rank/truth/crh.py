@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.interface import Method
 from crowdvoice.models.rank.item import Item, read_items
 from crowdvoice.models.rank.ranker import Ranker, Verdict
 from crowdvoice.models.rank.records import learn_records, look_up
 from crowdvoice.models.rank.truth.sif import SifSpace, closeness
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Context
-from crowdvoice.models.vectors import WordVectors
+from crowdvoice.models.training.context import Context
 
 ROUNDS = 5
 LEAST_LOSS = 1e-6

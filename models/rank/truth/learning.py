@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.rank.truth.networks import truth_loss
 from crowdvoice.models.rank.truth.settings import TruthSettings
 from crowdvoice.models.rank.truth.sif import SifSpace
 from crowdvoice.models.rank.wording import Texts
 from crowdvoice.models.state import Array
-from crowdvoice.models.torch_support import send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import send
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 ANSWERS_A_BATCH = 64
 # The convolutions read this many of an answer's words. Its SIF vector has them all.
@@ -39,7 +39,7 @@ def train(
         answers, words = (send(tensor, device) for tensor in _inputs(batch, space))
         return truth_loss(network(answers, words), answers, settings.entropy_weight)
 
-    Descent(network, optimiser, Plan("truth loss", settings.steps)).run(context, loss_at)
+    Trainer(network, optimiser, Plan("truth loss", settings.steps)).run(context, loss_at)
 
 
 @torch.no_grad()

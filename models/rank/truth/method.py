@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.interface import Method
 from crowdvoice.models.rank.item import Item, read_items
 from crowdvoice.models.rank.ranker import Ranker, Verdict
 from crowdvoice.models.rank.truth.settings import CapsTruthSettings, TruthSettings
 from crowdvoice.models.rank.truth.sif import SifSpace, closeness, find_outliers
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Context
-from crowdvoice.models.vectors import WordVectors
+from crowdvoice.models.training.context import Context
 
 if TYPE_CHECKING:
     from torch import nn
@@ -42,7 +42,7 @@ class TruthNetwork(Ranker):
         previous: Method | None,
     ) -> None:
         from crowdvoice.models.rank.truth.learning import train
-        from crowdvoice.models.torch_support import one_thread, resolve_device, seeded
+        from crowdvoice.models.training.torch_support import one_thread, resolve_device, seeded
 
         items = list(read_items(pd.concat([labelled, unlabelled])))
         self.space = SifSpace.for_training(items, context)
@@ -57,7 +57,7 @@ class TruthNetwork(Ranker):
 
     def judge(self, item: Item) -> Verdict:
         from crowdvoice.models.rank.truth.learning import credibilities
-        from crowdvoice.models.torch_support import one_thread
+        from crowdvoice.models.training.torch_support import one_thread
 
         words = item.texts.words()
         answers = self.space.encode(words)
@@ -69,12 +69,12 @@ class TruthNetwork(Ranker):
         return Verdict(closeness(answers, weights), is_noise)
 
     def state(self) -> State:
-        from crowdvoice.models.torch_support import export_weights
+        from crowdvoice.models.training.torch_support import export_weights
 
         return self.space.vectors.state() | State(export_weights(self.network, "network."))
 
     def restore(self, state: State) -> None:
-        from crowdvoice.models.torch_support import import_weights
+        from crowdvoice.models.training.torch_support import import_weights
 
         self.space = SifSpace(WordVectors.from_state(state))
         self.network = self.build(self.space.dimensions).eval()

@@ -7,12 +7,12 @@ from typing import cast
 import numpy as np
 
 from crowdvoice.core.errors import UserError
+from crowdvoice.models.encoders.word_vectors import WordVectors, unit
 from crowdvoice.models.rank.item import Item
 from crowdvoice.models.rank.options import RankSettings
 from crowdvoice.models.rank.truth.vector_file import read_vector_file
 from crowdvoice.models.state import Array
-from crowdvoice.models.training import Context
-from crowdvoice.models.vectors import WordVectors, unit
+from crowdvoice.models.training.context import Context
 
 SMOOTHING = 1e-3
 # An answer is compared with at most this many others, so that time and memory stay linear.

@@ -27,7 +27,7 @@ from crowdvoice.models.sentiment.base import SourceWeights
 from crowdvoice.models.sentiment.calibration import fit_balanced, smoothed_share, typical_size
 from crowdvoice.models.sentiment.rows import find_sources, in_turns, labels_of
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Request
+from crowdvoice.models.training.context import Request
 
 # These bound the encoder's work and the memory; domains and labels take turns.
 MAX_LABELLED, MAX_UNLABELLED = 10_000, 10_000

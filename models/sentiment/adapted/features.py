@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.models.encoders.encoder import spread_of
-from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.lexicon import token_scores
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.tokens import Tokens
 
 MAX_GRAMS = 100_000
 # The length of a row's TF-IDF part. Its encoding's is about 1.

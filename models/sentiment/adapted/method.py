@@ -13,7 +13,7 @@ from crowdvoice.models.sentiment.adapted.adapter import Adapter, fit_adapter
 from crowdvoice.models.sentiment.base import PolarityMethod, SourceWeights
 from crowdvoice.models.sentiment.rows import distinct, language_of
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.training import Context, Request
+from crowdvoice.models.training.context import Context, Request
 
 log = logging.getLogger(__name__)
 

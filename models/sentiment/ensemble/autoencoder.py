@@ -6,10 +6,16 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.state import Array
-from crowdvoice.models.torch_support import compacts, one_thread, resolve_device, seeded, send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import (
+    compacts,
+    one_thread,
+    resolve_device,
+    seeded,
+    send,
+)
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 BATCH = 64
 LEARNING_RATE = 0.05
@@ -68,7 +74,7 @@ def train_encoder(
             return binary_cross_entropy_with_logits(logits, wanted, reduction="sum") / BATCH
 
         with torch.sparse.check_sparse_tensor_invariants(False):  # type: ignore[no-untyped-call]
-            Descent(network, optimiser, Plan("AE-SCL", steps, share)).run(context, loss_at)
+            Trainer(network, optimiser, Plan("AE-SCL", steps, share)).run(context, loss_at)
     return network.encoder.weight.detach().cpu().numpy()
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
-from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.base import SourceWeights
 from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
@@ -16,8 +17,7 @@ from crowdvoice.models.sentiment.ensemble.source import SourceClassifier, Source
 from crowdvoice.models.sentiment.rows import distinct, find_sources, main_language
 from crowdvoice.models.sentiment.supervised import SupervisedMethod
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 MAX_GRAMS = 100_000
 # A search scores this many of a domain's reviews. Smaller domains than these get equal weights.

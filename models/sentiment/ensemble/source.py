@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, xlogy
 
+from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
 from crowdvoice.models.sentiment.supervised import fit_logistic
 from crowdvoice.models.state import Array
-from crowdvoice.models.training import Context
-from crowdvoice.models.vectors import unit
+from crowdvoice.models.training.context import Context
 
 MIN_PIVOT_COUNT, MIN_OTHER_COUNT = 20, 10
 # The encoder has a row for each, so this bounds a saved source at 10 MB.

@@ -11,14 +11,14 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from crowdvoice.config.section import Section
-from crowdvoice.models.descent import Descent, Plan
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.rivals.layers import SHARED, Bags, Extractor, Reader, head
 from crowdvoice.models.sentiment.rivals.neural import NeuralRival, hold_out
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.torch_support import send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import send
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 # A step has this many labelled reviews, and as many for the discriminator.
 BATCH = 96
@@ -103,7 +103,7 @@ class Adversarial(NeuralRival):
         ]
         optimiser = torch.optim.Adam(groups, lr=LEARNING_RATE, fused=True)
         plan = Plan("adversarial", self.settings.steps, check_every=CHECK_EVERY)
-        Descent(game, optimiser, plan).run(context, loss_at, held_out_loss if len(held) else None)
+        Trainer(game, optimiser, plan).run(context, loss_at, held_out_loss if len(held) else None)
         return game.reader
 
     def log_odds(self, reviews: pd.DataFrame) -> Tensor:

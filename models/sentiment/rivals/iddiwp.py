@@ -19,12 +19,12 @@ from crowdvoice.config.section import Section
 from crowdvoice.core.progress import track
 from crowdvoice.core.text import NOUN
 from crowdvoice.models.interface import UnsuitableError
-from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.corpus import Corpus, sides_of
 from crowdvoice.models.sentiment.supervised import SupervisedMethod
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 MAX_GRAMS = 20_000
 # With more, the guessed polarities outweigh the labels and drift away from them.

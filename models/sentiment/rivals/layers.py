@@ -7,7 +7,7 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from crowdvoice.models.torch_support import send
+from crowdvoice.models.training.torch_support import send
 
 SHARED = 128
 DROPOUT = 0.4

@@ -8,18 +8,18 @@ import pandas as pd
 import torch
 from torch import Tensor, nn
 
-from crowdvoice.models.ngrams import Vocabulary
+from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.supervised import SupervisedMethod
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.torch_support import (
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import (
     export_weights,
     import_weights,
     one_thread,
     resolve_device,
     seeded,
 )
-from crowdvoice.models.training import Context
 
 HELD_OUT_EVERY, MAX_HELD_OUT_A_SOURCE = 10, 150
 

@@ -12,16 +12,16 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from crowdvoice.config.section import Section
-from crowdvoice.models.batching import TrainingBatches, within_tokens
-from crowdvoice.models.descent import Descent, Plan, mean_loss
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.ensemble.source import SourceTexts, choose_pivots
 from crowdvoice.models.sentiment.rivals.neural import NeuralRival, hold_out
 from crowdvoice.models.sentiment.rivals.sequences import by_review, next_pivots, padded
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.torch_support import mixed_precision, send
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.batching import TrainingBatches, within_tokens
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import mixed_precision, send
+from crowdvoice.models.training.trainer import Plan, Trainer, mean_loss
 
 DIMENSIONS, FIRST_SPREAD = 128, 0.5
 BATCH, TOKENS_AT_ONCE, CHECK_EVERY = 16, 4000, 150
@@ -83,7 +83,7 @@ class Lesson:
 
         batches = TrainingBatches([len(self.reviews[at]) for at in rows], BATCH, self.context.seed)
         optimiser = torch.optim.Adam(self.network.parameters(), rate, fused=True)
-        Descent(self.network, optimiser, plan).run(
+        Trainer(self.network, optimiser, plan).run(
             self.context,
             lambda step: loss(rows[batches[step]]),
             held_out_loss if len(self.held) else None,

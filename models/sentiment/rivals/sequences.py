@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from crowdvoice.models.batching import both_ends
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.tokens import Tokens
-from crowdvoice.models.torch_support import send
+from crowdvoice.models.training.batching import both_ends
+from crowdvoice.models.training.torch_support import send
 
 MAX_TOKENS = 200
 # The class of a word that no pivot follows. The pivots count from 1.

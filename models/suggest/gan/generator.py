@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 
 from crowdvoice.models.suggest.gan.lessons import END, MAX_TOKENS, PADDING, Batch
 from crowdvoice.models.suggest.works import GRADES
-from crowdvoice.models.torch_support import compacts, places_of
+from crowdvoice.models.training.torch_support import compacts, places_of
 
 DIMENSIONS, GRADE_DIMENSIONS = 64, 16
 DROPOUT = 0.25

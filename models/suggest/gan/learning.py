@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from crowdvoice.models.descent import Descent, Plan
 from crowdvoice.models.suggest.gan.critics import NO_TOKEN, Critics
 from crowdvoice.models.suggest.gan.generator import Generator, Generators, Memory
 from crowdvoice.models.suggest.gan.lessons import MAX_TOKENS, PADDING, Batch, Lessons
 from crowdvoice.models.suggest.gan.settings import AdversarialSettings
-from crowdvoice.models.torch_support import places_of
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import places_of
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 BATCH, POLICY_BATCH, VALIDATION_BATCH = 64, 33, 512
 LIKELIHOOD_RATE, CRITIC_RATE, L2 = 0.005, 0.001, 1e-4
@@ -38,7 +38,7 @@ class Course:
         between = min(max(self._an_epoch(BATCH), MIN_BETWEEN_CHECKS), MAX_BETWEEN_CHECKS)
         optimiser = torch.optim.Adam(self.generators.parameters(), LIKELIHOOD_RATE, fused=True)
         plan = Plan("generator", steps, share, GRADIENT_LIMIT, decays=True, check_every=between)
-        Descent(self.generators.train(), optimiser, plan).run(
+        Trainer(self.generators.train(), optimiser, plan).run(
             self.context,
             lambda _: self.generators.likelihood_loss(self._batch(BATCH)),
             lambda: self.generators.likelihood_loss(held_out),
@@ -54,7 +54,7 @@ class Course:
         optimiser = torch.optim.Adam(critics.parameters(), CRITIC_RATE, weight_decay=L2)
         turns = critics.turns
         plan = Plan("discriminators", rounds * turns, 0.5, check_every=ROUNDS_A_POINT * turns)
-        Descent(critics, optimiser, plan).run(
+        Trainer(critics, optimiser, plan).run(
             self.context, lambda step: self._critic_loss(critics, step % critics.turns)
         )
 
@@ -68,7 +68,7 @@ class Course:
         between = ROUNDS_A_POINT * (turns + 1)
         plan = Plan("adversarial", rounds * (turns + 1), 1, GRADIENT_LIMIT, check_every=between)
         everything = nn.ModuleList([self.generators, critics])
-        Descent(everything, torch.optim.Adam([policy, judging]), plan).run(self.context, loss_at)
+        Trainer(everything, torch.optim.Adam([policy, judging]), plan).run(self.context, loss_at)
 
     def _critic_loss(self, critics: Critics, turn: int) -> Tensor:
         shares = list(self.generators.shares(self._batch(BATCH)))

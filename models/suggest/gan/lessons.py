@@ -11,11 +11,11 @@ from numpy.random import Generator
 from torch import Tensor
 
 from crowdvoice.core.text import PUNCTUATION
-from crowdvoice.models.batching import commonest_words
 from crowdvoice.models.suggest.related import Relatives
 from crowdvoice.models.suggest.screen import MAX_WORDS
 from crowdvoice.models.suggest.works import Comment, Origin
-from crowdvoice.models.torch_support import padded, send
+from crowdvoice.models.training.batching import commonest_words
+from crowdvoice.models.training.torch_support import padded, send
 
 PADDING, END, UNKNOWN = range(3)
 MARKS = ("<pad>", "<end>", "<unk>")

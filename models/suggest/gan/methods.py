@@ -13,7 +13,7 @@ from crowdvoice.models.suggest.gan.settings import (
     Wiring,
 )
 from crowdvoice.models.suggest.works import Comment, Origin, Work
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 
 class Seq2Seq(Suggester):

@@ -16,7 +16,8 @@ from crowdvoice.models.suggest.gan.settings import AdversarialSettings, Generato
 from crowdvoice.models.suggest.related import in_turns
 from crowdvoice.models.suggest.wording import spell
 from crowdvoice.models.suggest.works import GRADES, Comment, Origin, Work
-from crowdvoice.models.torch_support import (
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import (
     export_weights,
     import_weights,
     one_thread,
@@ -24,7 +25,6 @@ from crowdvoice.models.torch_support import (
     resolve_device,
     seeded,
 )
-from crowdvoice.models.training import Context
 
 MIN_COMMENTS = 20
 # One comment in so many says when to stop.

@@ -8,16 +8,16 @@ import pandas as pd
 
 from crowdvoice.core.language import has_han
 from crowdvoice.core.text import ADJECTIVE, ADVERB, PUNCTUATION, VERB, Sentence
-from crowdvoice.models.batching import both_ends
 from crowdvoice.models.headline.lines import Lines
 from crowdvoice.models.headline.negation import is_negation
 from crowdvoice.models.headline.phrases import CONTRASTS, SUPPOSING, Cut, Phrase
 from crowdvoice.models.headline.spans import whole_spans
 from crowdvoice.models.headline.wording import Line, line_of
+from crowdvoice.models.nlp.terms import content_words
 from crowdvoice.models.sentiment.lexicon import is_polar
 from crowdvoice.models.suggest.word_lists import listed
 from crowdvoice.models.suggest.works import Comment
-from crowdvoice.models.terms import content_words
+from crowdvoice.models.training.batching import both_ends
 
 MIN_WORDS, MAX_WORDS = 2, 9
 MIN_CHARACTERS, MAX_CHINESE_CHARACTERS = 4, 14

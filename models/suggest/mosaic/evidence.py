@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import softmax
 
 from crowdvoice.core.text import OTHER, PUNCTUATION, Sentence
-from crowdvoice.models.batching import both_ends
 from crowdvoice.models.sentiment.lexicon import lexicon_score
 from crowdvoice.models.state import Array
 from crowdvoice.models.suggest.mosaic.clauses import SENTENCES_READ
 from crowdvoice.models.suggest.works import GRADES, Comment
+from crowdvoice.models.training.batching import both_ends
 
 # A term's counts are pulled towards no preference, as if by this many more comments.
 SMOOTHING = 2.0

@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.random import Generator
 
+from crowdvoice.models.nlp.terms import STOP_WORDS, stem
 from crowdvoice.models.state import State
 from crowdvoice.models.suggest.base import COMMONPLACE_WORDS, Suggester
 from crowdvoice.models.suggest.mosaic.bank import Remark, collect_remarks
@@ -15,8 +16,7 @@ from crowdvoice.models.suggest.screen import why_unfit
 from crowdvoice.models.suggest.stock import stock_remarks
 from crowdvoice.models.suggest.wording import join_remarks, spell, words_of
 from crowdvoice.models.suggest.works import Comment, Origin, Work
-from crowdvoice.models.terms import STOP_WORDS, stem
-from crowdvoice.models.training import Context
+from crowdvoice.models.training.context import Context
 
 # It bounds time and memory. Works and grades take turns.
 MAX_COMMENTS = 25_000

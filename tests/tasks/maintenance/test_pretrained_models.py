@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 import crowdvoice
 from crowdvoice import CrowdvoiceError, UserError
 from crowdvoice.cli.main import app
-from crowdvoice.models.encoders.checkpoints import FILES, PINNED, Checkpoint
+from crowdvoice.models.encoders.pretrained import FILES, PINNED, Checkpoint
 from crowdvoice.models.headline.t5.method import FLAN_T5
 from crowdvoice.sample.server import serve
 from tests.support import add, configure, make_opinions, run_stages

@@ -1,0 +1,1 @@
+"""`crowdvoice bench digest`. `suite` runs it."""

@@ -1,0 +1,63 @@
+"""What ROUGE cannot see in a digest: how it reads, how fair it is, and how strongly it feels."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.config.section import Section
+from crowdvoice.core.text import analyse, normalise
+from crowdvoice.models.digest.senticnet import load_senticnet
+from crowdvoice.models.digest.tf_idf import tf_idf
+from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.encoders.encoder import PretrainedEncoder
+from crowdvoice.models.encoders.pretrained import PINNED
+from crowdvoice.models.nlp.terms import content_words
+from crowdvoice.models.themes.polarity import fit_judge
+from crowdvoice.models.training.context import Request
+
+# A sentence that opens with one of these leans on a sentence that the digest left out.
+DANGLING_OPENERS = frozenset(
+    """also although and anyway because besides but finally he her his however instead neither nor
+    or otherwise plus she so still then therefore though which yet""".split()  # noqa: SIM905
+)
+
+
+def dangling_share(digests: Sequence[list[str]]) -> float:
+    openers = [normalise(sentence).partition(" ")[0] for each in digests for sentence in each]
+    return fmean(opener in DANGLING_OPENERS for opener in openers)
+
+
+def most_similar_pair(digest: list[str], sentences: list[str]) -> float:
+    """The highest TF-IDF cosine of two of the digest's sentences, weighted among all the item's."""
+    everything = list(dict.fromkeys([*digest, *sentences]))
+    vectors = tf_idf([_terms(sentence) for sentence in everything])
+    own = vectors[[everything.index(sentence) for sentence in digest]]
+    return float(np.triu((own @ own.T).toarray(), k=1).max())
+
+
+def find_complaints(sentences: list[str]) -> set[str]:
+    """By the pretrained encoder, which no digest method consults."""
+    request = Request(Section(), cache=EncodingCache.of_user())
+    encoder, distinct = PretrainedEncoder(PINNED["en"]), sorted(set(sentences))
+    judge = fit_judge("en", encoder, request)
+    encodings = encoder.encode(pd.DataFrame({"text": distinct}), request)
+    valences = encodings @ judge[:-1, 0] + judge[-1, 0]
+    return {each for each, valence in zip(distinct, valences, strict=True) if valence < 0}
+
+
+def complaint_gap(digest: list[str], sentences: list[str], complaints: set[str]) -> float:
+    """How far the digest's share of complaints is from the reviews'."""
+    in_digest, in_reviews = (fmean(s in complaints for s in each) for each in (digest, sentences))
+    return abs(in_digest - in_reviews)
+
+
+def intensity(texts: Iterable[str]) -> dict[str, float]:
+    """SenticNet's |intensity| of a text's mean and highest content word, averaged over texts."""
+    felt = [load_senticnet().intensities(_terms(text)) or [0.0] for text in texts]
+    return {"intensity": fmean(map(fmean, felt)), "highest": fmean(map(max, felt))}
+
+
+def _terms(text: str) -> list[str]:
+    return [word for sentence in analyse(text, "en") for word in content_words(sentence)]

@@ -1,0 +1,1 @@
+"""`crowdvoice bench headline`. `suite` runs it."""

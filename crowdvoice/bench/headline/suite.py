@@ -1,0 +1,128 @@
+"""`bench headline`: every method against people's titles. docs/headline.md gives the protocol."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+import pandas as pd
+
+from crowdvoice.bench.fitting import System, context_for, request_for
+from crowdvoice.bench.headline import ablations, judges, sets
+from crowdvoice.bench.headline.ablations import HEADLINE
+from crowdvoice.bench.plots import Plot
+from crowdvoice.bench.saved_runs import Row, SavedRuns
+from crowdvoice.config.stages import EmbedSettings
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.text import count_words
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.encoders.word_vectors import WordVectors, train_vectors
+from crowdvoice.models.headline.lead import WORDS
+from crowdvoice.models.headline.measures import title_figures, trust_figures
+from crowdvoice.models.headline.wording import Line, lines_of
+from crowdvoice.models.training.torch_support import resolve_device
+
+STOCK = {"English": "Great product", "Chinese": "很好"}
+# T5 learns from about four reviews a second on one core.
+T5_STEPS_ON_A_CPU = 200
+DEFAULT = System("phrase (default)", "phrase")
+COLUMNS = [
+    *("set", "method", "lambda", "rouge1", "rouge1 sd", "rouge2", "rouge2 sd", "rougeL"),
+    *("rougeL sd", "accuracy", "accuracy sd", "against_stars", "commonest", "drops_negation"),
+    *("contradicts", "words", "claimed", "measured", "verdict"),
+]
+PLOTS = (
+    *(Plot(figure) for figure in ablations.WITH_SPREAD),
+    *(Plot(figure, over="lambda") for figure in ("rougeL", "accuracy")),
+)
+
+
+def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
+    """`paper` leaves out all but the paper's networks."""
+    tables = []
+    for data in (sets.load_english(mirror), sets.load_chinese(mirror)):
+        is_english = data.name == "English"
+        vectors = train_vectors(data.training, EmbedSettings(), seed=0)
+        systems = [*ablations.VARIANTS, *(ablations.SWEEP + ablations.CURES) * is_english]
+        runs = ablations.run_networks(data, systems, vectors, kept)
+        if not paper:
+            judge = judges.english_judge() if is_english else judges.chinese_judge(mirror)
+            tables.append(pd.DataFrame(_compare(data, vectors, judge, kept)))
+        tables.append(ablations.summarise(runs).assign(set=f"{data.name}: the paper's networks"))
+        if is_english:
+            tables.append(ablations.by_lambda(runs).assign(set="English, by lambda"))
+            tables.append(pd.DataFrame(ablations.check_claims(runs)))
+    return pd.concat(tables, ignore_index=True).reindex(columns=COLUMNS).round(2)
+
+
+def _compare(
+    data: sets.TitleSet, vectors: WordVectors, judge: judges.Judge, kept: SavedRuns
+) -> Iterator[Row]:
+    """As users get them, guard included."""
+
+    def measure(system: System, own: sets.TitleSet, has_titles: bool = True) -> list[Row]:
+        def work() -> Iterator[Row]:
+            yield _figures(own.name, system.label, _answer(system, own, vectors, has_titles), judge)
+
+        return kept.rows(f"{own.name}: {system.label}, as users get it", work)
+
+    yield from measure(DEFAULT, data)
+    yield from measure(System("phrase, no --train", "phrase"), data, has_titles=False)
+    yield from measure(System("phrase, word lists", "phrase", {"sentiment": "lexicon"}), data)
+    if data.name == "English":
+        yield from measure(_t5(), data)
+    for name in ("paper", "mmoe", "single", "lead"):
+        yield from measure(System(name, name), data)
+    yield from _peers(data, judge)
+    yield _figures(
+        data.name, f'"{STOCK[data.name]}"', data.test.assign(headline=STOCK[data.name]), judge
+    )
+    if data.name == "English":
+        unseen = sets.unseen_categories(data)
+        yield from measure(DEFAULT, unseen)
+        yield from _peers(unseen, judge)
+
+
+def _answer(
+    system: System, data: sets.TitleSet, vectors: WordVectors, has_titles: bool
+) -> pd.DataFrame:
+    labelled = data.training if has_titles else data.training[:0]
+    # A command adapts to its FILE's text, which the networks do not read.
+    unlabelled = data.test if system.method in ("phrase", "t5") else data.test[:0]
+    request = request_for(HEADLINE)
+    model = system.fit(HEADLINE, labelled, unlabelled, context_for(request, lambda: vectors))
+    return data.test.merge(to_frame(model.predict(data.test, request)))
+
+
+def _t5() -> System:
+    if resolve_device("auto").type == "cuda":
+        return System("t5", "t5")
+    return System(f"t5, {T5_STEPS_ON_A_CPU} steps", "t5", {"steps": T5_STEPS_ON_A_CPU})
+
+
+def _peers(data: sets.TitleSet, judge: judges.Judge) -> Iterator[Row]:
+    firsts = [_first_sentence(lines[0], data.name) for lines in lines_of(data.test)]
+    yield _figures(data.name, "first sentence", data.test.assign(headline=firsts), judge)
+    yield _figures(
+        data.name, "people's titles", data.test.assign(headline=data.test["title"]), judge
+    )
+
+
+def _first_sentence(line: Line, language: str) -> str:
+    if language == "Chinese":
+        return "".join([token for token in line.tokens if token.isalnum()][:WORDS])
+    return " ".join(line.text.split()[:WORDS])
+
+
+def _figures(name: str, method: str, answered: pd.DataFrame, judge: judges.Judge) -> Row:
+    """A peer prints no sentiment, so it has no figure that needs one."""
+    is_peer = "sentiment" not in answered
+    rows = answered.assign(sentiment="positive") if is_peer else answered
+    rated = rows[rows["label"].notna()]
+    figures = title_figures(rows) | trust_figures(rows)
+    return {
+        "set": name,
+        "method": method,
+        **figures,
+        **dict.fromkeys(["accuracy", "contradicts"] * is_peer),
+        "against_stars": 100 * fmean(judge(list(rated["headline"])) != (rated["label"] == 1)),
+        "words": fmean(map(count_words, rows["headline"])),
+    }

@@ -1,0 +1,1 @@
+"""`crowdvoice bench rank`. `suite` runs it."""

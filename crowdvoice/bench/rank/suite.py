@@ -1,0 +1,56 @@
+"""`bench rank`: every method against human judgements. docs/rank.md gives the protocol."""
+
+from functools import partial
+
+import pandas as pd
+
+from crowdvoice.bench.fitting import System
+from crowdvoice.bench.plots import Plot
+from crowdvoice.bench.rank import paper as rank_paper
+from crowdvoice.bench.rank.gaming import measure_climbs
+from crowdvoice.bench.rank.sets import AnswerSet, load_asap, load_crowdwsa
+from crowdvoice.bench.rank.training import RANK, Trainer, seeds_of
+from crowdvoice.bench.saved_runs import Row, SavedRuns
+from crowdvoice.bench.tables import means
+from crowdvoice.core.workspace import PathLike
+
+PLOTS = (
+    Plot("top k"),
+    Plot("top k", over="k"),
+    Plot("top k", over="learning rate", is_logarithmic=True),
+    Plot("spearman"),
+)
+
+
+def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
+    asap = load_asap(mirror)
+    if paper:
+        return rank_paper.compare(asap, kept)
+    on_asap, on_crowdwsa = _runs(asap, kept), _runs(load_crowdwsa(mirror), kept)
+    tables = (
+        means(runs.sort_values("set", kind="stable"), ["set", "method"], [figure])
+        for runs, figure in ((on_asap, "top k"), (on_crowdwsa, "gleu"))
+    )
+    claim = rank_paper.gain_over("cnn", on_asap[on_asap["set"] == asap.name])
+    table = pd.concat([*tables, pd.DataFrame([claim])], ignore_index=True)
+    return table.round({"repeated": 1, "padded": 1}).round(3)
+
+
+def _runs(data: AnswerSet, kept: SavedRuns) -> pd.DataFrame:
+    trainer = Trainer.of(data.answers)
+    return kept.table(
+        {
+            f"{data.name}: {method}, seed {seed}": partial(_measure, data, trainer, method, seed)
+            for method in RANK.methods
+            for seed in seeds_of(method)
+        }
+    )
+
+
+def _measure(data: AnswerSet, trainer: Trainer, method: str, seed: int) -> list[Row]:
+    predict = trainer.fit(System(method, method), seed)
+    ranked = predict(data.answers)
+    figures = data.figures(ranked)
+    if seed == 0:
+        figures[data.name] |= measure_climbs(predict, data.answers, ranked)
+    return [{"set": name, "method": method, **own} for name, own in figures.items()]

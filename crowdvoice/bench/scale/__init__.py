@@ -1,0 +1,1 @@
+"""`crowdvoice bench scale`. `suite` runs it."""

@@ -1,0 +1,121 @@
+"""The parts of `bench scale` that time one capability, from raw text, against its peer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import pandas as pd
+
+from crowdvoice.bench.digest.peers import sumy_lexrank
+from crowdvoice.bench.scale import peers as scale_peers
+from crowdvoice.bench.scale.peers import timed
+from crowdvoice.bench.sentiment.trials import blind
+from crowdvoice.config.stages import EmbedSettings, TrainingSettings
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.preparation import prepare_reviews
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.digest.options import DigestSettings
+from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.encoders.distilling import Distillery
+from crowdvoice.models.encoders.encoder import BEST, FAST
+from crowdvoice.models.encoders.student import Student
+from crowdvoice.models.encoders.word_vectors import train_vectors
+from crowdvoice.models.interface import Capability
+from crowdvoice.models.model import Model, fit_model
+from crowdvoice.models.sentiment.rows import distinct, labels_of
+from crowdvoice.models.training.context import Context, Request, StepBudget
+
+SENTIMENT, DIGEST = CAPABILITIES["sentiment"], CAPABILITIES["digest"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    seconds: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Examination:
+    """The student learns only from rows that are not `scored`: those it would know by heart."""
+
+    reviews: pd.DataFrame
+    scored: pd.DataFrame
+    students: dict[str, Student]
+
+    @classmethod
+    def of(cls, reviews: pd.DataFrame, rows: int) -> "Examination":
+        """As many of each domain are scored."""
+        reviews = distinct(reviews)
+        scored = reviews.groupby("domain").head(rows // reviews["domain"].nunique())
+        lessons = reviews[~reviews["text_hash"].isin(scored["text_hash"])]
+        students = Distillery(EmbedSettings(), _request(SENTIMENT)).students(lessons)
+        return cls(reviews, scored, students)
+
+    def sentiment(self) -> tuple[Trial, Trial]:
+        """Ours and DistilBERT's. Each domain is the target in turn."""
+        reviews, scored, seconds, right = self.reviews, self.scored, 0.0, 0
+        for domain, own in scored.groupby("domain"):
+            is_target = reviews["domain"] == domain
+            sides = reviews[~is_target], blind(reviews[is_target])
+            answers, taken = _from_text(_fit(SENTIMENT, *sides, FAST, self.students), own)
+            seconds += taken
+            right += ((own.merge(answers)["sentiment"] == "positive") == labels_of(own)).sum()
+        verdicts, peer_seconds = scale_peers.distilbert_verdicts(scored["text"].tolist())
+        peer_accuracy = 100 * float((verdicts == labels_of(scored)).mean())
+        return Trial(seconds, 100 * right / len(scored)), Trial(peer_seconds, peer_accuracy)
+
+    def agreement(self, rows: int) -> dict[str, float]:
+        """How far `fast` gives what `best` does, in per cent. Both learn from these rows' text."""
+        own = self.scored.sort_values(["domain", "text_hash"])[-rows:]
+
+        def answers(capability: Capability) -> Iterator[pd.DataFrame]:
+            for encoder in (FAST, BEST):
+                model = _fit(capability, own[:0], own, encoder, self.students)
+                yield to_frame(model.predict(own, _request(capability)))
+
+        fast, best = answers(CAPABILITIES["themes"])
+        both = fast.merge(best, on=["review_id", "field", "start", "theme_id"])
+        first, second = answers(CAPABILITIES["headline"])
+        shares = {
+            "mentions of fast that best has": len(both) / len(fast),
+            "mentions of best that fast has": len(both) / len(best),
+            "of those, on the same side": (both["sentiment_x"] == both["sentiment_y"]).mean(),
+            "the same headline": (first["headline"] == second["headline"]).mean(),
+        }
+        return {name: 100 * float(share) for name, share in shares.items()}
+
+
+def digest_seconds(item: pd.DataFrame, peer_sentences: int) -> tuple[float, float]:
+    """Ours and sumy's. sumy compares all pairs, yet its time on a part is only scaled linearly."""
+    reviews = prepare_reviews(item)
+    _, seconds = _from_text(_fit(DIGEST, reviews[:0], reviews, FAST, {}), item)
+    pairs = zip(reviews["text"], reviews["sentences"], strict=True)
+    sentences = [text[each["start"] : each["end"]] for text, own in pairs for each in own]
+    some = sentences[:peer_sentences]
+    _, peer_seconds = timed(partial(sumy_lexrank, some, DigestSettings().words))
+    return seconds, peer_seconds * len(sentences) / len(some)
+
+
+def _request(capability: Capability) -> Request:
+    return Request(capability.Settings.model_validate({}), {}, "cpu", EncodingCache.of_user())
+
+
+def _fit(
+    capability: Capability,
+    labelled: pd.DataFrame,
+    unlabelled: pd.DataFrame,
+    encoder: str,
+    students: dict[str, Student],
+) -> Model:
+    """The capability's best method."""
+    vectors = partial(train_vectors, unlabelled, EmbedSettings(), 0)
+    budget = StepBudget(TrainingSettings().max_steps)
+    context = Context(_request(capability), vectors, 0, budget, encoder, students=lambda: students)
+    return fit_model(capability, next(iter(capability.methods)), labelled, unlabelled, context)
+
+
+def _from_text(model: Model, reviews: pd.DataFrame) -> tuple[pd.DataFrame, float]:
+    """Preparation is timed too, language and all. Loading word lists is not."""
+    raw, request = reviews.assign(language=None), _request(model.capability)
+    model.predict(prepare_reviews(raw[: scale_peers.WARM_UP_TEXTS]), request)
+    return timed(lambda: to_frame(model.predict(prepare_reviews(raw), request)))

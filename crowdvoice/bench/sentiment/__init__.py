@@ -1,0 +1,1 @@
+"""`crowdvoice bench sentiment`. `suite` runs it."""

@@ -1,0 +1,1 @@
+"""`crowdvoice bench suggest`. `suite` runs it."""

@@ -1,0 +1,1 @@
+"""`crowdvoice bench themes`. `suite` runs it."""

@@ -1,0 +1,1 @@
+"""The text layer that all capabilities share."""

@@ -1,0 +1,156 @@
+"""The tokens of many reviews in flat arrays, so that a rule is applied to all of them at once."""
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.text import SENTENCES_TYPE, TAGS, tokens_and_tags
+from crowdvoice.models.nlp.ragged import edges_of, owners, ranges
+from crowdvoice.models.state import Array
+
+_TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A word's number depends on the other reviews, so no result may depend on that number.
+
+    Attributes:
+        words: the distinct tokens.
+        word, tag: for each token, its place in `words` and in `TAGS`.
+        sentence_edges: sentence n has the tokens from edge n up to edge n + 1.
+        review_edges: review n has the sentences from edge n up to edge n + 1.
+        starts, ends: for each sentence, its offsets into its review's text.
+    """
+
+    words: list[str]
+    word: Array
+    tag: Array
+    sentence_edges: Array
+    review_edges: Array
+    starts: Array
+    ends: Array
+
+    @classmethod
+    def of(cls, reviews: pd.DataFrame) -> "Tokens":
+        """From the `sentences` column."""
+        # pandas takes an empty column for one of numbers.
+        given = pa.array(reviews["sentences"] if len(reviews) else [], SENTENCES_TYPE)
+        column = given if isinstance(given, pa.ChunkedArray) else pa.chunked_array([given])
+        sentences = pc.list_flatten(column)
+        starts, ends, tokens, tags = (pc.struct_field(sentences, at) for at in range(4))
+        words = pc.list_flatten(tokens).dictionary_encode().combine_chunks()
+        return cls(
+            words.dictionary.to_pylist(),
+            words.indices.to_numpy(),
+            pc.index_in(pc.list_flatten(tags), pa.array(TAGS)).to_numpy().astype(np.int8),
+            edges_of(pc.list_value_length(tokens).to_numpy()),
+            edges_of(pc.list_value_length(column).to_numpy()),
+            starts.to_numpy(),
+            ends.to_numpy(),
+        )
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str]) -> "Tokens":
+        """Each as a review of one sentence."""
+        tokens: list[str] = []
+        tags: list[str] = []
+        edges = [0]
+        for own_tokens, own_tags in map(tokens_and_tags, texts):
+            tokens += own_tokens
+            tags += own_tags
+            edges.append(len(tokens))
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(tokens))}
+        word = np.fromiter(map(numbers.__getitem__, tokens), np.int64)
+        tag = np.fromiter(map(_TAG_NUMBERS.__getitem__, tags), np.int8)
+        return cls.of_sentences(list(numbers), word, tag, np.array(edges))
+
+    @classmethod
+    def of_sentences(cls, words: list[str], word: Array, tag: Array, edges: Array) -> "Tokens":
+        """Each as a review. Its offsets are 0."""
+        zeros = np.zeros(len(edges) - 1, np.int32)
+        return cls(words, word, tag, edges, np.arange(len(edges)), zeros, zeros)
+
+    @property
+    def review_count(self) -> int:
+        return len(self.review_edges) - 1
+
+    @cached_property
+    def sentence(self) -> Array:
+        """For each token."""
+        return owners(self.sentence_edges)
+
+    @cached_property
+    def review(self) -> Array:
+        """For each token."""
+        return owners(self.sentence_edges[self.review_edges])
+
+    @cached_property
+    def opens_sentence(self) -> Array:
+        """For each token."""
+        return np.diff(self.sentence, prepend=-1) > 0
+
+    def values(self, of_word: Callable[[str], Any], kind: Any) -> Array:
+        """For each token. `of_word` is called once for each distinct word."""
+        values: Array = np.fromiter(map(of_word, self.words), kind, len(self.words))[self.word]
+        return values
+
+    def among(self, words: Container[str]) -> Array:
+        return self.values(words.__contains__, bool)
+
+    def tagged(self, *tags: str) -> Array:
+        found: Array = np.isin(TAGS, tags)[self.tag]
+        return found
+
+    def follows(self, holds: Array) -> Array:
+        """For each token, whether this holds of the one before it in its sentence."""
+        found: Array = np.roll(holds, 1) & ~self.opens_sentence
+        return found
+
+    def precedes(self, holds: Array) -> Array:
+        """For each token, whether this holds of the next in its sentence."""
+        return np.roll(holds & ~self.opens_sentence, -1)
+
+    def sentence_texts(self, texts: Sequence[str]) -> list[str]:
+        """Given each review's text."""
+        places = (each.tolist() for each in (owners(self.review_edges), self.starts, self.ends))
+        return [texts[review][start:end] for review, start, end in zip(*places, strict=True)]
+
+    def spans(self, firsts: Array, ends: Array) -> "Tokens":
+        """Each stretch of tokens as a review of one sentence."""
+        taken = ranges(firsts, ends)
+        is_used = np.bincount(word := self.word[taken], minlength=len(self.words)) > 0
+        words, word = list(compress(self.words, is_used.tolist())), edges_of(is_used)[word]
+        return Tokens.of_sentences(words, word, self.tag[taken], edges_of(ends - firsts))
+
+    def as_column(self) -> Any:
+        """The inverse of `of`: a value for a frame's `sentences`."""
+        tokens, tags = (
+            pa.ListArray.from_arrays(
+                self.sentence_edges, pa.array(names, pa.string()).take(numbers)
+            )
+            for names, numbers in ((self.words, self.word), (TAGS, self.tag))
+        )
+        fields = list(SENTENCES_TYPE.value_type)
+        sentences = pa.StructArray.from_arrays(
+            [self.starts, self.ends, tokens, tags], fields=fields
+        )
+        return pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(self.review_edges, sentences))
+
+    def places_in(self, sentences: Sequence[str]) -> Array:
+        """Where each token starts, given each sentence as it was cut: `clean(text).lower()`.
+
+        A sentence's tokens are all of its characters but the spaces, in order.
+        """
+        points = np.frombuffer("".join(sentences).encode("utf-32-le"), np.uint32)
+        printed = np.flatnonzero(~np.strings.isspace(points.view("U1")))
+        before = edges_of(self.values(len, np.int64))[:-1]
+        places: Array = printed[before] - edges_of(list(map(len, sentences)))[self.sentence]
+        return places

@@ -1,0 +1,1 @@
+"""What methods train with: the context, the trainer, checkpoints, batches and layers."""
