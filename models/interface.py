@@ -124,6 +124,7 @@ class Capability(ABC):
         methods: name to "module:Class", best first by our benchmarks. Imported on first use.
         baseline: the trivial method that a winner must beat, and that serves when none does.
         needs: the capabilities whose output this one reads.
+        uses: the capabilities whose methods it fits inside its own, so that it follows their code.
         reads_items: whether it gets the items table, and so answers for items with no reviews.
         measure_name: what `Measurement.score` is, for the leaderboard.
     """
@@ -137,6 +138,7 @@ class Capability(ABC):
     methods: ClassVar[Mapping[str, str]]
     baseline: ClassVar[str]
     needs: ClassVar[tuple[str, ...]] = ()
+    uses: ClassVar[tuple[str, ...]] = ()
     reads_items: ClassVar[bool] = False
     measure_name: ClassVar[str]
 

@@ -37,6 +37,7 @@ class Headline(Capability):
         "single": f"{_PACKAGE}.mmoe.methods:SingleTasks",
         "lead": f"{_PACKAGE}.lead:Lead",
     }
+    uses = ("sentiment",)
     baseline = "lead"
     measure_name = "ROUGE-1 against people's titles or, with too few, the share that give a verdict"
 
