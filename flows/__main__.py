@@ -20,10 +20,8 @@ def main(command: str, arguments: dict[str, Any]) -> None:
     from prefect.client.orchestration import get_client
 
     from crowdvoice.core.workspace import Workspace
-    from crowdvoice.flows.pipeline import pipeline, warm_up
+    from crowdvoice.flows.pipeline import pipeline
 
-    if command == "run":
-        warm_up(arguments["folder"])
     gc.freeze()
     gc.enable()
     with get_client(sync_client=True) as client:

@@ -1,6 +1,7 @@
 """The flows that bring a workspace up to date: collect, then a task for each stage of dvc.yaml."""
 
 import gc
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,12 +10,14 @@ from prefect import State, flow
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from crowdvoice.config.params import load_settings
+from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.collecting import crawl_and_import
-from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.monitoring.artifacts import create_artifacts
 from crowdvoice.flows.monitoring.records import RunKind
-from crowdvoice.flows.remembered_yaml import make_dvc_remember_yaml
+from crowdvoice.flows.plan import plan_stages
+from crowdvoice.flows.runtime.fingerprint import Fingerprint
+from crowdvoice.flows.runtime.launch import TEMPORARY_VARIABLE
 from crowdvoice.flows.runtime.supervision import final_state, supervised
 from crowdvoice.flows.staging import Staging
 from crowdvoice.flows.steps import Steps
@@ -22,8 +25,11 @@ from crowdvoice.flows.versioning import keep_history
 from crowdvoice.store.journal import Store
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.collect import require_locked_parts
+from crowdvoice.tasks.maintenance import dvc_adapter
+from crowdvoice.tasks.maintenance.inbox import has_unread_files
 from crowdvoice.tasks.maintenance.upgrade import upgrade
 from crowdvoice.tasks.snapshot import request_retraining
+from crowdvoice.tasks.stages import must_rerun
 
 PARALLEL_STAGES = 2
 THREADS: Any = ThreadPoolTaskRunner(max_workers=PARALLEL_STAGES)
@@ -49,22 +55,11 @@ def retrain(folder: str) -> State[None]:
     return _update(folder, "retrain", [], must_retrain=True, may_crawl=False)
 
 
-def warm_up(folder: str) -> None:
-    """While the server starts: the imports and the parsing that a run begins with."""
-    make_dvc_remember_yaml()
-    # The run meets any mistake again, and records it.
-    with suppress(Exception):
-        workspace = Workspace.open(folder)
-        load_settings(workspace.params)
-        DvcGraph(workspace).plan()
-
-
 def _update(
     folder: str, kind: RunKind, targets: Sequence[str], must_retrain: bool, may_crawl: bool
 ) -> State[None]:
     # Prefect starts a scheduled run's process. Its imports need no search for garbage at exit.
     gc.freeze()
-    make_dvc_remember_yaml()
     workspace = Workspace.open(folder)
     with supervised(workspace, kind) as record:
         settings = load_settings(workspace.params).pipeline
@@ -73,14 +68,36 @@ def _update(
         Store(workspace).mirror(workspace.raw, workspace.journal_parts)
         Tombstones.restore(workspace)
         upgrade(workspace)
-        plan = DvcGraph(workspace).plan(targets)
         if must_retrain:
             request_retraining(workspace)
-        run = Steps(workspace, record, settings.retries)
-        crawl_and_import(run, settings, may_crawl)
-        Staging(run, plan).run()
+        steps = Steps(workspace, record, settings.retries)
+        crawl_and_import(steps, settings, may_crawl)
+        known = None if targets else Fingerprint.matching(workspace)
+        plan = known.plan if known else plan_stages(workspace, targets)
+        Staging(steps, plan, is_idle=bool(known)).run()
         create_artifacts(workspace, record)
         # Short of that, dvc.lock mixes two runs' results.
         if record.has_published:
-            keep_history(run, settings.history)
+            keep_history(steps, settings.history)
+        if not (known or targets or record.failures):
+            # It only saves time, and a worker that trains may not see the inboxes.
+            with suppress(OSError, UserError):
+                _remember_if_finished(workspace, plan)
+        if TEMPORARY_VARIABLE in os.environ:
+            steps.await_recording()
     return final_state(record)
+
+
+def _remember_if_finished(workspace: Workspace, plan: dict[str, list[str]]) -> None:
+    """The fingerprint is taken first, so that a file which changes meanwhile does not match it."""
+    settings = load_settings(workspace.params).pipeline
+    watched = [*dvc_adapter.watched_paths(workspace), *(each.folder for each in settings.inboxes)]
+    fingerprint = Fingerprint.take(workspace, watched, plan, bool(settings.sources))
+    has_work = (
+        any("://" in path for path in watched)
+        or any(must_rerun(workspace, stage) for stage in plan)
+        or any(has_unread_files(workspace, each) for each in settings.inboxes)
+        or load_settings(workspace.params).pipeline != settings
+    )
+    if not has_work and dvc_adapter.is_up_to_date(workspace):
+        fingerprint.save(workspace)

@@ -8,9 +8,8 @@ from prefect.futures import PrefectFuture
 from prefect.states import Completed
 
 from crowdvoice.core.errors import RunFailedError, TransientError
-from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.runtime.stage_pool import HaltedError, StagePool
-from crowdvoice.flows.runtime.stage_worker import Order
+from crowdvoice.flows.runtime.stage_worker import StageRequest
 from crowdvoice.flows.runtime.supervision import say
 from crowdvoice.flows.steps import Steps
 from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE
@@ -23,16 +22,18 @@ RETRIED = "No champion is replaced, and the next run tries again."
 
 
 class Staging:
-    """`plan` has the stages in running order, each with those that it needs."""
+    """`plan` has the stages in running order, each with those that it needs.
 
-    def __init__(self, steps: Steps, plan: dict[str, list[str]]) -> None:
-        self._steps, self._plan = steps, plan
+    If the run `is_idle`, every stage is known to be fresh, and DVC is not asked.
+    """
+
+    def __init__(self, steps: Steps, plan: dict[str, list[str]], is_idle: bool) -> None:
+        self._steps, self._plan, self._is_idle = steps, plan, is_idle
         self._workspace, self._states = steps.workspace, steps.record.stages
         self._states.update(dict.fromkeys(plan, "not reached"))
         self._is_refresh = steps.record.kind == "refresh"
         # A run with nothing stale starts no stage, which would do this.
         remember_settings(self._workspace)
-        self._stale = DvcGraph(self._workspace).stale_stages(plan)
         variables = [NO_CRAWL_VARIABLE, *[REFRESH_VARIABLE] * self._is_refresh]
         self._pool = StagePool(self._workspace, dict.fromkeys(variables, "1"))
 
@@ -74,22 +75,21 @@ class Staging:
         # `allow_failure` also lets through what follows a stage that never ran.
         if any(self._states[each] == "not reached" for each in self._plan[name]):
             raise HaltedError
-        force = must_rerun(self._workspace, name, self._is_refresh)
-        follows_fresh = all(self._states[each] == "fresh" for each in self._plan[name])
-        if follows_fresh and not force and name not in self._stale:
+        if self._is_idle:
             return False
-        verdict = self._pool.run(Order(stage=name, force=force), say(name))
-        if verdict.cost and verdict.ending != "fresh":
-            self._steps.record.costs[name] = verdict.cost
-        if verdict.is_good:
-            return verdict.ending == "ran"
-        if verdict.ending == "transient" and self._steps.may_retry:
-            raise TransientError(verdict.message)
-        if verdict.ending != "disk full" and passes_failure_on(name):
+        force = must_rerun(self._workspace, name, self._is_refresh)
+        result = self._pool.run(StageRequest(stage=name, force=force), say(name))
+        if result.cost and result.ending != "fresh":
+            self._steps.record.costs[name] = result.cost
+        if result.is_good:
+            return result.ending == "ran"
+        if result.ending == "transient" and self._steps.may_retry:
+            raise TransientError(result.message)
+        if result.ending != "disk full" and passes_failure_on(name):
             # The stage records its failure, and the rest is published without it.
-            give_up = Order(stage=name, force=True, failure=verdict.message)
+            give_up = StageRequest(stage=name, force=True, failure=result.message)
             if self._pool.run(give_up, lambda _: None).is_good:
                 return True
-        if verdict.ending == "disk full" or passes_failure_on(name):
+        if result.ending == "disk full" or passes_failure_on(name):
             self._pool.halt()
-        raise RunFailedError(verdict.message)
+        raise RunFailedError(result.message)

@@ -1,6 +1,5 @@
 """collect: makes data/raw and the journal hold the same parts, so neither has the only copy."""
 
-import json
 import logging
 import os
 from pathlib import Path
@@ -17,7 +16,7 @@ from crowdvoice.store.erasure import erase
 from crowdvoice.store.journal import KINDS, Store, part_stamp
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.execution.experiments import is_experiment
-from crowdvoice.tasks.maintenance.dvc_adapter import open_repo
+from crowdvoice.tasks.maintenance.dvc_adapter import cached_listing, locked_stages
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +53,7 @@ def require_locked_parts(workspace: Workspace) -> None:
     if locked is None:
         return
     found = _places(_all_parts(Store(workspace)))
-    listed = _cached_listing(workspace, locked["md5"])
+    listed = cached_listing(workspace, locked["md5"])
     if listed is not None:
         complete = _places(listed) <= found
     else:
@@ -99,19 +98,7 @@ def _crawl_new_sources(workspace: Workspace, sources: list[Source]) -> None:
 
 
 def _locked_stage(workspace: Workspace) -> dict[str, Any]:
-    lock = workspace.root / "dvc.lock"
-    stage: dict[str, Any] = (
-        read_yaml(lock).get("stages", {}).get("collect", {}) if lock.exists() else {}
-    )
-    return stage
-
-
-def _cached_listing(workspace: Workspace, md5: str) -> list[Path] | None:
-    with open_repo(workspace) as repo:
-        path = Path(repo.cache.local.oid_to_path(md5))
-    if not path.exists():
-        return None
-    return [Path(entry["relpath"]) for entry in json.loads(path.read_bytes())]
+    return dict(locked_stages(workspace).get("collect", {}))
 
 
 def _all_parts(store: Store) -> list[Path]:

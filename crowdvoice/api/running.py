@@ -4,14 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from crowdvoice.config.params import load_settings
-from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import PathLike, Workspace
-from crowdvoice.flows.cron import check_schedules
-from crowdvoice.flows.monitoring.notifications import notify
-from crowdvoice.flows.runtime.launch import launch
-from crowdvoice.store.journal import Store
-from crowdvoice.tasks.collect import require_locked_parts
+from crowdvoice.flows.runtime.fingerprint import run_if_idle
 
 
 @dataclass(frozen=True)
@@ -43,27 +37,11 @@ def run(
     """
     opened = Workspace.open(workspace)
     targets = [stages] if isinstance(stages, str) else list(stages)
-    try:
-        settings = load_settings(opened.params).pipeline
-        check_schedules(settings.schedules)
-    except UserError:
-        # Under cron, nobody reads the message.
-        notify(opened)
-        raise
-    if targets:
-        from crowdvoice.flows.dvc_graph import DvcGraph
+    record = None if targets or retrain else run_if_idle(opened, crawl)
+    if record is None:
+        from crowdvoice.flows.runtime.launch import launch
 
-        DvcGraph(opened).plan(targets)
-    has_reviews = bool(Store(opened).parts())
-    # The flow always checks this. Here it is worth its second only in a clone that looks unpulled.
-    if not (has_reviews and opened.raw.exists()):
-        require_locked_parts(opened)
-    if not has_reviews and not (crawl and settings.sources) and not settings.inboxes:
-        raise UserError(
-            f"{opened.root} has no reviews yet. Add some with `crowdvoice import FILE`, or list "
-            "sources or inboxes in params.yaml."
-        )
-    record = launch(opened, targets, retrain, crawl)
+        record = launch(opened, targets, retrain, crawl)
     return RunResult(dict(record.stages), opened.report if "publish" in record.stages else None)
 
 
@@ -76,6 +54,8 @@ def serve(workspace: PathLike = ".", *, host: str = "127.0.0.1", port: int = 420
         UserError: if a setting is wrong, the port is taken, or the workspace is served already.
         RunFailedError: if the server or the scheduler died.
     """
+    from crowdvoice.config.params import load_settings
+    from crowdvoice.flows.cron import check_schedules
     from crowdvoice.flows.runtime import serving
 
     opened = Workspace.open(workspace)

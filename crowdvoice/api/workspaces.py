@@ -1,10 +1,6 @@
 """Making a workspace."""
 
-import logging
 from pathlib import Path
-
-from dvc.repo import Repo
-from scmrepo.git import Git
 
 from crowdvoice.config.params_file import render_params
 from crowdvoice.core.errors import UserError
@@ -12,7 +8,9 @@ from crowdvoice.core.files import write_text
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.sample.sources import SAMPLE_SOURCES
 from crowdvoice.store.salts import workspace_salt
+from crowdvoice.tasks.maintenance import dvc_adapter
 from crowdvoice.tasks.maintenance.dvc_yaml import CODE_FILE
+from crowdvoice.tasks.maintenance.git_history import initialise_git
 from crowdvoice.tasks.maintenance.upgrade import install_files
 
 GIT_IGNORES = """
@@ -22,11 +20,6 @@ GIT_IGNORES = """
 # DVC versions the parts, as data/raw. The folder stays, since a stage depends on it.
 /journal/parts/*/
 """
-DVC_CONFIG = {
-    "core": {"analytics": False, "check_update": False},
-    # With links, DVC would delete and remake each published file after every run.
-    "cache": {"type": "copy"},
-}
 
 
 def init(folder: PathLike, *, sample: bool = False) -> Path:
@@ -44,14 +37,8 @@ def init(folder: PathLike, *, sample: bool = False) -> Path:
     workspace_salt(workspace)
     with (root / ".gitignore").open("a", encoding="utf-8") as ignores:
         ignores.write(GIT_IGNORES)
-    if not (root / ".git").exists():
-        Git.init(str(root)).close()
-    if not (root / Repo.DVC_DIR).exists():
-        logging.getLogger("dvc").setLevel(logging.WARNING)
-        Repo.init(str(root)).close()
-    with Repo(str(root)) as repo, repo.config.edit() as config:
-        for section, values in DVC_CONFIG.items():
-            config[section].update(values)
+    initialise_git(workspace)
+    dvc_adapter.initialise(workspace)
     install_files(workspace)
     write_text(workspace.params, render_params(SAMPLE_SOURCES if sample else ()))
     return root

@@ -1,51 +1,27 @@
-"""The `crowdvoice` command. Command modules import the API only when run, to keep --help quick."""
+"""The entry point of the `crowdvoice` command."""
 
+import os
+import socket
 import sys
-from importlib import import_module
-from importlib.metadata import version
-from typing import Annotated
 
-import typer
-
-from crowdvoice.cli.common import app
 from crowdvoice.core.errors import CrowdvoiceError
-from crowdvoice.core.process import set_up_process
-
-COMMAND_MODULES = (
-    "workspaces",
-    "importing",
-    "crawling",
-    "running",
-    "status",
-    "upkeep",
-    "quarantine",
-    "report",
-    "capabilities",
-    "benchmark",
-)
-
-for _module in COMMAND_MODULES:
-    import_module(f"crowdvoice.cli.{_module}")
-
-
-def _print_version(is_wanted: bool) -> None:
-    if is_wanted:
-        typer.echo(f"crowdvoice {version('crowdvoice')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    _: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+from crowdvoice.core.process import SUCCEEDED, WORKER_VARIABLE, set_up_process
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["stage"] and (address := os.environ.get(WORKER_VARIABLE)):
+        sys.exit(_hand_to_worker(address))
+    from crowdvoice.cli.app import app
+
     set_up_process()
     try:
         app(prog_name="crowdvoice")
     except (CrowdvoiceError, OSError) as error:
         sys.exit(f"error: {error}")
+
+
+def _hand_to_worker(address: str) -> int:
+    """Under `crowdvoice run`, a worker that has its imports already does the stage's work."""
+    with socket.socket(socket.AF_UNIX) as worker:
+        worker.connect(address)
+        return 0 if worker.recv(len(SUCCEEDED)) == SUCCEEDED else 1

@@ -1,6 +1,7 @@
 """The lock that keeps two commands from writing to one workspace."""
 
 import logging
+import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -39,26 +40,18 @@ def _take(lock: FileLock, path: Path) -> bool:
         lock.acquire(blocking=False)
     except Timeout:
         return False
-    claim, own = path.with_suffix(".repro"), _enclosing_repro()
-    other = claim.read_text() if claim.exists() else ""
-    if other and other != own and other == _identity(int(other.split()[0])):
-        lock.release()
-        return False
-    if own:
-        claim.write_text(own)
-    else:
-        claim.unlink(missing_ok=True)
+    claim = path.with_suffix(".repro")
+    holder = claim.read_text() if claim.exists() else ""
+    if holder and holder == _identity(pid := int(holder.split()[0])):
+        own = psutil.Process()
+        if not (is_ours := pid in (each.pid for each in (own, *own.parents()))):
+            lock.release()
+        return is_ours
+    claim.unlink(missing_ok=True)
+    # DVC sets this for a stage's command.
+    if "DVC_STAGE" in os.environ:
+        claim.write_text(_identity(os.getppid()) or "")
     return True
-
-
-def _enclosing_repro() -> str | None:
-    with suppress(psutil.Error):
-        # `crowdvoice stage` is the child of DVC, or of the shell that DVC starts.
-        for parent in psutil.Process().parents()[:2]:
-            words = parent.cmdline()
-            if "repro" in words and any(Path(word).name == "dvc" for word in words):
-                return _identity(parent.pid)
-    return None
 
 
 def _identity(pid: int) -> str | None:

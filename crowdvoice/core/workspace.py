@@ -45,6 +45,10 @@ class Workspace:
         return self.root / "dvc.yaml"
 
     @property
+    def lock_file(self) -> Path:
+        return self.root / "dvc.lock"
+
+    @property
     def journal(self) -> Path:
         """What commands write. DVC reads this folder and never changes it."""
         return self.root / "journal"

@@ -3,11 +3,10 @@
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from crowdvoice.core.disk import DiskFullError, adjust_reserve, is_full
+from crowdvoice.core.disk import adjust_reserve
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.monitoring.notifications import beat, notify
 from crowdvoice.flows.monitoring.records import RunRecord, Timetable
-from crowdvoice.tasks.execution.outcome import explain
 
 
 def conclude(workspace: Workspace, record: RunRecord) -> list[str]:
@@ -25,7 +24,3 @@ def conclude(workspace: Workspace, record: RunRecord) -> list[str]:
     if record.has_published and not (record.failures or record.still_open):
         notes.append(beat())
     return [note for note in notes if note]
-
-
-def failure_message(workspace: Workspace, error: BaseException) -> str:
-    return explain(DiskFullError(workspace) if is_full(workspace) else error)

@@ -7,7 +7,7 @@ from apprise import Apprise, NotifyBase, NotifyFormat, NotifyType, OverflowMode
 
 from crowdvoice.core.messages import counted
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.monitoring.problems import Problem
+from crowdvoice.flows.monitoring.records import Problem
 
 CHARACTERS_A_PROBLEM = 500
 # So that a flood cannot hold up the run. The rest waits for the next.

@@ -16,7 +16,7 @@ from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.messages import counted, without_credentials
 from crowdvoice.core.proxies import bypassing_proxy
 from crowdvoice.core.workspace import HEARTBEAT_VARIABLE, NOTIFY_VARIABLE, Workspace
-from crowdvoice.flows.monitoring.problems import Kind, Problem, find_problems
+from crowdvoice.flows.monitoring.records import Kind, Problem
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,9 @@ def notify(workspace: Workspace, is_complete: bool = False) -> str | None:
     """
     if not (addresses := os.environ.get(NOTIFY_VARIABLE, "").split()):
         return None
+    # Only now, since it imports pandas.
+    from crowdvoice.flows.monitoring.problems import find_problems
+
     path = workspace.local / "notified.json"
     with FileLock(path.with_suffix(".lock")):
         before = Notified.model_validate(read_json(path) if path.exists() else {})

@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Literal
 
 from crowdvoice.config.operations import Deployment, Schedules
 from crowdvoice.config.params import PipelineSettings, load_settings
@@ -13,7 +11,7 @@ from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import find_record
 from crowdvoice.flows.cron import check_schedules, next_firing
-from crowdvoice.flows.monitoring.records import CRAWL_STEP, RunRecord, Timetable
+from crowdvoice.flows.monitoring.records import CRAWL_STEP, Kind, Problem, RunRecord, Timetable
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.maintenance.inbox_ledger import InboxLedger
@@ -25,27 +23,11 @@ from crowdvoice.tasks.validation.verdicts import (
 )
 from crowdvoice.trends.echoes import without_echoes
 
-Kind = Literal[
-    "failed", "crashed", "overdue", "source", "quarantined", "rejected", "dry", "shift", "complaint"
-]
 CAUSE_WORDS = 3
 # With one of these, `status` exits non-zero.
 UNHEALTHY: tuple[Kind, ...] = ("failed", "crashed", "overdue", "rejected")
 # A shift is news for this long after its batch came.
 SHIFT_DAYS = 7
-
-
-@dataclass(frozen=True)
-class Problem:
-    """`subject` stays the same for as long as the problem does, so it is notified once."""
-
-    kind: Kind
-    subject: str
-    text: str
-
-    @property
-    def key(self) -> str:
-        return f"{self.kind} {self.subject}"
 
 
 def find_problems(

@@ -1,5 +1,6 @@
 """The records of the last run and of the schedules, for `status` and the notifications."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -15,12 +16,28 @@ from crowdvoice.flows.runtime.liveness import is_alive
 StageState = Literal["ran", "fresh", "failed", "not reached"]
 RunState = Literal["succeeded", "failed", "running", "crashed"]
 RunKind = Literal["run"] | Deployment
+Kind = Literal[
+    "failed", "crashed", "overdue", "source", "quarantined", "rejected", "dry", "shift", "complaint"
+]
 CRAWL_STEP, INBOX_STEP = "crawl", "inbox"
 
 
 def running_folder(workspace: Workspace) -> Path:
     """Has a file for each flow run that has begun and not ended, named by its id."""
     return workspace.local / "running"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`subject` stays the same for as long as the problem does, so it is notified once."""
+
+    kind: Kind
+    subject: str
+    text: str
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.subject}"
 
 
 class StageCost(BaseModel):

@@ -7,7 +7,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -16,26 +16,47 @@ from urllib.request import getproxies
 
 from filelock import FileLock
 
+from crowdvoice.config.params import load_settings
 from crowdvoice.core.disk import adjust_reserve, require_space
 from crowdvoice.core.errors import CrowdvoiceError, RunFailedError, UserError
 from crowdvoice.core.proxies import bypassing_proxy, is_loopback
 from crowdvoice.core.workspace import LOCK_HELD_VARIABLE, Workspace
+from crowdvoice.flows.cron import check_schedules
 from crowdvoice.flows.monitoring.conclusion import conclude
 from crowdvoice.flows.monitoring.notifications import notify
 from crowdvoice.flows.monitoring.records import RunRecord
+from crowdvoice.flows.plan import plan_stages
 from crowdvoice.flows.runtime.liveness import is_alive
 from crowdvoice.flows.runtime.process_group import ProcessGroup
+from crowdvoice.store.journal import Store
+from crowdvoice.tasks.collect import require_locked_parts
 
 log = logging.getLogger(__name__)
 
 API_VARIABLE = "PREFECT_API_URL"
 # Set for the scheduler when `serve` has started the server itself.
 OWN_SERVER_VARIABLE = "CROWDVOICE_OWN_SERVER"
+# Set for a flow whose server ends with it.
+TEMPORARY_VARIABLE = "CROWDVOICE_TEMPORARY_SERVER"
+LOOPBACK = "127.0.0.1"
+TEMPORARY_SERVER = {
+    # No flow of ours uses a block.
+    "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+    "PREFECT_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_BATCH_SIZE": "200",
+    # Automations need a server that lasts.
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
+    "PREFECT_SERVER_LOGGING_LEVEL": "ERROR",
+    "PREFECT_UI_ENABLED": "false",
+}
 # The user's own environment wins over each of these.
 RUN_DEFAULTS = {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL"}
 SERVER_DEFAULTS = {
     # The UI asks the host that it came from, so that it also works through a tunnel.
     "PREFECT_UI_API_URL": "/api",
+    # By default, each state of each task is a transaction of its own.
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
     # Prefect's own default lets any web page call the server.
     "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": "",
     "PREFECT_SERVER_CSRF_PROTECTION_ENABLED": "true",
@@ -64,7 +85,7 @@ def own_host_file(workspace: Workspace) -> Path:
 
 
 def server_lock(workspace: Workspace) -> FileLock:
-    """Keeps two servers off one database. A passing one holds it, and `serve` while it starts.
+    """Keeps two servers off one database. A temporary one holds it, and `serve` while it starts.
 
     The workspace lock would not do: a worker's run holds that, and needs the server back.
     """
@@ -110,6 +131,7 @@ def start(command: str, arguments: dict[str, Any], environment: Mapping[str, str
 
 
 def launch(workspace: Workspace, stages: Sequence[str], retrain: bool, crawl: bool) -> RunRecord:
+    _refuse_mistakes(workspace, stages, crawl)
     folder = str(workspace.root)
     arguments = {"folder": folder, "stages": stages, "retrain": retrain, "crawl": crawl}
     # Taken here, so that the record which the run leaves is its own.
@@ -130,6 +152,28 @@ def launch(workspace: Workspace, stages: Sequence[str], retrain: bool, crawl: bo
     return record
 
 
+def _refuse_mistakes(workspace: Workspace, stages: Sequence[str], crawl: bool) -> None:
+    """Before Prefect takes its time to start."""
+    try:
+        settings = load_settings(workspace.params).pipeline
+        check_schedules(settings.schedules)
+    except UserError:
+        # Under cron, nobody reads the message.
+        notify(workspace)
+        raise
+    if stages:
+        plan_stages(workspace, stages)
+    has_reviews = bool(Store(workspace).parts())
+    # The flow always checks this. Here it is worth its second only in a clone that looks unpulled.
+    if not (has_reviews and workspace.raw.exists()):
+        require_locked_parts(workspace)
+    if not has_reviews and not (crawl and settings.sources) and not settings.inboxes:
+        raise UserError(
+            f"{workspace.root} has no reviews yet. Add some with `crowdvoice import FILE`, or list "
+            "sources or inboxes in params.yaml."
+        )
+
+
 def _run_flow(workspace: Workspace, arguments: dict[str, Any]) -> str | None:
     """Why it failed, if it did."""
     with ExitStack() as stack:
@@ -143,7 +187,12 @@ def _run_flow(workspace: Workspace, arguments: dict[str, Any]) -> str | None:
             if environment.get(API_VARIABLE):
                 lock.release()
             else:
-                server, environment[API_VARIABLE] = stack.enter_context(_passing(environment))
+                listener = socket.create_server((LOOPBACK, 0))
+                api = f"http://{LOOPBACK}:{listener.getsockname()[1]}/api"
+                server = stack.enter_context(
+                    start_server(listener, LOOPBACK, environment | TEMPORARY_SERVER)
+                )
+                environment |= {API_VARIABLE: api, TEMPORARY_VARIABLE: "1"}
         except (CrowdvoiceError, OSError) as error:
             return str(error)
         environment[LOCK_HELD_VARIABLE] = str(workspace.root)
@@ -156,20 +205,11 @@ def _run_flow(workspace: Workspace, arguments: dict[str, Any]) -> str | None:
     return flow.stdout.read().strip() or f"The flow died ({flow.returncode})."
 
 
-@contextmanager
-def _passing(environment: Mapping[str, str]) -> Iterator[tuple["subprocess.Popen[str]", str]]:
-    """A server for one run, and its address. A request that comes early waits in the socket."""
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        api, handle = f"http://127.0.0.1:{listener.getsockname()[1]}/api", listener.fileno()
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "crowdvoice.flows.runtime.temporary_server",
-            str(handle),
-        ]
-        server = ProcessGroup(
-            command, env=environment, stdout=subprocess.DEVNULL, pass_fds=[handle]
-        )
-    with server as process:
-        yield process, api
+def start_server(
+    listener: socket.socket, host: str, environment: Mapping[str, str]
+) -> ProcessGroup:
+    """A request that comes before it is ready waits in the socket."""
+    with listener:
+        handle = listener.fileno()
+        command = [sys.executable, "-P", "-m", "crowdvoice.flows.runtime.server", str(handle), host]
+        return ProcessGroup(command, env=environment, stdout=subprocess.DEVNULL, pass_fds=[handle])

@@ -13,7 +13,7 @@ from crowdvoice.core.files import remove_leftovers
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.monitoring.records import RunKind, RunRecord, running_folder
 from crowdvoice.flows.runtime.liveness import is_alive
-from crowdvoice.tasks.maintenance.dvc_adapter import clear_stage_locks
+from crowdvoice.tasks.maintenance import dvc_adapter
 from crowdvoice.tasks.maintenance.git_history import remove_git_locks
 
 DIED = "Its process was killed."
@@ -43,10 +43,7 @@ def mark_crashed(client: SyncPrefectClient, flow_run: UUID) -> None:
 def repair(workspace: Workspace, kind: RunKind) -> None:
     """Hold the workspace lock."""
     remove_leftovers(workspace.journal, workspace.root / "data")
-    # A run can succeed though one of its stages was killed.
-    for path in workspace.root.glob(".dvc.lock.*.tmp"):
-        path.unlink()
-    clear_stage_locks(workspace)
+    dvc_adapter.recover(workspace)
     last = RunRecord.find(workspace, kind)
     if last is None or (state := last.state(workspace)) == "succeeded":
         return

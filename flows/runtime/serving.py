@@ -4,7 +4,6 @@ import logging
 import os
 import socket
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -25,19 +24,14 @@ from crowdvoice.flows.runtime.launch import (
     server_lock,
     serving_file,
     start,
+    start_server,
 )
 from crowdvoice.flows.runtime.liveness import marked_alive
-from crowdvoice.flows.runtime.process_group import ProcessGroup
 
 log = logging.getLogger(__name__)
 
 START_SECONDS, POLL_SECONDS = 180, 0.25
-SERVE_DEFAULTS = {
-    "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
-    # By default, each state of each task is a transaction of its own.
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "1000",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
-}
+SERVE_DEFAULTS = {"PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false"}
 
 
 def serve(workspace: Workspace, host: str, port: int) -> None:
@@ -79,14 +73,13 @@ def _address(host: str, port: int) -> str:
 @contextmanager
 def _server(host: str, port: int, environment: dict[str, str]) -> Iterator["subprocess.Popen[str]"]:
     try:
-        socket.create_server((host, port)).close()
+        listener = socket.create_server((host, port))
     except (OSError, OverflowError) as error:
         raise UserError(
             f"Cannot listen on {host}:{port} ({error}). Name another --port, or set "
             f"{API_VARIABLE} to use a server that runs already."
         ) from None
-    command = [sys.executable, "-P", "-m", "crowdvoice.flows.runtime.server", host, str(port)]
-    with ProcessGroup(command, env=environment, stdout=subprocess.DEVNULL) as server:
+    with start_server(listener, host, environment) as server:
         _await_health(server, environment[API_VARIABLE])
         yield server
 

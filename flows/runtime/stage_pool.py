@@ -1,25 +1,27 @@
 """The processes that run a flow's stages. None outlives the flow."""
 
 import os
+import re
 import sys
 import sysconfig
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE
+from tempfile import TemporaryDirectory
 
 from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.runtime.process_group import ProcessGroup
-from crowdvoice.flows.runtime.stage_worker import VERDICT_MARK, Order, Verdict
+from crowdvoice.flows.runtime.stage_worker import RESULT_MARK, StageRequest, StageResult
 
 # Nearly all that the imports make stays in use, so `main` collects garbage only after them.
 WORKER_CODE = (
     "import gc; gc.disable(); from crowdvoice.flows.runtime.stage_worker import main; main()"
 )
 WORKER_COMMAND = [sys.executable, "-P", "-c", WORKER_CODE]
-# DVC says this of each capability that has no loss curve.
-EMPTY_FOLDER_NOTICE = "' is empty."
+# DVC says the first of each capability that has no loss curve. A result says the second better.
+DVC_NOISE = re.compile(r"WARNING: '.*' is empty\.|ERROR: failed to reproduce .*")
 # A worker that keeps more after a stage is replaced, which costs its imports again.
 MOST_KEPT_BYTES = 1_000_000_000
 
@@ -42,31 +44,34 @@ class StagePool:
         self._idle: list[ProcessGroup] = []
         self._one_at_a_time = threading.Lock()
         self._is_halted = False
+        self._sockets = TemporaryDirectory(prefix="crowdvoice-")
 
-    def run(self, order: Order, say: Callable[[str], None]) -> Verdict:
+    def run(self, request: StageRequest, say: Callable[[str], None]) -> StageResult:
         """Pass on each line that the stage says."""
         worker = self._take()
         process = worker.process
         assert process.stdin and process.stderr
         with suppress(BrokenPipeError):
-            process.stdin.write(order.model_dump_json() + "\n")
+            process.stdin.write(request.model_dump_json() + "\n")
             process.stdin.flush()
         for line in process.stderr:
-            if line.startswith(VERDICT_MARK):
-                verdict = Verdict.model_validate_json(line.removeprefix(VERDICT_MARK))
+            if line.startswith(RESULT_MARK):
+                result = StageResult.model_validate_json(line.removeprefix(RESULT_MARK))
                 # A failure may leave memory or a GPU in any state.
-                if verdict.is_good and verdict.kept_bytes <= MOST_KEPT_BYTES:
+                if result.is_good and result.kept_bytes <= MOST_KEPT_BYTES:
                     self._idle.append(worker)
                 else:
                     worker.close()
-                return verdict
-            if line.strip() and not line.rstrip().endswith(EMPTY_FOLDER_NOTICE):
+                return result
+            if line.strip() and not DVC_NOISE.fullmatch(line.strip()):
                 say(line.rstrip())
         code = process.wait()
         worker.close()
         if self._is_halted:
             raise HaltedError
-        return Verdict(ending="transient", message=f"Its process died ({code}). Is memory short?")
+        return StageResult(
+            ending="transient", message=f"Its process died ({code}). Is memory short?"
+        )
 
     def halt(self) -> None:
         """End the stages that are running, and start no more."""
@@ -74,6 +79,7 @@ class StagePool:
             self._is_halted = True
             for worker in self._workers:
                 worker.close()
+            self._sockets.cleanup()
 
     def _take(self) -> ProcessGroup:
         with self._one_at_a_time:
@@ -83,8 +89,6 @@ class StagePool:
                 return self._idle.pop()
             # On stdout is only DVC's advice about git.
             pipes = {"stdin": PIPE, "stdout": DEVNULL, "stderr": PIPE}
-            root = self._workspace.root
-            self._workers.append(
-                ProcessGroup(WORKER_COMMAND, cwd=root, env=self._environment, **pipes)
-            )
+            root, command = self._workspace.root, [*WORKER_COMMAND, self._sockets.name]
+            self._workers.append(ProcessGroup(command, cwd=root, env=self._environment, **pipes))
             return self._workers[-1]

@@ -11,13 +11,14 @@ from prefect.exceptions import FailedRun
 from prefect.runtime import flow_run
 from prefect.states import Completed, Failed
 
-from crowdvoice.core.disk import adjust_reserve, require_space
+from crowdvoice.core.disk import DiskFullError, adjust_reserve, is_full, require_space
 from crowdvoice.core.workspace import LOCK_HELD_VARIABLE, Workspace
-from crowdvoice.flows.monitoring.conclusion import conclude, failure_message
+from crowdvoice.flows.monitoring.conclusion import conclude
 from crowdvoice.flows.monitoring.notifications import notify
 from crowdvoice.flows.monitoring.records import RunKind, RunRecord, running_folder
 from crowdvoice.flows.runtime.liveness import marked_alive
 from crowdvoice.flows.runtime.recovery import mark_dead_runs, repair
+from crowdvoice.tasks.execution.outcome import explain
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,10 @@ def supervised(workspace: Workspace, kind: RunKind) -> Iterator[RunRecord]:
         finally:
             for line in conclude(workspace, record):
                 say("notify")(line)
+
+
+def failure_message(workspace: Workspace, error: BaseException) -> str:
+    return explain(DiskFullError(workspace) if is_full(workspace) else error)
 
 
 def final_state(record: RunRecord) -> State[None]:

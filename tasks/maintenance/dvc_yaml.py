@@ -41,6 +41,12 @@ def install_graph(workspace: Workspace) -> None:
         write_text(code_file, lines)
 
 
+def listed_capabilities(workspace: Workspace) -> list[str]:
+    """Those that the workspace's dvc.yaml runs, in its order."""
+    variables = [x for x in read_yaml(workspace.graph).get("vars", []) if isinstance(x, dict)]
+    return [name for each in variables for name in each.get("capabilities") or ()]
+
+
 def _merged(workspace: Workspace, last: str | None, text: str) -> str:
     # For its message, should the file be broken.
     read_yaml(workspace.graph)

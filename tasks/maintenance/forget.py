@@ -34,7 +34,8 @@ from crowdvoice.store.tombstones import (
     predates_forgetting,
 )
 from crowdvoice.tasks.collect import require_locked_parts
-from crowdvoice.tasks.maintenance.dvc_adapter import open_repo, remote_names
+from crowdvoice.tasks.maintenance.dvc_adapter import remote_names
+from crowdvoice.tasks.maintenance.dvc_yaml import listed_capabilities
 from crowdvoice.tasks.maintenance.prune import purge_cache, shared_cache
 from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.registry import read_holds, write_holds
@@ -187,10 +188,9 @@ def _remove_copies(workspace: Workspace) -> None:
 
 def _abandoned(workspace: Workspace) -> list[Path]:
     """The folders of the capabilities that were taken out of dvc.yaml, which no run replaces."""
-    with open_repo(workspace) as repo:
-        owned = {Path(out.fs_path) for out in repo.index.outs}
+    listed = listed_capabilities(workspace)
     parents = workspace.candidates(""), workspace.registry(""), workspace.scores("")
-    return [each for parent in parents for each in parent.glob("*/") if each not in owned]
+    return [each for parent in parents for each in parent.glob("*/") if each.name not in listed]
 
 
 def _results(workspace: Workspace) -> list[Path]:

@@ -2,14 +2,13 @@
 
 import os
 import subprocess
-import sys
 from datetime import datetime
 
 from crowdvoice.core.errors import CrowdvoiceError, TransientError, UserError
 from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.salts import COMMITTED_SALT
-from crowdvoice.tasks.maintenance.dvc_adapter import remote_names
+from crowdvoice.tasks.maintenance.dvc_adapter import push, remote_names
 from crowdvoice.tasks.maintenance.dvc_yaml import CODE_FILE, RELEASED_GRAPH
 from crowdvoice.tasks.maintenance.upgrade import DEPLOYMENTS_FILE
 
@@ -36,6 +35,16 @@ GIT = [
 ]
 
 
+def initialise_git(workspace: Workspace) -> None:
+    if not (workspace.root / ".git").exists():
+        _git(workspace, "init")
+
+
+def has_commits(workspace: Workspace) -> bool:
+    verify = "git", "rev-parse", "--verify", "HEAD"
+    return not subprocess.run(verify, cwd=workspace.root, capture_output=True).returncode
+
+
 def commit_run(workspace: Workspace, message: str) -> str | None:
     """The new commit's hash, or None if the run changed nothing."""
     if not (workspace.root / CODE_FILE).exists():
@@ -54,8 +63,10 @@ def push_data(workspace: Workspace) -> str:
         raise UserError(
             "history.push needs a remote. Add one: `dvc remote add --default NAME URL`."
         )
-    dvc = sys.executable, "-P", "-m", "dvc", "--wait-for-lock"
-    return _call(workspace, TransientError, *dvc, "push", "--no-run-cache")
+    try:
+        return push(workspace)
+    except UserError as error:
+        raise TransientError(error) from None
 
 
 def push_commits(workspace: Workspace) -> None:

@@ -43,6 +43,12 @@ def import_inbox(workspace: Workspace, inbox: Inbox) -> Iterator[str]:
     return _InboxReader(workspace, inbox).read()
 
 
+def has_unread_files(workspace: Workspace, inbox: Inbox) -> bool:
+    """Such as one that waits because it may be half written."""
+    reader = _InboxReader(workspace, inbox)
+    return bool(reader.unread(reader.paths()))
+
+
 def forget_other_inboxes(workspace: Workspace, inboxes: Sequence[Inbox]) -> None:
     """A quarantined file is no longer a problem once its inbox is out of params.yaml."""
     ledger, folders = InboxLedger.load(workspace), {each.folder for each in inboxes}
@@ -63,7 +69,7 @@ class _InboxReader:
         if not self._folder.is_dir():
             cure = "Make or mount it, or correct `inboxes` in params.yaml."
             raise TransientError(f"There is no folder {self._folder}. {cure}")
-        paths = {self._name(path): path for path in _files(self._folder)}
+        paths = self.paths()
         # An empty folder may be a mount point with nothing on it, whose files will be back.
         ledger.files = {
             name: each
@@ -71,19 +77,26 @@ class _InboxReader:
             if each.inbox != inbox.folder or name in paths or (not paths and not each.is_held)
         }
         ledger.quiet_since.setdefault(inbox.folder, datetime.now(UTC))
-        failed = {*self._store.quarantined(), *Tombstones.load(self._workspace).batches}
-        settled = {name: f.version for name, f in ledger.files.items() if not f.leaned_on(failed)}
-        versions = {name: self._version(path) for name, path in paths.items()}
-        if pending := [name for name in paths if versions[name] != settled.get(name)]:
+        if pending := self.unread(paths):
             intake, being_written = Intake(self._store), _open_for_writing()
-            for name in pending:
-                entry = InboxFile(inbox=inbox.folder, path=name, version=versions[name])
+            for name, version in pending.items():
+                entry = InboxFile(inbox=inbox.folder, path=name, version=version)
                 try:
                     self._require_whole(paths[name], entry, being_written)
                     yield from self._import(paths[name], entry, intake)
                 except _StillChangingError:
                     yield f"{name} waits: it may be half written"
         ledger.save(self._workspace)
+
+    def paths(self) -> dict[str, Path]:
+        return {self._name(path): path for path in _files(self._folder)}
+
+    def unread(self, paths: dict[str, Path]) -> dict[str, str]:
+        """The versions of the files that are new or changed."""
+        failed = {*self._store.quarantined(), *Tombstones.load(self._workspace).batches}
+        settled = {x: f.version for x, f in self._ledger.files.items() if not f.leaned_on(failed)}
+        versions = {name: self._version(path) for name, path in paths.items()}
+        return {name: each for name, each in versions.items() if each != settled.get(name)}
 
     def _import(self, path: Path, entry: InboxFile, intake: Intake) -> Iterator[str]:
         newest = max(map(part_stamp, self._store.parts()), default="")

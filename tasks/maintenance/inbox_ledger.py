@@ -53,7 +53,8 @@ class InboxLedger(BaseModel):
         return cls.model_validate(read_json(path)) if path.exists() else cls()
 
     def save(self, workspace: Workspace) -> None:
-        write_json(workspace.local / "inboxes.json", self.model_dump(mode="json"))
+        if self != self.load(workspace):
+            write_json(workspace.local / "inboxes.json", self.model_dump(mode="json"))
 
     @property
     def quarantined(self) -> list[InboxFile]:

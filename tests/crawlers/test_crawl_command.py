@@ -5,7 +5,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from crowdvoice.cli.main import app
+from crowdvoice.cli.app import app
 from crowdvoice.config.section import parse_section
 from crowdvoice.config.sources import Source
 from crowdvoice.core.errors import RunFailedError, UserError

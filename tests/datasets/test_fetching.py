@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.cli.main import app
+from crowdvoice.cli.app import app
 from crowdvoice.datasets import catalog
 from crowdvoice.sample.server import serve
 from crowdvoice.store.journal import Store

@@ -1,17 +1,17 @@
 """A workspace of each format that was ever released opens whole, and a newer one is refused."""
 
+import subprocess
 import tarfile
 from pathlib import Path
 
 import pytest
-from scmrepo.git import Git
 
 import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.config.params import load_settings, read_yaml
 from crowdvoice.core.schema import FORMAT_VERSION
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.dvc_graph import DvcGraph
+from crowdvoice.flows.plan import plan_stages
 from crowdvoice.tasks.maintenance import dvc_yaml as graph
 from crowdvoice.tasks.maintenance.upgrade import upgrade
 from tests.formats.make_workspace import OWN_STAGE, PARAMS
@@ -24,7 +24,7 @@ STORED_CAPABILITIES = ["sentiment", "rank", "themes", "digest", "headline", "sug
 def stored(request, tmp_path):
     with tarfile.open(Path(__file__).with_name(f"{request.param}.tar.xz")) as archive:
         archive.extractall(tmp_path / "stored", filter="data")
-    Git.init(str(tmp_path / "stored")).close()
+    subprocess.run(["git", "init", "--quiet", tmp_path / "stored"], check=True)
     return Workspace.open(tmp_path / "stored")
 
 
@@ -48,7 +48,7 @@ def test_it_is_brought_up_to_date_with_its_settings_kept_and_runs_on(stored):
     assert (stored.root / graph.RELEASED_GRAPH).read_text() == graph._installed_graph()[0]
     for name, stage in released["stages"].items():
         assert unordered(upgraded["stages"][name]) == unordered(stage)
-    assert list(DvcGraph(stored).plan())[-2:] == ["publish", "load"]
+    assert list(plan_stages(stored))[-2:] == ["publish", "load"]
     assert OWN_STAGE in stored.graph.read_text()
     assert stored.params.read_text().startswith(PARAMS)
     assert load_settings(stored.params).pipeline.schedules.refresh == "15 7 * * *"

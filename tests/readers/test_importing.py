@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.cli.main import app
+from crowdvoice.cli.app import app
 from tests.crawlers.loopback import stored_rows
 
 HEADER = "product,reviewer,stars,text\n"

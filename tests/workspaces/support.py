@@ -7,11 +7,16 @@ import subprocess
 import sysconfig
 import time
 from contextlib import chdir, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
+import pytest
 
 import crowdvoice
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.flows.runtime import stage_worker
+from crowdvoice.flows.runtime.stage_worker import StageRequest
 from crowdvoice.tasks.maintenance.dvc_adapter import open_repo
 from tests.support import configure
 
@@ -50,6 +55,19 @@ def dvc(workspace, command, **options):
     """In this process, which saves DVC's start."""
     with chdir(workspace.root), open_repo(workspace) as repo:
         return getattr(repo, command)(**options)
+
+
+def reproduce(workspace, stage, **request):
+    """As a run's worker does, but in this process."""
+    with (
+        chdir(workspace.root),
+        TemporaryDirectory() as sockets,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("PATH", environment()["PATH"])
+        return stage_worker.reproduce(
+            workspace, StageRequest(stage=stage, **request), Path(sockets)
+        )
 
 
 def deliver(workspace, name, rows):

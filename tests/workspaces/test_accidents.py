@@ -1,16 +1,14 @@
 """Ways in which DVC alone drops rows, or meets another command. With real git and DVC."""
 
 import shutil
-from contextlib import chdir
 
 import pytest
 
 import crowdvoice
 from crowdvoice.core.files import read_parquet
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.runtime.stage_worker import Order, obey
 from tests.support import add, make_reviews
-from tests.workspaces.support import add_remote, dvc, small_workspace, started, until
+from tests.workspaces.support import add_remote, dvc, reproduce, small_workspace, started, until
 
 FIRST, SECOND = make_reviews(items=2), make_reviews(items=1, seed=1)
 GIT = "git", "-c", "user.name=test", "-c", "user.email=test@example.org"
@@ -40,10 +38,8 @@ def gone_back(pushed, shell):
 
 
 def collect(workspace, batch):
-    """As the flow does, but in this process."""
     add(workspace, batch)
-    with chdir(workspace.root):
-        assert obey(workspace, Order(stage="collect")).ending == "ran"
+    assert reproduce(workspace, "collect").ending == "ran"
 
 
 def collected_ids(workspace):

@@ -1,7 +1,6 @@
 """`dvc exp run`, with real git and DVC, leaves the live workspace as it is."""
 
 import shutil
-from contextlib import chdir
 
 import pytest
 from dvc.repo import Repo
@@ -9,24 +8,21 @@ from dvc.repo import Repo
 from crowdvoice import UserError
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.dvc_graph import DvcGraph
-from crowdvoice.flows.runtime.stage_worker import Order, obey
+from crowdvoice.flows.plan import plan_stages
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.maintenance.git_history import commit_run
 from crowdvoice.tasks.maintenance.upgrade import upgrade
 from crowdvoice.tasks.stages import run_stage
 from tests.support import add, contents, make_reviews
-from tests.workspaces.support import small_workspace
+from tests.workspaces.support import reproduce, small_workspace
 
 pytestmark = pytest.mark.xdist_group("experiments")
 
 
 def run(workspace, stages, failing=None):
-    """As the flow does, but in this process."""
-    with chdir(workspace.root):
-        for stage in stages:
-            failure = "It died." if stage == failing else None
-            assert obey(workspace, Order(stage=stage, force=bool(failure), failure=failure)).is_good
+    for stage in stages:
+        failure = "It died." if stage == failing else None
+        assert reproduce(workspace, stage, force=bool(failure), failure=failure).is_good
 
 
 def live_files(workspace):
@@ -39,7 +35,7 @@ def committed(tmp_path_factory):
     workspace = small_workspace(tmp_path_factory.mktemp("experiments") / "live", sources=[])
     upgrade(workspace)
     add(workspace, make_reviews())
-    run(workspace, DvcGraph(workspace).plan())
+    run(workspace, plan_stages(workspace))
     commit_run(workspace, "first")
     return workspace
 
@@ -63,7 +59,7 @@ def test_an_experiment_in_place_is_refused_and_its_settings_are_taken_back(live,
         live.params.read_text().replace("periods_before: 6", "periods_before: 5")
     )
     assert "periods_before: 5" in live.params.read_text()
-    run(live, list(DvcGraph(live).plan())[-5:], failing="train@digest")
+    run(live, list(plan_stages(live))[-5:], failing="train@digest")
     before = live_files(live)
     printed = shell(live.root, "dvc", "exp", "run", "-S", "digest.words=10", succeeds=False)
     assert "dvc exp run --temp" in printed

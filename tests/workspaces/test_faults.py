@@ -24,8 +24,8 @@ from crowdvoice.config.params import load_settings
 from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.runner import crawl_sources
-from crowdvoice.flows.dvc_graph import DvcGraph
 from crowdvoice.flows.monitoring.records import RunRecord
+from crowdvoice.flows.plan import plan_stages
 from crowdvoice.tasks.maintenance.inbox import import_inbox
 from tests.crawlers.loopback import stored_ids
 from tests.support import add, make_reviews, published, run_stages
@@ -127,7 +127,7 @@ def test_the_run_after_a_kill_publishes_what_an_undisturbed_one_does(
 ):
     victim, draw = list(VICTIMS)[number % len(VICTIMS)], random.Random(f"{SEED} {number}")
     # By the steps and not by the clock, so that the kills cover the whole run on any machine.
-    steps = ["", "crawl", "inbox", *DvcGraph(before).plan()]
+    steps = ["", "crawl", "inbox", *plan_stages(before)]
     after = steps[int((number + draw.random()) / KILLS * len(steps))]
     seconds = draw.uniform(0, 1 if after else 10)
     workspace, log = Workspace(tmp_path / "killed"), tmp_path / "log"

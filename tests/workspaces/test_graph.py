@@ -1,4 +1,4 @@
-"""The dvc.yaml that `init` writes, and the flow's reading of it through DVC's internals."""
+"""The dvc.yaml that `init` writes, and the flow's reading of it."""
 
 from copy import deepcopy
 
@@ -10,7 +10,7 @@ import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.config.params import read_yaml
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.dvc_graph import DvcGraph
+from crowdvoice.flows.plan import plan_stages
 from crowdvoice.tasks.maintenance import dvc_yaml as graph
 from crowdvoice.tasks.maintenance.dvc_yaml import merge
 from crowdvoice.tasks.maintenance.upgrade import upgrade
@@ -23,11 +23,11 @@ def made(tmp_path):
 
 
 def test_the_plan_is_the_target_and_all_it_needs_in_order(made):
-    plan = DvcGraph(made).plan(["train@digest"])
+    plan = plan_stages(made, ["train@digest"])
     assert list(plan) == ["collect", "check", "prepare", "snapshot", "embed", "train@digest"]
     assert plan["train@digest"] == ["embed", "snapshot"]
     with pytest.raises(UserError, match=r"no stage 'prepair'\. Did you mean 'prepare'"):
-        DvcGraph(made).plan(["prepair"])
+        plan_stages(made, ["prepair"])
 
 
 def test_a_release_changes_the_hashes_of_the_stages_whose_code_it_changed(made, monkeypatch):

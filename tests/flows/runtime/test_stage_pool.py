@@ -6,7 +6,8 @@ import crowdvoice
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.runtime import memory, stage_pool
 from crowdvoice.flows.runtime.stage_pool import StagePool
-from crowdvoice.flows.runtime.stage_worker import Order, obey
+from crowdvoice.flows.runtime.stage_worker import StageRequest
+from tests.workspaces.support import reproduce, until
 
 
 def test_a_worker_lasts_until_it_keeps_too_much(tmp_path, monkeypatch):
@@ -14,27 +15,43 @@ def test_a_worker_lasts_until_it_keeps_too_much(tmp_path, monkeypatch):
     workspace.graph.write_text("stages:\n  who:\n    cmd: echo $PPID >&2\n")
     pool, workers = StagePool(workspace, {}), []
     try:
-        verdict = pool.run(Order(stage="who"), workers.append)
+        result = pool.run(StageRequest(stage="who"), workers.append)
         monkeypatch.setattr(stage_pool, "MOST_KEPT_BYTES", 0)
         for _ in range(2):
-            pool.run(Order(stage="who"), workers.append)
+            pool.run(StageRequest(stage="who"), workers.append)
     finally:
         pool.halt()
     assert workers[0] == workers[1] != workers[2]
-    assert verdict.ending == "ran"
-    assert verdict.cost.peak_bytes > 10**7
+    assert result.ending == "ran"
+    assert result.cost.peak_bytes > 10**7
 
 
-def test_a_dependency_is_hashed_again_after_the_command_and_for_each_order(tmp_path, monkeypatch):
+def test_a_stage_runs_only_when_it_is_stale_and_its_own_failure_is_named(tmp_path):
     workspace = Workspace(crowdvoice.init(tmp_path / "new"))
-    workspace.graph.write_text("stages:\n  grow:\n    cmd: echo more >> notes\n    deps: [notes]\n")
-    monkeypatch.chdir(workspace.root)
-    endings = []
-    for text in ("first", None, "second"):
+    workspace.graph.write_text("stages:\n  look:\n    cmd: grep -q good notes\n    deps: [notes]\n")
+    results = []
+    for text in ("good", None, "bad"):
         if text:
             (workspace.root / "notes").write_text(text)
-        endings.append(obey(workspace, Order(stage="grow")).ending)
-    assert endings == ["ran", "fresh", "ran"]
+        results.append(reproduce(workspace, "look"))
+    assert [each.ending for each in results] == ["ran", "fresh", "failed"]
+    assert results[-1].message == "failed to run: grep -q good notes, exited with 1"
+
+
+def test_a_kill_while_dvc_lock_is_half_written_leaves_it_whole(tmp_path):
+    """The command stands for DVC, which empties the file before it writes it."""
+    workspace = Workspace(crowdvoice.init(tmp_path / "new"))
+    cut = "echo stages > dvc.lock && kill -9 $PPID"
+    workspace.graph.write_text(f"stages:\n  good: {{cmd: 'true'}}\n  cut: {{cmd: '{cut}'}}\n")
+    pool = StagePool(workspace, {})
+    try:
+        pool.run(StageRequest(stage="good"), print)
+        before = workspace.lock_file.read_text()
+        assert "died (-9)" in pool.run(StageRequest(stage="cut"), print).message
+    finally:
+        pool.halt()
+    assert "good" in before
+    until(lambda: workspace.lock_file.read_text() == before)
 
 
 @pytest.mark.skipif(not memory.OWN_PROCESS.exists(), reason="only Linux resets a peak")

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 import crowdvoice
 from crowdvoice import CrowdvoiceError, UserError
-from crowdvoice.cli.main import app
+from crowdvoice.cli.app import app
 from crowdvoice.models.encoders.pretrained import FILES, PINNED, Checkpoint
 from crowdvoice.models.headline.t5.method import FLAN_T5
 from crowdvoice.sample.server import serve

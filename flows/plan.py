@@ -1,0 +1,35 @@
+"""Which stages a run takes, and in which order."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import TopologicalSorter
+
+from crowdvoice.core.errors import UserError, suggest
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.tasks.maintenance.dvc_adapter import stage_graph
+from crowdvoice.tasks.maintenance.dvc_yaml import listed_capabilities
+
+
+def plan_stages(workspace: Workspace, targets: Sequence[str] = ()) -> dict[str, list[str]]:
+    """The targets and all that they need, in running order, each with its upstream stages.
+
+    `train` stands for that stage of every capability, and `train@digest` for one.
+    """
+    graph, places = (
+        stage_graph(workspace),
+        {x: n for n, x in enumerate(listed_capabilities(workspace))},
+    )
+    names = sorted(graph, key=lambda name: places.get(name.partition("@")[2], -1))
+    upstream = {name: graph[name] for name in names}
+    wanted = [name for target in targets for name in _matching(target, upstream)] or names
+    for name in wanted:
+        wanted += [earlier for earlier in upstream[name] if earlier not in wanted]
+    order = TopologicalSorter(upstream).static_order()
+    return {name: upstream[name] for name in order if name in wanted}
+
+
+def _matching(target: str, stages: Mapping[str, object]) -> list[str]:
+    matches = [name for name in stages if target in (name, name.split("@")[0])]
+    if not matches:
+        names = dict.fromkeys(each for name in stages for each in (name.split("@")[0], name))
+        raise UserError(f"There is no stage {target!r}. {suggest(target, names)}")
+    return matches
