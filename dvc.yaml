@@ -2,14 +2,15 @@
 # DVC deletes a stage's outputs before it runs; `persist` marks those that must outlast that.
 vars:
   # A capability's `needs` is the scores of the last capability that it reads, else the snapshot.
+  # It `uses` the code of the capability whose methods it fits inside its own, else only its own.
   # Two run at a time, in this order, so the slowest go first.
   - capabilities:
-      headline: {needs: data/snapshot}
-      suggest: {needs: data/snapshot}
-      themes: {needs: data/snapshot}
-      rank: {needs: data/snapshot}
-      digest: {needs: data/snapshot}
-      sentiment: {needs: data/snapshot}
+      headline: {needs: data/snapshot, uses: models/sentiment}
+      suggest: {needs: data/snapshot, uses: models/suggest}
+      themes: {needs: data/snapshot, uses: models/themes}
+      rank: {needs: data/snapshot, uses: models/rank}
+      digest: {needs: data/snapshot, uses: models/digest}
+      sentiment: {needs: data/snapshot, uses: models/sentiment}
 
 stages:
   collect:
@@ -21,7 +22,7 @@ stages:
 
   check:
     cmd: crowdvoice stage check
-    deps: [data/raw, journal/requests, tasks/check.py, tasks/validation/drift.py, tasks/validation/expectations.py, tasks/validation/profiles.py]
+    deps: [data/raw, journal/requests, tasks/check.py, tasks/validation]
     params: [checks]
     outs:
       - data/checks: {persist: true}
@@ -41,7 +42,7 @@ stages:
 
   embed:
     cmd: crowdvoice stage embed
-    deps: [data/snapshot, tasks/embed.py, models]
+    deps: [data/snapshot, tasks/embed.py, models/encoders, models/nlp]
     params: [seed, encoder, embed, training]
     outs: [data/embeddings]
 
@@ -49,7 +50,9 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage train ${key}
-      deps: ["${item.needs}", data/embeddings, tasks/train.py, tasks/execution/job.py, models]
+      deps: ["${item.needs}", data/embeddings, tasks/train.py, tasks/execution/job.py,
+             "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
+             models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: [seed, encoder, training, "${key}"]
       outs: ["data/candidates/${key}"]
       plots:
@@ -59,7 +62,9 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage evaluate ${key}
-      deps: ["data/candidates/${key}", data/snapshot, tasks/evaluate.py, tasks/execution/job.py, models]
+      deps: ["data/candidates/${key}", data/snapshot, tasks/evaluate.py, tasks/execution/job.py,
+             "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
+             models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: ["${key}"]
       outs: ["data/evaluation/${key}"]
       metrics:
@@ -71,7 +76,10 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage promote ${key}
-      deps: ["data/evaluation/${key}", journal/requests, tasks/promote.py, tasks/storage/registry.py, models]
+      deps: ["data/evaluation/${key}", journal/requests, tasks/promote.py, tasks/storage/registry.py,
+             models/promotion.py,
+             "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
+             models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: ["${key}"]
       outs:
         - data/registry/${key}: {persist: true}
@@ -80,8 +88,10 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage score ${key}
-      deps: ["data/registry/${key}", "${item.needs}", data/prepared, models,
-             tasks/score.py, tasks/execution/job.py, tasks/storage/prepared.py, tasks/storage/unit_keys.py]
+      deps: ["data/registry/${key}", "${item.needs}", data/prepared,
+             tasks/score.py, tasks/execution/job.py, tasks/storage/prepared.py, tasks/storage/unit_keys.py,
+             "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
+             models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: ["${key}"]
       outs:
         - data/scores/${key}: {persist: true}

@@ -28,7 +28,7 @@ from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.execution.mapping import map_pieces
 from crowdvoice.tasks.execution.outcome import Outcome, attempt
 from crowdvoice.tasks.storage import prepared as pieces
-from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.code_hashes import capability_code, code_hash
 from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.provenance import provenance
 from crowdvoice.tasks.storage.registry import Registry
@@ -77,9 +77,8 @@ def _score(job: Job) -> None:
     champion = Registry(job.workspace, job.name).champion_folder()
     assert champion is not None
     card: dict[str, Any] = {"model": champion.name, "options": job.options.for_prediction()}
-    card["basis"] = hash_values(
-        card, code_hash("models", "crowdvoice/core", "tasks/storage/unit_keys.py")
-    )
+    code = [*capability_code(job.capability), "crowdvoice/core"]
+    card["basis"] = hash_values(card, code_hash(*code, "tasks/storage/unit_keys.py"))
     index = prepared.index(["review_id", *ITEM_KEY, "duplicate_of", "serial", "part", "row"])
     items = prepared.items() if job.capability.reads_items else to_frame(ITEM_SCHEMA.empty_table())
     keys = UnitKeys.of(job, index, items, card["basis"])
@@ -96,7 +95,7 @@ def _score(job: Job) -> None:
             Predictor(SavedModel.read(champion)), work, job.settings.pipeline.cluster
         )
 
-    made_from = provenance(job.workspace, job.settings, ["encoder", job.name], champion.name)
+    made_from = provenance(job.workspace, job.settings, ["encoder", job.name], champion.name, code)
     card |= {"facts": read_card(champion)["facts"], "made_from": made_from}
     card["forgettings"] = Tombstones.load(job.workspace).forgettings
     with replacing_folders(job.workspace.scratch, folder) as [aside]:

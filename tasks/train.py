@@ -23,7 +23,7 @@ from crowdvoice.tasks.execution.outcome import (
     explain,
     raise_outside_cause,
 )
-from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.code_hashes import capability_code, code_hash
 from crowdvoice.tasks.storage.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -93,7 +93,7 @@ def _hash_inputs(job: Job) -> str:
     files = hash_files(path for folder in folders for path in sorted(folder.iterdir()))
     pipeline = job.settings.pipeline
     shared = pipeline.seed, pipeline.encoder, pipeline.training, job.options.for_prediction()
-    return hash_values(files, shared, code_hash("models"))
+    return hash_values(files, shared, code_hash(*capability_code(job.capability)))
 
 
 DECIMALS = 5

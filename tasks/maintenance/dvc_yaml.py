@@ -5,6 +5,7 @@ there each stage depends instead on a hash of those files, kept in code.yaml.
 """
 
 import logging
+import re
 from collections.abc import Hashable
 from importlib.resources import files
 from io import StringIO
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 
 CODE_FILE = "code.yaml"
 CODE_FOLDERS = ("crowdvoice", "crawlers", "flows", "models", "tasks")
+KEY, USES = "${key}", "${item.uses}"
 CODE_HEADING = "# Hashes of the installed code. `crowdvoice run` keeps them current.\n"
 # dvc.yaml as the last release wrote it, which tells its owner's edits from the next one's changes.
 RELEASED_GRAPH = ".dvc/released.yaml"
@@ -57,17 +59,25 @@ def _merged(workspace: Workspace, last: str | None, text: str) -> str:
 
 
 def _installed_graph() -> tuple[str, dict[str, str]]:
+    """With a hash for each stage, or for each of its capabilities, in place of the source files."""
     graph = _yaml().load(files("crowdvoice.tasks").joinpath("graph.yaml").read_text("utf-8"))
+    uses = {key: item.pop("uses") for key, item in graph["vars"][0]["capabilities"].items()}
     hashes = {}
     for name, entry in graph["stages"].items():
         stage = entry.get("do", entry)
-        code = [path for path in stage["deps"] if path.split("/")[0] in CODE_FOLDERS]
+        code = [x for x in stage["deps"] if x.split("/")[0] in (*CODE_FOLDERS, USES)]
         for path in code:
             stage["deps"].remove(path)
-        hashes[name] = code_hash(*code)
+        if "do" in entry:
+            for key, used in uses.items():
+                own = (x.replace(KEY, key).replace(USES, used) for x in code)
+                hashes[f"{name}_{key}"] = code_hash(*own)
+            name = f"{name}_{KEY}"
+        else:
+            hashes[name] = code_hash(*code)
         params = [*stage.pop("params", []), {CODE_FILE: [name]}]
         stage.insert(list(stage).index("deps") + 1, "params", params)
-    return _dumped(graph), hashes
+    return re.sub(r" *# It `uses`.*\n", "", _dumped(graph)), hashes
 
 
 def _yaml() -> YAML:

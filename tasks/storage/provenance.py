@@ -27,12 +27,16 @@ def current_parts(workspace: Workspace) -> list[str]:
 
 
 def provenance(
-    workspace: Workspace, settings: Settings, sections: Iterable[str], model: str | None = None
+    workspace: Workspace,
+    settings: Settings,
+    sections: Iterable[str],
+    model: str | None = None,
+    code: Iterable[str] = ("models", "crowdvoice/core"),
 ) -> dict[str, Any]:
     chosen = result_settings(settings)
     return {
         "data": hash_values(current_parts(workspace)),
         "settings": {name: chosen[name] for name in sections},
-        "code": {"version": version("crowdvoice"), "hash": code_hash("models", "crowdvoice/core")},
+        "code": {"version": version("crowdvoice"), "hash": code_hash(*code)},
         "model": model,
     }

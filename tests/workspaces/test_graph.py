@@ -1,6 +1,9 @@
 """The dvc.yaml that `init` writes, and the flow's reading of it."""
 
 from copy import deepcopy
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,9 +14,12 @@ from crowdvoice import UserError
 from crowdvoice.config.params import read_yaml
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.plan import plan_stages
+from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.tasks.maintenance import dvc_yaml as graph
 from crowdvoice.tasks.maintenance.dvc_yaml import merge
 from crowdvoice.tasks.maintenance.upgrade import upgrade
+from crowdvoice.tasks.stages import CAPABILITY_STAGES
+from crowdvoice.tasks.storage import code_hashes
 from tests.support import contents, unordered
 
 
@@ -30,14 +36,46 @@ def test_the_plan_is_the_target_and_all_it_needs_in_order(made):
         plan_stages(made, ["prepair"])
 
 
-def test_a_release_changes_the_hashes_of_the_stages_whose_code_it_changed(made, monkeypatch):
-    before, code_hash = read_yaml(made.root / graph.CODE_FILE), graph.code_hash
-    monkeypatch.setattr(
-        graph, "code_hash", lambda *paths: code_hash(*paths) + "x" * ("tasks/embed.py" in paths)
-    )
-    upgrade(made)
-    after = read_yaml(made.root / graph.CODE_FILE)
-    assert [stage for stage in before if before[stage] != after[stage]] == ["embed"]
+def changed_by(workspace, monkeypatch, edited=None, upgraded=None):
+    """The entries of code.yaml that an edit of one source, or another library version, changes."""
+    before, hash_files = read_yaml(workspace.root / graph.CODE_FILE), code_hashes.hash_files
+
+    def with_edit(paths):
+        return hash_files(paths) + "x" * any(edited and edited in str(path) for path in paths)
+
+    monkeypatch.setattr(code_hashes, "hash_files", with_edit)
+    monkeypatch.setattr(code_hashes, "version", lambda x: "0" if x == upgraded else version(x))
+    monkeypatch.setattr(graph, "code_hash", code_hashes.code_hash.__wrapped__)
+    upgrade(workspace)
+    after = read_yaml(workspace.root / graph.CODE_FILE)
+    return {stage for stage in before if before[stage] != after[stage]}
+
+
+def stages_of(*capabilities):
+    return {f"{stage}_{name}" for stage in CAPABILITY_STAGES for name in capabilities}
+
+
+@pytest.mark.parametrize(
+    ("change", "stale"),
+    [
+        ({"edited": "tasks/embed.py"}, {"embed"}),
+        ({"edited": "models/suggest/"}, stages_of("suggest")),
+        ({"edited": "models/sentiment/"}, stages_of("sentiment", "headline")),
+        ({"upgraded": "sentencex"}, {"prepare"}),
+        ({"upgraded": "torch"}, {"embed", *stages_of(*CAPABILITIES)}),
+    ],
+)
+def test_a_stage_depends_on_its_own_code_and_libraries(made, monkeypatch, change, stale):
+    assert changed_by(made, monkeypatch, **change) == stale
+
+
+@pytest.mark.parametrize("name", CAPABILITIES)
+def test_dvc_yaml_names_all_the_code_of_a_capability(name):
+    released = read_yaml(Path(str(files("crowdvoice.tasks"))) / "graph.yaml")
+    uses = released["vars"][0]["capabilities"][name]["uses"]
+    for stage in CAPABILITY_STAGES:
+        deps = {f"models/{name}", uses, *released["stages"][stage]["do"]["deps"]}
+        assert deps >= set(code_hashes.capability_code(CAPABILITIES[name]))
 
 
 def test_a_releases_changes_reach_dvc_yaml_and_the_owners_edits_stay(made, monkeypatch):

@@ -1,0 +1,29 @@
+"""The public names. Each is imported on first use."""
+
+from .api.benchmark import benchmark as benchmark
+from .api.crawling import crawl as crawl
+from .api.digest import digest as digest
+from .api.fetching import fetch as fetch
+from .api.headline import headline as headline
+from .api.importing import import_files as import_files
+from .api.importing import import_items as import_items
+from .api.importing import read as read
+from .api.quarantine import drop_quarantined as drop_quarantined
+from .api.quarantine import list_quarantine as list_quarantine
+from .api.quarantine import release_quarantined as release_quarantined
+from .api.quarantine import show_quarantined as show_quarantined
+from .api.rank import rank as rank
+from .api.report import write_report as write_report
+from .api.running import run as run
+from .api.running import serve as serve
+from .api.sentiment import sentiment as sentiment
+from .api.status import status as status
+from .api.suggest import suggest as suggest
+from .api.themes import themes as themes
+from .api.upkeep import forget as forget
+from .api.upkeep import prune as prune
+from .api.upkeep import rollback as rollback
+from .api.workspaces import init as init
+from .core.errors import CrowdvoiceError as CrowdvoiceError
+from .core.errors import RunFailedError as RunFailedError
+from .core.errors import UserError as UserError
