@@ -23,10 +23,9 @@ from crowdvoice.crawlers.parsers.block_pages import (
     robot_check_error,
     sign_in_error,
 )
-from crowdvoice.crawlers.spiders.base import ListingSpider
+from crowdvoice.crawlers.spiders.base import FOR_ROBOTS_TXT, ListingSpider
 from crowdvoice.crawlers.urls import site_of
 
-FOR_ROBOTS_TXT = "for_robots_txt"
 BUSY_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
 # The site as a whole is refusing, so an index's other entries would fare no better.
 TURNED_AWAY_STATUSES = {403, 429, 503}
@@ -57,7 +56,7 @@ class StayOnSite(Middleware):
     """Follows no link or redirect to another site or to a sign-in page, but for robots.txt."""
 
     def process_request(self, request: Request) -> None:
-        if request.meta.get(FOR_ROBOTS_TXT):
+        if FOR_ROBOTS_TXT in request.meta:
             return
         if request.url != self.job.address and is_sign_in_url(request.url):
             raise sign_in_error()
@@ -90,7 +89,7 @@ class BackOff(Middleware):
         status = response.status
         if status == 200:
             return response
-        if request.meta.get(FOR_ROBOTS_TXT) and status < 500 and status not in BUSY_STATUSES:
+        if FOR_ROBOTS_TXT in request.meta and status < 500 and status not in BUSY_STATUSES:
             return response
         _refuse_wall(response)
         if status in BUSY_STATUSES:

@@ -53,10 +53,10 @@ class Paginator:
         self._passed_on.update(unmet)
         return replace(page, reviews=list(unmet.values()), pinned=[])
 
-    def fail(self, ending: Ending, problem: str) -> None:
+    def fail(self, ending: Ending, problem: str) -> ListingEnded:
         # Both may hold a site's text, and are shown on a terminal.
         detail = f"{site_path(self.url)[:MAX_SHOWN_PATH]}: {problem}"
-        self._end(ending, "".join(filter(str.isprintable, detail)))
+        return self._end(ending, "".join(filter(str.isprintable, detail)))
 
     def _move_on(self, page: Page) -> None:
         if page.next_url is None:
@@ -102,7 +102,10 @@ class Paginator:
             else fresh
         )
 
-    def _end(self, ending: Ending, detail: str, checkpoint: Checkpoint | None = None) -> None:
+    def _end(
+        self, ending: Ending, detail: str, checkpoint: Checkpoint | None = None
+    ) -> ListingEnded:
         self.ended = ListingEnded(
             listing=self._listing, ending=ending, detail=detail, checkpoint=checkpoint
         )
+        return self.ended

@@ -15,25 +15,32 @@ PROJECT_SETTINGS: dict[str, Any] = {
     "USER_AGENT": USER_AGENT,
     "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,application/json;q=0.9,*/*;q=0.8"},
     "COOKIES_ENABLED": False,
+    "REFERER_ENABLED": False,
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "METAREFRESH_ENABLED": False,
     "REDIRECT_MAX_TIMES": 10,
+    "CONCURRENT_REQUESTS": 1,
+    # A page's reviews must reach the runner before the checkpoint that vouches for them.
+    "CONCURRENT_ITEMS": 1,
+    # A cursor may be long, and Scrapy would drop its request.
+    "URLLENGTH_LIMIT": 0,
     # ObeyRobots and BackOff take the place of these two.
     "ROBOTSTXT_OBEY": False,
     "RETRY_ENABLED": False,
     "DOWNLOADER_MIDDLEWARES": {
         "crowdvoice.crawlers.middleware.StayOnSite": 50,
         "crowdvoice.crawlers.middleware.ChooseProxy": 60,
+        "crowdvoice.crawlers.robots.ObeyRobots": 100,
         "crowdvoice.crawlers.middleware.BackOff": 550,
         # Scrapy unpacks responses at 590.
-        "crowdvoice.crawlers.robots.ObeyRobots": 595,
+        "crowdvoice.crawlers.robots.LimitRobotsSize": 595,
         "crowdvoice.crawlers.middleware.Pace": 950,
     },
     "ITEM_PIPELINES": {"crowdvoice.crawlers.pipelines.ReportToRunner": 100},
-    # Among the extensions are two consoles that run code.
-    "EXTENSIONS_BASE": {},
+    # These two consoles listen on loopback, and run any code that they are sent.
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
+    "MEMUSAGE_ENABLED": False,
     "LOG_LEVEL": "ERROR",
 }
 

@@ -198,6 +198,14 @@ SCENARIOS = {
     "link back": second_page(
         pages.skytrax_page(pages.skytrax_reviews([2]), FIRST), "repeated page", rows=3
     ),
+    "a long next link": Scenario(
+        {FIRST: FIRST_PAGE.replace(SECOND, f"{SECOND}?after={'x' * 3000}"), SECOND: LAST_PAGE},
+        "finished",
+        4,
+    ),
+    "a next link to no port": Scenario(
+        {FIRST: FIRST_PAGE.replace(SECOND, "http://127.0.0.1:port/")}, "crashed", 2, "ValueError"
+    ),
     "offset ignored": netease({SONG: pages.netease_page([2, 1], more=True)}, "repeated page", 2),
     "fewer rows than asked for": netease(
         {
@@ -286,6 +294,7 @@ def test_the_records_are_kept(crawled):
         ("barred as Scrapy", []),
         ("robots.txt down", ["/robots.txt"] * 3),
         ("robots.txt elsewhere", [FIRST]),
+        ("robots.txt in a loop", ["/robots.txt"] * 10 + [FIRST, SECOND]),
         ("robots.txt behind a sign-in", [FIRST, SECOND]),
         ("redirect to a barred page", [FIRST]),
         ("sign-in link", [f"{LIST}?sortBy=recent"]),
@@ -310,4 +319,4 @@ def test_every_request_names_the_crawler_and_carries_no_cookie(crawled):
     sent = [headers for site in crawled.sites.values() for headers in site.headers]
     (agent,) = {headers["User-Agent"] for headers in sent}
     assert agent.startswith("crowdvoice/") and "Scrapy/" in agent and "Mozilla" not in agent
-    assert not any("Cookie" in headers or "Authorization" in headers for headers in sent)
+    assert not any(name in each for each in sent for name in ("Cookie", "Authorization", "Referer"))

@@ -85,3 +85,15 @@ def test_certificates_are_checked_and_no_console_listens():
     assert PROJECT_SETTINGS["DOWNLOAD_VERIFY_CERTIFICATES"] is True
     assert PROJECT_SETTINGS["TELNETCONSOLE_ENABLED"] is False
     assert PROJECT_SETTINGS["REMOTE_CONTROL_ENABLED"] is False
+
+
+def test_a_request_that_scrapy_dropped_fails_the_crawl(capsys):
+    job = Job(source=Source(spider="skytrax", urls=[URL]), address=URL, checkpoints={})
+    spider = SkytraxSpider(job, sites.Site())
+
+    async def start():
+        return [request.url async for request in spider.start()]
+
+    assert asyncio.run(start()) == [URL]
+    spider.closed("finished")
+    assert json.loads(capsys.readouterr().out)["ending"] == "crashed"

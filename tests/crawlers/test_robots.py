@@ -1,6 +1,5 @@
 """What test_endings.py cannot show on loopback. Nothing here is requested."""
 
-import asyncio
 from types import SimpleNamespace
 
 import pytest
@@ -27,20 +26,20 @@ def test_a_public_site_cannot_send_the_crawler_to_a_private_address(host):
 
 
 def test_a_crawl_that_lasts_over_a_day_reads_the_rules_again(monkeypatch):
-    bodies = iter([b"", b"User-agent: *\nDisallow: /"])
-
-    async def download(request):
-        return Response(request.url, body=next(bodies))
-
-    spider = SkytraxSpider(None, Site(), download=download, settings={"USER_AGENT": "crowdvoice"})
-    signals = SimpleNamespace(connect=lambda *_: None)
-    middleware = robots.ObeyRobots(SimpleNamespace(spider=spider, signals=signals))
+    spider = SkytraxSpider(None, Site(), settings={"USER_AGENT": "crowdvoice"})
+    middleware = robots.ObeyRobots(SimpleNamespace(spider=spider))
+    page = Request("https://reviews.test/page")
 
     def ask(hour):
         monkeypatch.setattr(robots, "monotonic", lambda: hour * 3600)
-        asyncio.run(middleware.process_request(Request("https://reviews.test/page")))
+        return middleware.process_request(page)
 
-    ask(0)
-    ask(23)
+    def answer(request, body):
+        assert request.url == URL
+        assert middleware.process_response(request, Response(URL, body=body)) is page
+
+    answer(ask(0), b"")
+    assert ask(23) is None
+    answer(ask(25), b"User-agent: *\nDisallow: /")
     with pytest.raises(CrawlError, match="bars this crawler"):
         ask(25)
