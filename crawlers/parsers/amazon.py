@@ -7,7 +7,6 @@ from parsel import Selector
 from w3lib.url import add_or_replace_parameter
 
 from crowdvoice.crawlers.endings import UnknownLayoutError
-from crowdvoice.crawlers.parsers.dates import find_date
 from crowdvoice.crawlers.parsers.markup import (
     UNSEEN,
     link,
@@ -17,6 +16,7 @@ from crowdvoice.crawlers.parsers.markup import (
     whole_numbers,
 )
 from crowdvoice.crawlers.parsers.page import Item, Page, Review, as_extra
+from crowdvoice.readers.columns.dates import find_date
 
 SOURCE = DOMAIN = "amazon"
 REVIEW = "[data-hook=review]"

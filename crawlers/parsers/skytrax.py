@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
 from urllib.parse import parse_qs, urlsplit
 
 from parsel import Selector
@@ -16,10 +15,12 @@ from crowdvoice.crawlers.parsers.markup import (
     whole_numbers,
 )
 from crowdvoice.crawlers.parsers.page import Item, Listing, Page, Review, as_extra
+from crowdvoice.readers.columns.dates import find_date
 from crowdvoice.readers.columns.skytrax import OUT_OF_TEN_SINCE, RECOMMENDED_SINCE
 
 SOURCE = "skytrax"
 REVIEW = "article[itemprop=review]"
+DATE = "meta[itemprop=datePublished]::attr(content), time::attr(datetime)"
 PAGER = "article.comp_reviews-pagination"
 PAGE_SIZE = 10
 ITEM_PATH = re.compile(r"/(airline|airport|lounge|seat)-reviews/([^/]+)")
@@ -126,7 +127,7 @@ def _review(article: Selector, item: Item | None, url: str) -> Review:
         rating=float(rating) if rating else None,
         rating_max=10 if rating else None,
         recommended=recommended,
-        posted_at=_date(article),
+        posted_at=find_date(article.css(DATE).get("")),
         verified=verified,
         url=link(url, f"{urlsplit(url).path}#anchor{review_id}") if url else None,
         extra=as_extra({"country": _country(article), **details}),
@@ -150,14 +151,6 @@ def _country(article: Selector) -> str | None:
     # Only the byline's own text: brackets elsewhere hold flight numbers.
     found = re.search(r"\((.*)\)", " ".join(article.xpath(".//h3/text()").getall()))
     return found[1].strip() if found else None
-
-
-def _date(article: Selector) -> datetime | None:
-    stated = article.css("meta[itemprop=datePublished]::attr(content), time::attr(datetime)")
-    try:
-        return datetime.fromisoformat(stated.get("")[:10]).replace(tzinfo=UTC)
-    except ValueError:
-        return None
 
 
 def _details(article: Selector) -> dict[str, str | int]:

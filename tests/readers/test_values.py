@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.readers.columns.dates import parse_date, parse_dates
+from crowdvoice.readers.columns.dates import parse_date
+from crowdvoice.readers.columns.typed import parse_dates
 from crowdvoice.readers.columns.values import parse_rating, parse_votes
 
 

@@ -1,38 +1,33 @@
-"""Parses a column of dates. A time with no zone is taken as UTC."""
+"""Finds the date in a cell of a file, or in a line of a page. A time with no zone is UTC."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
-from functools import partial
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from crowdvoice.core.errors import UserError
-from crowdvoice.core.schema import TIMESTAMP
-from crowdvoice.readers.cells import map_distinct
 from crowdvoice.readers.columns.values import plain
 
-# English, then the other languages of Amazon's Western storefronts.
+# In the languages of Amazon's storefronts.
 MONTH_NAMES = [
-    "january jan januar janvier janv enero gennaio januari janeiro",
-    "february feb februar février févr febrero febbraio februari fevereiro",
-    "march mar märz mars marzo maart março",
-    "april apr avril avr abril aprile",
-    "may mai mayo maggio mei maio",
-    "june jun juni juin junio giugno junho",
-    "july jul juli juillet juil julio luglio julho",
-    "august aug août agosto augustus",
-    "september sep sept septembre septiembre settembre setembro",
-    "october oct oktober okt octobre octubre ottobre outubro",
-    "november nov novembre noviembre novembro",
-    "december dec dezember dez décembre déc diciembre dicembre dezembro",
+    "january jan januar janvier janv enero gennaio januari janeiro stycznia ocak يناير जनवरी",
+    "february feb februar février févr febrero febbraio februari fevereiro lutego şubat فبراير "
+    "फ़रवरी फरवरी",
+    "march mar märz mars marzo maart março marca mart مارس मार्च",
+    "april apr avril avr abril aprile kwietnia nisan أبريل अप्रैल",
+    "may mai mayo maggio mei maio maj maja mayıs مايو मई",
+    "june jun juni juin junio giugno junho czerwca haziran يونيو يونيه जून",
+    "july jul juli juillet juil julio luglio julho lipca temmuz يوليو يوليه जुलाई",
+    "august aug août agosto augustus augusti sierpnia ağustos أغسطس अगस्त",
+    "september sep sept septembre septiembre settembre setembro września eylül سبتمبر सितंबर सितम्बर",
+    "october oct oktober okt octobre octubre ottobre outubro października ekim أكتوبر अक्तूबर अक्टूबर",
+    "november nov novembre noviembre novembro listopada kasım نوفمبر नवंबर नवम्बर",
+    "december dec dezember dez décembre déc diciembre dicembre dezembro grudnia aralık ديسمبر "
+    "दिसंबर दिसम्बर",
 ]
-MONTHS = {name: number for number, names in enumerate(MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: n for n, names in enumerate(MONTH_NAMES, 1) for name in plain(names).split()}
 
-MONTH = rf"\b(?P<month>{'|'.join(MONTHS)})\b\.?"
-DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|\.)?"
+# A Hindi name may end in a vowel sign, after which \b does not match.
+MONTH = rf"\b(?P<month>{'|'.join(MONTHS)})(?!\w)\.?"
+DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|o|°|\.)?"
 YEAR = r"(?P<year>\d{4}|\d\d(?!:))(?!\d)"
 # Written so that Arrow's regular expressions can read it too.
 DAY_AND_MONTH = (
@@ -42,7 +37,7 @@ DAY_AND_MONTH = (
 DATE_FORMS = [
     re.compile(form)
     for form in (
-        r"(?<!\d)(?P<year>\d{4}) ?[-/.年] ?(?P<month>\d{1,2}) ?[-/.月] ?(?P<day>\d{1,2})(?!\d)",
+        r"(?<!\d)(?P<year>\d{4}) ?[-/.年년] ?(?P<month>\d{1,2}) ?[-/.月월] ?(?P<day>\d\d?)(?!\d)",
         DAY_AND_MONTH,
         rf"(?<![\d:]){DAY}[ /-](?:de |of )?{MONTH},?[ /-](?:de )?{YEAR}",
         rf"{MONTH} {DAY}(?:, ?| ){YEAR}",
@@ -66,44 +61,6 @@ MAX_SECONDS = 10**11
 MAX_DATE_CHARACTERS = 200
 
 
-def find_date_order(cells: pa.ChunkedArray, where: str) -> str | None:
-    """Which of day and month comes first in dates such as 01/02/2024; None if there are none."""
-    distinct = pc.unique(cells)
-    parts = pc.extract_regex(distinct, DAY_AND_MONTH)
-    distinct, parts = distinct.filter(parts.is_valid()), parts.drop_null()
-    first, second = (parts.field(name).cast(pa.int8()) for name in ("first", "second"))
-
-    def example(where: pa.Array) -> str | None:
-        return next((repr(cell.as_py()) for cell in distinct.filter(where)), None)
-
-    def only_a_day(day: pa.Array, month: pa.Array) -> pa.Array:
-        is_day = pc.and_(pc.greater(day, 12), pc.less_equal(day, 31))
-        return pc.and_(is_day, pc.less_equal(month, 12))
-
-    day_first, month_first = example(only_a_day(first, second)), example(only_a_day(second, first))
-    either = pc.and_(pc.not_equal(first, second), pc.less(pc.max_element_wise(first, second), 13))
-    # Nobody writes the month first between dots.
-    unclear = example(pc.and_(either, pc.not_equal(parts.field("mark"), ".")))
-    cure = "Say which comes first with --date-order day or --date-order month."
-    if day_first and month_first:
-        raise UserError(
-            f"{where} has day first in {day_first}, month first in {month_first}. {cure}"
-        )
-    if unclear and not (day_first or month_first):
-        raise UserError(f"{where} has dates such as {unclear}: day or month first? {cure}")
-    return ("month" if month_first else "day") if len(parts) else None
-
-
-def parse_dates(cells: pa.ChunkedArray, order: str | None) -> pa.ChunkedArray:
-    """Each cell's moment, or null."""
-    parse = partial(parse_date, day_first=order == "day")
-    chunks = []
-    for chunk in _slices(cells):
-        moments = _parse_machine_dates(chunk)
-        chunks.append(map_distinct(chunk, parse, TIMESTAMP) if moments is None else moments)
-    return pa.chunked_array(chunks, TIMESTAMP)
-
-
 def parse_date(cell: str, day_first: bool) -> datetime | None:
     """The moment in a cell, which may be a sentence: "Reviewed in Canada on May 3, 2023"."""
     text = plain(cell[:MAX_DATE_CHARACTERS])
@@ -116,20 +73,13 @@ def parse_date(cell: str, day_first: bool) -> datetime | None:
     return None
 
 
-def _slices(cells: pa.ChunkedArray, rows: int = 100_000) -> Iterator[pa.Array]:
-    return (cells.slice(start, rows).combine_chunks() for start in range(0, len(cells), rows))
-
-
-def _parse_machine_dates(cells: pa.Array) -> pa.Array | None:
-    """All the cells at once, if all are Unix times or all are ISO 8601. Each may be distinct."""
-    for digits, microseconds in (("8,9", 10**6), ("11,12", 10**3)):
-        if pc.all(pc.match_substring_regex(cells, rf"^[1-9]\d{{{digits}}}$")).as_py():
-            return pc.multiply(cells.cast(pa.int64()), microseconds).cast(TIMESTAMP)
-    for kind in (pa.timestamp("us"), TIMESTAMP):
-        # A failing cast is slow, so one cell is tried first.
-        with suppress(pa.ArrowInvalid):
-            cells.drop_null()[:1].cast(kind)
-            return cells.cast(kind).cast(TIMESTAMP)
+def find_date(line: str) -> datetime | None:
+    """The day that a line states in full. Nothing is guessed: "01/02/2024" and "May 2024" fail."""
+    text = plain(line)
+    with suppress(ValueError):
+        for form in DATE_FORMS:
+            if "day" in form.groupindex and (match := form.search(text)):
+                return _day(match.groupdict(), day_first=False)
     return None
 
 

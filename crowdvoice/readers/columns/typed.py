@@ -1,5 +1,7 @@
 """Parses whole columns of ratings, dates, labels and flags, so no result depends on row order."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.schema import DRAFT_SCHEMA
+from crowdvoice.core.schema import DRAFT_SCHEMA, TIMESTAMP
 from crowdvoice.readers.cells import NO_TEXT, map_distinct, trimmed
 from crowdvoice.readers.columns import values
-from crowdvoice.readers.columns.dates import find_date_order, parse_dates
+from crowdvoice.readers.columns.dates import DAY_AND_MONTH, parse_date
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.spool import Spool
 
@@ -106,3 +108,58 @@ def _parse_labels(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, dict[str, pa
     if pc.any(is_middling).as_py():
         fields["grade"] = grades
     return grades, fields
+
+
+def find_date_order(cells: pa.ChunkedArray, where: str) -> str | None:
+    """Which of day and month comes first in dates such as 01/02/2024; None if there are none."""
+    distinct = pc.unique(cells)
+    parts = pc.extract_regex(distinct, DAY_AND_MONTH)
+    distinct, parts = distinct.filter(parts.is_valid()), parts.drop_null()
+    first, second = (parts.field(name).cast(pa.int8()) for name in ("first", "second"))
+
+    def example(where: pa.Array) -> str | None:
+        return next((repr(cell.as_py()) for cell in distinct.filter(where)), None)
+
+    def only_a_day(day: pa.Array, month: pa.Array) -> pa.Array:
+        is_day = pc.and_(pc.greater(day, 12), pc.less_equal(day, 31))
+        return pc.and_(is_day, pc.less_equal(month, 12))
+
+    day_first, month_first = example(only_a_day(first, second)), example(only_a_day(second, first))
+    either = pc.and_(pc.not_equal(first, second), pc.less(pc.max_element_wise(first, second), 13))
+    # Nobody writes the month first between dots.
+    unclear = example(pc.and_(either, pc.not_equal(parts.field("mark"), ".")))
+    cure = "Say which comes first with --date-order day or --date-order month."
+    if day_first and month_first:
+        raise UserError(
+            f"{where} has day first in {day_first}, month first in {month_first}. {cure}"
+        )
+    if unclear and not (day_first or month_first):
+        raise UserError(f"{where} has dates such as {unclear}: day or month first? {cure}")
+    return ("month" if month_first else "day") if len(parts) else None
+
+
+def parse_dates(cells: pa.ChunkedArray, order: str | None) -> pa.ChunkedArray:
+    """Each cell's moment, or null."""
+    parse = partial(parse_date, day_first=order == "day")
+    chunks = []
+    for chunk in _slices(cells):
+        moments = _parse_machine_dates(chunk)
+        chunks.append(map_distinct(chunk, parse, TIMESTAMP) if moments is None else moments)
+    return pa.chunked_array(chunks, TIMESTAMP)
+
+
+def _slices(cells: pa.ChunkedArray, rows: int = 100_000) -> Iterator[pa.Array]:
+    return (cells.slice(start, rows).combine_chunks() for start in range(0, len(cells), rows))
+
+
+def _parse_machine_dates(cells: pa.Array) -> pa.Array | None:
+    """All the cells at once, if all are Unix times or all are ISO 8601. Each may be distinct."""
+    for digits, microseconds in (("8,9", 10**6), ("11,12", 10**3)):
+        if pc.all(pc.match_substring_regex(cells, rf"^[1-9]\d{{{digits}}}$")).as_py():
+            return pc.multiply(cells.cast(pa.int64()), microseconds).cast(TIMESTAMP)
+    for kind in (pa.timestamp("us"), TIMESTAMP):
+        # A failing cast is slow, so one cell is tried first.
+        with suppress(pa.ArrowInvalid):
+            cells.drop_null()[:1].cast(kind)
+            return cells.cast(kind).cast(TIMESTAMP)
+    return None

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from crowdvoice.crawlers.endings import UnknownLayoutError
 from crowdvoice.crawlers.parsers.amazon import newest_first_unless_sorted, parse_page
-from crowdvoice.crawlers.parsers.dates import find_date
 from crowdvoice.crawlers.parsers.markup import whole_numbers
+from crowdvoice.readers.columns.dates import find_date
 from tests.crawlers.pages import ASIN, amazon_list, amazon_product, amazon_review, amazon_reviews
 
 SHOP = "https://shop.example"
@@ -54,6 +54,24 @@ DATELINES = {
     "Beoordeeld in Nederland op {day} {month} {year}": (
         "januari februari maart april mei juni juli augustus september oktober november december"
     ),
+    "Recenserad i Sverige den {day} {month} {year}": (
+        "januari februari mars april maj juni juli augusti september oktober november december"
+    ),
+    "Opinia napisana w Polsce dnia {day} {month} {year}": (
+        "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października "
+        "listopada grudnia"
+    ),
+    "Türkiye’de {day} {month} {year} tarihinde değerlendirildi": (
+        "Ocak Şubat Mart Nisan Mayıs Haziran Temmuz Ağustos Eylül Ekim Kasım Aralık"
+    ),
+    "تمت المراجعة في مصر في {day} {month} {year}": (
+        "يناير فبراير مارس أبريل مايو يونيو يوليو أغسطس سبتمبر أكتوبر نوفمبر ديسمبر"
+    ),
+    "भारत में {day} {month} {year} को समीक्षा की गई": (
+        "जनवरी फ़रवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर अक्तूबर नवंबर दिसंबर"
+    ),
+    "Avaliado em {day}º de {month} de {year}": "janeiro",
+    "{year}년 {month}월 {day}일에 검토됨": "1 2 3 4 5 6 7 8 9 10 11 12",
     "{year}年{month}月{day}日に日本でレビュー済み": "1 2 3 4 5 6 7 8 9 10 11 12",
 }
 
@@ -143,7 +161,8 @@ def test_every_month_in_every_storefront_language(line, months):
 
 
 @pytest.mark.parametrize(
-    "line", ["", "Reviewed on 31 February 2021", "2021年13月1日", "5 Foo 2021"]
+    "line",
+    ["", "Reviewed on 31 February 2021", "2021年13月1日", "5 Foo 2021", "01/02/2021", "May 2021"],
 )
 def test_no_date_is_made_up(line):
     assert find_date(line) is None
