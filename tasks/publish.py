@@ -26,9 +26,8 @@ from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.streams import ahead
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.report.accounts import Accounts
 from crowdvoice.report.analysed import withhold_guesses
-from crowdvoice.report.health import Health
+from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import write_pages
 from crowdvoice.store.imports import read_records

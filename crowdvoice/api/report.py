@@ -27,9 +27,8 @@ from crowdvoice.models.model import separate_labelled
 from crowdvoice.models.training.context import Request
 from crowdvoice.readers.reading import Reading
 from crowdvoice.readers.tables import log_reports
-from crowdvoice.report.accounts import Accounts
 from crowdvoice.report.analysed import withhold_guesses
-from crowdvoice.report.health import Health
+from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import ENTRIES, write_pages
 from crowdvoice.report.splits import split_values

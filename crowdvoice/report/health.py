@@ -1,17 +1,138 @@
-"""What the Health page and the banners say about how the tables came to be."""
+"""The Health page and the banners: rows read = rows analysed + rows left out, and why."""
 
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from crowdvoice.core.files import to_table
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.files import count_rows, read_parquet, to_frame, to_table
 from crowdvoice.core.output import write_output
-from crowdvoice.report.accounts import LISTED_SCHEMA, Accounts
-from crowdvoice.report.groups import summarise
-from crowdvoice.report.records import records
-from crowdvoice.store.imports import ImportRecord
+from crowdvoice.core.schema import PART_SCHEMA
+from crowdvoice.report.aggregates import summarise
+from crowdvoice.report.analysed import REASONS
+from crowdvoice.report.insights import Insights
+from crowdvoice.report.rendering import Record, records
+from crowdvoice.store.imports import ImportRecord, standing_losses
+from crowdvoice.store.journal import part_stamp
 
 MAX_FILES = 50
+# Like the `REASONS`, each phrase follows a count.
+QUARANTINED, SUPERSEDED = "in quarantine", "replaced by a later version"
+NO_TEXT, DUPLICATE = "with no text", "repeating another review"
+KNOWN, FORGOTTEN = "read before", "removed on request"
+LISTED_SCHEMA = pa.schema(
+    [
+        ("file", pa.string()),
+        ("line", pa.int64()),
+        ("review_id", pa.string()),
+        ("reason", pa.string()),
+    ]
+)
+_STORED_SCHEMA = pa.schema(map(PART_SCHEMA.field, ["review_id", "source", "line"]))
+
+
+@dataclass(frozen=True)
+class Accounts:
+    """`parts` are the store's, oldest first, and `held` the stamps of those in quarantine."""
+
+    insights: Insights
+    parts: Sequence[Path]
+    records: list[ImportRecord]
+    held: Collection[str] = ()
+
+    def totals(self) -> Record:
+        """A row that several files have counts once."""
+        left_out = self.left_out["reason"].value_counts().to_dict()
+        analysed = int(self.insights.reviews["is_analysed"].sum())
+        return {
+            "rows": analysed + len(self.left_out),
+            "analysed": analysed,
+            "left_out": left_out,
+            "repeats": sum(each.known for each in self.records),
+        }
+
+    def files(self, most: int) -> list[Record]:
+        """The imports whose losses still stand, then the latest."""
+        lossy = {each.id for each in self._losses}
+        latest = sorted(self.records, key=lambda each: (each.id in lossy, each.id))[::-1][:most]
+        return [self._file(each) | {"has_losses": each.id in lossy} for each in latest]
+
+    @cached_property
+    def left_out(self) -> pd.DataFrame:
+        """A row of LISTED_SCHEMA for each."""
+        names = {each.part: each.file for each in self.records}
+        stored = self._stored_out
+        unparsed = [
+            pd.DataFrame({"file": each.file, "line": lines, "reason": _unparsed(reason)})
+            for each in self._losses
+            for reason, lines in each.rejected.items()
+        ]
+        listed = stored.assign(file=stored["part"].map(names).astype(str).fillna(stored["source"]))
+        return pd.concat([*unparsed, listed], ignore_index=True).filter(LISTED_SCHEMA.names)
+
+    @cached_property
+    def _losses(self) -> list[ImportRecord]:
+        return standing_losses(self.records)
+
+    def _file(self, record: ImportRecord) -> Record:
+        stored, own = self._sizes.get(record.part or "", 0), self._stored_out
+        own = own[own["part"] == record.part].sort_values("line")
+        lines = {
+            **{_unparsed(reason): each for reason, each in record.rejected.items()},
+            **{str(x): rows["line"].tolist() for x, rows in own.groupby("reason")},
+        }
+        removed = record.read - record.known - stored - sum(map(len, record.rejected.values()))
+        counts = {x: len(each) for x, each in lines.items()} | {
+            KNOWN: record.known,
+            FORGOTTEN: removed,
+        }
+        return {
+            **record.model_dump(include={"file", "unit", "read", "unread", "withheld"}),
+            "analysed": stored - len(own),
+            "left_out": [(x, count, lines.get(x, [])) for x, count in counts.items() if count],
+        }
+
+    @cached_property
+    def _sizes(self) -> dict[str, int]:
+        return {part_stamp(path.stem): count_rows(path) for path in self.parts}
+
+    @cached_property
+    def _stored_out(self) -> pd.DataFrame:
+        rows = pa.concat_tables([_STORED_SCHEMA.empty_table(), *self._stored_rows()])
+        stamps = np.repeat(np.arange(len(self._sizes)), list(self._sizes.values()))
+        is_held = np.isin(list(self._sizes), list(self.held))[stamps]
+        ids = pc.if_else(is_held, None, rows["review_id"])
+        published = self.insights.stored
+        places = np.asarray(pc.index_in(ids, published["review_id"].combine_chunks()).fill_null(-1))
+        is_copy = np.asarray(published["duplicate_of"].is_valid())
+        reviews, why_not = self.insights.reviews, np.full(len(published), -1)
+        why_not[np.flatnonzero(~is_copy)[reviews["place"]]] = reviews["why_not_analysed"].cat.codes
+        tests = {
+            QUARANTINED: is_held,
+            SUPERSEDED: ids.to_pandas().duplicated(keep="last").to_numpy(),
+            NO_TEXT: places < 0,
+            DUPLICATE: is_copy[places],
+            **{said: why_not[places] == code for code, said in enumerate(REASONS.values())},
+        }
+        reasons = np.select(list(tests.values()), list(np.arange(len(tests))), -1)
+        out = np.flatnonzero(reasons >= 0)
+        return to_frame(rows.take(out)).assign(
+            part=pd.Series(list(self._sizes), dtype=str).take(stamps[out]).array,
+            reason=pd.Series(list(tests), dtype=str).take(reasons[out]).array,
+        )
+
+    def _stored_rows(self) -> Iterator[pa.Table]:
+        return (read_parquet(path, _STORED_SCHEMA.names) for path in self.parts)
+
+
+def _unparsed(reason: str) -> str:
+    return f"unreadable ({reason})"
 
 
 @dataclass(frozen=True)

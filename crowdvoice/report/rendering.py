@@ -1,9 +1,8 @@
-"""The template engine, with the filters that the pages share."""
+"""The template engine, the filters that the pages share, and rows as the templates take them."""
 
-from functools import lru_cache
-from itertools import starmap
+from operator import itemgetter
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,20 +13,12 @@ from crowdvoice.report.analysed import describe_reasons
 
 # Fewer reviews than this are shown as they are. So few analysed ones get no percentages.
 HANDFUL = 10
-_DICT_METHODS = frozenset(dir(dict))
 
-
-class _RecordEnvironment(Environment):
-    """Jinja reads `record.key` by way of a failed attribute, which is slow."""
-
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        if type(obj) is dict and attribute in obj and attribute not in _DICT_METHODS:
-            return obj[attribute]
-        return super().getattr(obj, attribute)
+Record = dict[Any, Any]
 
 
 def make_environment() -> Environment:
-    environment = _RecordEnvironment(
+    environment = Environment(
         loader=PackageLoader("crowdvoice.report"),
         autoescape=True,
         auto_reload=False,
@@ -66,12 +57,7 @@ def _link(number: int, root: str, filters: dict[str, Any], kind: str = "", **mor
 
 def _joined(filters: dict[str, Any]) -> str:
     """Percent-encoded, which leaves nothing to escape."""
-    return "&amp;".join(starmap(_pair, filters.items()))
-
-
-@lru_cache(maxsize=4096, typed=True)
-def _pair(name: str, value: object) -> str:
-    return f"{name}={quote(str(value), safe='')}"
+    return urlencode(filters, quote_via=quote).replace("&", "&amp;")
 
 
 def _span(first: pd.Timestamp, last: pd.Timestamp, by_day: bool = False) -> str:
@@ -79,3 +65,18 @@ def _span(first: pd.Timestamp, last: pd.Timestamp, by_day: bool = False) -> str:
     is_whole = first.is_month_start and last.is_month_end
     layout = "%d %b %Y" if by_day and not is_whole else "%b %Y"
     return " to ".join(dict.fromkeys(day.strftime(layout).lstrip("0") for day in (first, last)))
+
+
+def records(frame: pd.DataFrame) -> list[Record]:
+    """With None for every kind of missing value."""
+    names = list(frame.columns)
+    columns = (frame[name].astype(object).where(frame[name].notna(), None) for name in names)
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def grouped(frame: pd.DataFrame, *by: str) -> dict[Any, list[Record]]:
+    """Its records by the value of a column, or by the tuple of several."""
+    groups: dict[Any, list[Record]] = {}
+    for record in records(frame):
+        groups.setdefault(itemgetter(*by)(record), []).append(record)
+    return groups

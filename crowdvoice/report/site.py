@@ -9,26 +9,24 @@ import pandas as pd
 from jinja2 import Environment
 
 from crowdvoice.core.progress import track
+from crowdvoice.report.aggregates import describe_splits, describe_themes, summarise
 from crowdvoice.report.analysed import REASONS
-from crowdvoice.report.browsing import write_browsing_data
-from crowdvoice.report.groups import describe_splits, summarise
-from crowdvoice.report.health import Health
-from crowdvoice.report.insights import Insights
-from crowdvoice.report.movements import describe_changes, describe_comparisons
-from crowdvoice.report.polarity import describe_polarity, sharpest_disagreements
-from crowdvoice.report.quotable import rank_quotes
-from crowdvoice.report.quotations import (
+from crowdvoice.report.changes import describe_changes, describe_comparisons
+from crowdvoice.report.digests import (
     best_reviews,
     by_item_and_side,
+    digest_sentences,
     digest_spans,
-    digests,
     few_reviews,
 )
-from crowdvoice.report.records import Record, grouped, records
-from crowdvoice.report.rendering import make_environment
+from crowdvoice.report.health import Health
+from crowdvoice.report.insights import Insights
+from crowdvoice.report.quotes import rank_quotes
+from crowdvoice.report.rendering import Record, grouped, make_environment, records
+from crowdvoice.report.review_browser import write_browser_data
+from crowdvoice.report.sentiment import describe_sentiment, sharpest_disagreements
 from crowdvoice.report.suggestions import describe_waiting, drafts_for
 from crowdvoice.report.texts import fetch_texts
-from crowdvoice.report.themes import describe_themes
 from crowdvoice.report.timeline import timelines
 
 PAGES = ("index", "health", "reviews", "compare")
@@ -40,9 +38,7 @@ MAX_DOMAINS, MAX_ITEMS_A_DOMAIN, MAX_ITEMS = 50, 200, 1000
 def write_pages(folder: Path, insights: Insights, health: Health) -> None:
     shown = _shown_items(insights.items)
     with ThreadPoolExecutor(1) as thread:
-        browsing = thread.submit(
-            write_browsing_data, folder / "data", insights, list(shown["item"])
-        )
+        browsing = thread.submit(write_browser_data, folder / "data", insights, list(shown["item"]))
         _write_html(folder, insights, health, shown)
         browsing.result()
     health.write_left_out(folder / "data" / "left_out.csv")
@@ -55,8 +51,8 @@ def _write_html(folder: Path, insights: Insights, health: Health, shown: pd.Data
     spans, sharpest = digest_spans(insights, shown), sharpest_disagreements(insights)
     best, few = best_reviews(insights, shown), few_reviews(insights, shown)
     texts = fetch_texts(insights, spans, sharpest, best, few)
-    cards = _cards(insights, quotes, shown, digests(spans, texts), changes)
-    polarity = describe_polarity(insights, sharpest.merge(texts))
+    cards = _cards(insights, quotes, shown, digest_sentences(spans, texts), changes)
+    polarity = describe_sentiment(insights, sharpest.merge(texts))
 
     environment = make_environment()
     environment.globals |= {"by": insights.settings.by, **_totals(insights)}
@@ -103,10 +99,8 @@ def _cards(
     drafts = drafts_for(insights, items)
     for card in cards:
         card["drafts"] = drafts.get(card["item"], [])
-        card["themes"], card["digest"] = (
-            themes.get(card["item"], []),
-            sentences.get(card["item"], []),
-        )
+        card["themes"] = themes.get(card["item"], [])
+        card["digest"] = sentences.get(card["item"], [])
         card["changes"] = [change for change in changes if change["item"] == card["item"]]
     return cards
 

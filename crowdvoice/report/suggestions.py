@@ -6,7 +6,7 @@ import pandas as pd
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.records import Record, grouped, records
+from crowdvoice.report.rendering import Record, grouped, records
 
 MAX_WAITING = 50
 

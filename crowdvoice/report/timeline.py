@@ -5,8 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.records import Record
-from crowdvoice.report.rendering import HANDFUL
+from crowdvoice.report.rendering import HANDFUL, Record
 
 MAX_POINTS = 48
 # A period with fewer ratings than this has no mean, and with fewer analysed reviews no share.

@@ -3,15 +3,19 @@
 A `review_id` may be any unique key. With numbers for ids and categories for names, all is quick.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.trends.grouping import number_groups
 
 THEME_KEY = ["theme_id", "theme"]
 SIDES = ("negative", "positive")
+# With no more possible keys than this, counting them all is quicker than sorting the rows.
+DENSE_KEYS_A_ROW = 4
 COUNTS_SCHEMA = pa.schema(
     [
         *((name, pa.string()) for name in ITEM_KEY),
@@ -48,3 +52,33 @@ def monthly_counts(taken: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
     """Reviews with no date have a null month, so that the months add up to the whole."""
     months = reviews["posted_at"].dt.tz_localize(None).to_numpy().astype("datetime64[M]")
     return count_themes(taken, reviews.assign(month=months), [*ITEM_KEY, "month"])
+
+
+def number_groups(rows: pd.DataFrame, by: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each row's group, numbered in sorted order with nulls last, and one row of each group.
+
+    This is `groupby(by).ngroup()`, which takes two to twelve times as long on millions of rows.
+    """
+    keys = np.zeros(len(rows), np.int64)
+    for name in by:
+        codes, size = _codes(rows[name])
+        keys = keys * size + codes
+    if keys.max(initial=0) < DENSE_KEYS_A_ROW * len(keys):
+        groups = (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+    else:
+        groups = np.unique(keys, return_inverse=True)[1]
+    examples = np.empty(groups.max(initial=-1) + 1, np.intp)
+    examples[groups] = np.arange(len(groups))
+    return groups, examples
+
+
+def _codes(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], int]:
+    """Numbers that sort as the values do, and a bound on them."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes, size = column.cat.codes.to_numpy(np.intp), len(column.cat.categories)
+    elif column.dtype == np.intp and column.min() >= 0:
+        codes, size = column.to_numpy(), column.max() + 1
+    else:
+        codes, values = pd.factorize(column, sort=True)
+        size = len(values)
+    return np.where(codes < 0, size, codes), size + 1

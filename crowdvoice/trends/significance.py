@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaln
 
 Counts = NDArray[np.int64]
-Chances = NDArray[np.float64]
+Probabilities = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
 class Evidence:
     """An entry for each test. `least_p` is the smallest p-value that its totals could give."""
 
-    p_value: Chances
-    least_p: Chances
+    p_value: Probabilities
+    least_p: Probabilities
     has_risen: NDArray[np.bool_]
 
 
@@ -34,17 +34,17 @@ def compare(before: Counts, before_of: Counts, after: Counts, after_of: Counts) 
     cells = could, after_of[item] - could, others, before_of[item] - others
     logs = -sum(gammaln(cell + 1) for cell in cells)
     weights = np.exp(logs - np.maximum.reduceat(logs, starts)[item])
-    chances = weights / np.add.reduceat(weights, starts)[item]
+    pmf = weights / np.add.reduceat(weights, starts)[item]
 
-    summed, fewest = _chances_of_sum(chances, starts, sizes)
+    summed, fewest = _pmf_of_sum(pmf, starts, sizes)
     at = int((after - lowest).sum()) - fewest
     below = np.append(
-        np.add.reduceat(chances * (could <= after[item]), starts), summed[: max(at + 1, 0)].sum()
+        np.add.reduceat(pmf * (could <= after[item]), starts), summed[: max(at + 1, 0)].sum()
     )
     above = np.append(
-        np.add.reduceat(chances * (could >= after[item]), starts), summed[max(at, 0) :].sum()
+        np.add.reduceat(pmf * (could >= after[item]), starts), summed[max(at, 0) :].sum()
     )
-    ends = (np.append(each, each.prod()) for each in (chances[starts], chances[starts + sizes - 1]))
+    ends = (np.append(each, each.prod()) for each in (pmf[starts], pmf[starts + sizes - 1]))
     p_value, least_p = (np.minimum(1, 2 * np.minimum(*tails)) for tails in ((below, above), ends))
     return Evidence(p_value, least_p, above < below)
 
@@ -57,21 +57,21 @@ def threshold(least_ps: ArrayLike, false_alarms: float) -> float:
     return float(false_alarms / sizes[able <= sizes][0])
 
 
-def _chances_of_sum(chances: Chances, starts: Counts, sizes: Counts) -> tuple[Chances, int]:
+def _pmf_of_sum(pmf: Probabilities, starts: Counts, sizes: Counts) -> tuple[Probabilities, int]:
     """Of the sum of the items' counts, and how many of its smallest values were left off.
 
     Those whose chance rounds to zero are left off both ends, or the cost would be quadratic.
     """
     summed, fewest = np.ones(1), 0
     for start, size in zip(starts[sizes > 1].tolist(), sizes[sizes > 1].tolist(), strict=True):
-        own, skipped = _trimmed(chances[start : start + size])
+        own, skipped = _trimmed(pmf[start : start + size])
         summed, dropped = _trimmed(np.convolve(summed, own))
         fewest += skipped + dropped
     return summed, fewest
 
 
-def _trimmed(chances: Chances) -> tuple[Chances, int]:
-    if chances[0] and chances[-1]:
-        return chances, 0
-    [kept] = (chances > 0).nonzero()
-    return chances[kept[0] : kept[-1] + 1], int(kept[0])
+def _trimmed(pmf: Probabilities) -> tuple[Probabilities, int]:
+    if pmf[0] and pmf[-1]:
+        return pmf, 0
+    [kept] = (pmf > 0).nonzero()
+    return pmf[kept[0] : kept[-1] + 1], int(kept[0])

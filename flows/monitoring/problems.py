@@ -23,7 +23,7 @@ from crowdvoice.tasks.validation.verdicts import (
     lossy_imports,
     undecided_batches,
 )
-from crowdvoice.trends.echoes import without_echoes
+from crowdvoice.trends.changes import without_echoes
 
 Kind = Literal[
     "failed", "crashed", "overdue", "source", "quarantined", "rejected", "dry", "shift", "complaint"

@@ -62,7 +62,7 @@ def report(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         # So that even these few reviews span several of each.
         patch.setattr("crowdvoice.report.texts.ROWS_A_BATCH", 60)
-        patch.setattr("crowdvoice.report.browsing.ROWS_A_SHARD", 20)
+        patch.setattr("crowdvoice.report.review_browser.ROWS_A_SHARD", 20)
         return crowdvoice.write_report(
             rows, folder, by="Cabin", encoder="word2vec", domain="gadgets", rating_max=5
         )

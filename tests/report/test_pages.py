@@ -10,7 +10,7 @@ import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.quotable import rank_quotes
+from crowdvoice.report.quotes import rank_quotes
 from crowdvoice.report.splits import split_values
 from tests.support import contents
 
@@ -88,13 +88,13 @@ def test_each_quote_is_as_good_as_reading_every_mention_would_find(report, sql):
     """)
     best = {}
     for *key, name, p_positive, credibility, text, is_shared in mentions:
-        merit = 20 * abs(p_positive - 0.5) - abs(len(text.encode()) / 60 - 1) - is_shared
-        merit += (credibility + (text[-1] in ".!。！") + (name[:5] in text.lower())) / 2
-        merit += bool(re.match("[A-Z][a-z ]|[一-鿿]", text))
-        best[tuple(key)] = max(merit, best.get(tuple(key), merit))
+        score = 20 * abs(p_positive - 0.5) - abs(len(text.encode()) / 60 - 1) - is_shared
+        score += (credibility + (text[-1] in ".!。！") + (name[:5] in text.lower())) / 2
+        score += bool(re.match("[A-Z][a-z ]|[一-鿿]", text))
+        best[tuple(key)] = max(score, best.get(tuple(key), score))
     insights = Insights(report.parent / "tables", ReportSettings())
     quotes = rank_quotes(insights, insights.items).merge(insights.items[["item", "item_id"]])
-    found = quotes.groupby(["theme_id", "sentiment", "item_id"])["merit"].first()
+    found = quotes.groupby(["theme_id", "sentiment", "item_id"])["score"].first()
     assert found.to_dict() == pytest.approx(best)
 
 

@@ -7,7 +7,7 @@ from parsel import Selector
 
 from crowdvoice import RunFailedError
 from crowdvoice.core.files import read_json
-from crowdvoice.report import browsing, site, texts
+from crowdvoice.report import review_browser, site, texts
 from crowdvoice.tasks import publish, score
 from crowdvoice.tasks.stages import must_rerun, run_stage
 from crowdvoice.tasks.storage.prepared import Prepared
@@ -89,7 +89,7 @@ def test_nothing_published_depends_on_the_size_of_a_batch(served, monkeypatch):
     pages, reviews = contents(served.report.parent / "items"), published(served, "reviews")
     monkeypatch.setattr(publish, "ROWS_A_BATCH", 7)
     monkeypatch.setattr(texts, "ROWS_A_BATCH", 40)
-    monkeypatch.setattr(browsing, "ROWS_A_SHARD", 20)
+    monkeypatch.setattr(review_browser, "ROWS_A_SHARD", 20)
     run_stage(served, "publish")
     assert contents(served.report.parent / "items") == pages
     assert published(served, "reviews").equals(reviews)

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.trends.changes import find_changes
-from crowdvoice.trends.echoes import without_echoes
+from crowdvoice.trends.changes import find_changes, without_echoes
 from crowdvoice.trends.periods import choose_windows
 from crowdvoice.trends.significance import compare, threshold
 

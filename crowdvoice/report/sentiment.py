@@ -2,28 +2,28 @@
 
 import pandas as pd
 
+from crowdvoice.report.digests import REVIEW_COLUMNS
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.quotations import REVIEW_COLUMNS
-from crowdvoice.report.records import Record, grouped
+from crowdvoice.report.rendering import Record, grouped
 
 # The text disagrees with its stars if it gives their side less than this probability.
 DISAGREEMENT = 0.1
 SHOWN_A_DOMAIN = 6
 
 
-def is_at_odds(insights: Insights) -> "pd.Series[bool]":
+def disagrees_with_stars(insights: Insights) -> "pd.Series[bool]":
     reviews = insights.reviews
     gap = (reviews["p_positive"] - reviews["label"].astype(float)).abs()
     return gap > 1 - DISAGREEMENT
 
 
 def sharpest_disagreements(insights: Insights) -> pd.DataFrame:
-    odd = insights.reviews.loc[is_at_odds(insights), [*REVIEW_COLUMNS, "p_positive"]]
+    odd = insights.reviews.loc[disagrees_with_stars(insights), [*REVIEW_COLUMNS, "p_positive"]]
     ordered = odd.sort_values("p_positive", key=lambda p: -(p - 0.5).abs(), kind="stable")
     return ordered.groupby("domain").head(SHOWN_A_DOMAIN)
 
 
-def describe_polarity(insights: Insights, sharpest: pd.DataFrame) -> dict[str, Record]:
+def describe_sentiment(insights: Insights, sharpest: pd.DataFrame) -> dict[str, Record]:
     """Empty if no sentiment is published."""
     facts = insights.manifest["capabilities"].get("sentiment", {}).get("facts")
     if facts is None:
@@ -33,7 +33,7 @@ def describe_polarity(insights: Insights, sharpest: pd.DataFrame) -> dict[str, R
         "positive": reviews["p_positive"] >= 0.5,
         "negative": reviews["p_positive"] < 0.5,
         "labelled": reviews["label"].notna() & reviews["p_positive"].notna(),
-        "disagreeing": is_at_odds(insights),
+        "disagreeing": disagrees_with_stars(insights),
     }
     described = {}
     for name, counts in pd.DataFrame(marks).groupby(reviews["domain"]).sum().iterrows():

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.texts import Batch, stream_texts, strings
-from crowdvoice.trends.grouping import number_groups
+from crowdvoice.trends.counts import number_groups
 
 # A quote of about this many bytes says something, and fits in a table, in either language.
 QUOTE_BYTES = 60
@@ -16,7 +16,7 @@ SENTENCE_START = r"^(?:[A-Z][a-z ]|[一-鿿])"
 SENTENCE_END = r"[.!。！]$"
 ROUNDING = 1e-9
 
-Merits = NDArray[np.float64]
+Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_] | bool
 
 
@@ -45,18 +45,18 @@ def rank_quotes(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     best = np.full(len(examples), -np.inf)
     found = [_leaders(batch, mentions[batch.mentions], best) for batch in stream_texts(insights)]
     quotes = pd.concat(found).join(reviews[["domain", "item", "language"]], on="row")
-    return quotes.sort_index().sort_values("merit", ascending=False, kind="stable")
+    return quotes.sort_index().sort_values("score", ascending=False, kind="stable")
 
 
-def _leaders(batch: Batch, mentions: pd.DataFrame, best: Merits) -> pd.DataFrame:
+def _leaders(batch: Batch, mentions: pd.DataFrame, best: Scores) -> pd.DataFrame:
     """Those that equal or beat the best of their contest so far, which they raise."""
     contests = mentions["contest"].to_numpy()
     # A character is at least a byte.
     sizes = np.maximum((mentions["end"] - mentions["start"]).to_numpy(), QUOTE_BYTES)
-    ceilings = _merits(mentions, sizes, is_start=True, is_end=True, has_name=True) + ROUNDING
+    ceilings = _scores(mentions, sizes, is_start=True, is_end=True, has_name=True) + ROUNDING
     is_favourite = ceilings == pd.Series(ceilings).groupby(contests).transform("max").to_numpy()
     fields = pa.chunked_array([*batch.reviews["text"].chunks, *batch.reviews["title"].chunks])
-    merits, texts = np.full(len(mentions), np.nan), np.empty(len(mentions), object)
+    scores, texts = np.full(len(mentions), np.nan), np.empty(len(mentions), object)
     # The favourites go first, and most of the others then cannot win whatever they say.
     for is_turn in (is_favourite, ~is_favourite):
         at = np.flatnonzero(is_turn & (ceilings >= best[contests]))
@@ -65,17 +65,17 @@ def _leaders(batch: Batch, mentions: pd.DataFrame, best: Merits) -> pd.DataFrame
         wholes = strings(fields.take(sources.to_numpy()))
         spans = zip(wholes, own["start"].tolist(), own["end"].tolist(), strict=True)
         texts[at] = said = [whole[start:end] for whole, start, end in spans]
-        merits[at] = _merits_of_texts(own, said)
-        np.maximum.at(best, contests[at], merits[at])
-    leads = merits >= best[contests]
-    return mentions[leads].assign(merit=merits[leads], text=pd.array(texts[leads], dtype=str))
+        scores[at] = _scores_of_texts(own, said)
+        np.maximum.at(best, contests[at], scores[at])
+    leads = scores >= best[contests]
+    return mentions[leads].assign(score=scores[leads], text=pd.array(texts[leads], dtype=str))
 
 
-def _merits_of_texts(mentions: pd.DataFrame, texts: list[str]) -> Merits:
+def _scores_of_texts(mentions: pd.DataFrame, texts: list[str]) -> Scores:
     themes = mentions["theme"].cat
     stems = np.array([name[:5] for name in themes.categories.tolist()], object)[themes.codes]
     said = pa.array(texts, pa.string())
-    return _merits(
+    return _scores(
         mentions,
         np.asarray(pc.binary_length(said)),
         is_start=np.asarray(pc.match_substring_regex(said, SENTENCE_START)),
@@ -84,18 +84,18 @@ def _merits_of_texts(mentions: pd.DataFrame, texts: list[str]) -> Merits:
     )
 
 
-def _merits(
+def _scores(
     mentions: pd.DataFrame,
     sizes: NDArray[np.int32],
     is_start: Flags,
     is_end: Flags,
     has_name: Flags,
-) -> Merits:
-    merits: Merits = (
+) -> Scores:
+    scores: Scores = (
         mentions["clarity"].to_numpy()
         + 0.5 * (mentions["credibility"].to_numpy() + is_end + has_name)
         + is_start
         - np.abs(sizes / QUOTE_BYTES - 1)
         - mentions["is_shared"].to_numpy()
     )
-    return merits
+    return scores

@@ -4,8 +4,7 @@ import pandas as pd
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.records import Record, grouped, records
-from crowdvoice.report.rendering import HANDFUL
+from crowdvoice.report.rendering import HANDFUL, Record, grouped, records
 
 MAX_SENTENCES = 15
 REVIEWS_A_SIDE = 2
@@ -29,7 +28,7 @@ def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     return found.join(insights.reviews["language"], on="row", how="inner")
 
 
-def digests(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list[Record]]:
+def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list[Record]]:
     """By item: its sentences."""
     wholes = spans[["row"]].merge(texts)["text"]
     # A stale digest may quote a review that has since been revised.

@@ -6,10 +6,14 @@ import pandas as pd
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.records import Record, records
-from crowdvoice.report.rendering import HANDFUL
-from crowdvoice.trends.changes import CHANGES_SCHEMA, MEASURES, in_both_periods, run_tests
-from crowdvoice.trends.echoes import without_echoes
+from crowdvoice.report.rendering import HANDFUL, Record, records
+from crowdvoice.trends.changes import (
+    CHANGES_SCHEMA,
+    MEASURES,
+    in_both_periods,
+    run_tests,
+    without_echoes,
+)
 from crowdvoice.trends.periods import Windows, choose_windows
 
 

@@ -1,4 +1,4 @@
-"""Counts, ratings and dates of a group of reviews: a domain, an item, or a value of the split."""
+"""Counts, ratings and themes of a group of reviews: a domain, an item, or a value of the split."""
 
 from collections.abc import Collection
 
@@ -6,9 +6,10 @@ import pandas as pd
 
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.records import Record, grouped, records
+from crowdvoice.report.rendering import Record, grouped, records
 from crowdvoice.trends.counts import count_themes
 
+QUOTE_COLUMNS = ["item", "sentiment", "row", "field", "start", "end", "text", "language"]
 MAX_SPLIT_VALUES = 12
 COMPLAINTS_A_VALUE = 3
 
@@ -48,11 +49,28 @@ def describe_splits(
     counts = count_themes(insights.taken, insights.analysed, by)
     counts = counts[counts[scope].isin(shown) & (counts["negative"] > 0)]
     worst = counts.sort_values("negative", ascending=False, kind="stable")
-    complaints: dict[tuple[str, str], list[Record]] = {}
-    for each in records(worst.groupby(by).head(COMPLAINTS_A_VALUE)):
-        complaints.setdefault((each[scope], each["split"]), []).append(each)
+    complaints = grouped(worst.groupby(by).head(COMPLAINTS_A_VALUE), *by)
     splits = grouped(values.groupby(scope).head(MAX_SPLIT_VALUES), scope)
     for key, own in splits.items():
         for value in own:
             value["complaints"] = complaints.get((key, value["split"]), [])
     return splits
+
+
+def describe_themes(
+    insights: Insights, quotes: pd.DataFrame, scope: str, shown: Collection[str]
+) -> dict[str, list[Record]]:
+    """By "domain" or by "item", for those shown: its themes, the most complained of first."""
+    key = [scope, "theme_id", "sentiment"]
+    firsts = quotes[quotes[scope].isin(shown)].drop_duplicates(key)
+    keys = firsts[key].itertuples(index=False, name=None)
+    best = dict(zip(keys, records(firsts[QUOTE_COLUMNS]), strict=True))
+    counts = count_themes(insights.taken, insights.analysed, [scope])
+    counts = counts[counts[scope].isin(shown)]
+    order = ["negative", "reviews", "theme_id"]
+    themes = grouped(counts.sort_values(order, ascending=[False, False, True]), scope)
+    for name, own in themes.items():
+        for theme in own:
+            for side in ("negative", "positive"):
+                theme[f"{side}_quote"] = best.get((name, theme["theme_id"], side))
+    return themes

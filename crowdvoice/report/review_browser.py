@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.polarity import is_at_odds
-from crowdvoice.report.records import Record, records
+from crowdvoice.report.rendering import Record, records
+from crowdvoice.report.sentiment import disagrees_with_stars
 from crowdvoice.report.texts import shown_headlines, stream_texts, strings
 
 # A batch of texts is a whole number of shards.
@@ -25,7 +25,7 @@ ROWS_A_SHARD = 1000
 EPOCH = pd.Timestamp("1970-01-01")
 
 
-def write_browsing_data(folder: Path, insights: Insights, paged: Collection[str]) -> None:
+def write_browser_data(folder: Path, insights: Insights, paged: Collection[str]) -> None:
     """`paged` are the items that have a page."""
     firsts = insights.mentions.drop_duplicates("theme_id")
     themes = firsts[["theme_id", "theme"]].assign(
@@ -61,7 +61,7 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
             "scale": _coded(reviews["rating_max"]),
             "positive": _coded(is_positive.where(reviews["p_positive"].notna())),
             "credibility": _coded((1000 * reviews["credibility"]).round()),
-            "odd": _packed(np.flatnonzero(is_at_odds(insights))),
+            "odd": _packed(np.flatnonzero(disagrees_with_stars(insights))),
             "split": _packed(reviews["split"].cat.codes),
             "markCounts": _packed(np.bincount(marked, minlength=len(reviews))),
             "marks": _packed(marks),
