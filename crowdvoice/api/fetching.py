@@ -10,7 +10,7 @@ from crowdvoice.config.params import load_settings, parse_settings
 from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.datasets import catalog, recipes
-from crowdvoice.readers.report import ImportReport
+from crowdvoice.readers.import_report import ImportReport
 from crowdvoice.store.importing import store_readings
 from crowdvoice.tasks.maintenance.pretrained_models import wanted_by_champions, wanted_by_settings
 

@@ -12,11 +12,11 @@ from crowdvoice.core.files import to_frame
 from crowdvoice.core.output import check_output_path, write_batches
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.core.workspace import PathLike, Workspace
-from crowdvoice.readers.finding import find_sources
+from crowdvoice.readers.import_report import ImportReport
 from crowdvoice.readers.items import read_items
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.reading import Reading, read_dataframe
-from crowdvoice.readers.report import ImportReport
+from crowdvoice.readers.sources import find_sources
 from crowdvoice.readers.tables import normalise, read_table
 from crowdvoice.store.importing import store_readings
 from crowdvoice.store.journal import Store

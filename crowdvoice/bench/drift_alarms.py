@@ -13,9 +13,9 @@ import pandas as pd
 from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
-from crowdvoice.readers.finding import find_sources
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.reading import read_source
+from crowdvoice.readers.sources import find_sources
 from crowdvoice.readers.tables import read_table
 from crowdvoice.tasks.validation.drift import LOST_FIELDS, find_alerts, find_field_loss
 from crowdvoice.tasks.validation.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows

@@ -7,9 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from crowdvoice.datasets import catalog, formats, summaries
-from crowdvoice.readers.finding import find_sources
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.reading import Reading, read_source
+from crowdvoice.readers.sources import find_sources
 
 Recipe = Callable[[Path], Iterable[Reading]]
 

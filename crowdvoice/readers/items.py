@@ -12,12 +12,12 @@ from crowdvoice.core.row_hashes import canonical
 from crowdvoice.core.schema import DEFAULT_DOMAIN
 from crowdvoice.readers.cells import trimmed
 from crowdvoice.readers.columns.headers import FIELD_NAMES, WORK_NAMES, key
-from crowdvoice.readers.columns.typed import parse_column
-from crowdvoice.readers.finding import find_sources
+from crowdvoice.readers.columns.parsing import parse_column
 from crowdvoice.readers.formats.dispatch import new_spool, spool_tables
 from crowdvoice.readers.formats.parquet import read_frame
 from crowdvoice.readers.item_details import merged_items
 from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.sources import find_sources
 from crowdvoice.readers.spool import Spool
 
 # In a list of items, a bare "id" or "name" is the item's.

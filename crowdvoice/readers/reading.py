@@ -1,4 +1,4 @@
-"""Turns a spooled table into draft batches, by its plan."""
+"""Turns a spooled table into draft batches, by the mapping of its columns."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -16,9 +16,9 @@ from crowdvoice.readers.cells import EMPTY, NO_TEXT, trimmed
 from crowdvoice.readers.columns.extra import pack_extra
 from crowdvoice.readers.columns.headers import key
 from crowdvoice.readers.columns.layouts import OWN, Draft
+from crowdvoice.readers.columns.mapping import map_columns
+from crowdvoice.readers.columns.parsing import infer_scale, without_missing
 from crowdvoice.readers.columns.personal_data import ExtraScreen, holds_personal_data, masked_cells
-from crowdvoice.readers.columns.plan import make_plan
-from crowdvoice.readers.columns.typed import infer_scale, without_missing
 from crowdvoice.readers.columns.values import scale_in_header
 from crowdvoice.readers.formats.dispatch import new_spool, spool_tables
 from crowdvoice.readers.formats.parquet import read_frame
@@ -63,14 +63,14 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Reading]:
             raise spool.unreadable("only rows")
         if not spool.rows:
             raise UserError(f"{spool.name} holds no reviews. Check that the export finished.")
-        yield _Drafter(spool, source.file, options).reading()
+        yield _DraftBuilder(spool, source.file, options).reading()
 
 
 def read_dataframe(frame: pd.DataFrame, options: ReadOptions) -> Iterator[Reading]:
     with new_spool("The DataFrame") as spool:
         read_frame(frame, spool)
         if spool.columns:
-            yield _Drafter(spool, FRAME_FILE, options).reading()
+            yield _DraftBuilder(spool, FRAME_FILE, options).reading()
 
 
 def flag_columns(options: ReadOptions, rows: int) -> Draft:
@@ -79,23 +79,23 @@ def flag_columns(options: ReadOptions, rows: int) -> Draft:
     return {name: pa.repeat(value.strip(), rows) for name, value in flags.items() if value}
 
 
-class _Drafter:
+class _DraftBuilder:
     def __init__(self, spool: Spool, file: PurePath, options: ReadOptions) -> None:
         self._spool = spool
         self._file = file
         self._options = options
-        self._plan = plan = make_plan(spool, options)
-        self._layout = plan.layout
+        self._mapping = mapping = map_columns(spool, options)
+        self._layout = mapping.layout
         self._typed = self._typed_fields()
         self._scale = options.rating_max or self._unstated_scale()
         overruled = flag_columns(options, 0)
-        self._columns = {name: c for name, c in plan.columns.items() if name not in overruled}
+        self._columns = {name: c for name, c in mapping.columns.items() if name not in overruled}
         others = [column for column in spool.columns if column not in self._columns.values()]
         self._kept = {column for column in others if key(column) in map(key, options.keep)}
         self._withheld = [x for x in others if x not in self._kept and self._is_personal(x)]
         self._extra = [column for column in others if column not in self._withheld]
         self._lines = spool.lines()
-        packed = spool.column(plan.columns["extra"]) if "extra" in plan.columns else None
+        packed = spool.column(mapping.columns["extra"]) if "extra" in mapping.columns else None
         self._screen = packed and ExtraScreen(packed, options.keep)
 
     def _is_personal(self, column: str) -> bool:
@@ -124,9 +124,9 @@ class _Drafter:
 
     def _unread(self) -> Iterator[tuple[str, list[int]]]:
         for name, shown in COUNTED_FIELDS.items():
-            if parsed := self._plan.parsed.get(name):
+            if parsed := self._mapping.parsed.get(name):
                 is_lost = parsed.failed
-            elif column := self._plan.refused.get(name):
+            elif column := self._mapping.refused.get(name):
                 is_lost = without_missing(self._spool.column(column)).is_valid()
             else:
                 continue
@@ -139,22 +139,22 @@ class _Drafter:
         )
 
     def _parsing_notes(self) -> Iterator[str]:
-        for name, parsed in self._plan.parsed.items():
+        for name, parsed in self._mapping.parsed.items():
             if parsed.note:
                 yield parsed.note
             if parsed.first_failure:
                 count = pc.sum(parsed.failed).as_py()
                 line = self._lines[pc.index(parsed.failed, True).as_py()]
                 yield (
-                    f"Values of {self._plan.columns[name]!r} that are no {name} stay in extra: "
+                    f"Values of {self._mapping.columns[name]!r} that are no {name} stay in extra: "
                     f"{count:,}, first {parsed.first_failure!r} in {self._spool.unit} {line:,}"
                 )
 
     def _typed_fields(self) -> Draft:
         """Each typed field for the whole file. "4/5" beats a scale's column, a grade its label."""
         fields: Draft = {}
-        for name in sorted(self._plan.parsed):
-            for given, column in self._plan.parsed[name].fields.items():
+        for name in sorted(self._mapping.parsed):
+            for given, column in self._mapping.parsed[name].fields.items():
                 fields[given] = pc.coalesce(fields[given], column) if given in fields else column
         return fields
 
@@ -162,7 +162,7 @@ class _Drafter:
         """The scale of the ratings that state none."""
         if "rating" not in self._typed or self._layout is OWN:
             return None
-        column = self._plan.columns["rating"]
+        column = self._mapping.columns["rating"]
         if known := scale_in_header(column) or self._layout.rating_max:
             return known
         bare = self._typed["rating"].filter(pc.is_null(self._typed["rating_max"])).drop_null()
@@ -188,8 +188,8 @@ class _Drafter:
 
     def _draft(self, cells: Draft, start: int, rows: int) -> pa.Table:
         draft = {name: column.slice(start, rows) for name, column in self._typed.items()}
-        for name, column in self._plan.columns.items():
-            if name not in self._plan.parsed and name != "text":
+        for name, column in self._mapping.columns.items():
+            if name not in self._mapping.parsed and name != "text":
                 draft[name] = trimmed(cells[column])
         draft["text"] = pc.fill_null(cells[self._columns["text"]], EMPTY)
         if self._layout is not OWN:
@@ -202,9 +202,9 @@ class _Drafter:
 
     def _extra_cells(self, cells: Draft, start: int, rows: int) -> Draft:
         extra = {column: trimmed(cells[column]) for column in self._extra}
-        for name, parsed in self._plan.parsed.items():
+        for name, parsed in self._mapping.parsed.items():
             if parsed.first_failure:
-                column = self._plan.columns[name]
+                column = self._mapping.columns[name]
                 extra[column] = pc.if_else(parsed.failed.slice(start, rows), cells[column], NO_TEXT)
         return {x: own if x in self._kept else masked_cells(own) for x, own in extra.items()}
 

@@ -1,24 +1,29 @@
-"""One file to read, on disk or in an archive, as bytes, text or lines."""
+"""Finds the files behind paths, folders and archives, and opens each as bytes, text or lines."""
 
 import gzip
 import io
+import logging
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, cast
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.readers import limits
+
+log = logging.getLogger(__name__)
 
 DELIMITED = (".csv", ".tsv")
 JSON = (".json", ".jsonl", ".ndjson")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 PAGES = (".html", ".htm")
 SUFFIXES = (*DELIMITED, *JSON, ".parquet", *WORKBOOKS, ".txt", *PAGES)
+# Text files that come with a data set and hold no reviews.
+NOTICES = ("readme", "license", "licence", "changelog")
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -92,3 +97,120 @@ def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
 
 def damaged(name: str, error: Exception) -> UserError:
     return UserError(f"{name} is damaged or cut short ({error}). Download or pack it again.")
+
+
+def find_sources(paths: Iterable[Path]) -> list[Source]:
+    """Every file that the paths name or hold, in the order given and then by name."""
+    sources = []
+    for path in paths:
+        if path.is_dir():
+            found = [source for file in _folder_files(path) for source in _file_sources(file)]
+        elif path.is_file():
+            found = _file_sources(path)
+        elif path.exists():
+            raise UserError(f"{path} is not a regular file. Save it to a file first.")
+        else:
+            raise UserError(f"There is no file {path}. Check its name and the current folder.")
+        if not found:
+            raise UserError(f"{path} holds no file that ends in {', '.join(SUFFIXES)}.")
+        sources += found
+    return sources
+
+
+def offered_names(names: Iterable[PurePath]) -> list[PurePath]:
+    """Of a folder's files, those that someone meant to be read, whether or not they can be."""
+    notices = {stem + suffix for stem in NOTICES for suffix in ("", ".md", ".txt")}
+    return [name for name in _visible(names) if name.name.lower() not in notices]
+
+
+def _file_sources(path: Path) -> list[Source]:
+    if path.suffix.lower() == ".zip":
+        return _zip_sources(path)
+    source = _source(str(path), path, path, lambda: path.open("rb"))
+    if source.suffix not in (*SUFFIXES, ""):
+        raise UserError(
+            f"Cannot tell the format of {path}. Its name must end in {', '.join(SUFFIXES)}, "
+            "with or without .gz, or in .zip."
+        )
+    return [source]
+
+
+def _source(name: str, file: PurePath, path: Path, opener: Opener) -> Source:
+    if file.suffix.lower() != ".gz":
+        return Source(name, file, path, opener)
+    return Source(name, file.with_suffix(""), path, _unpacking(name, opener, path.stat().st_size))
+
+
+def _unpacking(name: str, opener: Opener, packed_bytes: int) -> Opener:
+    @cache
+    def check_size() -> None:
+        """A gzip file states no reliable size. Counting it is far quicker than parsing it."""
+        with opener() as packed, gzip.open(packed) as stream:
+            while stream.read(limits.BATCH_BYTES):
+                check_expansion(name, packed_bytes, stream.tell())
+
+    @contextmanager
+    def unpack() -> Iterator[IO[bytes]]:
+        check_size()
+        with opener() as packed, gzip.open(packed) as stream:
+            yield cast("IO[bytes]", stream)
+
+    return unpack
+
+
+def _folder_files(folder: Path) -> list[Path]:
+    files = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
+    return [folder / name for name in _readable(folder, files, (*SUFFIXES, ".zip"))]
+
+
+def _zip_sources(path: Path) -> list[Source]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    except zipfile.BadZipFile as error:
+        raise damaged(str(path), error) from None
+    check_expansion(str(path), path.stat().st_size, sum(entry.file_size for entry in entries))
+    members = {PurePath(entry.filename): entry for entry in entries}
+    return [
+        _source(f"{path}/{name}", name, path, partial(_open_member, path, members[name]))
+        for name in _readable(path, members, SUFFIXES)
+    ]
+
+
+def _open_member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.open(member)
+    except RuntimeError:
+        raise UserError(
+            f"{path} needs a password or is packed in an unusual way. Unpack it first."
+        ) from None
+
+
+def _readable(holder: Path, names: Iterable[PurePath], suffixes: tuple[str, ...]) -> list[PurePath]:
+    """The names worth reading, sorted. The others are named in a warning, unless hidden."""
+    readable, skipped = [], []
+    for name in _visible(names):
+        if _plain(name).suffix in suffixes and _plain(name).stem not in NOTICES:
+            readable.append(name)
+        else:
+            skipped.append(str(name))
+    if skipped and readable:
+        more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
+        log.warning("%s: skipped %s%s", holder, ", ".join(skipped[:5]), more)
+    return readable
+
+
+def _visible(names: Iterable[PurePath]) -> list[PurePath]:
+    visible = sorted(name for name in names if not _is_hidden(name))
+    # A browser saves a page's scripts and frames beside it.
+    assets = {f"{name.stem}_files" for name in visible if name.suffix.lower() in PAGES}
+    return [name for name in visible if assets.isdisjoint(name.parts)]
+
+
+def _plain(name: PurePath) -> PurePath:
+    return PurePath(name.name.lower().removesuffix(".gz"))
+
+
+def _is_hidden(name: PurePath) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.readers.drafts import Completer
+from crowdvoice.readers.import_report import ImportReport, Tally
 from crowdvoice.readers.reading import Reading
-from crowdvoice.readers.report import ImportReport, Tally
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from crowdvoice.core.files import write_text
 from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.readers.drafts import Completer
+from crowdvoice.readers.import_report import ImportReport, Tally
 from crowdvoice.readers.reading import Reading
-from crowdvoice.readers.report import ImportReport, Tally
 from crowdvoice.store.imports import ImportRecord, standing_losses, stored_records
 from crowdvoice.store.intake import Intake
 from crowdvoice.store.journal import Store

@@ -15,8 +15,8 @@ from crowdvoice.config.operations import Inbox
 from crowdvoice.core.errors import TransientError, UserError
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.readers.finding import find_sources, offered_names
 from crowdvoice.readers.reading import Reading
+from crowdvoice.readers.sources import find_sources, offered_names
 from crowdvoice.store.importing import store_with
 from crowdvoice.store.intake import Intake
 from crowdvoice.store.journal import Store, part_stamp

@@ -10,8 +10,7 @@ import xlsxwriter
 import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.readers import limits
-from crowdvoice.readers.formats import parquet as columnar
-from crowdvoice.readers.formats import workbooks
+from crowdvoice.readers.formats import parquet, workbooks
 
 LONG = "x" * 5_000
 
@@ -71,7 +70,7 @@ PARQUET_BOMBS = {
 @pytest.mark.parametrize("kind", PARQUET_BOMBS)
 def test_a_parquet_file_that_expands_too_far_is_refused_unread(tmp_path, monkeypatch, kind):
     monkeypatch.setattr(limits, "FREE_EXPANSION_BYTES", 2_000_000)
-    monkeypatch.setattr(columnar, "_add_table", lambda *_: pytest.fail("it was read"))
+    monkeypatch.setattr(parquet, "_add_table", lambda *_: pytest.fail("it was read"))
     table, options = PARQUET_BOMBS[kind]()
     pq.write_table(table, tmp_path / "a.parquet", compression="zstd", store_schema=False, **options)
     with pytest.raises(UserError, match="200 times its size"):

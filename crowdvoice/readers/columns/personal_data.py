@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.masking import MASK, mask, mask_column
+from crowdvoice.readers.cells import map_distinct
 from crowdvoice.readers.columns.headers import FIELD_NAMES, KNOWN_KEYS, key
 from crowdvoice.readers.columns.values import MISSING, parse_flag
 
@@ -114,9 +115,7 @@ class ExtraScreen:
         ]
 
     def apply(self, extras: pa.ChunkedArray) -> pa.ChunkedArray:
-        distinct = pc.unique(extras).drop_null()
-        screened = pa.array(map(self._screened, distinct.to_pylist()), pa.string())
-        return screened.take(pc.index_in(extras, distinct))
+        return map_distinct(extras, self._screened, pa.string())
 
     def _screened(self, extra: str) -> str | None:
         cells = _unpacked(extra)

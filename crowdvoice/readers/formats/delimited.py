@@ -7,7 +7,9 @@ it, so any other block goes through the csv module line by line, where a fault c
 import csv
 import io
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
 from typing import IO
 
 import numpy as np
@@ -18,16 +20,31 @@ import pyarrow.csv
 from crowdvoice.core.errors import UserError
 from crowdvoice.readers import limits
 from crowdvoice.readers.cells import add_grid, grid
-from crowdvoice.readers.columns.headers import column_names
-from crowdvoice.readers.formats.dialects import Dialect, find_dialect
+from crowdvoice.readers.columns.headers import HEADER_SEARCH_ROWS, column_names, find_header
+from crowdvoice.readers.columns.layouts import find_layout
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.sources import Source
 from crowdvoice.readers.spool import Lines, Spool
 
+DELIMITERS = ",\t;|"
+# In a file of one column, a comma is part of the review.
+NO_DELIMITER = "\x1f"
 # Small enough that Python reuses its memory.
 PIECE_CHARACTERS = 32_000
 # How far a block is extended in the hope of ending it outside quotes.
 MAX_EXTRA_LINES = 200
+
+
+@dataclass(frozen=True)
+class Dialect:
+    header: list[str]
+    above: list[str]
+    first_line: int
+    last_line: int
+    delimiter: str
+    quoted: bool
+    # Whether a space follows each delimiter.
+    spaced: bool
 
 
 def read_delimited(source: Source, options: ReadOptions, spool: Spool, head: str) -> None:
@@ -36,14 +53,49 @@ def read_delimited(source: Source, options: ReadOptions, spool: Spool, head: str
     if dialect is None:
         return
     spool.check_width(len(dialect.header))
-    spool.unit, spool.above = (
-        "line",
-        dict(zip(column_names(dialect.header), dialect.above, strict=False)),
-    )
+    spool.unit = "line"
+    spool.above = dict(zip(column_names(dialect.header), dialect.above, strict=False))
     if dialect.first_line > 1:
         spool.notes.append(f"The header is on line {dialect.first_line}; what is above is not read")
     with source.text(options.encoding) as stream:
         _Body(lambda: source.read_line(stream), dialect, spool).read(stream)
+
+
+def find_dialect(head: str, mapping: Mapping[str, str]) -> Dialect | None:
+    """The delimiter and header row that give the most known column names; None if it is blank."""
+    readings = [_try_delimiter(head, delimiter, mapping) for delimiter in DELIMITERS]
+    if None in readings:
+        return None
+    return max(filter(None, readings), key=lambda reading: reading[0])[1]
+
+
+def _try_delimiter(
+    head: str, delimiter: str, mapping: Mapping[str, str]
+) -> tuple[tuple[float, float], Dialect] | None:
+    """The dialect and its merit: the header's score, then the share of rows as wide as it.
+
+    A review's commas make a wide row too, but no two reviews have as many.
+    """
+    reader = csv.reader(io.StringIO(head), delimiter=delimiter, skipinitialspace=True)
+    rows, ends = [], [0]
+    for row in islice(reader, HEADER_SEARCH_ROWS):
+        rows.append(row)
+        ends.append(reader.line_num)
+    if not any(cell.strip() for row in rows for cell in row):
+        return None
+    index, score = find_header(rows, mapping)
+    header = rows[index]
+    dialect = Dialect(
+        header=header,
+        above=rows[index - 1] if index else [],
+        first_line=ends[index] + 1,
+        last_line=ends[index + 1],
+        delimiter=delimiter if len(header) > 1 else NO_DELIMITER,
+        quoted=delimiter != "\t" or find_layout(header).quoted,
+        spaced=head.split("\n")[ends[index]].count(delimiter + " ") >= len(header) - 1 > 0,
+    )
+    alike = sum(len(row) == len(header) > 1 for row in rows) / len(rows)
+    return (score, alike), dialect
 
 
 class _FieldTooLongError(UserError):

@@ -6,8 +6,7 @@ from contextlib import contextmanager
 
 from crowdvoice.readers.cells import BOM, add_records
 from crowdvoice.readers.columns.headers import KNOWN_KEYS, key, names_text
-from crowdvoice.readers.formats.delimited import read_delimited
-from crowdvoice.readers.formats.dialects import find_dialect
+from crowdvoice.readers.formats.delimited import find_dialect, read_delimited
 from crowdvoice.readers.formats.json_files import OBJECT_LINE, read_json
 from crowdvoice.readers.formats.parquet import read_parquet_file
 from crowdvoice.readers.formats.workbooks import open_sheets, read_sheet

@@ -1,6 +1,7 @@
 """Reads Parquet files and DataFrames, whose columns already have types."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import accumulate
 from typing import IO
 
@@ -17,6 +18,10 @@ from crowdvoice.readers.cells import text_array, to_text, with_line_feeds
 from crowdvoice.readers.columns.headers import column_names
 from crowdvoice.readers.sources import Source
 from crowdvoice.readers.spool import Spool
+
+# Each value is what it shares with the one before, and the rest. Arrow cannot leave them packed.
+DELTA_ENCODINGS = {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
+BYTES_AT_ONCE = 2**28
 
 
 def read_parquet_file(source: Source, spool: Spool) -> None:
@@ -61,18 +66,11 @@ def _add_table(spool: Spool, table: pa.Table) -> None:
 
 
 def _as_text(column: pa.ChunkedArray) -> pa.Array:
-    if pa.types.is_nested(column.type) or pa.types.is_float64(column.type):
-        return text_array([to_text(value) for value in column.to_pylist()])
-    try:
-        return with_line_feeds(pc.cast(column, pa.string()))
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        # Images, intervals and the like.
-        return text_array([to_text(value) for value in column.to_pylist()])
-
-
-# Each value is what it shares with the one before, and the rest. Arrow cannot leave them packed.
-DELTA_ENCODINGS = {"DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"}
-BYTES_AT_ONCE = 2**28
+    if not pa.types.is_nested(column.type) and not pa.types.is_float64(column.type):
+        # It fails for images, intervals and the like.
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return with_line_feeds(pc.cast(column, pa.string()))
+    return text_array([to_text(value) for value in column.to_pylist()])
 
 
 def unpacked_sizes(stream: IO[bytes], metadata: pq.FileMetaData) -> Iterator[int]:

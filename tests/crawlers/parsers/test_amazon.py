@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from crowdvoice.crawlers.endings import UnknownLayoutError
 from crowdvoice.crawlers.parsers.amazon import newest_first_unless_sorted, parse_page
 from crowdvoice.crawlers.parsers.markup import whole_numbers
-from crowdvoice.readers.columns.dates import find_date
 from tests.crawlers.pages import ASIN, amazon_list, amazon_product, amazon_review, amazon_reviews
 
 SHOP = "https://shop.example"
@@ -28,52 +27,6 @@ NEW_MARKUP = """
     <a>Read more</a>
   </div>
 </div>"""
-DATELINES = {
-    "Reviewed in Mexico on {month} {day}, {year}": (
-        "January February March April May June July August September October November December"
-    ),
-    "Reviewed in India 🇮🇳 on {day} {month} {year}": (
-        "January February March April May June July August September October November December"
-    ),
-    "Rezension aus dem Vereinigten Königreich vom {day}. {month} {year}": (
-        "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
-    ),
-    "Avis laissé au Royaume-Uni le {day}\xa0{month} {year}": (
-        "janvier février mars avril mai juin juillet août septembre octobre novembre décembre"
-    ),
-    "Revisado en España el {day} de {month} de {year}": (
-        "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre"
-    ),
-    "Recensito in Italia il {day} {month} {year}": (
-        "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre "
-        "dicembre"
-    ),
-    "Avaliado no Brasil em {day} de {month} de {year}": (
-        "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro"
-    ),
-    "Beoordeeld in Nederland op {day} {month} {year}": (
-        "januari februari maart april mei juni juli augustus september oktober november december"
-    ),
-    "Recenserad i Sverige den {day} {month} {year}": (
-        "januari februari mars april maj juni juli augusti september oktober november december"
-    ),
-    "Opinia napisana w Polsce dnia {day} {month} {year}": (
-        "stycznia lutego marca kwietnia maja czerwca lipca sierpnia września października "
-        "listopada grudnia"
-    ),
-    "Türkiye’de {day} {month} {year} tarihinde değerlendirildi": (
-        "Ocak Şubat Mart Nisan Mayıs Haziran Temmuz Ağustos Eylül Ekim Kasım Aralık"
-    ),
-    "تمت المراجعة في مصر في {day} {month} {year}": (
-        "يناير فبراير مارس أبريل مايو يونيو يوليو أغسطس سبتمبر أكتوبر نوفمبر ديسمبر"
-    ),
-    "भारत में {day} {month} {year} को समीक्षा की गई": (
-        "जनवरी फ़रवरी मार्च अप्रैल मई जून जुलाई अगस्त सितंबर अक्तूबर नवंबर दिसंबर"
-    ),
-    "Avaliado em {day}º de {month} de {year}": "janeiro",
-    "{year}년 {month}월 {day}일에 검토됨": "1 2 3 4 5 6 7 8 9 10 11 12",
-    "{year}年{month}月{day}日に日本でレビュー済み": "1 2 3 4 5 6 7 8 9 10 11 12",
-}
 
 
 def only_review(html):
@@ -151,21 +104,6 @@ def test_the_rating_is_the_same_in_any_language(words):
 def test_votes(statement, votes):
     more = f'<span data-hook="helpful-vote-statement">{statement}</span>'
     assert only_review(amazon_review(more=more)).helpful_votes == votes
-
-
-@pytest.mark.parametrize(("line", "months"), DATELINES.items())
-def test_every_month_in_every_storefront_language(line, months):
-    for number, month in enumerate(months.split(), 1):
-        found = find_date(line.format(day=13 - number, month=month, year=2021))
-        assert found == datetime(2021, number, 13 - number, tzinfo=UTC)
-
-
-@pytest.mark.parametrize(
-    "line",
-    ["", "Reviewed on 31 February 2021", "2021年13月1日", "5 Foo 2021", "01/02/2021", "May 2021"],
-)
-def test_no_date_is_made_up(line):
-    assert find_date(line) is None
 
 
 @given(st.integers(0, 10**9), st.sampled_from([",", ".", "\xa0", "\u202f", "’", ""]))

@@ -9,7 +9,7 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.readers.cells import trimmed
 from crowdvoice.readers.columns.headers import FIELD_NAMES, TEXT_NAMES, candidates, key
 from crowdvoice.readers.columns.layouts import OWN, Layout, find_layout
-from crowdvoice.readers.columns.typed import TYPED_FIELDS, Parsed, parse_column
+from crowdvoice.readers.columns.parsing import TYPED_FIELDS, Parsed, parse_column
 from crowdvoice.readers.columns.values import parse_flag
 from crowdvoice.readers.options import MissingColumnError, ReadOptions
 from crowdvoice.readers.spool import Spool
@@ -22,7 +22,7 @@ TOTAL_WORDS = {"total", "totals", "grandtotal", "sum", "average", "mean", "åˆè®
 
 
 @dataclass
-class Plan:
+class ColumnMapping:
     """From field to column, and the values of the typed fields."""
 
     layout: Layout
@@ -32,35 +32,37 @@ class Plan:
     refused: dict[str, str] = field(default_factory=dict)
 
 
-def make_plan(spool: Spool, options: ReadOptions) -> Plan:
+def map_columns(spool: Spool, options: ReadOptions) -> ColumnMapping:
     _refuse_drafts(spool)
     layout = find_layout(spool.columns)
     settled = _settled_columns(layout, spool, options)
-    plan = Plan(layout, {name: column for name, column in settled.items() if column})
-    text = plan.columns["text"] = settled.get("text") or _text_column(spool, plan)
+    mapping = ColumnMapping(layout, {name: column for name, column in settled.items() if column})
+    text = mapping.columns["text"] = settled.get("text") or _text_column(spool, mapping)
     if text in spool.lists:
         raise UserError(
             f"{spool.name}: {text!r} holds lists, not text. Give each review a row of its own, "
             "with its item beside it."
         )
     _drop_total_row(spool, text)
-    for name, column in plan.columns.items():
+    for name, column in mapping.columns.items():
         if name in TYPED_FIELDS:
-            plan.parsed[name] = parsed = parse_column(name, column, spool, options)
+            mapping.parsed[name] = parsed = parse_column(name, column, spool, options)
             if name in options.mapping and not _suits(name, parsed):
                 raise UserError(
                     f"{spool.name}: {column!r} holds {parsed.first_failure!r}, which cannot be "
                     f"read as {name}. Check --map {name}, or mend the column."
                 )
-    if options.mapping.get("review_id") and not _identifies_rows(spool, settled["review_id"], plan):
+    if options.mapping.get("review_id") and not _identifies_rows(
+        spool, settled["review_id"], mapping
+    ):
         raise UserError(
             f"{spool.name}: {settled['review_id']!r} gives different reviews the same id. Leave "
             "out --map review_id; if it names the item, use --map item_id instead."
         )
     for name in FIELD_NAMES:
-        if name not in settled and name != "text" and plan.layout is not OWN:
-            _recognise(name, spool, plan, options)
-    return plan
+        if name not in settled and name != "text" and mapping.layout is not OWN:
+            _recognise(name, spool, mapping, options)
+    return mapping
 
 
 def _refuse_drafts(spool: Spool) -> None:
@@ -109,8 +111,8 @@ def _find_column(field_name: str, name: str, spool: Spool, by_key: dict[str, str
     raise MissingColumnError(message, field_name)
 
 
-def _text_column(spool: Spool, plan: Plan) -> str:
-    free = [column for column in spool.columns if column not in plan.columns.values()]
+def _text_column(spool: Spool, mapping: ColumnMapping) -> str:
+    free = [column for column in spool.columns if column not in mapping.columns.values()]
     named = candidates("text", free)
     rivals = [column for column in named if key(column) in TEXT_NAMES] or named
     if len(rivals) > 1:
@@ -145,12 +147,12 @@ def _flag_value(column: str) -> str:
     return f"text={column}" if column.isidentifier() else f'"text={column[:60]}"'
 
 
-def _recognise(name: str, spool: Spool, plan: Plan, options: ReadOptions) -> None:
+def _recognise(name: str, spool: Spool, mapping: ColumnMapping, options: ReadOptions) -> None:
     """Give the field the first free column whose name and content suit it."""
-    free = [column for column in spool.columns if column not in plan.columns.values()]
+    free = [column for column in spool.columns if column not in mapping.columns.values()]
     doubts = {}
     for column in candidates(name, free):
-        if name == "review_id" and not _identifies_rows(spool, column, plan):
+        if name == "review_id" and not _identifies_rows(spool, column, mapping):
             doubts[column] = "different reviews share one"
             continue
         if name in TYPED_FIELDS:
@@ -158,15 +160,15 @@ def _recognise(name: str, spool: Spool, plan: Plan, options: ReadOptions) -> Non
             if not _suits(name, parsed):
                 doubts[column] = f"it holds {parsed.first_failure!r}"
                 continue
-            plan.parsed[name] = parsed
-        plan.columns[name] = column
+            mapping.parsed[name] = parsed
+        mapping.columns[name] = column
         return
     spool.notes += [f"{x!r} is not taken for {name}, as {why}" for x, why in doubts.items()]
     if doubts:
-        plan.refused[name] = next(iter(doubts))
+        mapping.refused[name] = next(iter(doubts))
 
 
-def _identifies_rows(spool: Spool, column: str, plan: Plan) -> bool:
+def _identifies_rows(spool: Spool, column: str, mapping: ColumnMapping) -> bool:
     """Whether rows that share an id share their text, as a review exported twice does."""
     ids = trimmed(spool.column(column))
     distinct = pc.count_distinct(ids).as_py()
@@ -174,7 +176,7 @@ def _identifies_rows(spool: Spool, column: str, plan: Plan) -> bool:
         return True
     texts = [
         pa.array([hash(text) for text in cells.to_pylist()], pa.int64())
-        for cells in spool.chunks(plan.columns["text"])
+        for cells in spool.chunks(mapping.columns["text"])
     ]
     rows = pa.table({"id": ids, "text": pa.chunked_array(texts)}).drop_null()
     return bool(len(rows.group_by(["id", "text"]).aggregate([])) == distinct)
