@@ -36,5 +36,5 @@ class UnknownLayoutError(CrawlError):
         super().__init__(Ending.UNKNOWN_LAYOUT, detail)
 
 
-class TurnedAwayError(CrawlError):
+class BlockedError(CrawlError):
     """The site refuses this visitor, not just this page, so its other pages are not tried."""

@@ -15,23 +15,23 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
 from crowdvoice.core.proxies import proxy_for
-from crowdvoice.crawlers.endings import TOO_LARGE, CrawlError, Ending, TurnedAwayError
+from crowdvoice.crawlers.endings import TOO_LARGE, BlockedError, CrawlError, Ending
 from crowdvoice.crawlers.messages import LongWait, send_to_runner
 from crowdvoice.crawlers.parsers.block_pages import (
     is_sign_in_url,
-    refuse_wall,
+    raise_if_blocked,
     robot_check_error,
     sign_in_error,
 )
 from crowdvoice.crawlers.spiders.base import FOR_ROBOTS_TXT, ListingSpider
 from crowdvoice.crawlers.urls import site_of
 
-BUSY_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
+RETRY_STATUSES = {408, 429, 500, 502, 503, 504, 522, 524}
 # The site as a whole is refusing, so an index's other entries would fare no better.
-TURNED_AWAY_STATUSES = {403, 429, 503}
+BLOCKED_STATUSES = {403, 429, 503}
 CHALLENGE_HEADERS = ["cf-mitigated", "x-amzn-waf-action"]
 LONG_WAIT_SECONDS = 10
-PASSING_FAULTS: dict[type[Exception], str] = {
+TRANSIENT_ERRORS: dict[type[Exception], str] = {
     exceptions.DownloadTimeoutError: "no complete answer within timeout_seconds",
     exceptions.DownloadConnectionRefusedError: "the connection was refused",
     exceptions.CannotResolveHostError: "the host name is unknown",
@@ -75,7 +75,7 @@ class ChooseProxy(Middleware):
         request.meta["proxy"] = proxy = proxy_for(request.url)
         # Going round it would show the site an address that the user meant to keep from it.
         if proxy and proxy.startswith("socks"):
-            raise TurnedAwayError(
+            raise BlockedError(
                 Ending.HTTP_ERROR,
                 "the spiders cannot use a SOCKS proxy; set HTTPS_PROXY to an HTTP one, or list "
                 "the site in NO_PROXY",
@@ -89,15 +89,15 @@ class BackOff(Middleware):
         status = response.status
         if status == 200:
             return response
-        if FOR_ROBOTS_TXT in request.meta and status < 500 and status not in BUSY_STATUSES:
+        if FOR_ROBOTS_TXT in request.meta and status < 500 and status not in RETRY_STATUSES:
             return response
-        _refuse_wall(response)
-        if status in BUSY_STATUSES:
+        _raise_if_blocked(response)
+        if status in RETRY_STATUSES:
             asked = retry_after_seconds(response.headers.get("Retry-After") or b"")
             self.site.closed_until = monotonic() + asked
             if retry := self._retry(request):
                 return retry
-        error = TurnedAwayError if status in TURNED_AWAY_STATUSES else CrawlError
+        error = BlockedError if status in BLOCKED_STATUSES else CrawlError
         raise error(Ending.HTTP_ERROR, f"status {status}")
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
@@ -107,7 +107,7 @@ class BackOff(Middleware):
             raise CrawlError(Ending.HTTP_ERROR, TOO_LARGE)
         if retry := self._retry(request):
             return retry
-        raise CrawlError(Ending.HTTP_ERROR, PASSING_FAULTS.get(type(exception), repr(exception)))
+        raise CrawlError(Ending.HTTP_ERROR, TRANSIENT_ERRORS.get(type(exception), repr(exception)))
 
     def _retry(self, request: Request) -> Request | None:
         source, retries = self.job.source, request.meta.get("retries", 0)
@@ -118,13 +118,13 @@ class BackOff(Middleware):
         return request.replace(meta={**request.meta, "retries": retries + 1})
 
 
-class Pace(Middleware):
+class Throttle(Middleware):
     """Waits out the source's delay, the site's Crawl-delay, and any back-off."""
 
     async def process_request(self, request: Request) -> None:
         source, asked = self.job.source, self.site.seconds_asked()
         if asked > source.max_wait_seconds:
-            raise TurnedAwayError(
+            raise BlockedError(
                 Ending.HTTP_ERROR,
                 f"the site asks for a wait of {asked:,.0f} s, more than max_wait_seconds",
             )
@@ -142,14 +142,14 @@ class Pace(Middleware):
             self.site.last_request_ended = monotonic()
 
 
-def _refuse_wall(response: Response) -> None:
+def _raise_if_blocked(response: Response) -> None:
     if any(name in response.headers for name in CHALLENGE_HEADERS):
         raise robot_check_error()
     if response.status == 401:
         raise sign_in_error()
     # A "not found" page is short, and may well have a sign-in form in its header.
     if isinstance(response, TextResponse) and response.status not in {404, 410}:
-        refuse_wall(response.text)
+        raise_if_blocked(response.text)
 
 
 def retry_after_seconds(header: bytes) -> float:

@@ -1,6 +1,7 @@
 """The walk through one listing's pages: what is new on each, and when and why to stop."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from crowdvoice.crawlers.endings import Ending
 from crowdvoice.crawlers.messages import Checkpoint, ListingEnded
@@ -92,15 +93,11 @@ class Paginator:
         return in_order and bool(ids) and ids.issubset(self._checkpoint.review_ids)
 
     def _new_checkpoint(self, older_ids: list[str], cut_at: int | None) -> Checkpoint | None:
-        ids = list(dict.fromkeys([*self._rows, *older_ids]))[:CHECKPOINT_IDS]
         if not self._newest_first:
             return None
-        fresh = Checkpoint(review_ids=ids, cut_at=cut_at)
-        return (
-            fresh.model_copy(update={"read_in_full": self._checkpoint.read_in_full})
-            if older_ids
-            else fresh
-        )
+        ids = list(dict.fromkeys([*self._rows, *older_ids]))[:CHECKPOINT_IDS]
+        read_in_full = self._checkpoint.read_in_full if older_ids else datetime.now(UTC)
+        return Checkpoint(review_ids=ids, cut_at=cut_at, read_in_full=read_in_full)
 
     def _end(
         self, ending: Ending, detail: str, checkpoint: Checkpoint | None = None

@@ -17,7 +17,7 @@ from crowdvoice.core.proxies import is_loopback
 from crowdvoice.crawlers.endings import CrawlError, Ending
 from crowdvoice.crawlers.middleware import Middleware
 from crowdvoice.crawlers.parsers.block_pages import is_sign_in_url
-from crowdvoice.crawlers.sites import Robots
+from crowdvoice.crawlers.site_state import Robots
 from crowdvoice.crawlers.spiders.base import FOR_ROBOTS_TXT
 
 # The RFC asks for at least five redirects and 500 KiB, and for a fresh copy after a day.

@@ -34,7 +34,7 @@ PROJECT_SETTINGS: dict[str, Any] = {
         "crowdvoice.crawlers.middleware.BackOff": 550,
         # Scrapy unpacks responses at 590.
         "crowdvoice.crawlers.robots.LimitRobotsSize": 595,
-        "crowdvoice.crawlers.middleware.Pace": 950,
+        "crowdvoice.crawlers.middleware.Throttle": 950,
     },
     "ITEM_PIPELINES": {"crowdvoice.crawlers.pipelines.ReportToRunner": 100},
     # These two consoles listen on loopback, and run any code that they are sent.

@@ -15,7 +15,7 @@ from twisted.logger import globalLogBeginner
 
 from crowdvoice.crawlers.messages import JOBS, Job, JobEnded, send_to_runner
 from crowdvoice.crawlers.settings import PROJECT_SETTINGS, source_settings
-from crowdvoice.crawlers.sites import Site
+from crowdvoice.crawlers.site_state import SiteState
 from crowdvoice.crawlers.spiders.amazon import AmazonSpider
 from crowdvoice.crawlers.spiders.karaoke import KaraokeSpider
 from crowdvoice.crawlers.spiders.skytrax import SkytraxSpider
@@ -25,7 +25,7 @@ SPIDERS = {spider.name: spider for spider in (AmazonSpider, SkytraxSpider, Karao
 
 
 async def crawl_in_turn(process: AsyncCrawlerProcess, jobs: list[Job]) -> None:
-    sites: dict[str, Site] = defaultdict(Site)
+    sites: dict[str, SiteState] = defaultdict(SiteState)
     for job in jobs:
         crawler = process.create_crawler(SPIDERS[job.source.spider])
         crawler.settings.update(source_settings(job.source))

@@ -51,10 +51,9 @@ class CrawlWriter:
 
     def _add_page(self, event: PageRead) -> None:
         self._pages += 1
-        self._reviews += [
-            self._row(review) for review in event.reviews if review.text or review.title
-        ]
-        self._empty_rows += sum(not (review.text or review.title) for review in event.reviews)
+        written = [review for review in event.reviews if review.text or review.title]
+        self._reviews += map(self._row, written)
+        self._empty_rows += len(event.reviews) - len(written)
         self._items += [self._row(item) for item in event.items]
         if len(self._reviews) >= FLUSH_ROWS or monotonic() - self._flushed_at >= FLUSH_SECONDS:
             self.flush()

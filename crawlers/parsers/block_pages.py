@@ -3,7 +3,7 @@
 import re
 from urllib.parse import urlsplit
 
-from crowdvoice.crawlers.endings import Ending, TurnedAwayError
+from crowdvoice.crawlers.endings import BlockedError, Ending
 from crowdvoice.crawlers.parsers.markup import parse_html, text_of
 
 # Forms and widgets, not words: ordinary pages mention signing in many times.
@@ -17,7 +17,7 @@ SIGN_IN_PATH = re.compile(r"/(ax/claim|sign[-_]?in|log[-_]?in)(/|\.\w+$|$)", re.
 SAVE_INSTEAD = "`crowdvoice import` reads pages saved from your browser"
 
 
-def refuse_wall(html: str) -> None:
+def raise_if_blocked(html: str) -> None:
     """Name the robot check or sign-in form on a page that is not the expected one, if any."""
     document = parse_html(html)
     is_bare = len(text_of([document])) < BARE_PAGE_CHARACTERS
@@ -31,9 +31,9 @@ def is_sign_in_url(url: str) -> bool:
     return SIGN_IN_PATH.search(urlsplit(url).path) is not None
 
 
-def sign_in_error() -> TurnedAwayError:
-    return TurnedAwayError(Ending.SIGN_IN, f"only signed-in visitors see this; {SAVE_INSTEAD}")
+def sign_in_error() -> BlockedError:
+    return BlockedError(Ending.SIGN_IN, f"only signed-in visitors see this; {SAVE_INSTEAD}")
 
 
-def robot_check_error() -> TurnedAwayError:
-    return TurnedAwayError(Ending.ROBOT_CHECK, f"the site lets only people through; {SAVE_INSTEAD}")
+def robot_check_error() -> BlockedError:
+    return BlockedError(Ending.ROBOT_CHECK, f"the site lets only people through; {SAVE_INSTEAD}")

@@ -22,6 +22,8 @@ SOURCE = "skytrax"
 REVIEW = "article[itemprop=review]"
 DATE = "meta[itemprop=datePublished]::attr(content), time::attr(datetime)"
 PAGER = "article.comp_reviews-pagination"
+# What tells a saved page of this site from any other.
+SIGNATURE = f"{REVIEW} .text_header, .a_z_col_group, link[rel=canonical][href*=airlinequality]"
 PAGE_SIZE = 10
 ITEM_PATH = re.compile(r"/(airline|airport|lounge|seat)-reviews/([^/]+)")
 # Also the labels with a stray first letter, or with a tick that contradicts them.

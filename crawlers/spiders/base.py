@@ -11,16 +11,16 @@ from twisted.python.failure import Failure
 
 from crowdvoice.crawlers.endings import (
     TOO_LARGE,
+    BlockedError,
     CrawlError,
     Ending,
-    TurnedAwayError,
     UnknownLayoutError,
 )
 from crowdvoice.crawlers.messages import Event, Job, ListingEnded, PageRead, send_to_runner
 from crowdvoice.crawlers.pagination import Paginator
-from crowdvoice.crawlers.parsers.block_pages import refuse_wall
+from crowdvoice.crawlers.parsers.block_pages import raise_if_blocked
 from crowdvoice.crawlers.parsers.page import Listing, Page
-from crowdvoice.crawlers.sites import Site
+from crowdvoice.crawlers.site_state import SiteState
 from crowdvoice.crawlers.urls import site_path
 
 # The key of a request's meta that marks one for robots.txt, and holds the request that awaits it.
@@ -33,7 +33,7 @@ class ListingSpider(Spider, ABC):
     Each callback and errback schedules at most one request, so no two are ever under way.
     """
 
-    def __init__(self, job: Job, site: Site, **kwargs: Any) -> None:
+    def __init__(self, job: Job, site: SiteState, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.job = job
         self.site = site
@@ -69,7 +69,7 @@ class ListingSpider(Spider, ABC):
             problem = TOO_LARGE if "DOWNLOAD_MAXSIZE" in str(error) else str(error)
             error = CrawlError(Ending.HTTP_ERROR, problem)
         if FOR_ROBOTS_TXT in failure.request.meta:  # type: ignore[attr-defined]
-            error = TurnedAwayError(error.ending, f"robots.txt could not be read: {error.detail}")
+            error = BlockedError(error.ending, f"robots.txt could not be read: {error.detail}")
         self._fail(error)
         yield from self._next_page()
 
@@ -110,11 +110,11 @@ class ListingSpider(Spider, ABC):
         try:
             return self.parse_page(response.text, response.url, self._listing)
         except UnknownLayoutError:
-            refuse_wall(response.text)
+            raise_if_blocked(response.text)
             raise
 
     def _fail(self, error: Exception) -> ListingEnded:
-        if isinstance(error, TurnedAwayError):
+        if isinstance(error, BlockedError):
             self._waiting.clear()
         if isinstance(error, CrawlError):
             return self._paginator.fail(error.ending, error.detail)

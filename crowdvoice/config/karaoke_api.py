@@ -170,14 +170,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-def with_preset(name: str, changes: dict[str, Any]) -> dict[str, Any]:
-    """A preset's settings, less what `changes` overrides at any depth."""
-    return _merged(PRESETS.get(name, {}), changes)
-
-
-def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def deep_merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     merged = dict(base)
     for key, value in changes.items():
         both_nest = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both_nest else value
+        merged[key] = deep_merge(base[key], value) if both_nest else value
     return merged

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from crowdvoice.config.karaoke_api import PRESETS, KaraokeApi, Work, with_preset
+from crowdvoice.config.karaoke_api import PRESETS, KaraokeApi, Work, deep_merge
 from crowdvoice.config.section import Section
 
 # Stands for the loopback server of the bundled sample, whose port differs from run to run.
@@ -70,7 +70,8 @@ class Source(Section):
     @classmethod
     def _complete_api_from_preset(cls, given: Any) -> Any:
         if isinstance(given, dict) and isinstance(given.get("api"), dict):
-            return {**given, "api": with_preset(str(given.get("preset")), given["api"])}
+            preset = PRESETS.get(str(given.get("preset")), {})
+            return {**given, "api": deep_merge(preset, given["api"])}
         return given
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from crowdvoice.datasets import catalog, formats, summaries
+from crowdvoice.datasets import catalog, formats
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.reading import Reading, read_source
 from crowdvoice.readers.sources import find_sources
@@ -71,9 +71,9 @@ RECIPES: dict[str, Recipe] = {
     "asap-sas": _asap,
     "blitzer": _parsed_by(formats.blitzer_drafts),
     "blitzer-unlabelled": _blitzer_unlabelled,
-    "copycat": _parsed_by(summaries.summary_set_drafts),
+    "copycat": _parsed_by(formats.summary_set_drafts),
     "crowdwsa": _crowdwsa,
-    "fewsum": _parsed_by(summaries.summary_set_drafts),
+    "fewsum": _parsed_by(formats.summary_set_drafts),
     "oposum": _parsed_by(formats.oposum_drafts),
     "skytrax": _in_domain(None),
     "zh-amazon": _parsed_by(formats.nlpcc_drafts),

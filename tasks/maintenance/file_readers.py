@@ -12,6 +12,6 @@ def read_any(source: Source, options: ReadOptions) -> Iterable[Reading]:
     if source.suffix not in PAGES:
         return read_source(source, options)
     # Only a page is worth the time that the crawlers take to load.
-    from crowdvoice.crawlers.saved import read_saved_page
+    from crowdvoice.crawlers.saved_pages import read_saved_page
 
     return [read_page(source, options, read_saved_page)]

@@ -8,7 +8,7 @@ from scrapy.http import Response
 
 from crowdvoice.crawlers import robots
 from crowdvoice.crawlers.endings import CrawlError
-from crowdvoice.crawlers.sites import Site
+from crowdvoice.crawlers.site_state import SiteState
 from crowdvoice.crawlers.spiders.skytrax import SkytraxSpider
 
 URL = "https://reviews.test/robots.txt"
@@ -26,7 +26,7 @@ def test_a_public_site_cannot_send_the_crawler_to_a_private_address(host):
 
 
 def test_a_crawl_that_lasts_over_a_day_reads_the_rules_again(monkeypatch):
-    spider = SkytraxSpider(None, Site(), settings={"USER_AGENT": "crowdvoice"})
+    spider = SkytraxSpider(None, SiteState(), settings={"USER_AGENT": "crowdvoice"})
     middleware = robots.ObeyRobots(SimpleNamespace(spider=spider))
     page = Request("https://reviews.test/page")
 

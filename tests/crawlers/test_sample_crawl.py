@@ -10,7 +10,7 @@ import pytest
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import has_crawled
 from crowdvoice.crawlers.runner import crawl_sources
-from crowdvoice.sample.site import SampleSite
+from crowdvoice.sample.server import SampleSite
 from crowdvoice.sample.sources import SAMPLE_SOURCES
 from crowdvoice.store.journal import Store
 from tests.crawlers.loopback import stored_rows
@@ -117,6 +117,6 @@ def test_the_site_serves_nothing_else(target):
 
 
 def test_the_runner_and_saved_pages_do_not_load_scrapy():
-    code = "import sys, crowdvoice.crawlers.runner, crowdvoice.crawlers.saved; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    code = "import sys; from crowdvoice.crawlers import runner, saved_pages; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
     assert "scrapy" not in loaded

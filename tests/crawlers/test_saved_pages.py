@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import crowdvoice
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.schema import DRAFT_SCHEMA
-from crowdvoice.crawlers.saved import read_saved_page
+from crowdvoice.crawlers.saved_pages import read_saved_page
 from tests.crawlers import pages
 
 AMAZON = pages.amazon_list(pages.amazon_reviews([1, 2]), "/ap/signin")

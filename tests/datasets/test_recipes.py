@@ -6,8 +6,8 @@ import crowdvoice
 from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.datasets import catalog, formats
+from crowdvoice.datasets.formats import read_summary_set
 from crowdvoice.datasets.recipes import RECIPES
-from crowdvoice.datasets.summaries import read_summary_set
 from crowdvoice.readers.tables import read_table
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.validation.expectations import check_batch

@@ -12,7 +12,7 @@ from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
-from crowdvoice.datasets.summaries import read_summary_set
+from crowdvoice.datasets.formats import read_summary_set
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.references import SUMMARIES

@@ -9,7 +9,7 @@ from crowdvoice.core.errors import UserError
 from crowdvoice.crawlers.parsers import amazon, karaoke, skytrax
 from crowdvoice.crawlers.parsers.block_pages import is_sign_in_url
 from crowdvoice.crawlers.parsers.page import Item
-from crowdvoice.crawlers.saved import read_saved_page
+from crowdvoice.crawlers.saved_pages import read_saved_page
 
 WALLS = {"robot_check": "is a robot check page", "sign_in": "is a sign-in page"}
 

@@ -6,24 +6,20 @@ import pyarrow as pa
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.schema import DRAFT_SCHEMA
-from crowdvoice.crawlers.endings import TurnedAwayError, UnknownLayoutError
+from crowdvoice.crawlers.endings import BlockedError, UnknownLayoutError
 from crowdvoice.crawlers.parsers import amazon, skytrax
-from crowdvoice.crawlers.parsers.block_pages import refuse_wall
+from crowdvoice.crawlers.parsers.block_pages import raise_if_blocked
 from crowdvoice.crawlers.parsers.markup import parse_html
 from crowdvoice.crawlers.parsers.page import Page
-
-SKYTRAX_MARKS = (
-    f"{skytrax.REVIEW} .text_header, .a_z_col_group, link[rel=canonical][href*=airlinequality]"
-)
 
 
 def read_saved_page(html: str, name: str) -> pa.Table:
     """The reviews on an Amazon or Skytrax page, as DRAFT_SCHEMA. `name` is for messages."""
     try:
         page = _parse(html)
-    except TurnedAwayError as wall:
+    except BlockedError as blocked:
         raise UserError(
-            f"{name} is a {wall.ending} page, not a page of reviews. Open the address in your "
+            f"{name} is a {blocked.ending} page, not a page of reviews. Open the address in your "
             "browser, and save the page once the reviews show."
         ) from None
     except UnknownLayoutError as error:
@@ -37,10 +33,10 @@ def read_saved_page(html: str, name: str) -> pa.Table:
 
 
 def _parse(html: str) -> Page:
-    site = skytrax if parse_html(html).css(SKYTRAX_MARKS) else amazon
+    site = skytrax if parse_html(html).css(skytrax.SIGNATURE) else amazon
     try:
         page: Page = site.parse_page(html)
     except UnknownLayoutError:
-        refuse_wall(html)
+        raise_if_blocked(html)
         raise
     return page

@@ -13,7 +13,7 @@ class Robots:
 
 
 @dataclass
-class Site:
+class SiteState:
     # By origin, as "www." and TLS may each have their own robots.txt.
     robots: dict[str, Robots] = field(default_factory=dict)
     crawl_delay: float = 0.0

@@ -114,7 +114,7 @@ def test_a_stopped_crawl_run_again_has_every_review_once(workspace, serve_routes
 
     comments.faults[page_size * 3] = stall
     source = serve_routes({SONG: comments}).source("karaoke", SONG, preset="netease")
-    command = [sys.executable, "-m", "crowdvoice", "crawl", "karaoke", *source.urls]
+    command = [sys.executable, "-P", "-m", "crowdvoice", "crawl", "karaoke", *source.urls]
     flags = ["--preset=netease", "--set=delay_seconds=0", "--set=timeout_seconds=9999"]
     with subprocess.Popen(
         [*command, *flags, "-w", workspace.root],

@@ -13,9 +13,9 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crowdvoice.config.sources import Source
-from crowdvoice.crawlers import middleware, sites
+from crowdvoice.crawlers import middleware, site_state
 from crowdvoice.crawlers.messages import Job
-from crowdvoice.crawlers.middleware import BackOff, Pace, retry_after_seconds
+from crowdvoice.crawlers.middleware import BackOff, Throttle, retry_after_seconds
 from crowdvoice.crawlers.settings import PROJECT_SETTINGS
 from crowdvoice.crawlers.spiders.skytrax import SkytraxSpider
 
@@ -32,17 +32,19 @@ def waits_before(monkeypatch):
         waits.append(seconds)
 
     monkeypatch.setattr(middleware, "asyncio", SimpleNamespace(sleep=sleep))
-    for module in (middleware, sites):
+    for module in (middleware, site_state):
         monkeypatch.setattr(module, "monotonic", lambda: sum(waits))
 
     def run(answers, crawl_delay=0, **settings):
         source = Source(spider="skytrax", urls=[URL], **settings)
         job = Job(source=source, address=URL, checkpoints={})
-        crawler = SimpleNamespace(spider=SkytraxSpider(job, sites.Site(crawl_delay=crawl_delay)))
-        pace, back_off, request = Pace(crawler), BackOff(crawler), Request(URL)
+        crawler = SimpleNamespace(
+            spider=SkytraxSpider(job, site_state.SiteState(crawl_delay=crawl_delay))
+        )
+        throttle, back_off, request = Throttle(crawler), BackOff(crawler), Request(URL)
         for status, headers in answers:
-            asyncio.run(pace.process_request(request))
-            response = pace.process_response(request, Response(URL, status, headers))
+            asyncio.run(throttle.process_request(request))
+            response = throttle.process_response(request, Response(URL, status, headers))
             outcome = back_off.process_response(request, response)
             request = outcome if isinstance(outcome, Request) else Request(URL)
         return waits
@@ -89,7 +91,7 @@ def test_certificates_are_checked_and_no_console_listens():
 
 def test_a_request_that_scrapy_dropped_fails_the_crawl(capsys):
     job = Job(source=Source(spider="skytrax", urls=[URL]), address=URL, checkpoints={})
-    spider = SkytraxSpider(job, sites.Site())
+    spider = SkytraxSpider(job, site_state.SiteState())
 
     async def start():
         return [request.url async for request in spider.start()]
