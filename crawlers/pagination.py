@@ -1,6 +1,7 @@
 """The walk through one listing's pages: what is new on each, and when and why to stop."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from crowdvoice.crawlers.endings import Ending
 from crowdvoice.crawlers.messages import Checkpoint, ListingEnded
@@ -53,10 +54,10 @@ class Paginator:
         self._passed_on.update(unmet)
         return replace(page, reviews=list(unmet.values()), pinned=[])
 
-    def fail(self, ending: Ending, problem: str) -> None:
+    def fail(self, ending: Ending, problem: str) -> ListingEnded:
         # Both may hold a site's text, and are shown on a terminal.
         detail = f"{site_path(self.url)[:MAX_SHOWN_PATH]}: {problem}"
-        self._end(ending, "".join(filter(str.isprintable, detail)))
+        return self._end(ending, "".join(filter(str.isprintable, detail)))
 
     def _move_on(self, page: Page) -> None:
         if page.next_url is None:
@@ -92,17 +93,16 @@ class Paginator:
         return in_order and bool(ids) and ids.issubset(self._checkpoint.review_ids)
 
     def _new_checkpoint(self, older_ids: list[str], cut_at: int | None) -> Checkpoint | None:
-        ids = list(dict.fromkeys([*self._rows, *older_ids]))[:CHECKPOINT_IDS]
         if not self._newest_first:
             return None
-        fresh = Checkpoint(review_ids=ids, cut_at=cut_at)
-        return (
-            fresh.model_copy(update={"read_in_full": self._checkpoint.read_in_full})
-            if older_ids
-            else fresh
-        )
+        ids = list(dict.fromkeys([*self._rows, *older_ids]))[:CHECKPOINT_IDS]
+        read_in_full = self._checkpoint.read_in_full if older_ids else datetime.now(UTC)
+        return Checkpoint(review_ids=ids, cut_at=cut_at, read_in_full=read_in_full)
 
-    def _end(self, ending: Ending, detail: str, checkpoint: Checkpoint | None = None) -> None:
+    def _end(
+        self, ending: Ending, detail: str, checkpoint: Checkpoint | None = None
+    ) -> ListingEnded:
         self.ended = ListingEnded(
             listing=self._listing, ending=ending, detail=detail, checkpoint=checkpoint
         )
+        return self.ended

@@ -21,7 +21,7 @@ from crowdvoice.tasks.validation.verdicts import (
     lossy_imports,
     undecided_batches,
 )
-from crowdvoice.trends.echoes import without_echoes
+from crowdvoice.trends.changes import without_echoes
 
 CAUSE_WORDS = 3
 # With one of these, `status` exits non-zero.
