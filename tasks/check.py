@@ -13,12 +13,18 @@ from crowdvoice.core.errors import RunFailedError
 from crowdvoice.core.files import count_rows, iter_parquet
 from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.core.progress import track
+from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH
 from crowdvoice.core.text import normalise
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import part_stamp
 from crowdvoice.tasks.storage.code_hashes import code_hash
 from crowdvoice.tasks.validation.drift import find_alerts, find_field_loss, usual_text_share
-from crowdvoice.tasks.validation.expectations import check_batch, check_fields, check_store
+from crowdvoice.tasks.validation.expectations import (
+    check_batch,
+    check_fields,
+    check_store,
+    suspect_copies,
+)
 from crowdvoice.tasks.validation.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
 from crowdvoice.tasks.validation.verdicts import (
     BatchVerdict,
@@ -107,14 +113,14 @@ def _judge(
         loss := find_field_loss(profiles, earlier, limits)
     ):
         checks += check_fields(loss, limits)
-    counts = rows["text"].value_counts()
+    counts = rows.loc[suspect_copies(rows) > 0, "text"].value_counts()
     return BatchVerdict(
         part=path.stem,
         passed=all(check.passed for check in checks),
         checks=checks,
         sources=sorted(rows["source"].dropna().unique())[:SOURCES_NAMED],
         rows=len(rows),
-        texts=int(counts.sum()),
+        texts=int(rows["text"].count()),
         commonest_text=str(counts.index[0]) if len(counts) else None,
         copies=int(counts.iloc[0]) if len(counts) else 0,
         profiles=profiles,
@@ -125,11 +131,12 @@ def _judge(
 def _checked_values(batch: pa.Table) -> pd.DataFrame:
     """The texts as hashes, so that a large part is never in memory whole."""
     words = zip(batch["text"].to_pylist(), batch["title"].to_pylist(), strict=True)
-    plain = (normalise(text or "") or normalise(title or "") for text, title in words)
+    plain = [normalise(text or "") or normalise(title or "") for text, title in words]
     checked = {
         "review_id": batch["review_id"],
         "source": batch["source"],
         "text": pa.array([hash_text(text) if text else None for text in plain], pa.string()),
+        "is_short": pa.array([len(text) < TELLING_TEXT_LENGTH for text in plain]),
         "rating_share": pc.divide(batch["rating"], batch["rating_max"]),
     }
     frame: pd.DataFrame = pa.table(checked).to_pandas()

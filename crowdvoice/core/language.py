@@ -7,6 +7,11 @@ from typing import Any
 SUPPORTED_LANGUAGES = ("en", "zh")
 UNDETERMINED = "und"
 
+_ALIASES = {
+    **dict.fromkeys(["eng", "english"], "en"),
+    **dict.fromkeys(["zho", "chi", "cn", "chinese", "中文"], "zh"),
+}
+
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
@@ -40,6 +45,14 @@ def detect_language(text: str) -> str:
     language, probability = _classifier().classify(text.lower())
     mostly_latin = sum(map(len, latin_words)) > letters / 2
     return "en" if mostly_latin and probability < SURE_PROBABILITY else str(language)
+
+
+def language_of(text: str, given: str | None) -> str:
+    """A given "en-GB" or "zh_CN" holds. Anything but a language's code, such as "US", does not."""
+    code = (given or "").strip().lower().replace("_", "-").split("-")[0]
+    code = _ALIASES.get(code, code)
+    is_code = code in SUPPORTED_LANGUAGES or (len(code) == 2 and code in _classifier().nb_classes)
+    return code if is_code else detect_language(text)
 
 
 def has_han(text: str) -> bool:

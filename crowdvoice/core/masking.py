@@ -15,8 +15,12 @@ from stdnum import iban, luhn
 MASK = "•"
 Span = tuple[int, int]
 
+_MAIL_HOSTS = "gmail|yahoo|hotmail|outlook|icloud|aol|gmx|proton(?:mail)?|qq|163|126"
 # Few texts pass this, and only those reach Python.
-_WORTH_A_LOOK = r"[@＠]|[(\[] ?(?i:at) ?[)\]]|\p{Nd}(?:[^\pL\p{Nd}]{0,3}\p{Nd}){6}"
+_WORTH_A_LOOK = (
+    rf"[@＠]|[(\[] ?(?i:at) ?[)\]]|(?i: at (?:{_MAIL_HOSTS}))|"
+    r"\p{Nd}(?:[^\pL\p{Nd}]{0,3}\p{Nd}){6}"
+)
 # Chinese runs up to an address with no space between, so it is no part of one.
 _LETTER = "0-9A-Za-z\u00c0-\u024f\u0400-\u04ff"
 _AT, _DOT = r"(?:[@＠] ?| ?[(\[] ?at ?[)\]] ?)", r"(?:\.| ?[(\[] ?dot ?[)\]] ?)"
@@ -24,12 +28,22 @@ EMAIL = re.compile(
     rf"[{_LETTER}][{_LETTER}._%+'-]{{0,63}}{_AT}(?:[{_LETTER}-]{{1,63}}{_DOT}){{1,8}}[a-z]{{2,24}}",
     re.IGNORECASE,
 )
-_GAP = r"[ \u00a0\u202f.\u2010-\u2015－-]"
+# Only before a mail service, since "cheaper at amazon.com" is no address.
+_SPELT_EMAIL = re.compile(
+    rf"(?:[{_LETTER}][{_LETTER}._-]{{0,63}}(?: @ ?| at )|\w{{1,4}}[@＠])(?:{_MAIL_HOSTS})"
+    r"(?:(?:\.| dot )(?:com?|net|[a-z]{2})\b){1,2}",
+    re.IGNORECASE,
+)
+_GAP = r"(?: [\u2010-\u2015-] |  |[ \u00a0\u202f.\u2010-\u2015－-])"
 # A number that is part of a code, an address or a price is left alone.
-_BEFORE, _AFTER = r"(?<![\dA-Za-z_/=$€£¥])(?<!\d[.-])", r"(?![\d_%]|[.-]\d)"
+_BEFORE = (
+    r"(?:(?<![\dA-Za-z_/=$€£¥])(?<!\d[.-])"
+    r"|(?<=\d{7}/)|(?<=wa\.me/)|(?<=(?i:vx|wx|qq))|(?<=(?i:tel)))"
+)
+_AFTER = r"(?![\d_%]|[.-]\d)"
 _CARD = re.compile(
     rf"{_BEFORE}(?=[2-6２-６])(?:\d{{13,19}}|\d{{4}}({_GAP})\d{{6}}\1\d{{4,5}}"
-    rf"|\d{{4}}({_GAP})\d{{4}}\2\d{{4}}\2\d{{4}}(?P<rest>\2\d{{3}})?){_AFTER}"
+    rf"|\d{{4}}({_GAP})\d{{4}}\2\d{{4}}\2\d{{4}}(?P<rest>\2\d{{3}})?)(?![\d_%])"
 )
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b")
 _INTERNATIONAL = re.compile(r"(?<![\dA-Za-z])\(?[+＋] ?\d[\d ()./\u00a0\u2010-\u2015-]{6,30}")
@@ -39,22 +53,24 @@ _PLAINLY_A_PHONE = re.compile(
     rf"|[1１][3-9３-９]\d{_GAP}?\d{{4}}{_GAP}?\d{{4}}){_AFTER}"
 )
 _NUMBER = re.compile(
-    rf"{_BEFORE}(?:\(\d{{2,5}}\){_GAP}?)?\d{{1,15}}(?:{_GAP}\d{{1,11}}){{0,5}}{_AFTER}"
+    rf"{_BEFORE}(?:\(\d{{2,5}}\){_GAP}?|\d{{3,5}}/(?=\d{{3}}\D?\d{{3}}))?\d{{1,15}}(?:{_GAP}\d{{1,11}}){{0,5}}{_AFTER}"
 )
 _DATE_OR_RANGE = re.compile(
     r"\d\d?([.-])\d\d?\1\d{2,4}\b.*|\d{4}([.-])\d\d?\2\d\d?\b.*|(?:19|20)\d\d\W(?:19|20)\d\d"
     r"|\d+0\W\d+00|\d+(?:\W000)+"
 )
 _CALL_ME = re.compile(
-    r"(?:\b(?:call\w*|ring|dial\w*|text(?: me)?|sms|t[eé]l|t[eé]l[eé](?:ph|f)on\w*|phone|mobile"
-    r"|cell|fax|whatsapp|wechat|qq|contact\w*|reach\w*|my number|hotline|handy|anrufen|appel\w*"
-    r"|llam\w*|m[oó]vil|celular|телефон\w*)\b"
+    r"(?:\b(?:call\w*|ring|dial\w*|text(?: me)?|sms|t[eé]l|t[eé]l[eé](?:ph|f)on\w*|fax|wa\.me"
+    r"|(?:phone|mobile|cell|handy)(?! (?:has|had|shows|costs?|with)\b)|whatsapp|wechat|qq|hotline"
+    r"|contact\w*|reach\w*|(?:my|mi|mon|meine|meu) n(?:o|umber|[uú]m[eé]ro|ummer)|(?:an)?ruf\w*"
+    r"|appel\w*|llam\w*|m[oó]vil|celular|телефон\w*)\b"
     r"|电话|手机|微信|联系|致电|拨打|電話)[^\d.!?。]{0,25}\.? ?$",
     re.IGNORECASE,
 )
 _A_REFERENCE = re.compile(
     r"(?:\b(?:order|isbn|asin|serial|tracking|invoice|ticket|case|ref|reference|booking|model|part"
-    r"|item|sku|upc|ean|code|error)\b[^\d.!?]{0,12}\.? ?|订单\D{0,4}|单号\D{0,2})$",
+    r"|item|sku|upc|ean|code|error)\b(?:\W{0,3}(?:number|no|nr|num|id|is|was)\b){0,2}[^\w,]{0,4}"
+    r"|订单\D{0,4}|单号\D{0,2})$",
     re.IGNORECASE,
 )
 CUE_CHARACTERS = 45
@@ -82,7 +98,7 @@ def mask(text: str) -> str:
 
 
 def _emails(text: str) -> Iterator[Span]:
-    return (match.span() for match in EMAIL.finditer(text))
+    return (match.span() for pattern in (EMAIL, _SPELT_EMAIL) for match in pattern.finditer(text))
 
 
 def _accounts(text: str) -> Iterator[Span]:
@@ -131,9 +147,14 @@ def _is_a_phone(number: str, before: str) -> bool:
         return True
     if digits.startswith("0"):
         return len(digits) >= FULL_DIGITS or (len(digits) == FULL_DIGITS - 1 and digits != number)
-    return len(digits) >= FULL_DIGITS and any(
-        phonenumbers.is_valid_number(phonenumbers.parse(digits, region))
-        for region in UNPREFIXED_REGIONS
+    is_a_list = re.search(r"\d{3}", number) is None
+    return (
+        len(digits) >= FULL_DIGITS
+        and not is_a_list
+        and any(
+            phonenumbers.is_valid_number(phonenumbers.parse(digits, region))
+            for region in UNPREFIXED_REGIONS
+        )
     )
 
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.hashing import hash_fraction, hash_text
-from crowdvoice.core.language import detect_language
+from crowdvoice.core.language import language_of
 from crowdvoice.core.masking import mask_column
 from crowdvoice.core.progress import track
 from crowdvoice.core.row_hashes import canonical, hash_rows, is_telling
@@ -56,8 +56,7 @@ def analyse_reviews(reviews: pa.Table) -> pa.Table:
     texts = [text or "" for text in reviews["text"].to_pylist()]
     languages, sentences, hashes = [], [], []
     for text, given in zip(texts, reviews["language"].to_pylist(), strict=True):
-        # A given "en-GB" or "zh_CN" names its language first.
-        language = given.lower().replace("_", "-").split("-")[0] if given else detect_language(text)
+        language = language_of(text, given)
         languages.append(language)
         sentences.append(analyse(text, language))
         hashes.append(hash_text(normalise(text)))

@@ -82,7 +82,10 @@ def words_hashes(rows: pa.Table) -> pa.ChunkedArray:
 def is_telling(rows: pa.Table) -> pa.ChunkedArray:
     """Whether no second person would write a row: it is long, or timed to the second."""
     lengths = (pc.fill_null(pc.utf8_length(rows[name]), 0) for name in ("title", "text"))
+    return pc.or_(pc.greater_equal(pc.add(*lengths), TELLING_TEXT_LENGTH), is_timed(rows))
+
+
+def is_timed(rows: pa.Table) -> pa.ChunkedArray:
     moments = pc.fill_null(rows["posted_at"].cast(pa.int64()), 0)
     minutes = pc.multiply(pc.divide(moments, MICROSECONDS_A_MINUTE), MICROSECONDS_A_MINUTE)
-    is_long = pc.greater_equal(pc.add(*lengths), TELLING_TEXT_LENGTH)
-    return pc.or_(is_long, pc.not_equal(moments, minutes))
+    return pc.not_equal(moments, minutes)

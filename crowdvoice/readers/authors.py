@@ -11,13 +11,18 @@ _NOBODY = (
     "|client[ei]?|kunde|kundin|klant|kund|klient|gast|nutzer|usu[aá]rio|utilisateur|utente"
     "|acheteur|comprador|покупатель|пользователь|гость|müşterisi"
 )
-_FILLER = rf"(?:a|an|ein|un|de|da|di|d|verified|valued|former|deleted|unknown|anonymous|{_BRAND})"
+_FILLER = (
+    rf"(?:a|an|ein|un|um|de|do|da|di|d|verified|valued|former|deleted|unknown|anonymous|{_BRAND})"
+)
 # In lower case, with a space for each run of punctuation, so that "-" is the empty name.
 PLACEHOLDER = (
     rf"^(?:(?:{_FILLER} )*(?:{_NOBODY})(?: {_FILLER})*|anon|an[oó]nim[oa]?|anonym(?:e|ous)?"
     r"|anoniem|аноним|unknown|deleted|removed|hidden|private|(?:name )?withheld|redacted|no ?name"
     r"|not (?:given|provided|available|specified)|n ?a|none|null|undefined|placeholder|0|"
     r"|匿名.{0,3}|佚名|游客|(?:亚马逊|京东|淘宝|天猫|微信|美团|点评)?(?:用户|客户|买家|会员|网友)|已注销"
+    # Any shop's.
+    r"|(?:\S+ ){0,2}\S*(?:customer|shopper)|(?:\S+ ){1,2}(?:user|buyer|reviewer|member)"
+    r"|\S+ (?:用户|客户)|verified purchase|unnamed|consumer|anonimowy|購入者(?:さん)?"
     r"|amazon ?カスタマー|匿名希望|익명)$"
 )
 # A stored id cannot be turned back into its name, so the migration tries these.

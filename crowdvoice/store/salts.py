@@ -43,10 +43,13 @@ def workspace_salt(workspace: Workspace) -> str:
 
 def move_salt_out_of_git(workspace: Workspace) -> None:
     """To another path, since git deletes a file that an older commit has and a newer one lacks."""
-    committed = workspace.root / COMMITTED_SALT
-    if salt := _read(committed):
+    if salt := committed_salt(workspace):
         _adopt(workspace, salt)
-        committed.unlink()
+        (workspace.root / COMMITTED_SALT).unlink()
+
+
+def committed_salt(workspace: Workspace) -> str:
+    return _read(workspace.root / COMMITTED_SALT)
 
 
 @cache

@@ -22,13 +22,13 @@ from crowdvoice.core.files import (
 )
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH, canonical, pseudonyms
-from crowdvoice.core.schema import PART_SCHEMA
+from crowdvoice.core.schema import PART_SCHEMA, conform
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.readers.authors import is_placeholder, is_shared
 from crowdvoice.store.erasure import erase
 from crowdvoice.store.journal import Store
 from crowdvoice.store.migration import migrate
-from crowdvoice.store.salts import relayed_ids, workspace_salt
+from crowdvoice.store.salts import committed_salt, relayed_ids, workspace_salt
 from crowdvoice.store.tombstones import (
     Tombstones,
     predates_forgetting,
@@ -42,8 +42,8 @@ from crowdvoice.tasks.storage.registry import read_holds, write_holds
 
 SOURCES_NAMED = 10
 LISTED_COLUMNS = ["review_id", "domain", "item_id", "posted_at"]
-# A name with more reviews of one item is taken for many people's.
-MOST_BY_ONE_PERSON = 9
+# A name with more reviews of one item, or with more of the store, is taken for many people's.
+MOST_BY_ONE_PERSON, MOST_OF_A_STORE = 9, 0.25
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,11 @@ def forget(
             f"{author!r} is a placeholder that many people share, not one person's name. Forget "
             "their reviews one by one, with --review ID."
         )
-    salt, tombstones = workspace_salt(workspace), Tombstones.load(workspace)
-    migrate(workspace)
+    # A dry run leaves even a workspace of format 1 as it is.
+    salt = (dry_run and committed_salt(workspace)) or workspace_salt(workspace)
+    tombstones = Tombstones.load(workspace)
+    if not dry_run:
+        migrate(workspace)
     if author:
         found = _find_author(workspace, tombstones, author, salt, dry_run)
     else:
@@ -120,9 +123,13 @@ def _find_author(
             f"No stored review is by {author!r}. Give the name exactly as its source does, or the "
             "author_id of one of their reviews."
         )
-    if not (is_an_id or dry_run) and pc.any(is_shared(found, MOST_BY_ONE_PERSON)).as_py():
+    stored = sum(map(count_rows, Store(workspace).parts().values()))
+    signs_too_much = len(found) > max(MOST_BY_ONE_PERSON, MOST_OF_A_STORE * stored)
+    if not (is_an_id or dry_run) and (
+        signs_too_much or pc.any(is_shared(found, MOST_BY_ONE_PERSON)).as_py()
+    ):
         raise UserError(
-            f"{author!r} signs {len(found):,} rows, many of them about one item, so it may be a "
+            f"{author!r} signs {len(found):,} rows, too many for one person, so it may be a "
             "placeholder that many people share. See them with --dry-run. If they are one "
             f"person's, give --author {found['author_id'][0]}."
         )
@@ -145,7 +152,9 @@ def _find_review(workspace: Workspace, tombstones: Tombstones, review: str, salt
 
 def _stored(workspace: Workspace, wanted: Callable[[pa.Table], pa.ChunkedArray]) -> pa.Table:
     batches = (batch for part in Store(workspace).parts().values() for batch in iter_parquet(part))
-    return pa.concat_tables([PART_SCHEMA.empty_table(), *(b.filter(wanted(b)) for b in batches)])
+    return pa.concat_tables(
+        [PART_SCHEMA.empty_table(), *(conform(b.filter(wanted(b)), PART_SCHEMA) for b in batches)]
+    )
 
 
 def _remove_rejected_lines(

@@ -15,6 +15,7 @@ from crowdvoice.tasks.validation.verdicts import CheckResult
 
 # The share of a new feed's rated rows that should have a text.
 FEWEST_TEXTS = 0.1
+VERDICT_SPREAD, MOST_OF_ONE_VERDICT = 0.2, 0.9
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Check:
 def check_batch(
     rows: pd.DataFrame, usual_texts: float | None, settings: CheckSettings
 ) -> list[CheckResult]:
-    """`rows` has, for each review: review_id, text (a hash, null if blank) and rating_share.
+    """`rows` has, for each review: review_id, text (a hash, null if blank), is_short, rating_share.
 
     `usual_texts` is the share of its feeds' earlier rows that had a text.
     """
@@ -57,8 +58,18 @@ def check_batch(
         ),
         "text_varied": _text_varied(texts, settings),
     }
-    copies = rows.groupby("text")["text"].transform("size").fillna(0).astype(int)
-    return _validate(rows.assign(copies=copies), checks)
+    return _validate(rows.assign(copies=suspect_copies(rows)), checks)
+
+
+def suspect_copies(rows: pd.DataFrame) -> "pd.Series[int]":
+    """For each row, how many have its text; 0 for a few words that many people would write.
+
+    In an outage, most reviews say "Does not work". Their ratings agree, and others say more.
+    """
+    same = rows.groupby("text")["rating_share"]
+    copies = same.transform("size").fillna(0).astype(int)
+    is_verdict = rows["is_short"] & (same.transform("std") <= VERDICT_SPREAD)
+    return copies.mask(is_verdict & (copies <= MOST_OF_ONE_VERDICT * rows["text"].count()), 0)
 
 
 def check_fields(loss: Shift, settings: CheckSettings) -> list[CheckResult]:

@@ -12,7 +12,8 @@ from pydantic import BaseModel
 
 from crowdvoice.core.language import detect_language
 
-WATCHED_FIELDS = ["item_id", "author_id", "title", "rating", "posted_at", "verified"]
+# Not the author: a batch whose reviews are all signed "Amazon Customer" has none.
+WATCHED_FIELDS = ["item_id", "title", "rating", "posted_at", "verified"]
 PROFILED_COLUMNS = [*WATCHED_FIELDS, "source", "domain", "text", "rating_max", "item_name"]
 # These bound the work and the record for each run of rows that is read.
 MAX_FEEDS, MAX_ITEMS, LEAST_ITEM_SHARE, LANGUAGE_SAMPLE = 50, 100, 0.05, 100

@@ -41,3 +41,9 @@ def test_no_row_changes_side_and_copies_stay_together():
     assert split_of(copies, "review").equals(sides)
     assert split_of(rows[::3], "review").equals(sides[::3])
     assert (split_of(rows, "item").groupby(rows["item_id"]).nunique() == 1).all()
+
+
+def test_a_given_language_holds_only_if_it_names_one():
+    given = ["eng", "English", "US", "und", "de-AT", "zho"]
+    rows = prepared({"text": "The battery of this lamp is very good", "language": given})
+    assert list(rows["language"]) == ["en", "en", "en", "en", "de", "zh"]

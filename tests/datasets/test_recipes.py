@@ -44,6 +44,7 @@ def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspa
     for part in parts:
         rows = part[["review_id"]].assign(
             text=part["text"].str.strip().replace("", None),
+            is_short=False,
             rating_share=(part["rating"] / part["rating_max"]).astype(float),
         )
         assert [

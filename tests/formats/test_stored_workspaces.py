@@ -61,6 +61,12 @@ def test_it_is_brought_up_to_date_with_its_settings_kept_and_runs_on(stored):
     assert crowdvoice.status(stored.root)["capabilities"]["digest"]["champion"] == "balanced"
 
 
+def test_a_dry_run_of_forget_does_not_migrate_it(stored):
+    before = contents(stored.journal, stored.raw)
+    assert crowdvoice.forget(stored.root, review="gadgets-0-0-1", dry_run=True).rows == 1
+    assert contents(stored.journal, stored.raw) == before
+
+
 def test_a_newer_format_is_refused_untouched(stored):
     stored.format_file.write_text(f'{{"format_version": {FORMAT_VERSION + 1}}}')
     before = contents(stored.root)

@@ -55,6 +55,12 @@ SHAPES = {
     "numbered": numbered,
     "placeholder": lambda rows: numbered(rows).assign(author="Amazon Customer", date="2024-05-01"),
     "unlisted placeholder": lambda rows: numbered(rows).assign(author="Kundi", date="2024-05-01"),
+    "padded ids": lambda rows: rows.assign(
+        id=[f"REV{n:09}" for n in range(len(rows))], date="2024-05-01"
+    ),
+    "long ids": lambda rows: rows.assign(
+        id=range(20240501101, 20240501101 + len(rows)), date="2024-05-01"
+    ),
     "no item": lambda rows: numbered(rows).drop(columns="product"),
 }
 
@@ -92,6 +98,53 @@ def test_no_run_of_exports_loses_or_doubles_a_long_review(shape, starts):
         assert standing(workspace) == each_once(pd.concat(windows).drop_duplicates())
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (
+            {"text": "I would recommend this product"},
+            {"text": "I would not recommend this product"},
+        ),
+        ({"text": "Good", "date": "2024-03-14"}, {"text": "Good", "date": "2024-03-25"}),
+        ({"text": "Great customer service"}, {"text": "They promise great customer service. No."}),
+    ],
+)
+def test_two_first_rows_that_are_only_alike_both_stay(workspace, first, second):
+    for rating, row in ((5, first), (1, second)):
+        report = load(
+            workspace, pd.DataFrame([{"id": 1, "product": "Kettle", "rating": rating, **row}])
+        )
+    assert report.added == 1
+
+
+def test_a_sites_filler_for_no_comment_matches_nothing(workspace):
+    filler = pd.DataFrame({"text": ["The customer did not leave a comment with this rating."] * 5})
+    exports = [
+        pd.concat([written(20, n)[::2], filler.assign(product="Kettle", rating=n)]) for n in (1, 5)
+    ]
+    assert [load(workspace, rows, f"{n}").added for n, rows in enumerate(exports * 2)] == [
+        15,
+        15,
+        0,
+        0,
+    ]
+
+
+def test_a_few_common_words_do_not_make_two_exports_overlap(workspace):
+    for texts in (["Good", "Love it", "Too slow"], ["Good", "Meh", "Crashes"]):
+        assert (
+            load(workspace, pd.DataFrame({"product": "Kettle", "rating": 5, "text": texts})).added
+            == 3
+        )
+
+
+def test_short_reviews_are_known_only_where_two_exports_overlap(workspace):
+    rows = written(200, 0)
+    load(workspace, rows[:104]), load(workspace, rows[96:], "later")
+    lost = each_once(rows) - standing(workspace)
+    assert (lost.total() <= 5, standing(workspace) - each_once(rows)) == (True, Counter())
+
+
 def test_different_people_who_write_the_same_few_words_all_stay(workspace):
     said = pd.DataFrame({"product": "Kettle", "rating": 5, "text": ["Good", "Fine", "Hot"]})
     for names in ("abc", "def"):
@@ -110,6 +163,18 @@ def test_a_file_with_its_dates_and_ratings_mended_revises_its_rows(workspace, sh
     )
     report = load(workspace, rows, "mended")
     assert (report.added, report.revised, standing(workspace)) == (0, 4, each_once(rows))
+
+
+@pytest.mark.parametrize("end", ["I love", "I love it,\nbut"])
+def test_an_upload_that_stalled_inside_quotes_leaves_no_fragment(workspace, end):
+    rows = written(8, 0)
+    rows.loc[7, "text"] = "I love it,\nbut it leaks"
+    whole = rows.to_csv(index=False)
+    assert load(workspace, whole[: whole.index(end) + len(end)]).rejected == {
+        "unbalanced quotes": 1
+    }
+    load(workspace, whole)
+    assert standing(workspace) == each_once(rows)
 
 
 @pytest.mark.parametrize("has_ids", [False, True])

@@ -10,6 +10,7 @@ from crowdvoice.readers.cells import trimmed
 from crowdvoice.readers.columns.headers import FIELD_NAMES, TEXT_NAMES, candidates, key
 from crowdvoice.readers.columns.layouts import OWN, Layout, find_layout
 from crowdvoice.readers.columns.parsing import TYPED_FIELDS, Parsed, parse_column
+from crowdvoice.readers.columns.personal_data import identifies_people
 from crowdvoice.readers.columns.values import parse_flag
 from crowdvoice.readers.options import MissingColumnError, ReadOptions
 from crowdvoice.readers.spool import Spool
@@ -152,6 +153,8 @@ def _recognise(name: str, spool: Spool, mapping: ColumnMapping, options: ReadOpt
     free = [column for column in spool.columns if column not in mapping.columns.values()]
     doubts = {}
     for column in candidates(name, free):
+        if name in ("review_id", "source", "url") and identifies_people(spool.column(column)):
+            continue
         if name == "review_id" and not _identifies_rows(spool, column, mapping):
             doubts[column] = "different reviews share one"
             continue

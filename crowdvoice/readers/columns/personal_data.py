@@ -6,13 +6,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from urllib.parse import unquote
 
 import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.masking import MASK, mask, mask_column
+from crowdvoice.core.masking import EMAIL, MASK, mask, mask_column
 from crowdvoice.readers.cells import map_distinct
 from crowdvoice.readers.columns.headers import FIELD_NAMES, KNOWN_KEYS, key
 from crowdvoice.readers.columns.values import MISSING, parse_flag
@@ -36,6 +37,9 @@ _PERSONAL_KEY = re.compile(
     r"|socialsecurity|creditcard|whatsapp|wechat|vorname|nachname|geburts|anschrift|pr[eé]nom"
     r"|apellido|昵称|姓名|用户名|邮箱|手机号|电话|地址|住址|收货人|收件人|联系人|联系方式|身份证|生日|出生"
     r"|经度|纬度|微信|邮编|氏名|住所|電話"
+    r"|名前|生年月日|이름|주소|전화|имя|фамилия|адрес|рождения|naissance|nacimiento|nascimento|nascita"
+    r"|adresse$|stra(ss|ß)e$|(breiten|längen)grad|nationalid|(handy|telefon|mobil)(nummer|nr)"
+    r"|^(dob|born|mobil|客户|顾客|(ship|bill|sold|deliver)(ped|ed)?to|twitter|linkedin|instagram)$"
 )
 _PERSONAL_WORDS = frozenset(
     """address addr street zip ip dob ssn iban lat lng lon gps geo coordinates tel telephone
@@ -57,10 +61,19 @@ _STREET = re.compile(
     r"\b\d{1,5}[A-Za-z]?,? (?:[\w.'-]+ ){1,4}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|blvd"
     r"|boulevard|way|court|ct|place|close|terrace)\b|\b\d{1,4},? (?:rue|avenue|boulevard)\b"
     r"|(?:stra(?:ß|ss)e|str\.|weg|straat|gasse) \d|\b(?:calle|rua|via) [\w ]{3,30},? \d"
-    r"|[路街道巷]\d+号",
+    r"|[路街道巷]\d+号|(?-i:\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}$)",
     re.IGNORECASE,
 )
-_POSITION = re.compile(r"\W*-?\d{1,3}\.\d{3,}, ?-?\d{1,3}\.\d{3,}\W*")
+_POSITION = re.compile(r"(?:POINT)?\W*\d{1,3}\.\d{3,}[, ] ?-?\d{1,3}\.\d{3,}\W*")
+_PROFILE_OR_SSN = re.compile(
+    r"(?:linkedin\.com/in|(?:facebook|instagram|twitter|//x|tiktok)\.com)/[\w.@-]+/?$"
+    r"|^\d{3}-\d\d-\d{4}$"
+)
+_NETWORK_ADDRESS = re.compile(r"(?<![\w./])\d{1,3}(?:\.\d{1,3}){3}(?![\w.])")
+# Their values may be shaped like a network address or a phone number.
+_CODE_WORDS = frozenset(["version", "build", "firmware", "ean", "upc", "gtin", "isbn", "sku"])
+# Of the cells, those that are nothing but a contact, as where a question was optional.
+CONTACT_SHARE = 0.2
 _FULL_NAME = re.compile(r"\w[\w'’-]+(?: (?:van|de|von|da|del|\w\.?|\w[\w'’-]+)){1,2}")
 
 
@@ -74,14 +87,31 @@ def holds_personal_data(labels: Sequence[str], cells: pa.ChunkedArray) -> bool:
     # Only a label that no later row repeats: "Email" may be an answer too.
     below = [x for x in sample[:HEADER_ROWS] if len(sample) > HEADER_ROWS and sample.count(x) == 1]
     below = [x for x in below if x.lower() in ("name", "email") or (" " in x and len(x) < 30)]
+    words = _words(labels[0])
+    is_flag = all(parse_flag(cell) is not None and not cell.isdigit() for cell in values)
+    if (values and is_flag) or (words and words[-1] in _CODE_WORDS):
+        return False
     if any(map(_is_personal_name, labels)) or any(_is_header_of_a_person(x) for x in below):
         return True
-    if not values or all(parse_flag(cell) is not None for cell in values):
-        return False
-    if _share(values, _is_contact) >= 0.5:
+    return bool(values) and _has_personal_values(labels[0], values, is_unnamed)
+
+
+def identifies_people(cells: pa.ChunkedArray) -> bool:
+    """Of a column that would be published as it is, such as the id or the link."""
+    sample = filter(None, cells[:SAMPLE_ROWS].to_pylist())
+    return any(EMAIL.search(unquote(x)) or _PROFILE_OR_SSN.search(x) for x in sample)
+
+
+def _has_personal_values(column: str, values: list[str], is_unnamed: bool) -> bool:
+    words = _words(column)
+    # Among other numbers, some look like a phone's by chance.
+    is_mixed = not all(cell.isdigit() for cell in values)
+    has_a_few = is_mixed and _share(values, lambda x: not mask(x).strip(MASK)) >= CONTACT_SHARE
+    if has_a_few or _share(values, _is_contact) >= 0.5:
         return True
-    words = _words(labels[0])
-    if words and (words[-1] in _HARMLESS_ENDS or key(labels[0]) in KNOWN_KEYS):
+    if words == ["long"]:
+        return _share(values, re.compile(r"-?\d{1,3}\.\d{3,}").fullmatch) >= 0.5
+    if words and (words[-1] in _HARMLESS_ENDS or key(column) in KNOWN_KEYS):
         return False
     is_varied = len(set(values)) > 0.6 * len(values)
     if not _DOUBTFUL_WORDS.isdisjoint(words):
@@ -167,9 +197,11 @@ def _is_contact(cell: str) -> bool:
     """An e-mail, network or street address, a position, or a phone, card or account number."""
     if mask(cell).count(MASK) > len(cell) / 3 or _POSITION.fullmatch(cell):
         return True
+    if _PROFILE_OR_SSN.search(cell):
+        return True
     with suppress(ValueError):
         # A version such as 4.2.0.1 is written as an address is, but starts lower.
-        address = ipaddress.ip_address(cell)
+        address = ipaddress.ip_address(next(iter(_NETWORK_ADDRESS.findall(cell)), cell))
         return address.version == 6 or address.packed[0] >= 10
     return len(cell) < 120 and _STREET.search(cell) is not None
 

@@ -194,7 +194,9 @@ class _Body:
                 if not self._are_rows(taken):
                     raise
                 row = None
-            if row is None or self._has_swallowed_rows(row, taken):
+            if not self._is_cut_short(taken) and (
+                row is None or self._has_swallowed_rows(row, taken)
+            ):
                 waiting.extendleft(line for line in reversed(taken[1:]) if line)
                 del taken[1:]
                 row = self._parse_misquoted(taken[0])
@@ -220,6 +222,11 @@ class _Body:
             f"{limits.MAX_FIELD_CHARACTERS:,} characters, or its quote is never closed. "
             "Mend or remove that row."
         )
+
+    def _is_cut_short(self, lines: list[str]) -> bool:
+        """Whether the file ends in the middle of a line, and of this row's quoted field."""
+        *own, after = lines
+        return bool(own) and not (after or own[-1].endswith("\n") or self._are_rows(own))
 
     def _has_swallowed_rows(self, row: list[str], lines: list[str]) -> bool:
         """Whether two stray quotes have made one row of lines that are rows themselves."""

@@ -8,6 +8,9 @@ import numpy.typing as npt
 from crowdvoice.store.identity.index import Numbers
 from crowdvoice.store.identity.stored_rows import Place
 
+# How far past the last shared row that is sure two exports may go on overlapping.
+MARGIN_ROWS = 10
+
 
 class Overlap:
     """Of each part: the rows that the file has too, each of which stands for one of its own.
@@ -26,6 +29,7 @@ class Overlap:
         self.rows = 0
         self.has_telling_rows = False
         self._claimed: dict[int, npt.NDArray[np.bool_]] = {}
+        self._spans: dict[int, tuple[int, int]] = {}
 
     @property
     def parts(self) -> list[int]:
@@ -36,6 +40,14 @@ class Overlap:
             if part not in self._claimed:
                 self._claimed[part] = np.zeros(self.sizes[part], bool)
             self._claimed[part][rows] = True
+            if len(both := np.append(rows, self._spans.get(part, ()))):
+                self._spans[part] = int(both.min()), int(both.max())
+
+    def spans(self, place: Place) -> bool:
+        """Whether the row lies in the stretch of its part that the file repeats."""
+        part, row = place
+        first, last = self._spans.get(part, (0, self.sizes[part]))
+        return first - MARGIN_ROWS <= row <= last + MARGIN_ROWS
 
     def is_claimed(self, place: Place) -> bool:
         part, row = place

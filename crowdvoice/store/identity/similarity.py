@@ -8,14 +8,16 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.row_hashes import is_telling
+from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH, is_telling, is_timed
 from crowdvoice.core.text import normalise
 from crowdvoice.readers.authors import is_shared
 from crowdvoice.store.identity.index import Identity, identities
 
 # Any number of reviews start with fewer characters.
 TELLING_START = 20
-_OPAQUE_ID = re.compile(r"^(?=\S{12})\S*\d[A-Za-z]+\d|^[1-9]\d{8,}$|^R[A-Z\d]{11,13}$")
+_OPAQUE_ID = re.compile(r"^(?=\S{12})\S*\d[A-Za-z]+\d|^R[A-Z\d]{11,13}$")
+# A counter that is padded to look like one.
+PADDING = "0000"
 # An edit leaves this share of a text's runs of four characters.
 SIMILAR_FROM, RUN, COMPARED_CHARACTERS = 0.7, 4, 2000
 
@@ -55,6 +57,8 @@ class Likeness(Enum):
     APART = 0.0
     REWRITTEN = -0.25
     SIMILAR = -1.0
+    # Alike, but with another rating or date, as "I would not recommend it" is to its opposite.
+    CONTRARY = -1.5
     CLASH = -2.0
 
     def holds(self, evidence: float) -> bool:
@@ -69,15 +73,16 @@ class Likeness(Enum):
 
 
 def is_opaque(review_id: str) -> bool:
-    """Whether it is a site's own id, which no other export would have by chance."""
-    return _OPAQUE_ID.search(review_id) is not None
+    """Whether it is a site's own id, which no other export has by chance. No number is."""
+    return _OPAQUE_ID.search(review_id) is not None and PADDING not in review_id
 
 
 def with_evidence(batch: pa.Table) -> pa.Table:
+    """A long text that several rows have is a site's filler for no comment, and tells nothing."""
     is_signed = pc.and_not(pc.is_valid(batch["author_id"]), is_shared(batch))
-    return batch.append_column("is_signed", is_signed).append_column(
-        "is_telling", is_telling(batch)
-    )
+    is_filler = pa.array(batch["words_hash"].to_pandas().duplicated(keep=False))
+    telling = pc.if_else(is_filler, is_timed(batch), is_telling(batch))
+    return batch.append_column("is_signed", is_signed).append_column("is_telling", telling)
 
 
 def offers_in(batch: pa.Table, part: int) -> Iterator[Offer]:
@@ -104,21 +109,34 @@ def compare(offer: Offer, stored: Identity, words_of: Callable[[], Words | None]
         # An author may change their name.
         if other_author and not (is_sure_id or (offer.is_telling and not other_date)):
             return Likeness.CLASH
-        return Likeness.SAME if same_author or is_sure_id or offer.is_telling else Likeness.LIKELY
+        if same_author or is_sure_id or offer.is_telling:
+            return Likeness.SAME
+        return Likeness.CONTRARY if other_date else Likeness.LIKELY
+    return _compare_edit(offer, stored, words_of)
+
+
+def _compare_edit(offer: Offer, stored: Identity, words_of: Callable[[], Words | None]) -> Likeness:
+    row, is_sure_id = offer.row, is_opaque(offer.row.review_id)
+    same_author = offer.is_signed and row.author_id == stored.author_id
+    is_elsewhere = offer.item_given and row.item_id != stored.item_id
+    other_author = _differ(row.author_id, stored.author_id)
     same_date = row.posted_at is not None and row.posted_at == stored.posted_at
     if other_author and not (is_sure_id and same_date):
         return Likeness.CLASH
-    if is_sure_id and not is_elsewhere and (same_author or (same_date and not other_author)):
+    if is_sure_id and same_author and not is_elsewhere:
         return Likeness.SAME
     likeness = _compare_words(offer.words, words_of())
     if likeness is Likeness.CLASH:
-        is_theirs = same_author and same_date and not is_elsewhere
+        is_theirs = (same_author or is_sure_id) and same_date and not (is_elsewhere or other_author)
         return Likeness.REWRITTEN if is_theirs else Likeness.CLASH
     if likeness is Likeness.SAME or is_sure_id:
         return Likeness.SAME
     if same_author:
         return Likeness.REWRITTEN
-    return Likeness.CLASH if other_date else likeness
+    if _differ(row.posted_at, stored.posted_at):
+        return Likeness.CLASH
+    is_contrary = likeness is Likeness.SIMILAR and row.rating != stored.rating
+    return Likeness.CONTRARY if is_contrary else likeness
 
 
 def _compare_words(offered: Words, stored: Words | None) -> Likeness:
@@ -126,7 +144,8 @@ def _compare_words(offered: Words, stored: Words | None) -> Likeness:
         return Likeness.CLASH
     shorter, longer = sorted((offered.plain(), stored.plain()), key=len)
     if shorter in longer:
-        return Likeness.SAME if len(shorter) >= TELLING_START else Likeness.EXTENDED
+        telling = TELLING_START if longer.startswith(shorter) else TELLING_TEXT_LENGTH
+        return Likeness.SAME if len(shorter) >= telling else Likeness.EXTENDED
     first, second = (
         {x[at : at + RUN] for at in range(len(x) - RUN + 1)} for x in (shorter, longer)
     )

@@ -55,7 +55,9 @@ def find_twins(offers: Offers, stored: list[Identity], overlap: Overlap, is_last
             continue
         taken = {row.review_id for row in twins.values()}
         free = [row for row in stored if row.review_id not in taken and search.takes_stored(row)]
-        free.sort(key=lambda row: (-overlap.copies[row.part], -row.part))
+        free.sort(
+            key=lambda row: (-overlap.copies[row.part], -row.part, not overlap.spans(row.place))
+        )
         pairs = _pair(waiting, free, {*search.ignored, "item_id" * any_item})
         sure = {n: row for n, row in pairs.items() if _is_sure(offers[n], search, any_item)}
         overlap.copies.update(row.part for row in sure.values())
@@ -89,7 +91,7 @@ def _pair(offers: Offers, stored: list[Identity], ignored: set[str]) -> Twins:
 
 def _is_sure(offer: Offer, search: Search, any_item: bool) -> bool:
     is_theirs = offer.is_signed and not any_item and "author_id" not in search.ignored
-    return is_theirs or (offer.is_telling and search in (EXACT, RATED_ANEW))
+    return is_theirs or (offer.is_telling and search in (EXACT, *[RATED_ANEW] * (not any_item)))
 
 
 def _in_overlap(
@@ -101,16 +103,22 @@ def _in_overlap(
         part: count >= len(overlap.unclaimed(part)) for part, count in paired.items()
     }
 
-    def holds(offer: Offer, part: int) -> bool:
+    def holds(offer: Offer, stored: Identity) -> bool:
+        part = stored.part
         half = min(overlap.sizes[part], overlap.rows) / 2
-        if overlap.copies[part] or texts[part] >= max(half, FEWEST_SHARED_TEXTS):
+        copies, is_dated = overlap.copies[part], offer.row.posted_at is not None
+        if texts[part] >= max(half, FEWEST_SHARED_TEXTS):
             return True
+        # One shared review does not make every "Good" of two files the same person's.
+        if copies >= (1 if is_exact else min(half, FEWEST_SHARED_TEXTS)):
+            return is_dated or is_whole[part] or overlap.spans(stored.place)
         if offer.id_given or not is_exact:
             return False
         # Such a file has nothing else to be known by.
         if not (overlap.has_telling_rows or any_item):
-            return True
-        is_supported = overlap.sizes[part] > 1 or overlap.copies.total() or offer.row.posted_at
+            is_contained = is_whole[part] or paired[part] == overlap.rows
+            return is_contained or (is_dated and texts[part] >= min(half, FEWEST_SHARED_TEXTS))
+        is_supported = overlap.sizes[part] > 1 or overlap.copies.total() or is_dated
         return is_whole[part] and bool(is_supported)
 
-    return {n: row for n, row in pairs.items() if holds(offers[n], row.part)}
+    return {n: row for n, row in pairs.items() if holds(offers[n], row)}

@@ -11,6 +11,7 @@ NAMES = ["Pell Ordway", "Ina Brisk", "Tomo de Varr", "Oda K."]
 PHONES = ["(202) 555-0147", "202-555-0148", "+44 7700 900123", ""]
 BY_NAME = [
     *("Phone Number", "Shipping Address", "ip_address", "IPAddress", "billing_name", "Zip"),
+    *("Ship To", "Lieferadresse", "D.O.B.", "Date de naissance", "Имя", "お名前", "National ID"),
     *(
         "date_of_birth",
         "DOB",
@@ -33,6 +34,13 @@ BY_VALUE = {
     "Q6": NAMES,
     "Q7": ["王小明", "李建国", "张伟", "刘德胜"],
     "Q8": [13800138000 + n for n in range(4)],
+    "Q9": ["POINT(13.4051 52.5201)"] * 4,
+    "Q10": [f"https://www.linkedin.com/in/p{n}" for n in range(4)],
+    "Q11": ["192.0.2.1, 10.0.0.1"] * 4,
+    "Q12": ["maybe", "later", "2025550147", "maybe"],
+    "long": ["13.4051", "-0.1276", "2.3522", "13.4051"],
+    "ID": [f"p{n}@example.com" for n in range(4)],
+    "Source": [f"p{n}@example.com" for n in range(4)],
     "Unnamed: 3": ["Pell", "Ina", "Tomo", "Oda"],
 }
 HARMLESS = {
@@ -42,6 +50,8 @@ HARMLESS = {
     "contact": ["Email", "Chat", "Email", "Phone"],
     "mobile": ["yes", "no", "no", "yes"],
     "app": ["4.2.0.1", "4.2.0.2", "4.3.0.1", "4.3.1.0"],
+    "App Version": ["10.2.3.1", "10.2.4.1", "11.0.0.1", "11.0.0.2"],
+    "Email opt-in": ["yes", "no", "no", "yes"],
     "order": ["112-4455667-8899001"] * 4,
     "stamp": ["1710410400", "1710410401", "1710410402", "1710410403"],
     "billing_address_country": ["GB", "US", "GB", "DE"],
@@ -96,3 +106,9 @@ def test_a_table_of_ours_is_screened_too():
     table = crowdvoice.read(with_texts({"Q1": PHONES, "colour": "red"}), keep="Q1")
     assert extras(table) == [{"colour": "red"}] * 4
     assert extras(table, keep="Q1") == [json.loads(each) for each in table["extra"]]
+
+
+@pytest.mark.parametrize("column", ["ID", "Source", "url"])
+def test_an_e_mail_address_is_taken_for_no_field(column):
+    rows = crowdvoice.read(with_texts({column: [f"p{n}@example.com" for n in range(4)]}))
+    assert "example.com" not in rows.to_csv()

@@ -119,7 +119,9 @@ def test_an_author_is_known_however_the_name_was_saved_and_leaves_no_trace(shop,
     assert add(shop, later.assign(review_id="100", text="Newer still."))[0].forgotten == 1
 
 
-@pytest.mark.parametrize("name", ["Amazon Customer", " anonymous", "A Google user", "匿名用户"])
+@pytest.mark.parametrize(
+    "name", ["Amazon Customer", " anonymous", "A Google user", "Flipkart Customer", "匿名用户"]
+)
 def test_a_placeholder_is_nobodys_name(shop, name):
     add(shop, make_reviews(seed=1).assign(author=name))
     with pytest.raises(UserError, match="placeholder that many people share"):
@@ -127,11 +129,12 @@ def test_a_placeholder_is_nobodys_name(shop, name):
     assert len(stored_rows(shop)) == 97
 
 
-def test_a_name_that_signs_too_much_must_be_confirmed_by_its_id(shop):
-    add(shop, make_reviews(items=1, each=12, seed=1).assign(author="Kundi"))
+@pytest.mark.parametrize("items", [1, 8])
+def test_a_name_that_signs_too_much_must_be_confirmed_by_its_id(shop, items):
+    add(shop, make_reviews(items=items, each=24 // items, seed=1).assign(author="Kundi"))
     with pytest.raises(UserError, match=r"may be a placeholder.*--author [0-9a-f]{20}") as refusal:
         crowdvoice.forget(shop.root, author="Kundi")
-    assert crowdvoice.forget(shop.root, author=str(refusal.value)[-21:-1]).rows == 12
+    assert crowdvoice.forget(shop.root, author=str(refusal.value)[-21:-1]).rows == 24
 
 
 def test_a_dry_run_lists_the_rows_and_changes_nothing(shop):

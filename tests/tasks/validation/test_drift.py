@@ -81,6 +81,12 @@ def test_a_recall_is_published_and_its_item_is_named(workspace):
     assert shift in workspace.report.with_name("health.html").read_text()
 
 
+def test_an_outage_in_which_most_people_write_the_same_words_is_published(fed):
+    rows = usual(1)
+    rows.loc[:29, ["text", "rating"]] = "Does not work", 1
+    assert failed_checks(fed, rows, usual(2).assign(author="Amazon Customer")) == [[], []]
+
+
 def test_an_export_in_which_most_people_only_left_stars_passes(workspace):
     stars = usual(1, each=12).assign(text="")
     assert failed_checks(workspace, pd.concat([usual(0), stars])) == [[]]
