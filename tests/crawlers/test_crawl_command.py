@@ -20,6 +20,7 @@ def crawl(workspace, *arguments):
     return CliRunner().invoke(app, ["crawl", *arguments, "-w", str(workspace.root)])
 
 
+@pytest.mark.slow
 def test_settings_come_from_flags(workspace, serve_routes):
     site = serve_routes({"/c": json.dumps({"list": [{"key": "007", "said": "NA"}]})})
     settings = ["api.comments.rows=list", "api.comments.id=key", "api.comments.text=said"]
@@ -32,6 +33,7 @@ def test_settings_come_from_flags(workspace, serve_routes):
     assert Store(workspace).items()["song"].to_pylist() == ["1989"]
 
 
+@pytest.mark.slow
 def test_a_failed_address_fails_the_command_after_the_others_are_stored(
     workspace, serve_routes, capfd
 ):

@@ -16,7 +16,7 @@ from crowdvoice.crawlers.runner import crawl_sources
 from tests.crawlers import pages
 from tests.crawlers.loopback import NO_WAITS, Reply, fake_site, hang, redirect, stored_rows
 
-pytestmark = pytest.mark.xdist_group("crawl_endings")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("crawl_endings")]
 
 FIRST, SECOND = "/airline-reviews/fjord-air", "/airline-reviews/fjord-air/page/2/"
 INDEX = "/review-pages/a-z-airline-reviews/"

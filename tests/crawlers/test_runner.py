@@ -16,6 +16,8 @@ from crowdvoice.store.journal import Store
 from tests.crawlers import pages
 from tests.crawlers.loopback import Reply, hang, once_each, stored_ids, stored_rows
 
+pytestmark = pytest.mark.slow
+
 SONG = "/comments/R_SO_4_77"
 PATIENCE_SECONDS = 120
 

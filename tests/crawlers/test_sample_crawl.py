@@ -16,7 +16,7 @@ from crowdvoice.store.journal import Store
 from tests.crawlers.loopback import stored_rows
 from tests.support import contents
 
-pytestmark = pytest.mark.xdist_group("sample_crawl")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("sample_crawl")]
 SAMPLE = SampleSite.bundled()
 
 

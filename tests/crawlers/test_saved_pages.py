@@ -58,6 +58,7 @@ def test_a_damaged_page_is_read_or_refused(html, data):
         assert table["review_id"].null_count == 0 and len(table) <= 2
 
 
+@pytest.mark.slow
 def test_a_saved_page_and_a_crawl_know_each_others_reviews(workspace, serve_routes, tmp_path):
     path = tmp_path / "saved.html"
     path.write_text(pages.amazon_list(pages.amazon_reviews([1, 2])), encoding="utf-8")

@@ -51,6 +51,7 @@ def test_a_changed_or_missing_file_imports_nothing(served, workspace, mirrored):
     assert not Store(workspace).parts()
 
 
+@pytest.mark.slow
 def test_the_command_makes_a_workspace_where_there_is_none(served, tmp_path):
     flags = ["-w", str(tmp_path / "new"), "--mirror", str(served.parents[1])]
     result = CliRunner().invoke(app, ["fetch", NAME, *flags], catch_exceptions=False)

@@ -34,6 +34,7 @@ def test_every_set_has_a_recipe():
     assert RECIPES.keys() == catalog.catalog().keys() == ROWS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ROWS)
 def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspace, name):
     reports = crowdvoice.fetch(name, workspace.root, shared / "data")

@@ -73,6 +73,7 @@ DRAFTS = st.lists(
 )
 
 
+@pytest.mark.slow
 @given(DRAFTS, st.integers(0, 8))
 def test_ids_depend_on_no_order_batch_name_votes_or_salt(drafts, cut):
     ids = [row["review_id"] for row in complete(drafts)]

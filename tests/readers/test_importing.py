@@ -84,6 +84,7 @@ def test_a_files_control_codes_do_not_reach_the_terminal(save, workspace):
     assert "(item  ]0;Kettle)" in output
 
 
+@pytest.mark.slow
 def test_a_mistake_gets_one_line_and_a_failing_exit(workspace):
     command = [sys.executable, "-m", "crowdvoice", "import", "nowhere.csv"]
     result = subprocess.run(command, cwd=workspace.root, capture_output=True, text=True)

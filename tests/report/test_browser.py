@@ -11,6 +11,7 @@ from scipy.stats import binomtest
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.xdist_group("report"),
     pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH"),
 ]

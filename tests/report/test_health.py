@@ -9,6 +9,8 @@ import crowdvoice
 from crowdvoice.core.files import read_parquet
 from tests.support import configure, holders_of, make_reviews, run_stages
 
+pytestmark = pytest.mark.slow
+
 CONTACTS = ["ann.lee@example.org", "(415) 555-2671", "4111 1111 1111 1111"]
 ODD = [
     {"text": "", "rating": 4},
@@ -41,10 +43,10 @@ def export(tmp_path):
     return path
 
 
-def publish(workspace, export):
+def publish(workspace, export, *others):
     configure(workspace)
     crowdvoice.import_files(export, workspace.root)
-    run_stages(workspace, capabilities=["themes", "digest", "headline"])
+    run_stages(workspace, capabilities=["themes", *others])
 
 
 @pytest.mark.parametrize("has_workspace", [False, True])
@@ -52,7 +54,7 @@ def test_each_row_is_analysed_or_listed_and_no_contact_detail_is_published(
     has_workspace, workspace, export, tmp_path
 ):
     if has_workspace:
-        publish(workspace, export)
+        publish(workspace, export, "digest", "headline")
         pages, tables = workspace.report.parent, workspace.insights
     else:
         pages = crowdvoice.write_report(export, tmp_path / "out", encoder="word2vec").parent

@@ -14,7 +14,7 @@ from crowdvoice.report.quotes import rank_quotes
 from crowdvoice.report.splits import split_values
 from tests.support import contents
 
-pytestmark = pytest.mark.xdist_group("report")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 FROM_MENTIONS = """
     SELECT theme_id, count(DISTINCT review_id),

@@ -13,7 +13,7 @@ from crowdvoice.tasks import score
 from crowdvoice.tasks.stages import run_stage
 from tests.support import add, configure, make_reviews, published, run_stages
 
-pytestmark = pytest.mark.xdist_group("report")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 
 def page_of(report, item=None):

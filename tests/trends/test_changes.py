@@ -68,6 +68,7 @@ def test_a_rise_too_faint_in_each_item_shows_in_the_domain():
     assert found["item_id"].isna().all()
 
 
+@pytest.mark.slow
 def test_shuffled_dates_seldom_raise_an_alarm():
     rows = pd.concat(month(item, m, 30, 3 * m) for item in "abc" for m in range(1, 7))
     assert not changes(rows).empty

@@ -12,6 +12,7 @@ from crowdvoice.readers import limits
 reusing_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
 
+@pytest.mark.slow
 @reusing_fixtures
 @given(
     texts=st.lists(st.text("ab \"',;\n\\好", max_size=12), min_size=1, max_size=6),
@@ -27,6 +28,7 @@ def test_any_valid_csv_keeps_its_texts(save, monkeypatch, texts, delimiter, quot
     assert list(crowdvoice.read(save(file.getvalue()))["text"]) == texts
 
 
+@pytest.mark.slow
 @reusing_fixtures
 @given(lines=st.lists(st.text('ab",', min_size=1, max_size=8), min_size=1, max_size=6))
 def test_no_letter_of_a_broken_csv_is_lost(save, workspace, lines):

@@ -16,6 +16,7 @@ VALUES = st.recursive(
 TEXTS = st.text(st.characters(codec="utf-8", exclude_characters="\r"), max_size=30)
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     records=st.lists(st.fixed_dictionaries({"text": TEXTS, "x": VALUES}), min_size=1, max_size=4),
