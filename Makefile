@@ -5,7 +5,7 @@ LINKS := .links/crowdvoice
 # Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test faults lint links browser bytecode
+.PHONY: setup run test quick faults lint links browser bytecode
 
 setup: .venv/installed
 
@@ -23,6 +23,10 @@ run: setup
 test: setup
 	$(MAKE) --jobs 3 lint browser bytecode
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+# The tests that are not marked slow.
+quick: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
 
 # Kills 20 runs at random moments. FAULT_SEED=N draws other moments.
 faults: setup

@@ -38,7 +38,7 @@ _GAP = r"(?: [\u2010-\u2015-] |  |[ \u00a0\u202f.\u2010-\u2015－-])"
 # A number that is part of a code, an address or a price is left alone.
 _BEFORE = (
     r"(?:(?<![\dA-Za-z_/=$€£¥])(?<!\d[.-])"
-    r"|(?<=\d{7}/)|(?<=wa\.me/)|(?<=(?i:vx|wx|qq))|(?<=(?i:tel)))"
+    r"|(?<=\d{7}/)|(?<=wa\.me/|phone=)|(?<=(?i:vx|wx|qq))|(?<=(?i:tel)))"
 )
 _AFTER = r"(?![\d_%]|[.-]\d)"
 _CARD = re.compile(

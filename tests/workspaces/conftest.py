@@ -1,12 +1,17 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.workspaces.support import environment
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """The longest test of no group goes first. At the end, it would leave the other core idle."""
+    for item in items:
+        if item.path.parent == Path(__file__).parent:
+            item.add_marker("slow")
     items.sort(key=lambda item: item.path.name != "test_faults.py")
 
 

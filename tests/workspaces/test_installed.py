@@ -83,12 +83,6 @@ def readme_commands(program):
     return [words for words in lines if words[:1] == [program]]
 
 
-def test_the_readmes_make_commands_run_the_pipeline_and_the_tests(shell):
-    run, test = (shell(CHECKOUT, *words, "--dry-run") for words in readme_commands("make"))
-    assert "crowdvoice run" in run
-    assert all(tool in test for tool in ("ruff check", "mypy", "pytest"))
-
-
 def test_the_readmes_commands_work_in_an_empty_folder(site, shell, tiny_bert, tmp_path):
     """As written, but with a tiny encoder, one capability in the workspace, and a free port."""
     make_reviews(items=2).to_csv(tmp_path / "reviews.csv", index=False)

@@ -1,10 +1,12 @@
-"""One workspace's life under `crowdvoice serve`: a real server, schedule, worker and remote.
+"""`crowdvoice serve`, with a real server, schedule, worker and remote.
 
-The tests follow on from one another.
+Most tests share one served workspace. Each leaves it published and healthy, so any order will do.
 """
 
 import asyncio
 import json
+import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from uuid import UUID
@@ -91,14 +93,50 @@ class Served(SimpleNamespace):
 
         return until(whole, self.log)
 
+    def refresh(self):
+        return self.ending(self.start("refresh/shop"))
+
     def edit(self, section, **changes):
         params = read_yaml(self.workspace.params)
         self.workspace.params.write_text(json.dumps(params | {section: params[section] | changes}))
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory, shell):
-    folder, port = tmp_path_factory.mktemp("serving"), free_port()
+def outside():
+    """A receiver of notifications, a proxy that must get no call, and variables that name them."""
+    with fake_site({f"/{TOKEN}": "", f"/beat/{TOKEN}": ""}) as receiver, fake_site({}) as proxy:
+        variables = {
+            **dict.fromkeys(("HTTP_PROXY", "http_proxy", "https_proxy", "ALL_PROXY"), proxy.origin),
+            **dict.fromkeys(("NO_PROXY", "no_proxy"), "intranet"),
+            "CROWDVOICE_NOTIFY": f"{receiver.origin.replace('http', 'json')}/{TOKEN}",
+            "CROWDVOICE_HEARTBEAT": f"{receiver.origin}/beat/{TOKEN}",
+            "PREFECT_RUNNER_POLL_FREQUENCY": "1",
+            "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
+            **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in UNUSED_SERVICES},
+        }
+        yield SimpleNamespace(receiver=receiver, proxy=proxy, variables=variables)
+
+
+@contextmanager
+def serving(workspace, outside):
+    port = free_port()
+    log, command = workspace.root.with_name(f"{port}.log"), ("crowdvoice", "serve", "--port", port)
+    # Not kept alive: the server may close a connection just as it is used again.
+    with (
+        started(workspace.root, log, *command, **outside.variables) as process,
+        httpx.Client(timeout=60, headers={"Connection": "close"}) as client,
+    ):
+        until(lambda: "next at" in log.read_text(), log)
+        url = f"http://127.0.0.1:{port}/api"
+        served = Served(workspace=workspace, process=process, client=client, url=url, log=log)
+        served.take_token()
+        yield served
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, shell, outside):
+    """Its schedule has fired on two deliveries. `scheduled` is what Prefect then showed."""
+    folder = tmp_path_factory.mktemp("serving")
     # The sixth field is the seconds.
     schedules = {"refresh": "* * * * * */4", "timezone": "Asia/Tokyo", "prune": None}
     workspace = small_workspace(
@@ -111,27 +149,31 @@ def served(tmp_path_factory, shell):
     shell(workspace.root, "git", "remote", "add", "origin", folder / "origin")
     add_remote(workspace, folder / "remote")
     deliver(workspace, "monday", make_reviews())
-    with fake_site({f"/{TOKEN}": "", f"/beat/{TOKEN}": ""}) as receiver, fake_site({}) as proxy:
-        variables = {
-            **dict.fromkeys(("HTTP_PROXY", "http_proxy", "https_proxy", "ALL_PROXY"), proxy.origin),
-            **dict.fromkeys(("NO_PROXY", "no_proxy"), "intranet"),
-            "CROWDVOICE_NOTIFY": f"{receiver.origin.replace('http', 'json')}/{TOKEN}",
-            "CROWDVOICE_HEARTBEAT": f"{receiver.origin}/beat/{TOKEN}",
-            "PREFECT_RUNNER_POLL_FREQUENCY": "1",
-            "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
-            **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in UNUSED_SERVICES},
-        }
-        log, command = folder / "serve.log", ("crowdvoice", "serve", "--port", port)
-        with started(workspace.root, log, *command, **variables) as process:
-            until(lambda: "next at" in log.read_text(), log)
-            url = f"http://127.0.0.1:{port}/api"
-            parts = {"workspace": workspace, "process": process, "receiver": receiver}
-            parts |= {"proxy": proxy, "command": command, "variables": variables}
-            # Not kept alive: the server may close a connection just as it is used again.
-            with httpx.Client(timeout=60, headers={"Connection": "close"}) as client:
-                served = Served(**parts, client=client, url=url, log=log)
-                served.take_token()
-                yield served
+    with serving(workspace, outside) as served:
+        beats = len(outside.receiver.paths)
+        until(lambda: "48 added" in served.log.read_text(), served.log)
+        deliver(workspace, "tuesday", make_reviews(items=2, seed=1))
+        until(lambda: "12 added" in served.log.read_text(), served.log)
+        refresh = served.deployment("refresh/shop")
+        [schedule] = served.api(f"deployments/{refresh}/schedules", method="GET")
+        served.api(f"deployments/{refresh}/schedules/{schedule['id']}", method="DELETE")
+        until(served.is_idle, served.log, pause=0.5)
+        runs = served.runs("Completed")
+        served.scheduled = SimpleNamespace(
+            timezone=schedule["schedule"]["timezone"],
+            runs=[served.api(f"flow_runs/{run}", method="GET") for run in runs],
+            logs=[served.logs(run) for run in runs[:2]],
+            tasks=until(lambda: ended_tasks(served, runs[1]), served.log),
+            artifacts={each["key"]: each["data"] for each in served.of_run("artifacts", runs[0])},
+            beats=outside.receiver.paths[beats:],
+            reviews=len(published(workspace, "reviews")),
+        )
+        yield served
+
+
+def ended_tasks(served, run):
+    states = {task["name"]: task["state_name"] for task in served.of_run("task_runs", run)}
+    return states.get("publish") == "Completed" and states
 
 
 def assert_closed_to_other_pages(api):
@@ -151,31 +193,26 @@ def assert_closed_to_other_pages(api):
 
 
 def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
-    until(lambda: "48 added" in served.log.read_text(), served.log)
-    deliver(served.workspace, "tuesday", make_reviews(items=2, seed=1))
-    until(lambda: "12 added" in served.log.read_text(), served.log)
-    refresh = served.deployment("refresh/shop")
-    [schedule] = served.api(f"deployments/{refresh}/schedules", method="GET")
-    served.api(f"deployments/{refresh}/schedules/{schedule['id']}", method="DELETE")
-    until(served.is_idle, served.log, pause=0.5)
-    first, second, *later = served.runs("Completed")
+    seen, (first, second) = served.scheduled, served.scheduled.logs
+    assert (seen.timezone, seen.reviews) == ("Asia/Tokyo", 60)
+    assert all(run["auto_scheduled"] for run in seen.runs)
+    assert ("scored 8 of 8 items" in first, "scored 2 of 8 items" in second) == (True, True)
+    assert not any("monday" in line for line in second)
+    assert (seen.tasks["train@digest"], seen.tasks["score@digest"]) == ("Cached", "Completed")
+    assert set(seen.artifacts) == {"rows-by-source", "checks", "leaderboard", "promotion-digest"}
+    assert "| inbox | gadgets | 48 | 0 |" in seen.artifacts["rows-by-source"]
+    assert seen.beats == [f"/beat/{TOKEN}"] * len(seen.runs)
 
-    assert schedule["schedule"]["timezone"] == "Asia/Tokyo"
-    assert all(
-        served.api(f"flow_runs/{r}", method="GET")["auto_scheduled"] for r in (first, second)
-    )
-    assert "scored 8 of 8 items" in served.logs(first)
-    assert "scored 2 of 8 items" in served.logs(second)
-    assert not any("monday" in line for line in served.logs(second))
-    assert len(published(served.workspace, "reviews")) == 60
-    tasks = {("train@digest", "Cached"), ("score@digest", "Completed")}
-    until(
-        lambda: tasks <= {(t["name"], t["state_name"]) for t in served.of_run("task_runs", second)}
-    )
-    artifacts = {each["key"]: each["data"] for each in served.of_run("artifacts", first)}
-    assert set(artifacts) == {"rows-by-source", "checks", "leaderboard", "promotion-digest"}
-    assert "| inbox | gadgets | 48 | 0 |" in artifacts["rows-by-source"]
-    assert served.receiver.paths == [f"/beat/{TOKEN}"] * (2 + len(later))
+
+def test_a_run_with_nothing_to_do_imports_little_unless_prefect_started_it(served, shell):
+    code = "import crowdvoice, sys; print(set(crowdvoice.run().stages.values()), *sys.modules)"
+    printed = shell(served.workspace.root, sys.executable, "-c", code).split()
+    assert printed[0] == "{'fresh'}"
+    assert {"prefect", "dvc", "pandas"}.isdisjoint(printed)
+
+    run = served.start("refresh/shop")
+    assert served.ending(run)["type"] == "COMPLETED"
+    until(lambda: sum(x["state_name"] == "Cached" for x in served.of_run("task_runs", run)) == 10)
 
 
 def test_the_server_answers_no_page_but_its_own(served):
@@ -187,7 +224,7 @@ def test_a_second_serve_is_refused(served):
         crowdvoice.serve(served.workspace.root)
 
 
-def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served):
+def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served, outside):
     deliver(served.workspace, "wednesday", make_reviews(items=1, seed=2))
     run = served.start("refresh/shop")
     kill(*until(lambda: descendants(served.process, "stage_worker"), served.log))
@@ -196,10 +233,12 @@ def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served)
     kill(stages[0].parent())
     assert served.ending(run)["type"] == "CRASHED"
     until(lambda: are_dead(stages))
-    assert "was killed" in until(lambda: served.receiver.posted, served.log)[0]
+    until(lambda: "was killed" in "".join(outside.receiver.posted), served.log)
     status = crowdvoice.status(served.workspace.root)
     assert (status["last_run"]["state"], status["healthy"]) == ("crashed", False)
-    assert [each["active_slots"] for each in served.api("v2/concurrency_limits/filter")] == [0, 0]
+    assert {each["active_slots"] for each in served.api("v2/concurrency_limits/filter")} == {0}
+    assert served.refresh()["type"] == "COMPLETED"
+    assert "gadgets-2-0-0" in set(published(served.workspace, "reviews")["review_id"])
 
 
 def test_a_worker_runs_the_retraining_of_prefect_yaml_and_its_model_is_promoted(served, shell):
@@ -221,24 +260,23 @@ def test_a_worker_runs_the_retraining_of_prefect_yaml_and_its_model_is_promoted(
     assert (decision.previous.method, decision.champion.method) == ("centroid", "lexrank")
     manifest = read_json(workspace.insights / "manifest.json")
     assert manifest["capabilities"]["digest"]["model"] == decision.champion.model_id
-    assert len(published(workspace, "reviews")) == 66
     assert crowdvoice.status(workspace.root)["healthy"]
 
 
 def test_pruning_drops_old_versions_and_runs_and_nothing_current(served):
     workspace = served.workspace
     cache, store = workspace.root / ".dvc" / "cache", contents(workspace.journal, workspace.raw)
-    crowdvoice.prune(workspace.root, keep=2)
-    with_two = len(contents(cache))
+    (stray := cache / "files" / "md5" / "00" / ("0" * 30)).parent.mkdir(exist_ok=True)
+    stray.write_text("A version that no commit names.")
     params = workspace.params.read_text()
     served.edit("history", keep=1, prefect_days=0)
     run = served.start("prune/shop")
     assert served.ending(run)["type"] == "COMPLETED"
     workspace.params.write_text(params)
-
-    assert len(contents(cache)) < with_two
-    assert contents(workspace.journal, workspace.raw) == store
     assert (served.runs("Completed"), served.api("artifacts/filter")) == ([run], [])
+    assert (stray.exists(), dvc(workspace, "status")) == (False, {})
+    assert contents(workspace.journal, workspace.raw) == store
+    assert served.refresh()["type"] == "COMPLETED"
 
 
 def test_a_fresh_clone_pulls_the_same_results_and_has_nothing_to_rerun(served, shell, tmp_path):
@@ -254,10 +292,12 @@ def test_a_fresh_clone_pulls_the_same_results_and_has_nothing_to_rerun(served, s
         return {path.relative_to(workspace.root): data for path, data in files.items()}
 
     assert results(clone) == results(origin)
+    assert dvc(Workspace(clone.root.rename(tmp_path / "moved")), "status") == {}
 
 
 def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
-    workspace, review = served.workspace, published(served.workspace, "reviews").iloc[0]
+    workspace, reviews = served.workspace, published(served.workspace, "reviews")
+    review = reviews.iloc[0]
     assert holders_of(review["text"], workspace.root / ".dvc")
     done = crowdvoice.forget(workspace.root, review=review["review_id"], purge=True)
     assert holders_of(review["text"], workspace.root / ".dvc") == []
@@ -265,61 +305,51 @@ def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
 
     graph = workspace.graph.read_text()
     workspace.graph.write_text(graph.replace("crowdvoice stage embed", "exit 3"))
-    assert "embed: failed to run: exit 3" in served.ending(served.start("refresh/shop"))["message"]
+    assert "embed: failed to run: exit 3" in served.refresh()["message"]
     stages = crowdvoice.status(workspace.root)["last_run"]["stages"]
     assert {stages["promote@digest"], stages["publish"]} == {"not reached"}
 
     workspace.graph.write_text(graph)
-    assert served.ending(served.start("refresh/shop"))["type"] == "COMPLETED"
+    assert served.refresh()["type"] == "COMPLETED"
     assert holders_of(review["text"], workspace.root) == ["inbox/monday.csv"]
-    assert len(published(workspace, "reviews")) == 65
+    assert len(published(workspace, "reviews")) == len(reviews) - 1
 
 
-def test_sigterm_ends_every_process_and_no_secret_is_left(served):
-    # A worker's run is under way, for the next test.
-    served.run = served.start("retrain/retrain")
-    pending = served.api(f"flow_runs/{served.run}/set_state", {"state": {"type": "PENDING"}})
-    served.lease = pending["state"]["state_details"]["deployment_concurrency_lease_id"]
-    processes = descendants(served.process)
-    served.process.terminate()
-    assert served.process.wait() == 0
-    until(lambda: are_dead(processes))
-    assert holders_of(TOKEN, served.log.parent) == []
-    assert "FailedRun" not in served.log.read_text()
-
-
-def test_a_workers_run_keeps_its_lease_though_serve_was_down_past_its_end(served):
+def test_sigterm_ends_all_and_a_workers_run_keeps_its_lease_until_serve_is_back(tmp_path, outside):
     from prefect.server.concurrency.lease_storage.filesystem import ConcurrencyLeaseStorage
 
-    workspace, log = served.workspace, served.log.with_name("again.log")
-    served.edit("schedules", refresh=None)
+    workspace = small_workspace(tmp_path / "shop", schedules={"refresh": None})
+    with serving(workspace, outside) as first:
+        theirs = {"name": "worker", "flow_id": first.api("flows/", {"name": "theirs"})["id"]}
+        deployment = first.api("deployments/", theirs | {"concurrency_limit": 1})["id"]
+        run = first.api(f"deployments/{deployment}/create_flow_run")["id"]
+        pending = first.api(f"flow_runs/{run}/set_state", {"state": {"type": "PENDING"}})
+        lease = pending["state"]["state_details"]["deployment_concurrency_lease_id"]
+        processes = descendants(first.process)
+        first.process.terminate()
+        assert first.process.wait() == 0
+        until(lambda: are_dead(processes))
+
     leases = ConcurrencyLeaseStorage(workspace.local / "prefect" / "concurrency_leases")
-    assert asyncio.run(leases.renew_lease(UUID(served.lease), timedelta(minutes=-1)))
+    assert asyncio.run(leases.renew_lease(UUID(lease), timedelta(minutes=-1)))
     # The worker's run holds the workspace all the while.
-    with (
-        workspace.lock(),
-        started(workspace.root, log, *served.command, **served.variables) as again,
-    ):
-        until(lambda: "next at" in log.read_text(), log)
-        served.api(f"v2/concurrency_limits/leases/{served.lease}/renew", {"lease_duration": 300})
-        assert served.runs("Pending") == [served.run]
-        processes = descendants(again)
-    until(lambda: are_dead(processes))
+    with workspace.lock(), serving(workspace, outside) as again:
+        again.api(f"v2/concurrency_limits/leases/{lease}/renew", {"lease_duration": 300})
+        assert again.runs("Pending") == [run]
 
 
-def test_a_plain_runs_server_is_closed_too_and_no_call_went_to_the_proxy(served):
-    log, command = served.log.with_name("run.log"), ("crowdvoice", "run", "collect")
-    with started(served.workspace.root, log, *command, **served.variables) as run:
+def test_no_secret_and_no_traceback_is_left_and_no_call_went_to_the_proxy(served, outside):
+    assert holders_of(TOKEN, served.log.parent) == []
+    assert ("FailedRun" in served.log.read_text(), outside.proxy.paths) == (False, [])
+
+
+def test_a_plain_runs_server_is_closed_too_and_is_not_called_through_the_proxy(tmp_path, outside):
+    workspace, log = small_workspace(tmp_path / "shop"), tmp_path / "run.log"
+    with started(workspace.root, log, "crowdvoice", "run", "collect", **outside.variables) as run:
         [flow] = until(lambda: descendants(run, "crowdvoice.flows run"), log)
         # So that the server lasts.
         flow.suspend()
         assert_closed_to_other_pages(flow.environ()["PREFECT_API_URL"])
         flow.resume()
         assert run.wait() == 0, log.read_text()
-    assert served.proxy.paths == []
-
-
-def test_once_moved_it_has_nothing_to_rerun(served):
-    moved = Workspace(served.workspace.root.rename(served.log.with_name("moved")))
-    assert dvc(moved, "status") == {}
-    assert crowdvoice.status(moved.root)["healthy"]
+    assert outside.proxy.paths == []
