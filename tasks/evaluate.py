@@ -34,10 +34,10 @@ def run(job: Job) -> None:
 
 
 def measure_model(job: Job, folder: Path) -> LeaderboardEntry:
-    """A saved model's standing. One that cannot be loaded or cannot predict has that as a fault."""
+    """A saved model's entry. One that cannot be loaded or cannot predict has that as a fault."""
     card, rows = read_card(folder), job.sides.test
     identity = {name: card[name] for name in ("method", "steps", "cut_short")}
-    standing = LeaderboardEntry(model_id=model_id(folder), **identity)
+    entry = LeaderboardEntry(model_id=model_id(folder), **identity)
     try:
         model = load_model(folder)
 
@@ -49,27 +49,27 @@ def measure_model(job: Job, folder: Path) -> LeaderboardEntry:
     except Exception as error:
         if not isinstance(error, UnsuitableError):
             raise_outside_cause(error)
-        return standing.model_copy(update={"faults": [explain(error)]})
-    return standing.model_copy(update={**vars(measurement), "faults": faults})
+        return entry.model_copy(update={"faults": [explain(error)]})
+    return entry.model_copy(update={**vars(measurement), "faults": faults})
 
 
 def _evaluate(job: Job) -> None:
     folder = job.workspace.candidates(job.name)
-    standings = [
+    entries = [
         LeaderboardEntry(method=name, faults=[f"could not be trained: {error}"])
         if error
         else measure_model(job, folder / name)
         for name, error in read_json(folder / ATTEMPTS_FILE)["errors"].items()
     ]
-    evaluation = Evaluation(candidates=standings).model_dump()
+    evaluation = Evaluation(candidates=entries).model_dump()
     write_json(job.workspace.evaluation(job.name) / "evaluation.json", evaluation)
-    scored = [each for each in standings if each.score is not None]
+    scored = [each for each in entries if each.score is not None]
     _write_metrics(job, scored)
     log.info("%s", ", ".join(f"{each.method} {each.score:.2f}" for each in scored))
 
 
-def _write_metrics(job: Job, standings: list[LeaderboardEntry]) -> None:
-    metrics = {each.method: {"score": each.score, **each.figures} for each in standings}
+def _write_metrics(job: Job, entries: list[LeaderboardEntry]) -> None:
+    metrics = {each.method: {"score": each.score, **each.figures} for each in entries}
     write_json(job.workspace.metrics(job.name, ".json"), metrics)
-    scores = pd.DataFrame([(s.method, s.score) for s in standings], columns=["method", "score"])
+    scores = pd.DataFrame([(s.method, s.score) for s in entries], columns=["method", "score"])
     write_text(job.workspace.metrics(job.name, ".csv"), scores.to_csv(index=False))

@@ -40,7 +40,7 @@ def _promote(job: Job, registry: Registry, forgettings: int) -> None:
     if latest and latest.basis == basis:
         log.info("%s stays: the candidates are the same", latest.champion.method)
         return
-    champion = _champion_standing(job, registry, candidates, forgettings)
+    champion = _champion_entry(job, registry, candidates, forgettings)
     if held and champion:
         choice = _hold(champion, candidates)
     else:
@@ -74,7 +74,7 @@ def _hold(held: LeaderboardEntry, candidates: list[LeaderboardEntry]) -> Choice:
     return Choice(held, HELD, dict.fromkeys(others, "waits for the rollback's release"))
 
 
-def _champion_standing(
+def _champion_entry(
     job: Job, registry: Registry, candidates: list[LeaderboardEntry], forgettings: int
 ) -> LeaderboardEntry | None:
     folder, latest = registry.champion_folder(), registry.latest()
@@ -88,8 +88,8 @@ def _champion_standing(
     if card["encoder"] != settled_encoder(job.workspace) and not registry.held():
         return unfit(faults=[f"was trained with the encoder {card['encoder']}"])
     try:
-        standing = next(same, None) or measure_model(job, folder)
+        entry = next(same, None) or measure_model(job, folder)
     except ChangedFolderError as error:
         return unfit(faults=[str(error)])
     misses_a_domain = not job.sides.training["domain"].isin(card["domains"]).all()
-    return standing.model_copy(update={"misses_a_domain": misses_a_domain})
+    return entry.model_copy(update={"misses_a_domain": misses_a_domain})

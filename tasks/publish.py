@@ -49,13 +49,13 @@ PUBLISHED_ITEM_SCHEMA = pa.schema([*ITEM_SCHEMA, ("reviews", pa.int64())])
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
-    standings = capability_statuses(workspace)
+    statuses = capability_statuses(workspace)
     targets = workspace.insights, workspace.report.parent
     with replacing_folders(workspace.scratch, *targets) as [insights, report]:
         _write_reviews_and_items(workspace, insights, provenance(workspace, settings, ["checks"]))
         published = {
-            name: _copy_scores(workspace, name, insights, standing)
-            for name, standing in standings.items()
+            name: _copy_scores(workspace, name, insights, status)
+            for name, status in statuses.items()
         }
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
         themes = published["themes"].get("model")
@@ -64,15 +64,15 @@ def run(workspace: Workspace, settings: Settings) -> None:
         unscored = find_unscored(workspace, settings, published)
         tables = Insights(insights, settings.pipeline.report, unscored)
         write_trends(insights, tables.taken, tables.analysed, tables.settings, made_from)
-        write_pages(report, tables, _health(workspace, settings, tables, standings))
+        write_pages(report, tables, _health(workspace, settings, tables, statuses))
     log.info("published %s", workspace.insights)
 
-    if failures := _failures(standings):
+    if failures := _failures(statuses):
         raise StaleResultsError(f"Failed: {failures}. `crowdvoice run` tries it again.")
 
 
 def _health(
-    workspace: Workspace, settings: Settings, tables: Insights, standings: dict[str, dict[str, Any]]
+    workspace: Workspace, settings: Settings, tables: Insights, statuses: dict[str, dict[str, Any]]
 ) -> Health:
     """Of the store as it was checked, since an import may have come after that."""
     verdicts = Verdicts.load(workspace)
@@ -80,16 +80,16 @@ def _health(
     records = read_records(workspace.raw / "imports" / f"{x}.parquet" for x in verdicts.imports)
     accounts = Accounts(tables, parts, records, [batch.stamp for batch in verdicts.quarantined])
     lossy = lossy_imports(workspace, records, settings.pipeline.checks.max_rejected)
-    return Health(accounts, lossy, standings, verdicts.model_dump())
+    return Health(accounts, lossy, statuses, verdicts.model_dump())
 
 
-def _failures(standings: dict[str, dict[str, Any]]) -> str:
+def _failures(statuses: dict[str, dict[str, Any]]) -> str:
     """Each cause once, with the capabilities that it hit."""
     hit: dict[str, list[str]] = {}
-    for name, standing in standings.items():
-        if standing["state"] == "failed":
-            results = "marked as stale" if standing["is_stale"] else "current, by the champion"
-            hit.setdefault(f"({standing['problem']}), with results {results}", []).append(name)
+    for name, status in statuses.items():
+        if status["state"] == "failed":
+            results = "marked as stale" if status["is_stale"] else "current, by the champion"
+            hit.setdefault(f"({status['problem']}), with results {results}", []).append(name)
     return "; ".join(f"{', '.join(names)} {why}" for why, names in hit.items())
 
 
@@ -120,17 +120,17 @@ def _items(reviews: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
 
 
 def _copy_scores(
-    workspace: Workspace, name: str, insights: Path, standing: dict[str, Any]
+    workspace: Workspace, name: str, insights: Path, status: dict[str, Any]
 ) -> dict[str, Any]:
     """Publish a capability's last scores if it has any, and describe them for the manifest."""
-    entry = {"state": standing["state"], "problem": standing["problem"]}
+    entry = {"state": status["state"], "problem": status["problem"]}
     folder = workspace.scores(name)
     if not (folder / SCORES).exists() or predates_forgetting(workspace, folder / CARD):
         return entry
     shutil.copyfile(folder / SCORES, insights / f"{name}.parquet")
     card = read_json(folder / CARD)
     is_behind = card["made_from"]["data"] != hash_values(current_parts(workspace))
-    return {**entry, "stale": is_behind or standing["is_stale"], **card}
+    return {**entry, "stale": is_behind or status["is_stale"], **card}
 
 
 def _manifest(

@@ -12,7 +12,7 @@ from crowdvoice.crawlers.records import last_crawls
 from crowdvoice.flows.monitoring.problems import UNHEALTHY, due_times, find_problems
 from crowdvoice.flows.monitoring.records import RunRecord
 from crowdvoice.flows.runtime.launch import served_api
-from crowdvoice.store.imports import count_lines, standing_losses, stored_records
+from crowdvoice.store.imports import count_lines, stored_records, unresolved_losses
 from crowdvoice.store.journal import Store, part_stamp
 from crowdvoice.tasks.snapshot import why_retraining_is_due
 from crowdvoice.tasks.storage.capability_status import capability_statuses
@@ -85,7 +85,7 @@ def _schedules(workspace: Workspace, settings: PipelineSettings | None) -> dict[
 
 def _rows(workspace: Workspace, verdicts: Verdicts, held: list[BatchVerdict]) -> dict[str, Any]:
     stored = {name: count_rows(path) for name, path in Store(workspace).parts().items()}
-    losses = standing_losses(stored_records(Store(workspace)))
+    losses = unresolved_losses(stored_records(Store(workspace)))
     checked = {batch.stamp for batch in verdicts.batches}
     rows: dict[str, Any] = {
         "stored": sum(stored.values()),

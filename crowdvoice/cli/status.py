@@ -100,15 +100,15 @@ def _checks(checks: dict[str, Any]) -> Iterator[str]:
             yield f"whole store: {check['name']} failed ({check['finding']})"
 
 
-def _capability(standing: dict[str, Any]) -> Iterator[str]:
-    if standing["state"] != "done":
-        failed = "stale: failed" if standing["is_stale"] else "current, but retraining failed"
-        state = failed if standing["state"] == "failed" else standing["state"]
-        yield " in ".join(filter(None, [state, standing["problem"]]))
-    if standing["champion"]:
-        yield f"champion {standing['champion']}: {standing['reason']}"
-        yield f"score: {standing['measure']}"
-    for row in standing["leaderboard"]:
+def _capability(capability: dict[str, Any]) -> Iterator[str]:
+    if capability["state"] != "done":
+        failed = "stale: failed" if capability["is_stale"] else "current, but retraining failed"
+        state = failed if capability["state"] == "failed" else capability["state"]
+        yield " in ".join(filter(None, [state, capability["problem"]]))
+    if capability["champion"]:
+        yield f"champion {capability['champion']}: {capability['reason']}"
+        yield f"score: {capability['measure']}"
+    for row in capability["leaderboard"]:
         score = "" if row["score"] is None else f"{row['score']:.2f}"
         cut_short = " (cut short by training.max_steps)" if row["cut_short"] else ""
         yield f"  {row['method']:<10}{score:>6}  {row['verdict']}{cut_short}"

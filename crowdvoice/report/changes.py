@@ -10,9 +10,9 @@ from crowdvoice.report.rendering import HANDFUL, Record, records
 from crowdvoice.trends.changes import (
     CHANGES_SCHEMA,
     MEASURES,
+    drop_redundant_domain_changes,
     in_both_periods,
     run_tests,
-    without_echoes,
 )
 from crowdvoice.trends.periods import Windows, choose_windows
 
@@ -63,7 +63,9 @@ def describe_changes(insights: Insights) -> list[Record]:
     plainest = changes.sort_values(
         "measure", key=lambda names: names.map(list(MEASURES).index), kind="stable"
     )
-    rows = without_echoes(plainest.drop_duplicates([*ITEM_KEY, "theme_id"]).sort_index())
+    rows = drop_redundant_domain_changes(
+        plainest.drop_duplicates([*ITEM_KEY, "theme_id"]).sort_index()
+    )
     described = records(rows.merge(insights.items[[*ITEM_KEY, "item", "name"]], how="left"))
     for change in described:
         days = pd.DatetimeIndex(

@@ -18,7 +18,7 @@ from crowdvoice.report.aggregates import summarise
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, records
-from crowdvoice.store.imports import ImportRecord, standing_losses
+from crowdvoice.store.imports import ImportRecord, unresolved_losses
 from crowdvoice.store.journal import part_stamp
 
 MAX_FILES = 50
@@ -78,7 +78,7 @@ class Accounts:
 
     @cached_property
     def _losses(self) -> list[ImportRecord]:
-        return standing_losses(self.records)
+        return unresolved_losses(self.records)
 
     def _file(self, record: ImportRecord) -> Record:
         stored, own = self._sizes.get(record.part or "", 0), self._stored_out
@@ -137,18 +137,18 @@ def _unparsed(reason: str) -> str:
 
 @dataclass(frozen=True)
 class Health:
-    """With no workspace there are no standings and no checks.
+    """With no workspace there are no statuses and no checks.
 
     `lossy` are the imports that lost more than their limit allows.
     """
 
     accounts: Accounts
     lossy: list[ImportRecord]
-    standings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    statuses: dict[str, dict[str, Any]] = field(default_factory=dict)
     checks: dict[str, Any] | None = None
 
     def for_every_page(self) -> dict[str, Any]:
-        return {"standings": self.standings, "checks": self.checks, "lossy": self.lossy}
+        return {"statuses": self.statuses, "checks": self.checks, "lossy": self.lossy}
 
     def for_its_page(self) -> dict[str, Any]:
         insights = self.accounts.insights

@@ -12,7 +12,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.readers.drafts import Completer
 from crowdvoice.readers.import_report import ImportReport, Tally
 from crowdvoice.readers.reading import Reading
-from crowdvoice.store.imports import ImportRecord, standing_losses, stored_records
+from crowdvoice.store.imports import ImportRecord, stored_records, unresolved_losses
 from crowdvoice.store.intake import Intake
 from crowdvoice.store.journal import Store
 from crowdvoice.store.tombstones import Tombstones
@@ -75,8 +75,8 @@ def _stage(reading: Reading, intake: Intake) -> tuple[ImportReport, ImportRecord
 
 def _is_news(record: ImportRecord, store: Store) -> bool:
     """A file with no new rows may still have lost other lines than before, or none."""
-    standing = standing_losses(stored_records(store))
-    before = [(each.rejected, each.unread) for each in standing if record.replaces(each)]
+    unresolved = unresolved_losses(stored_records(store))
+    before = [(each.rejected, each.unread) for each in unresolved if record.replaces(each)]
     return before != [(record.rejected, record.unread)] * record.has_losses
 
 

@@ -93,13 +93,13 @@ def read_records(paths: Iterable[Path]) -> list[ImportRecord]:
     ]
 
 
-def standing_losses(records: list[ImportRecord]) -> list[ImportRecord]:
+def unresolved_losses(records: list[ImportRecord]) -> list[ImportRecord]:
     """The imports that lost something, less those whose file came again."""
-    standing: list[ImportRecord] = []
+    unresolved: list[ImportRecord] = []
     for record in records:
-        standing = [each for each in standing if not record.replaces(each)]
-        standing += [record] * record.has_losses
-    return standing
+        unresolved = [each for each in unresolved if not record.replaces(each)]
+        unresolved += [record] * record.has_losses
+    return unresolved
 
 
 def count_lines(by_reason: Iterable[dict[str, list[int]]]) -> dict[str, int]:

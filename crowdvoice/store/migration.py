@@ -50,16 +50,16 @@ def migrate(workspace: Workspace) -> None:
     salt = workspace_salt(workspace)
     names = pa.chunked_array([COMMON_PLACEHOLDERS])
     nobody = pa.concat_arrays([pseudonyms(names, salt), *relayed_ids(names, salt)])
-    standing, hidden = _standing_rows(paths, nobody)
+    current, hidden = _current_rows(paths, nobody)
     with TemporaryDirectory(dir=workspace.local) as scratch:
         for part in reversed(old):
             ids: dict[int, str] = {}
             if len(hidden[part]):
-                matcher = Matcher(standing, salt, on_placed=ids.__setitem__)
+                matcher = Matcher(current, salt, on_placed=ids.__setitem__)
                 added = list(matcher.new_rows(_as_offered(paths[part], hidden[part], nobody)))
                 rows = pa.concat_tables(conform(each, PART_SCHEMA) for each in added)
                 write_parquet(path := Path(scratch, str(part)), rows)
-                standing = standing.with_part(path, len(rows), matcher.index)
+                current = current.with_part(path, len(rows), matcher.index)
             _rewrite(workspace, paths[part], ids, nobody)
     store.drop_older_copies()
     log.info("Brought %s up to format %d.", counted(len(old), "part"), FORMAT_VERSION)
@@ -72,7 +72,7 @@ def _is_old(part: Path) -> bool:
     return False
 
 
-def _standing_rows(paths: list[Path], nobody: pa.Array) -> tuple[StoredRows, list[pa.Array]]:
+def _current_rows(paths: list[Path], nobody: pa.Array) -> tuple[StoredRows, list[pa.Array]]:
     """The last row under each id, and for each part the numbers of its other rows."""
     tables = [placed(read_parquet(path, STORED_COLUMNS), n, 0) for n, path in enumerate(paths)]
     rows = _without_placeholders(pa.concat_tables(tables), nobody)

@@ -98,7 +98,7 @@ def _tests(taken: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({name: np.concatenate(pieces) for name, pieces in tests.items()})
 
 
-def without_echoes(changes: pd.DataFrame) -> pd.DataFrame:
+def drop_redundant_domain_changes(changes: pd.DataFrame) -> pd.DataFrame:
     """A theme that moved in just one item is not also told as the domain's change."""
     moved_items = changes.groupby(["domain", "theme_id"])["item_id"].transform("nunique")
     return changes[changes["item_id"].notna() | (moved_items != 1)]

@@ -17,13 +17,13 @@ BATCHES_SHOWN = 20
 
 
 def create_artifacts(workspace: Workspace, record: RunRecord) -> None:
-    verdicts, standings = Verdicts.load(workspace), capability_statuses(workspace)
+    verdicts, statuses = Verdicts.load(workspace), capability_statuses(workspace)
     pages = {
         "rows-by-source": _table(rows_by_source(verdicts)),
         "checks": _checks(workspace, verdicts),
-        "leaderboard": "\n\n".join(_leaderboard(*each) for each in standings.items()),
+        "leaderboard": "\n\n".join(_leaderboard(*each) for each in statuses.items()),
     }
-    for name in standings:
+    for name in statuses:
         decision = Registry(workspace, name).latest()
         if decision and decision.time >= record.started:
             pages[f"promotion-{name}"] = _decision(decision)
@@ -60,17 +60,17 @@ def _checks(workspace: Workspace, verdicts: Verdicts) -> str:
     return f"{len(passed):,} of {len(verdicts.batches):,} batches passed.\n\n{_table(files + rows)}"
 
 
-def _leaderboard(name: str, standing: dict[str, Any]) -> str:
+def _leaderboard(name: str, status: dict[str, Any]) -> str:
     rows = [
         {"method": row["method"], "score": _score(row["score"])}
         | {"verdict": row["verdict"] + " (cut short)" * row["cut_short"]}
-        for row in standing["leaderboard"]
+        for row in status["leaderboard"]
     ]
-    failed = "STALE: failed" if standing["is_stale"] else "Current, but retraining FAILED"
-    state = failed if standing["state"] == "failed" else standing["state"]
-    note = f"The score is the {standing['measure']}."
+    failed = "STALE: failed" if status["is_stale"] else "Current, but retraining FAILED"
+    state = failed if status["state"] == "failed" else status["state"]
+    note = f"The score is the {status['measure']}."
     if state != "done":
-        note = " in ".join(filter(None, [state, standing["problem"]]))
+        note = " in ".join(filter(None, [state, status["problem"]]))
     return f"### {name}\n\n{_text(note)}\n\n{_table(rows)}"
 
 

@@ -21,7 +21,7 @@ from crowdvoice.tasks.validation.verdicts import (
     lossy_imports,
     undecided_batches,
 )
-from crowdvoice.trends.changes import without_echoes
+from crowdvoice.trends.changes import drop_redundant_domain_changes
 
 CAUSE_WORDS = 3
 # With one of these, `status` exits non-zero.
@@ -141,7 +141,7 @@ def _complaints(workspace: Workspace) -> Iterator[Problem]:
         return
     changes = to_frame(read_parquet(path))
     rises = changes[(changes["measure"] == "complaints") & (changes["direction"] == "up")]
-    for row in without_echoes(rises).fillna({"item_id": ""}).to_dict("records"):
+    for row in drop_redundant_domain_changes(rises).fillna({"item_id": ""}).to_dict("records"):
         place = " ".join(filter(None, [row["domain"], row["item_id"]]))
         yield Problem(
             "complaint",

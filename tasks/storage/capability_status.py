@@ -10,10 +10,10 @@ from crowdvoice.tasks.storage.registry import HELD, Decision, Registry
 
 
 def capability_statuses(workspace: Workspace) -> dict[str, dict[str, Any]]:
-    return {name: _standing(workspace, each) for name, each in CAPABILITIES.items()}
+    return {name: _status(workspace, each) for name, each in CAPABILITIES.items()}
 
 
-def _standing(workspace: Workspace, capability: Capability) -> dict[str, Any]:
+def _status(workspace: Workspace, capability: Capability) -> dict[str, Any]:
     """`is_stale` is false after a failed training, if the champion has scored all the same."""
     registry = Registry(workspace, capability.name)
     scoring, training = map(Outcome.find, (workspace.scores(capability.name), registry.folder))

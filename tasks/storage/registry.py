@@ -116,8 +116,8 @@ class Registry:
         for folder in set(self.folder.glob("models/*")) - folders:
             shutil.rmtree(folder)
 
-    def model_folder(self, standing: LeaderboardEntry) -> Path:
-        return self.folder / "models" / str(standing.model_id)
+    def model_folder(self, entry: LeaderboardEntry) -> Path:
+        return self.folder / "models" / str(entry.model_id)
 
     def _write(self, decisions: Iterable[Decision]) -> None:
         kept = [each.model_dump(mode="json") for each in decisions][-DECISIONS_KEPT:]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.store.imports import ImportRecord, standing_losses
+from crowdvoice.store.imports import ImportRecord, unresolved_losses
 from crowdvoice.store.journal import TIME_FORMAT, Kind, Store, part_stamp
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.validation.profiles import Profile
@@ -112,7 +112,7 @@ def lossy_imports(
     held = {*Store(workspace).quarantined(), *Tombstones.load(workspace).batches} - {*releases}
     return [
         each
-        for each in standing_losses(records)
+        for each in unresolved_losses(records)
         if each.share_lost > most
         and each.id not in releases
         and each.part not in held

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.trends.changes import find_changes, without_echoes
+from crowdvoice.trends.changes import drop_redundant_domain_changes, find_changes
 from crowdvoice.trends.periods import choose_windows
 from crowdvoice.trends.significance import compare, threshold
 
@@ -99,7 +99,7 @@ def test_the_test_of_all_items_adds_up_their_counts_even_where_the_tails_underfl
 def test_a_domains_change_is_dropped_only_where_one_item_explains_it():
     moved = {"one": ["a", "a", None], "two": ["a", "b", None], "none": [None]}
     rows = pd.Series(moved).explode().rename_axis("theme_id").reset_index(name="item_id")
-    kept = without_echoes(rows.assign(domain="d"))
+    kept = drop_redundant_domain_changes(rows.assign(domain="d"))
     assert list(kept.loc[kept["item_id"].isna(), "theme_id"]) == ["two", "none"]
     assert kept["item_id"].count() == 4
 
