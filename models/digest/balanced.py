@@ -14,7 +14,7 @@ from crowdvoice.models.digest.picker import SentencePicker
 from crowdvoice.models.digest.sentences import Sentences
 from crowdvoice.models.digest.standalone import stand_alone
 from crowdvoice.models.digest.tf_idf import tf_idf_of
-from crowdvoice.models.sentiment.lexicon import token_scores
+from crowdvoice.models.nlp.lexicon import token_scores
 from crowdvoice.models.state import Array
 
 # A hair over a quarter, so that a cosine of just that is no repeat however its sum was rounded.

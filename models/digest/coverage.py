@@ -3,8 +3,8 @@
 import numpy as np
 
 from crowdvoice.models.digest.sentences import Sentences
+from crowdvoice.models.nlp.subjects import built_in, subjects_raised
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.phrases import built_in, subjects_raised
 
 MIN_SENTENCES, POINTS_A_SIDE = 5, 5
 

@@ -14,9 +14,9 @@ from crowdvoice.models.encoders.student import Student, student_features, studen
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.ragged import owners
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.rows import distinct, language_of
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Request
+from crowdvoice.models.training.rows import distinct, language_of
 
 # With fewer, there is too little to learn from, and the teacher reads them all in a minute.
 MIN_REVIEWS = 1000

@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from crowdvoice.models.nlp.lexicon import token_scores
+from crowdvoice.models.nlp.negation import lexicon_scope
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.ragged import owners
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.lexicon import negations, token_scores
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Request
 
@@ -68,7 +69,7 @@ class View(NamedTuple):
 def student_view(tokens: Tokens) -> View:
     alone = replace(tokens, review_edges=np.arange(len(tokens.sentence_edges)))
     words = [*alone.words, *(NEGATED_MARK + word for word in alone.words)]
-    word = alone.word + len(alone.words) * negations(alone)[1]
+    word = alone.word + len(alone.words) * lexicon_scope(alone)[1]
     return View(replace(alone, words=words, word=word), token_scores(alone))
 
 

@@ -7,10 +7,9 @@ import pandas as pd
 
 from crowdvoice.core.progress import track
 from crowdvoice.models.headline.guard import Proposal, settle
-from crowdvoice.models.headline.lines import Lines, batches_of
 from crowdvoice.models.headline.stock import find_stock, without_stock
-from crowdvoice.models.headline.wording import Line, lines_of
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.lines import Lines, batches_of
 from crowdvoice.models.state import State
 from crowdvoice.models.training.context import Request
 
@@ -42,20 +41,18 @@ class Composer(Headliner):
     """A method that writes in words of its own, and so may wear some of them out."""
 
     @abstractmethod
-    def compose(
-        self, reviews: pd.DataFrame, lines: list[list[Line]], request: Request
-    ) -> list[Proposal]:
+    def compose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         """The model's own drafts, stock phrases and all."""
 
     def learn_stock(self, titled: pd.DataFrame, request: Request) -> None:
         rows = titled[:REVIEWS_FOR_STOCK]
-        proposals = self.compose(rows, lines_of(rows), request)
+        proposals = self.compose(rows, Lines.of(rows), request)
         self.stock = find_stock([list(each.drafts) for each in proposals])
 
     def propose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         return [
             each._replace(drafts=without_stock(each.drafts, self.stock))
-            for each in self.compose(reviews, lines_of(reviews), request)
+            for each in self.compose(reviews, lines, request)
         ]
 
     def state(self) -> State:

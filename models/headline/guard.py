@@ -1,23 +1,21 @@
 """The last word on every method's headline: it keeps its negations, and fits its sentiment."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from crowdvoice.core.text import Sentence, count_words, tokens_and_tags
-from crowdvoice.models.headline.lines import Lines
-from crowdvoice.models.headline.negation import Denials
-from crowdvoice.models.headline.phrases import Cut
-from crowdvoice.models.headline.spans import opening_words, whole_spans
-from crowdvoice.models.headline.wording import MAX_WORDS
+from crowdvoice.core.text import ADJECTIVE, NOUN, VERB, count_words
+from crowdvoice.models.nlp.lexicon import contradicting, is_polar
+from crowdvoice.models.nlp.lines import Lines
+from crowdvoice.models.nlp.negation import clause_scope, is_negation
+from crowdvoice.models.nlp.phrases import MAX_WORDS, Cut, opening_words, whole_spans
+from crowdvoice.models.nlp.ragged import count_in
+from crowdvoice.models.nlp.terms import STOP_WORDS, stem
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.lexicon import lexicon_score, token_scores
 from crowdvoice.models.state import Array
-
-# The lexicon's score of one plain word of praise or blame. A bare "not" is below it.
-CLEAR_VERDICT = 0.3
 
 
 class Proposal(NamedTuple):
@@ -32,7 +30,7 @@ def settle(proposals: Sequence[Proposal], lines: Lines) -> list[tuple[str, bool]
 
     If every one of them says the opposite of the sentiment, it is the sentiment that gives way.
     """
-    positives, denials = np.array([each.is_positive for each in proposals]), Denials(lines)
+    positives, denials = np.array([each.is_positive for each in proposals]), Denials(lines.tokens)
     is_open = np.ones(len(proposals), bool)
     settled: dict[int, tuple[str, bool]] = {}
     for offered in _offers(proposals, lines, is_open):
@@ -51,18 +49,6 @@ def settle(proposals: Sequence[Proposal], lines: Lines) -> list[tuple[str, bool]
         for at, word in zip(np.flatnonzero(is_open).tolist(), last_resorts, strict=True):
             settled.setdefault(at, (word, proposals[at].is_positive))
     return [settled[at] for at in range(len(proposals))]
-
-
-def contradicting(headlines: Tokens, positives: Array) -> Array:
-    scores = token_scores(headlines)
-    return np.where(positives, -scores, scores) >= CLEAR_VERDICT
-
-
-def contradicts(headline: str, is_positive: bool) -> bool:
-    """`contradicting`, for one text."""
-    tokens, tags = tokens_and_tags(headline)
-    score = lexicon_score([Sentence(start=0, end=len(headline), tokens=tokens, tags=tags)])
-    return (-score if is_positive else score) >= CLEAR_VERDICT
 
 
 def is_too_long(headline: str) -> bool:
@@ -89,3 +75,44 @@ def _offers(
     spans += opening_words(rest)
     reviews = np.flatnonzero(is_open)[rest.tokens.review[spans.first]].tolist()
     yield zip(reviews, rest.quotes(spans.first, spans.end), strict=True)
+
+
+class Denials:
+    """The verbs and verdicts that some reviews deny."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._is_denied = _is_denied(tokens)
+        self._tokens, self._edges = tokens, tokens.sentence_edges[tokens.review_edges]
+        self._denied: dict[int, set[str]] = defaultdict(set)
+        reviews, words = (each[self._is_denied].tolist() for each in (tokens.review, tokens.word))
+        for review, word in zip(reviews, words, strict=True):
+            self._denied[review].add(stem(tokens.words[word]))
+        self._asserted: dict[int, set[str]] = {}
+
+    def dropped(self, headlines: Tokens, reviews: Array) -> Array:
+        """For each headline, whether it asserts one that its review only ever denies."""
+        edges, words = headlines.sentence_edges, headlines.word.tolist()
+        negates = count_in(headlines.values(is_negation, bool), edges[:-1], edges[1:]) > 0
+        stems, dropped = list(map(stem, headlines.words)), np.zeros(len(reviews), bool)
+        for at in np.flatnonzero(~negates & np.isin(reviews, list(self._denied))).tolist():
+            review, own = int(reviews[at]), words[edges[at] : edges[at + 1]]
+            if denied := self._denied[review].intersection(stems[word] for word in own):
+                dropped[at] = not denied <= self._asserted_in(review)
+        return dropped
+
+    def _asserted_in(self, review: int) -> set[str]:
+        if review not in self._asserted:
+            own = slice(*self._edges[review : review + 2])
+            words = self._tokens.word[own][~self._is_denied[own]].tolist()
+            self._asserted[review] = {stem(self._tokens.words[word]) for word in words}
+        return self._asserted[review]
+
+
+def _is_denied(tokens: Tokens) -> Array:
+    """For each token. "Not a good lamp" denies good, and not lamp."""
+    negates, is_negated = clause_scope(tokens)
+    is_claim = tokens.tagged(ADJECTIVE, VERB) | tokens.values(is_polar, bool)
+    # The tagger takes the verb in "doesn't work" for a noun.
+    is_claim |= tokens.tagged(NOUN) & tokens.follows(negates)
+    is_denied: Array = is_negated & is_claim & ~tokens.among(STOP_WORDS)
+    return is_denied

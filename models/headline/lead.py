@@ -4,8 +4,8 @@ import pandas as pd
 
 from crowdvoice.models.headline.base import Headliner
 from crowdvoice.models.headline.guard import Proposal, first_words
-from crowdvoice.models.headline.lines import Lines
-from crowdvoice.models.sentiment.lexicon import lexicon_scores
+from crowdvoice.models.nlp.lexicon import lexicon_scores
+from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.training.context import Request
 
 WORDS = 10

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.text import normalise
-from crowdvoice.models.headline.guard import contradicting
-from crowdvoice.models.headline.lines import Lines, batches_of
-from crowdvoice.models.headline.negation import Denials
+from crowdvoice.models.headline.guard import Denials
+from crowdvoice.models.nlp.lexicon import contradicting
+from crowdvoice.models.nlp.lines import Lines, batches_of
 from crowdvoice.models.nlp.rouge import mean_rouge
 from crowdvoice.models.nlp.tokens import Tokens
 
@@ -42,7 +42,8 @@ def has_stock_phrase(answered: pd.DataFrame) -> bool:
 
 
 def _findings(answered: pd.DataFrame) -> pd.DataFrame:
-    headlines, denials = Tokens.of_texts(answered["headline"].tolist()), Denials(Lines.of(answered))
+    headlines = Tokens.of_texts(answered["headline"].tolist())
+    denials = Denials(Lines.of(answered).tokens)
     positives = (answered["sentiment"] == "positive").to_numpy()
     return pd.DataFrame(
         {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,16 @@ from scipy.special import logit
 from crowdvoice.config.section import Section
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.text import normalise
+from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.headline.drafts import Drafts
 from crowdvoice.models.headline.guard import Proposal
+from crowdvoice.models.interface import Method
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.nlp.ragged import owners
-from crowdvoice.models.sentiment.base import PolarityMethod
-from crowdvoice.models.sentiment.capability import Sentiment
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 
+SENTIMENT = CAPABILITIES["sentiment"]
 # Log odds past these, about a thousand to one, tell nothing more.
 MAX_ODDS = 7.0
 
@@ -31,7 +32,7 @@ class ReaderSettings(Section):
 
 @dataclass(frozen=True)
 class Reader:
-    method: PolarityMethod
+    method: Method
 
     @classmethod
     def fit(
@@ -43,8 +44,8 @@ class Reader:
     ) -> "Reader":
         has_label = labelled["label"].notna()
         rest = pd.concat([labelled.loc[~has_label, unlabelled.columns], unlabelled])
-        model = fit_model(Sentiment(), settings.sentiment, labelled[has_label], rest, context)
-        return cls(cast(PolarityMethod, model.method))
+        model = fit_model(SENTIMENT, settings.sentiment, labelled[has_label], rest, context)
+        return cls(model.method)
 
     def positives(self, reviews: pd.DataFrame, request: Request) -> Array:
         return (self.method.predict(reviews, request)["sentiment"] == "positive").to_numpy()
@@ -77,10 +78,10 @@ class Reader:
 
     @classmethod
     def from_state(cls, settings: ReaderSettings, state: State) -> "Reader":
-        kind = Sentiment().method_class(settings.sentiment)
+        kind = SENTIMENT.method_class(settings.sentiment)
         method = kind(kind.Settings())
         method.restore(state.part("reader"))
-        return cls(cast(PolarityMethod, method))
+        return cls(method)
 
     def _read(
         self, reviews: pd.DataFrame, drafts: Drafts, chosen: Array, request: Request

@@ -72,3 +72,10 @@ def changes(values: Array) -> Array:
     differs = np.ones(len(values), bool)
     differs[1:] = values[1:] != values[:-1]
     return differs
+
+
+def count_in(counts: Array, firsts: Array, ends: Array) -> Array:
+    """The sum of whole numbers or of truths, from each first up to its end."""
+    before = edges_of(counts)
+    sums: Array = before[ends] - before[firsts]
+    return sums

@@ -1,5 +1,7 @@
-"""The words of a sentence that carry its content: nouns, verbs, adjectives and adverbs."""
+"""The words that carry content, and their stems and lemmas."""
 
+import re
+from collections.abc import Container
 from functools import lru_cache
 
 import Stemmer
@@ -23,6 +25,7 @@ STOP_WORDS = frozenset(_ENGLISH.split() + _CHINESE.split())
 
 # Its own cache is too small for a store's words, and slow to empty.
 _STEMMER = Stemmer.Stemmer("english", 0)
+_PLURAL = re.compile(r"(?:(?<=ch|sh|ss)es|(?<=..[^su'])s|'s|s')$")
 
 
 def content_words(sentence: Sentence) -> list[str]:
@@ -40,3 +43,14 @@ def is_content(tokens: Tokens) -> Array:
 def stem(word: str) -> str:
     """The Snowball stem of an English word; a Chinese word is its own stem."""
     return str(_STEMMER.stemWord(word))
+
+
+@lru_cache(maxsize=200_000)
+def lemma(token: str) -> str:
+    """The singular, without hyphens. A stemmer would also join "boarding" and "board"."""
+    word = token.replace("-", "")
+    return word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _PLURAL.sub("", word)
+
+
+def among_lemmas(tokens: Tokens, lemmas: Container[str]) -> Array:
+    return tokens.values(lambda word: lemma(word) in lemmas, bool)

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.text import SENTENCES_TYPE, TAGS, tokens_and_tags
-from crowdvoice.models.nlp.ragged import edges_of, owners, ranges
+from crowdvoice.models.nlp.ragged import edges_of, last_where, owners, ranges
 from crowdvoice.models.state import Array
 
 _TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
@@ -106,7 +106,7 @@ class Tokens:
         return self.values(words.__contains__, bool)
 
     def tagged(self, *tags: str) -> Array:
-        found: Array = np.isin(TAGS, tags)[self.tag]
+        found: Array = np.array([tag in tags for tag in TAGS])[self.tag]
         return found
 
     def follows(self, holds: Array) -> Array:
@@ -114,9 +114,30 @@ class Tokens:
         found: Array = np.roll(holds, 1) & ~self.opens_sentence
         return found
 
+    def follows_within(self, holds: Array, reach: int) -> Array:
+        """For each token, whether this holds of any of the `reach` before."""
+        found = self.follows(holds)
+        for _ in range(reach - 1):
+            found = self.follows(holds | found)
+        return found
+
+    def follows_anywhere(self, holds: Array) -> Array:
+        """For each token, whether this holds of any before."""
+        return self.follows(holds[last_where(holds | self.opens_sentence)])
+
+    def follows_past(self, holds: Array, filler: Array) -> Array:
+        """As `follows`, but one filler may stand between."""
+        return self.follows(holds | (filler & self.follows(holds)))
+
     def precedes(self, holds: Array) -> Array:
         """For each token, whether this holds of the next in its sentence."""
         return np.roll(holds & ~self.opens_sentence, -1)
+
+    def sentences_with(self, chosen: Array) -> Array:
+        """For each sentence, whether it has a chosen token, given as a mask or as places."""
+        found = np.zeros(len(self.sentence_edges) - 1, bool)
+        found[self.sentence[chosen]] = True
+        return found
 
     def sentence_texts(self, texts: Sequence[str]) -> list[str]:
         """Given each review's text."""

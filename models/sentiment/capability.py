@@ -45,16 +45,16 @@ class Sentiment(Capability):
         "dan": f"{_PACKAGE}.rivals.dan:Dan",
         "iddiwp": f"{_PACKAGE}.rivals.iddiwp:Iddiwp",
         "pblm": f"{_PACKAGE}.rivals.pblm:Pblm",
-        "lexicon": f"{_PACKAGE}.lexicon:Lexicon",
+        "lexicon": f"{_PACKAGE}.word_lists:Lexicon",
         "majority": f"{_PACKAGE}.majority:Majority",
     }
     baseline = "majority"
     measure_name = "Brier score taken from 100, against labels or, with too few, against word lists"
 
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
-        from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
+        from crowdvoice.models.nlp.lexicon import lexicon_probabilities
+        from crowdvoice.models.sentiment.labels import labels_of, rarer_count
         from crowdvoice.models.sentiment.measures import polarity_figures
-        from crowdvoice.models.sentiment.rows import labels_of, rarer_count
 
         rows = held_out[held_out["label"].notna()]
         has_references = rarer_count(labels_of(rows)) >= MIN_REFERENCES

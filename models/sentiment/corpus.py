@@ -9,7 +9,7 @@ from scipy import sparse
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.rows import find_sources, labels_of
+from crowdvoice.models.sentiment.labels import find_sources, labels_of
 from crowdvoice.models.state import Array
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 from crowdvoice.models.interface import Method
 from crowdvoice.models.sentiment.base import PolarityMethod
 from crowdvoice.models.sentiment.calibration import smoothed_share
-from crowdvoice.models.sentiment.rows import labels_of
+from crowdvoice.models.sentiment.labels import labels_of
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 

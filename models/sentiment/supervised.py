@@ -6,17 +6,12 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.models.interface import Method, UnsuitableError
+from crowdvoice.models.nlp.lexicon import lexicon_probabilities
 from crowdvoice.models.sentiment.base import PolarityMethod
-from crowdvoice.models.sentiment.lexicon import lexicon_probabilities
-from crowdvoice.models.sentiment.rows import (
-    distinct,
-    find_sources,
-    labels_of,
-    language_of,
-    rarer_count,
-)
+from crowdvoice.models.sentiment.labels import find_sources, labels_of, rarer_count
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import distinct, language_of
 
 
 class SupervisedMethod(PolarityMethod):

@@ -7,7 +7,7 @@ from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.base import SourceWeights
-from crowdvoice.models.sentiment.rows import labels_of
+from crowdvoice.models.sentiment.labels import labels_of
 from crowdvoice.models.sentiment.supervised import SupervisedMethod, fit_logistic
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context

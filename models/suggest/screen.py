@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from crowdvoice.core.language import HAN, has_han
-from crowdvoice.models.headline.guard import contradicts
-from crowdvoice.models.headline.phrases import CONTRASTS
-from crowdvoice.models.sentiment.lexicon import valence_of
+from crowdvoice.models.nlp.function_words import CONTRASTS
+from crowdvoice.models.nlp.lexicon import contradicting, valence_of
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.suggest.word_lists import listed, mentions
 from crowdvoice.models.suggest.wording import words_of
 
@@ -38,14 +40,18 @@ def why_unfit(draft: str) -> str | None:
 def opposes(text: str, grade: int) -> bool:
     """Plain praise for the lowest grade, harshness for the others, or a "but" for the highest."""
     if grade == 1:
-        return contradicts(text, is_positive=False)
+        return _contradicts(text, is_positive=False)
     words = words_of(text)
-    is_grudging = grade == 3 and (contradicts(text, True) or not CONTRASTS.isdisjoint(words))
+    is_grudging = grade == 3 and (_contradicts(text, True) or not CONTRASTS.isdisjoint(words))
     return is_grudging or _is_harsh(words)
 
 
 def sentences_of(draft: str) -> list[str]:
     return [each.strip() for each in _SENTENCE_END.split(draft) if each.strip()]
+
+
+def _contradicts(text: str, is_positive: bool) -> bool:
+    return bool(contradicting(Tokens.of_texts([text]), np.array([is_positive]))[0])
 
 
 def _is_harsh(words: Sequence[str]) -> bool:

@@ -9,12 +9,12 @@ from itertools import pairwise
 import numpy as np
 
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, is_chinese_place
+from crowdvoice.models.nlp.clauses import Clauses
+from crowdvoice.models.nlp.lexicon import is_polar
+from crowdvoice.models.nlp.subjects import listed
+from crowdvoice.models.nlp.terms import lemma
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.lexicon import is_polar
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.clauses import Clauses
-from crowdvoice.models.themes.phrases import listed
-from crowdvoice.models.themes.words import follows_past, follows_within, lemma
 
 _DEMONSTRATIVES = frozenset(
     "this these 这 这个 这款 这本 这家 这件 这部 这台 这套 这条 此 该 本".split()  # noqa: SIM905
@@ -69,9 +69,9 @@ class Census:
         in_reviews = set(zip(words[is_noun], review[is_noun].tolist(), strict=True))
         self._nouns = Counter(noun for noun, _ in in_reviews)
         self._judged = Counter(words[is_noun & _are_judged(tokens)])
-        is_bought = follows_past(tokens, tokens.among(_BUYING), tokens.among(_PARTICLES))
+        is_bought = tokens.follows_past(tokens.among(_BUYING), tokens.among(_PARTICLES))
         self._bought = Counter(words[is_noun & is_bought])
-        self._after_cue = Counter(words[follows_within(tokens, tokens.among(_RIVAL_CUES), 2)])
+        self._after_cue = Counter(words[tokens.follows_within(tokens.among(_RIVAL_CUES), 2)])
         # Titles are often capitalised throughout.
         prose = "\n".join(clauses["text"][clauses["field"] == "text"])
         self._capitalised = Counter(lemma(each.lower()) for each in _CAPITALISED.findall(prose))

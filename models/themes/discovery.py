@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.models.encoders.word_vectors import unit
-from crowdvoice.models.sentiment.lexicon import token_scores
+from crowdvoice.models.nlp.clauses import Clauses
+from crowdvoice.models.nlp.lexicon import token_scores
+from crowdvoice.models.nlp.matching import Matcher
+from crowdvoice.models.nlp.subjects import BuiltIn
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.census import Census
-from crowdvoice.models.themes.clauses import Clauses
 from crowdvoice.models.themes.grouping import Grouping, without_mood
-from crowdvoice.models.themes.matching import Matcher
-from crowdvoice.models.themes.phrases import BuiltIn, raised_terms
+from crowdvoice.models.themes.mentions import raised_terms
 from crowdvoice.models.themes.products import ItemWords
 from crowdvoice.models.themes.theme import Theme
 

@@ -1,23 +1,29 @@
 """Finds the mentions of known themes in reviews."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
+from crowdvoice.core.text import NOUN
+from crowdvoice.models.nlp.clauses import read_clauses
+from crowdvoice.models.nlp.matching import Matcher
+from crowdvoice.models.nlp.subjects import listed
+from crowdvoice.models.nlp.terms import lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.clauses import read_clauses
-from crowdvoice.models.themes.matching import Matcher
 from crowdvoice.models.themes.options import ThemeSettings
-from crowdvoice.models.themes.phrases import raised_terms
 from crowdvoice.models.themes.polarity import tones_of
 from crowdvoice.models.themes.products import ItemWords
 from crowdvoice.models.themes.theme import DomainThemes, firm_terms, label_terms, most_words
 
 REVIEW_COLUMNS = ["domain", "item_id", "review_id", "language"]
 SPAN_COLUMNS = ["field", "start", "end"]
+MAX_WORDS_FOR_A_DOUBT = 20
+_ARTICLES = frozenset(("the", "a", "an", "my", "your"))
+_PLACING = frozenset(("on", "in", "at", "to", "from", "by", "through", "into", "after", "before"))
+_ATTRIBUTES = frozenset(("quality", "issue", "problem", "work", "suck", "look", "feel"))
 
 
 def find_mentions(
@@ -57,3 +63,27 @@ def find_mentions(
     )
     about = about.iloc[mentioned["review"]].reset_index(drop=True)
     return pd.concat([about, mentioned.table[SPAN_COLUMNS], found, mentioned.as_rows()], axis=1)
+
+
+def raised_terms(
+    clauses: Tokens, domain: Array, matcher: Matcher, firm: Container[str]
+) -> tuple[Array, Array]:
+    """The terms that the clauses are about, in reading order, and the clause of each.
+
+    One that is not `firm` must have its clause to itself.
+    """
+    terms, firsts, ends = matcher.uses(clauses, domain, listed("idioms"))
+    clause, is_firm = clauses.sentence[firsts], np.fromiter(map(firm.__contains__, terms), bool)
+    is_short = np.diff(clauses.sentence_edges) <= MAX_WORDS_FOR_A_DOUBT
+    is_free = is_short & ~clauses.sentences_with(firsts[is_firm])
+    counts = is_firm | (is_free[clause] & _are_the_point(clauses, firsts, ends))
+    return terms[counts], clause[counts]
+
+
+def _are_the_point(clauses: Tokens, firsts: Array, ends: Array) -> Array:
+    """Not "departure" in "the departure gate" or "on departure", nor "big" in "a big feature"."""
+    is_thing = clauses.values(lambda word: word.isascii() and lemma(word) not in _ATTRIBUTES, bool)
+    qualifies = clauses.precedes(clauses.tagged(NOUN) & is_thing)
+    is_placed = clauses.follows_past(clauses.among(_PLACING), clauses.among(_ARTICLES))
+    found: Array = ~qualifies[ends - 1] & ~is_placed[firsts]
+    return found

@@ -11,20 +11,20 @@ import pandas as pd
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.progress import track
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.clauses import read_clauses
+from crowdvoice.models.nlp.subjects import BuiltIn
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.rows import distinct
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.census import Census
-from crowdvoice.models.themes.clauses import read_clauses
 from crowdvoice.models.themes.discovery import Discovery, Reading
 from crowdvoice.models.themes.mentions import find_mentions
 from crowdvoice.models.themes.options import ThemeSettings
-from crowdvoice.models.themes.phrases import BuiltIn
 from crowdvoice.models.themes.polarity import judge_by_words
 from crowdvoice.models.themes.products import ItemWords, Products
 from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
 from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import distinct
 
 log = logging.getLogger(__name__)
 

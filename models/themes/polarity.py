@@ -8,9 +8,8 @@ import pandas as pd
 from scipy.special import expit
 
 from crowdvoice.models.encoders.encoder import Encoder, spread_of
+from crowdvoice.models.nlp.lexicon import built_in_examples, lexicon_probabilities, lexicon_scores
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.adapted.sources import built_in_examples
-from crowdvoice.models.sentiment.lexicon import lexicon_probabilities, lexicon_scores
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Request
 

@@ -9,18 +9,12 @@ import pandas as pd
 from pydantic import BaseModel
 
 from crowdvoice.core.text import VERB, split_words
+from crowdvoice.models.nlp.clauses import Clauses
 from crowdvoice.models.nlp.ragged import last_where
+from crowdvoice.models.nlp.terms import among_lemmas, lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.census import Census
-from crowdvoice.models.themes.clauses import Clauses
-from crowdvoice.models.themes.words import (
-    among_lemmas,
-    follows_anywhere,
-    follows_within,
-    lemma,
-    sentences_with,
-)
 
 # What follows these in a shop's title is features, and may name other products.
 _NAME_END = re.compile(r"[,(（|:]|\s[-–—]\s|\s(?:with|for|w/)\s", re.IGNORECASE)
@@ -95,7 +89,7 @@ class ItemWords:
         words, review = tokens.values(lemma, object), clauses["review"][tokens.sentence]
         is_name = among_lemmas(tokens, frozenset().union(*self._names.values()))
         is_name[is_name] = _ask(self._is_name, words[is_name], review[is_name])
-        is_former = follows_within(tokens, tokens.among(_FORMER), 2)
+        is_former = tokens.follows_within(tokens.among(_FORMER), 2)
         is_own = is_name | is_former
         is_own[is_own] = _ask(self._is_own, words[is_own], review[is_own])
         is_product = is_name | is_own | among_lemmas(tokens, _ANY_PRODUCT)
@@ -105,7 +99,7 @@ class ItemWords:
             if not text.isascii() and _FORMER_CHINESE.match(text):
                 turns_away[at] = "比" not in text
         is_here = tokens.among(_HERE) | among_lemmas(tokens, _HERE)
-        names_this = sentences_with(tokens, is_here | (is_name & is_own))
+        names_this = tokens.sentences_with(is_here | (is_name & is_own))
         turns_back = clauses["opens"] | clauses["is_contrast"] | names_this
         found: Array = ~turns_away[last_where(turns_away | turns_back)]
         return found
@@ -135,9 +129,9 @@ def _are_about(clauses: Tokens, is_another: Array) -> Array:
     In "lighter than my Paperwhite" the subject is still the item.
     """
     is_compared = clauses.among(_COMPARING | _HERE)
-    is_first = is_another & ~is_compared & ~follows_anywhere(clauses, is_another | is_compared)
-    is_object = clauses.follows(follows_anywhere(clauses, clauses.tagged(VERB)))
-    is_subject = ~is_object & ~follows_within(clauses, clauses.among(_PASSING), 3)
-    is_owner = follows_within(clauses, clauses.among(_BELONGING), 3)
+    is_first = is_another & ~is_compared & ~clauses.follows_anywhere(is_another | is_compared)
+    is_object = clauses.follows(clauses.follows_anywhere(clauses.tagged(VERB)))
+    is_subject = ~is_object & ~clauses.follows_within(clauses.among(_PASSING), 3)
+    is_owner = clauses.follows_within(clauses.among(_BELONGING), 3)
     is_owner |= clauses.values(lambda word: word.endswith("'s"), bool)
-    return sentences_with(clauses, is_first & (is_subject | is_owner))
+    return clauses.sentences_with(is_first & (is_subject | is_owner))

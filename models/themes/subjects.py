@@ -10,11 +10,11 @@ from crowdvoice.config.section import Section
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.encoders.encoder import StaticEncoder, choose_encoder, restore_encoder
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.subjects import BuiltIn, built_in
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.census import Census
 from crowdvoice.models.themes.discovery import Discovery, Reading
 from crowdvoice.models.themes.nouns import Nouns
-from crowdvoice.models.themes.phrases import BuiltIn, built_in
 from crowdvoice.models.themes.polarity import fit_judge, judge_by_words, judge_encoded
 from crowdvoice.models.themes.theme import DomainThemes, Theme
 from crowdvoice.models.training.context import Context, Request

@@ -5,9 +5,9 @@ from itertools import chain
 
 from pydantic import BaseModel
 
-from crowdvoice.models.themes.matching import MAX_WORDS
+from crowdvoice.models.nlp.matching import MAX_WORDS
+from crowdvoice.models.nlp.subjects import built_in, term_of
 from crowdvoice.models.themes.options import ThemeSettings
-from crowdvoice.models.themes.phrases import built_in, term_of
 from crowdvoice.models.themes.products import Products
 
 

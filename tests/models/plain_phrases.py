@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import NamedTuple
+
+import pandas as pd
 
 from crowdvoice.core.language import has_han
-from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, PUNCTUATION, VERB
-from crowdvoice.models.headline.negation import is_negation
-from crowdvoice.models.headline.phrases import (
+from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, PUNCTUATION, VERB, Sentence, clean
+from crowdvoice.models.nlp.function_words import (
     ARTICLES,
     AUXILIARIES,
     CANNOT_END,
@@ -26,14 +28,51 @@ from crowdvoice.models.headline.phrases import (
     SUBJECTS,
     SUPPOSING,
     TIDY_MARKS,
-    Cut,
-    Phrase,
 )
-from crowdvoice.models.headline.wording import MAX_WORDS, Line
-from crowdvoice.models.sentiment.lexicon import NEGATION_REACH
+from crowdvoice.models.nlp.lines import MAX_SENTENCES, MAX_TOKENS
+from crowdvoice.models.nlp.negation import NEGATION_REACH, is_negation
+from crowdvoice.models.nlp.phrases import MAX_WORDS, Cut
+from crowdvoice.models.training.batching import both_ends
 
 
-def whole_phrases(line: Line) -> Iterator[Phrase]:
+class Line(NamedTuple):
+    """A sentence without markup, and where each of its tokens starts there."""
+
+    text: str
+    tokens: list[str]
+    tags: list[str]
+    starts: list[int]
+
+    def quote(self, first: int, end: int) -> str:
+        return self.text[self.starts[first] : self.end_of(end - 1)]
+
+    def end_of(self, at: int) -> int:
+        return self.starts[at] + len(self.tokens[at])
+
+
+def lines_of(reviews: pd.DataFrame) -> list[list[Line]]:
+    return [
+        [line_of(text, sentence) for sentence in both_ends(list(sentences), MAX_SENTENCES)]
+        for text, sentences in zip(reviews["text"], reviews["sentences"], strict=True)
+    ]
+
+
+def line_of(text: str, sentence: Sentence) -> Line:
+    cleaned = clean(text[sentence["start"] : sentence["end"]])
+    lowered, tokens = cleaned.lower(), list(sentence["tokens"][:MAX_TOKENS])
+    starts, end = [], 0
+    for token in tokens:
+        starts.append(max(lowered.find(token, end), end))
+        end = starts[-1] + len(token)
+    return Line(as_shown(cleaned), tokens, list(sentence["tags"][:MAX_TOKENS]), starts)
+
+
+def as_shown(cleaned: str) -> str:
+    """A few letters, such as İ, grow in lower case, and would shift every place."""
+    return cleaned if len(cleaned) == len(lowered := cleaned.lower()) else lowered
+
+
+def whole_phrases(line: Line) -> Iterator[tuple[int, int, Cut, Cut]]:
     pauses = _pauses(line)
     closings = {
         end: cut
@@ -44,7 +83,7 @@ def whole_phrases(line: Line) -> Iterator[Phrase]:
     for first, opening in _openings(line, pauses):
         for end, closing in closings.items():
             if 0 < words[end] - words[first] <= MAX_WORDS and _is_tidy(line, first, end):
-                yield Phrase(first, end, opening, closing)
+                yield first, end, opening, closing
 
 
 def _pauses(line: Line) -> list[bool]:

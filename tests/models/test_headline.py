@@ -8,14 +8,13 @@ from crowdvoice.core.files import to_frame
 from crowdvoice.core.text import analyse, normalise
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.headline.drafts import Drafts
-from crowdvoice.models.headline.guard import Proposal, settle
-from crowdvoice.models.headline.lines import Lines
-from crowdvoice.models.headline.negation import Denials
+from crowdvoice.models.headline.guard import Denials, Proposal, settle
+from crowdvoice.models.headline.mmoe.words import join_words
 from crowdvoice.models.headline.phrase import scorer
-from crowdvoice.models.headline.spans import whole_spans
 from crowdvoice.models.headline.stock import find_stock
-from crowdvoice.models.headline.wording import join_words, lines_of
 from crowdvoice.models.interface import UnsuitableError
+from crowdvoice.models.nlp.lines import Lines
+from crowdvoice.models.nlp.phrases import whole_spans
 from crowdvoice.models.nlp.tokens import Tokens
 from tests.support import fit, make_titled, prepared
 
@@ -108,7 +107,9 @@ def test_a_negation_is_dropped_only_if_the_review_never_asserts_the_word():
         ("Good lamp", "Good", False),
     ]
     headlines, texts, expected = zip(*cases, strict=True)
-    dropped = Denials(lines(*texts)).dropped(Tokens.of_texts(headlines), np.arange(len(cases)))
+    dropped = Denials(lines(*texts).tokens).dropped(
+        Tokens.of_texts(headlines), np.arange(len(cases))
+    )
     assert tuple(dropped) == expected
 
 
@@ -135,7 +136,7 @@ def test_a_stock_phrase_is_found_behind_another():
 
 
 def test_written_words_keep_the_reviews_capitals():
-    english, chinese = lines_of(frame_of("My new Kindle.", "这张CD很好"))
+    english, chinese = lines("My new Kindle.", "这张CD很好").by_review()
     assert join_words(["i", "love", "my", "kindle"], english) == "I love my Kindle"
     assert join_words(["很", "好", "的", "cd"], chinese) == "很好的CD"
 

@@ -7,15 +7,14 @@ import pandas as pd
 import pytest
 
 from crowdvoice.core.text import analyse
-from crowdvoice.models.headline import lines as batching
 from crowdvoice.models.headline.guard import first_words
-from crowdvoice.models.headline.lines import Lines, batches_of
 from crowdvoice.models.headline.phrase.scorer import built_in_scorer
 from crowdvoice.models.headline.phrase.tables import Tables
-from crowdvoice.models.headline.spans import whole_spans
-from crowdvoice.models.headline.wording import MAX_SENTENCES, MAX_TOKENS, lines_of
+from crowdvoice.models.nlp import lines as batching
+from crowdvoice.models.nlp.lines import MAX_SENTENCES, MAX_TOKENS, Lines, batches_of
+from crowdvoice.models.nlp.phrases import whole_spans
 from crowdvoice.models.nlp.rouge import rouge
-from tests.models.plain_phrases import whole_phrases
+from tests.models.plain_phrases import lines_of, whole_phrases
 
 PIECES = """Good awful lamp lamp works works very well not don't it It's is a the this I has with
     for and but so also if or overall 4.5 A- - -- , , ( & İ <br>
@@ -40,10 +39,10 @@ def test_a_batch_has_the_phrases_that_each_line_has_alone():
     rows = frame_of(*map(scrambled, range(150)))
     is_kept = np.arange(len(rows)) % 7 != 1
     expected = [
-        (review, line.quote(each.first, each.end), each.opening, each.closing)
+        (review, line.quote(first, end), opening, closing)
         for review, own in enumerate(lines_of(rows[is_kept]))
         for line in own
-        for each in whole_phrases(line)
+        for first, end, opening, closing in whole_phrases(line)
     ]
     spans = whole_spans(lines := Lines.of(rows).only(is_kept))
     offsets = zip(lines.starts[spans.first], lines.ends[spans.end - 1], strict=True)

@@ -8,9 +8,9 @@ from crowdvoice.core.files import to_frame
 from crowdvoice.core.text import tokens_and_tags
 from crowdvoice.core.titles import is_written
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.nlp.clauses import read_clauses
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.persistence import load_model, save_model
-from crowdvoice.models.themes.clauses import read_clauses
 from crowdvoice.models.themes.grouping import Grouping
 from crowdvoice.models.themes.options import ThemeSettings
 from crowdvoice.models.themes.theme import Theme, label_terms

@@ -7,12 +7,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from crowdvoice.core.text import tokens_and_tags
+from crowdvoice.models.nlp.clauses import cut_pieces, join_sentences
+from crowdvoice.models.nlp.subjects import built_in, subjects_raised
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.themes import nouns
 from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.options import ThemeSettings
-from crowdvoice.models.themes.phrases import built_in, subjects_raised
-from crowdvoice.models.themes.pieces import cut_pieces, join_sentences
 from crowdvoice.models.themes.products import Products
 from crowdvoice.models.themes.theme import DomainThemes, Theme
 from crowdvoice.models.training.context import Request

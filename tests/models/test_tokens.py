@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdvoice.core.text import analyse, clean
+from crowdvoice.models.nlp.lexicon import lexicon_scores, valence_of
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.lexicon import lexicon_score, lexicon_scores
 
 PIECES = ["not", "Good", "bad", "isn't", "the", ",", ". It", "\n", "<br>", "&amp;", "İ", "不", "好"]
 WORDS = st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=4)
@@ -37,9 +38,21 @@ def test_each_token_is_found_where_it_stands(texts):
 
 @given(TEXTS)
 def test_all_reviews_at_once_get_the_lexicon_score_that_each_gets_alone(texts):
-    reviews = frame(texts)
-    alone = np.array([lexicon_score(each) for each in reviews["sentences"]], np.float32)
-    assert lexicon_scores(reviews).tolist() == alone.tolist()
+    alone = [lexicon_scores(frame([text]))[0] for text in texts]
+    assert lexicon_scores(frame(texts)).tolist() == alone
+
+
+def test_the_lexicon_score_weighs_blame_and_negation():
+    good, bad = valence_of("good"), valence_of("bad")
+    sums = {
+        "The lamp": 0,
+        "Good, bad": (good + 1.5 * bad) / 2**0.5,
+        "Not all that good": (-1 - good) / 2**0.5,
+        "Not at all that good": (-1 + good) / 2**0.5,
+        "Not, good": (-1 + good) / 2**0.5,
+        "Isn't bad": -0.5 * bad / 2**0.5,
+    }
+    assert lexicon_scores(frame(sums)) == pytest.approx([0.2 * each for each in sums.values()])
 
 
 def test_a_span_is_a_review_of_one_sentence():

@@ -14,7 +14,7 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.headline.base import Composer
 from crowdvoice.models.headline.measures import title_figures, trust_figures
-from crowdvoice.models.headline.wording import lines_of
+from crowdvoice.models.nlp.lines import Lines
 
 HEADLINE = CAPABILITIES["headline"]
 PLAIN, GATES, PAPER = "plain MMoE", "attention gates alone", "auxiliary, lambda 0.8 (paper)"
@@ -85,7 +85,7 @@ def _measure(data: TitleSet, vectors: WordVectors, system: System, seed: int) ->
     request = request_for(HEADLINE)
     context = context_for(request, lambda: vectors, seed)
     method = cast(Composer, system.fit(HEADLINE, data.training, data.test[:0], context).method)
-    proposals = method.compose(data.test, lines_of(data.test), request)
+    proposals = method.compose(data.test, Lines.of(data.test), request)
     answered = data.test.assign(
         headline=[next(iter(each.drafts), "") for each in proposals],
         sentiment=["positive" if each.is_positive else "negative" for each in proposals],

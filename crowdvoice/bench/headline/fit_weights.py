@@ -15,7 +15,7 @@ from crowdvoice.models.headline.phrase.method import training_tables
 from crowdvoice.models.headline.phrase.rates import Rates, keys_of
 from crowdvoice.models.headline.phrase.scorer import Scorer
 from crowdvoice.models.headline.titles import titled_rows
-from crowdvoice.models.sentiment.lexicon import is_polar
+from crowdvoice.models.nlp.lexicon import is_polar
 
 TARGET = Path(__file__).parents[3] / "models" / "headline" / "phrase" / "built_in.json"
 # A word has a rate of its own if this share of the reviews use it.

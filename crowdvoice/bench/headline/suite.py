@@ -17,7 +17,7 @@ from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.word_vectors import WordVectors, train_vectors
 from crowdvoice.models.headline.lead import WORDS
 from crowdvoice.models.headline.measures import title_figures, trust_figures
-from crowdvoice.models.headline.wording import Line, lines_of
+from crowdvoice.models.nlp.lines import Line, Lines
 from crowdvoice.models.training.torch_support import resolve_device
 
 STOCK = {"English": "Great product", "Chinese": "很好"}
@@ -99,7 +99,7 @@ def _t5() -> System:
 
 
 def _peers(data: sets.TitleSet, judge: judges.Judge) -> Iterator[Row]:
-    firsts = [_first_sentence(lines[0], data.name) for lines in lines_of(data.test)]
+    firsts = [_first_sentence(lines[0], data.name) for lines in Lines.of(data.test).by_review()]
     yield _figures(data.name, "first sentence", data.test.assign(headline=firsts), judge)
     yield _figures(
         data.name, "people's titles", data.test.assign(headline=data.test["title"]), judge
@@ -109,7 +109,7 @@ def _peers(data: sets.TitleSet, judge: judges.Judge) -> Iterator[Row]:
 def _first_sentence(line: Line, language: str) -> str:
     if language == "Chinese":
         return "".join([token for token in line.tokens if token.isalnum()][:WORDS])
-    return " ".join(line.text.split()[:WORDS])
+    return " ".join(line.quote(0, len(line.tokens)).split()[:WORDS])
 
 
 def _figures(name: str, method: str, answered: pd.DataFrame, judge: judges.Judge) -> Row:

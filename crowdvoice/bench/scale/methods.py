@@ -22,8 +22,9 @@ from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model
-from crowdvoice.models.sentiment.rows import distinct, labels_of
+from crowdvoice.models.sentiment.labels import labels_of
 from crowdvoice.models.training.context import Context, Request, StepBudget
+from crowdvoice.models.training.rows import distinct
 
 SENTIMENT, DIGEST = CAPABILITIES["sentiment"], CAPABILITIES["digest"]
 

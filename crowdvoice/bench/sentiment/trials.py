@@ -17,9 +17,10 @@ from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.sentiment.base import PolarityMethod
 from crowdvoice.models.sentiment.ensemble.base import Committee, Ensemble
 from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
-from crowdvoice.models.sentiment.rows import distinct, labels_of, main_language
+from crowdvoice.models.sentiment.labels import labels_of
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.rows import distinct, main_language
 
 SENTIMENT = CAPABILITIES["sentiment"]
 WEIGHTING_RULES = ("paper", "repaired", "equal", "dwhc", "cpmda")

@@ -12,7 +12,7 @@ from crowdvoice.config.section import Section
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.lexrank import centrality, pick_by_rank
 from crowdvoice.models.digest.space import VectorPicker
-from crowdvoice.models.sentiment.lexicon import token_scores
+from crowdvoice.models.nlp.lexicon import token_scores
 from crowdvoice.models.state import Array
 
 

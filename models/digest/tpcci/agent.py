@@ -4,13 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu, softplus
 
-from crowdvoice.models.digest.tpcci.episodes import (
-    FEATURES,
-    Board,
-    Observation,
-    observe,
-    with_pick,
-)
+from crowdvoice.models.digest.tpcci.episodes import FEATURES, Board, Observation, observe, with_pick
 
 WIDTH = 32
 NOISE_DEVIATION, NOISE_LIMIT = 0.1, 0.2

@@ -8,13 +8,14 @@ import pandas as pd
 from crowdvoice.models.headline.base import Composer
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.headline.mmoe.settings import NetworkSettings, PaperSettings, Wiring
+from crowdvoice.models.headline.mmoe.words import join_words
 from crowdvoice.models.headline.titles import require_titles
-from crowdvoice.models.headline.wording import Line, join_words
 from crowdvoice.models.interface import Method
-from crowdvoice.models.sentiment.lexicon import lexicon_scores
-from crowdvoice.models.sentiment.rows import language_of
+from crowdvoice.models.nlp.lexicon import lexicon_scores
+from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.state import State
 from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import language_of
 
 
 class Seq2Seq(Composer):
@@ -44,15 +45,14 @@ class Seq2Seq(Composer):
         ]
         self.learn_stock(titled, context.request)
 
-    def compose(
-        self, reviews: pd.DataFrame, lines: list[list[Line]], request: Request
-    ) -> list[Proposal]:
+    def compose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         """A review in a language that had no titles is left to the guard and the word lists."""
         proposals = [Proposal([], score >= 0) for score in lexicon_scores(reviews).tolist()]
         known = np.flatnonzero(np.isin(language_of(reviews), self.languages))
         written = [writer.write(reviews.iloc[known], request.device) for writer in self.writers]
+        spellings = lines.by_review()
         for at, first, last in zip(known, written[0], written[-1], strict=True):
-            drafts = [join_words(words, lines[at]) for words in first.headlines if words]
+            drafts = [join_words(words, spellings[at]) for words in first.headlines if words]
             proposals[at] = Proposal(drafts, last.is_positive)
         return proposals
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from crowdvoice.models.headline.mmoe.network import Memory, Network
 from crowdvoice.models.headline.mmoe.words import END, PADDING, START, Batch
-from crowdvoice.models.headline.wording import MAX_WORDS
+from crowdvoice.models.nlp.phrases import MAX_WORDS
 
 # Beams are ranked by their log probability over their length to this power.
 LENGTH_POWER = 1.0

@@ -10,18 +10,18 @@ import pandas as pd
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.headline.base import Headliner
 from crowdvoice.models.headline.drafts import Drafts
-from crowdvoice.models.headline.guard import Proposal, contradicting
-from crowdvoice.models.headline.lines import Lines
+from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.headline.phrase.scorer import Scorer, built_in_scorer
 from crowdvoice.models.headline.phrase.tables import Tables
 from crowdvoice.models.headline.reader import Reader, ReaderSettings
 from crowdvoice.models.headline.titles import titled_rows
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.lexicon import contradicting, lexicon_scores
+from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.lexicon import lexicon_scores
-from crowdvoice.models.sentiment.rows import in_turns, language_of
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import in_turns, language_of
 
 # It bounds time and memory; domains take turns.
 MAX_TITLES = 15_000

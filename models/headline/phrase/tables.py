@@ -10,13 +10,12 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, TAGS, VERB
-from crowdvoice.models.headline.lines import Lines
-from crowdvoice.models.headline.negation import is_negation
-from crowdvoice.models.headline.phrases import Cut
-from crowdvoice.models.headline.spans import Spans, opening_words, whole_spans
+from crowdvoice.models.nlp.lexicon import valence_of
+from crowdvoice.models.nlp.lines import Lines
+from crowdvoice.models.nlp.negation import is_negation
+from crowdvoice.models.nlp.phrases import Cut, Spans, opening_words, whole_spans
 from crowdvoice.models.nlp.ragged import edges_of, owners, ranges
 from crowdvoice.models.nlp.rouge import Tokeniser
-from crowdvoice.models.sentiment.lexicon import valence_of
 from crowdvoice.models.state import Array
 
 STRONG_VALENCE = 3.0

@@ -14,8 +14,8 @@ from crowdvoice.models.headline.drafts import Drafts
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.headline.reader import Reader, ReaderSettings
 from crowdvoice.models.headline.titles import require_titles
-from crowdvoice.models.headline.wording import Line
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.state import State
 from crowdvoice.models.training.context import Context, Request
 
@@ -59,11 +59,9 @@ class FineTuned(Composer):
         self.tuned.learn(titled, self.settings.steps, self.settings.learning_rate, context)
         self.learn_stock(titled, context.request)
 
-    def compose(
-        self, reviews: pd.DataFrame, lines: list[list[Line]], request: Request
-    ) -> list[Proposal]:
+    def compose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         """A review in another language is left to the guard."""
-        merits: list[dict[str, float]] = [{} for _ in lines]
+        merits: list[dict[str, float]] = [{} for _ in range(len(reviews))]
         english = np.flatnonzero(reviews["language"] == "en")
         written = self.tuned.write(
             reviews["text"].iloc[english], self.settings.beams, request.device

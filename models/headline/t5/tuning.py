@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from crowdvoice.core.text import clean
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.headline.titles import spare_for_validation
-from crowdvoice.models.headline.wording import finish
+from crowdvoice.models.nlp.lines import as_title
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.batching import TrainingBatches, both_ends, within_tokens
 from crowdvoice.models.training.context import Context
@@ -96,7 +96,7 @@ class Tuned:
                 )
             for number, text in enumerate(self._tokeniser.batch_decode(found, True)):
                 if text := text.strip(" .!,"):
-                    written[rows[number // beams]].append(finish(text))
+                    written[rows[number // beams]].append(as_title(text))
         return written
 
     def weights(self) -> dict[str, Array]:

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from crowdvoice.core.progress import track
 from crowdvoice.models.encoders.encoder import Encoder, StaticEncoder
+from crowdvoice.models.nlp.lexicon import built_in_examples
 from crowdvoice.models.sentiment.adapted import heads
 from crowdvoice.models.sentiment.adapted.features import Features
 from crowdvoice.models.sentiment.adapted.heads import Domain, Head
@@ -17,7 +18,6 @@ from crowdvoice.models.sentiment.adapted.sources import (
     BUILT_IN_EXAMPLES,
     BUILT_IN_WORDS,
     Sources,
-    built_in_examples,
     centre_of,
     fit_source,
     gather_sources,
@@ -25,9 +25,10 @@ from crowdvoice.models.sentiment.adapted.sources import (
 )
 from crowdvoice.models.sentiment.base import SourceWeights
 from crowdvoice.models.sentiment.calibration import fit_balanced, smoothed_share, typical_size
-from crowdvoice.models.sentiment.rows import find_sources, in_turns, labels_of
+from crowdvoice.models.sentiment.labels import find_sources, labels_of
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Request
+from crowdvoice.models.training.rows import in_turns
 
 # These bound the encoder's work and the memory; domains and labels take turns.
 MAX_LABELLED, MAX_UNLABELLED = 10_000, 10_000

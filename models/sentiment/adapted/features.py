@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.models.encoders.encoder import spread_of
+from crowdvoice.models.nlp.lexicon import token_scores
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.lexicon import token_scores
 from crowdvoice.models.state import Array, State
 
 MAX_GRAMS = 100_000

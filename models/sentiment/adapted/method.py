@@ -11,9 +11,9 @@ from crowdvoice.models.encoders.encoder import choose_encoder, restore_encoder
 from crowdvoice.models.interface import Method
 from crowdvoice.models.sentiment.adapted.adapter import Adapter, fit_adapter
 from crowdvoice.models.sentiment.base import PolarityMethod, SourceWeights
-from crowdvoice.models.sentiment.rows import distinct, language_of
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import distinct, language_of
 
 log = logging.getLogger(__name__)
 

@@ -1,18 +1,13 @@
 """A classifier for each labelled domain and one built in, and what each weighs for a domain."""
 
-import json
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from crowdvoice.core.text import analyse
 from crowdvoice.models.sentiment.adapted.features import LEXICON_LENGTH
 from crowdvoice.models.sentiment.adapted.ridge import Linear, balancing_weights, fit_ridge
-from crowdvoice.models.sentiment.rows import rarer_count
+from crowdvoice.models.sentiment.labels import rarer_count
 from crowdvoice.models.state import Array
 
 BUILT_IN_EXAMPLES, BUILT_IN_WORDS = "built-in examples", "built-in word lists"
@@ -25,16 +20,6 @@ TRUSTED_AUC = 0.85
 HALF_WEIGHT_REVIEWS = 25
 # Added to the squared distance between two domains' mean encodings, which is about a half.
 NEAREST = 1 / 3
-
-
-@cache
-def built_in_examples(language: str) -> pd.DataFrame:
-    pairs = json.loads(files("crowdvoice.models.sentiment").joinpath("examples.json").read_bytes())
-    return pd.DataFrame(
-        {"text": text, "sentences": analyse(text, language), "label": label}
-        for pair in pairs[language]
-        for text, label in zip(pair, (1, 0), strict=True)
-    )
 
 
 def fit_source(rows: sparse.csr_array, labels: Array) -> Linear:

@@ -14,10 +14,11 @@ from crowdvoice.models.sentiment.base import SourceWeights
 from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
 from crowdvoice.models.sentiment.ensemble.source import SourceClassifier, SourceTexts, fit_source
-from crowdvoice.models.sentiment.rows import distinct, find_sources, main_language
+from crowdvoice.models.sentiment.labels import find_sources
 from crowdvoice.models.sentiment.supervised import SupervisedMethod
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.rows import distinct, main_language
 
 MAX_GRAMS = 100_000
 # A search scores this many of a domain's reviews. Smaller domains than these get equal weights.

@@ -6,7 +6,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from crowdvoice.models.sentiment.ensemble.base import Ensemble, Target
-from crowdvoice.models.sentiment.rows import find_sources
+from crowdvoice.models.sentiment.labels import find_sources
 from crowdvoice.models.state import Array
 
 SMOOTHING = 0.1

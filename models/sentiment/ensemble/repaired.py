@@ -8,8 +8,9 @@ from scipy.special import expit
 from crowdvoice.models.sentiment.calibration import fit_balanced
 from crowdvoice.models.sentiment.ensemble.annealing import anneal, consensus
 from crowdvoice.models.sentiment.ensemble.base import Ensemble, Target
-from crowdvoice.models.sentiment.rows import find_sources, labels_of, language_of, rarer_count
+from crowdvoice.models.sentiment.labels import find_sources, labels_of, rarer_count
 from crowdvoice.models.state import Array
+from crowdvoice.models.training.rows import language_of
 
 # In nats a review, for each unit of squared distance from equal weights. A corner then costs more
 # than the ln 2 that certainty can gain.

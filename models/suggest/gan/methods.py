@@ -7,11 +7,7 @@ from numpy.random import Generator
 
 from crowdvoice.models.state import State
 from crowdvoice.models.suggest.base import Suggester
-from crowdvoice.models.suggest.gan.settings import (
-    AdversarialSettings,
-    GeneratorSettings,
-    Wiring,
-)
+from crowdvoice.models.suggest.gan.settings import AdversarialSettings, GeneratorSettings, Wiring
 from crowdvoice.models.suggest.works import Comment, Origin, Work
 from crowdvoice.models.training.context import Context
 

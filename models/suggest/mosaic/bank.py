@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from crowdvoice.core.progress import track
-from crowdvoice.models.sentiment.lexicon import is_polar
+from crowdvoice.models.nlp.lexicon import is_polar
 from crowdvoice.models.suggest.mosaic.clauses import Clause, clauses_of
 from crowdvoice.models.suggest.mosaic.evidence import Evidence
 from crowdvoice.models.suggest.screen import opposes
@@ -63,7 +63,7 @@ def _remarks(
     for source, (comment, clauses) in enumerate(read):
         origin, known = comment.origin, evidence[comment.origin.language]
         for clause in clauses:
-            chances = known.grade_chances(clause.words, origin.grade)
+            chances = known.grade_chances(clause, origin.grade)
             graded = origin._replace(grade=origin.grade or GRADES[chances.argmax()])
             chance = chances[GRADES.index(graded.grade)]
             if chance < MIN_CHANCE or (graded, clause.words) in seen:

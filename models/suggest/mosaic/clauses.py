@@ -8,13 +8,12 @@ import pandas as pd
 
 from crowdvoice.core.language import has_han
 from crowdvoice.core.text import ADJECTIVE, ADVERB, PUNCTUATION, VERB, Sentence
-from crowdvoice.models.headline.lines import Lines
-from crowdvoice.models.headline.negation import is_negation
-from crowdvoice.models.headline.phrases import CONTRASTS, SUPPOSING, Cut, Phrase
-from crowdvoice.models.headline.spans import whole_spans
-from crowdvoice.models.headline.wording import Line, line_of
+from crowdvoice.models.nlp.function_words import CONTRASTS, SUPPOSING
+from crowdvoice.models.nlp.lexicon import is_polar, token_scores
+from crowdvoice.models.nlp.lines import Line, Lines
+from crowdvoice.models.nlp.negation import is_negation
+from crowdvoice.models.nlp.phrases import Cut, whole_spans
 from crowdvoice.models.nlp.terms import content_words
-from crowdvoice.models.sentiment.lexicon import is_polar
 from crowdvoice.models.suggest.word_lists import listed
 from crowdvoice.models.suggest.works import Comment
 from crowdvoice.models.training.batching import both_ends
@@ -28,10 +27,21 @@ _SUBJECTS = frozenset("i i'm it it's its the this they we you your".split())  # 
 _LEADING_ON = frozenset("for with as at in on by from being having like while".split())  # noqa: SIM905
 
 
+class Phrase(NamedTuple):
+    """A line's tokens from `first` up to `end`."""
+
+    first: int
+    end: int
+    opening: Cut
+    closing: Cut
+    lexicon_score: float
+
+
 class Clause(NamedTuple):
     words: tuple[str, ...]
     content: frozenset[str]
     opens: bool
+    lexicon_score: float
 
     @property
     def text(self) -> str:
@@ -44,17 +54,18 @@ def clauses_of(comments: Sequence[Comment]) -> Iterator[list[Clause]]:
         own = comments[start : start + COMMENTS_AT_ONCE]
         read = [both_ends(list(each.sentences), SENTENCES_READ) for each in own]
         rows = pd.DataFrame({"text": [each.text for each in own], "sentences": read})
-        phrases = _phrases_by_line(Lines.of(rows))
-        for comment, sentences in zip(own, read, strict=True):
-            lines = (line_of(comment.text, each) for each in sentences)
-            found = enumerate(zip(lines, phrases, strict=False))
+        lines = Lines.of(rows)
+        phrases = _phrases_by_line(lines)
+        for of_comment in lines.by_review():
+            found = enumerate(zip(of_comment, phrases, strict=False))
             yield [each for number, pair in found for each in _clauses(number, *pair)]
 
 
 def _phrases_by_line(lines: Lines) -> Iterator[list[Phrase]]:
     spans, edges = whole_spans(lines), lines.tokens.sentence_edges
     before = edges[lines.tokens.sentence[spans.first]]
-    columns = spans.first - before, spans.end - before, spans.opening, spans.closing
+    scores = token_scores(lines.tokens.spans(spans.first, spans.end), float)
+    columns = spans.first - before, spans.end - before, spans.opening, spans.closing, scores
     phrases = list(map(Phrase, *(each.tolist() for each in columns)))
     return (phrases[first:end] for first, end in pairwise(spans.first.searchsorted(edges)))
 
@@ -64,7 +75,8 @@ def _clauses(number: int, line: Line, phrases: list[Phrase]) -> Iterator[Clause]
         if line.tokens[-1] != "?" and _stands_alone(line, phrase):
             words, tags = (each[phrase.first : phrase.end] for each in (line.tokens, line.tags))
             content = content_words(Sentence(start=0, end=0, tokens=words, tags=tags))
-            yield Clause(tuple(words), frozenset(content), opens=number == phrase.first == 0)
+            opens = number == phrase.first == 0
+            yield Clause(tuple(words), frozenset(content), opens, phrase.lexicon_score)
 
 
 def _stands_alone(line: Line, phrase: Phrase) -> bool:

@@ -7,10 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import softmax
 
-from crowdvoice.core.text import OTHER, PUNCTUATION, Sentence
-from crowdvoice.models.sentiment.lexicon import lexicon_score
+from crowdvoice.core.text import PUNCTUATION, Sentence
 from crowdvoice.models.state import Array
-from crowdvoice.models.suggest.mosaic.clauses import SENTENCES_READ
+from crowdvoice.models.suggest.mosaic.clauses import SENTENCES_READ, Clause
 from crowdvoice.models.suggest.works import GRADES, Comment
 from crowdvoice.models.training.batching import both_ends
 
@@ -34,16 +33,15 @@ class Evidence:
         sizes = np.array([self._counts[grade].total() for grade in GRADES])
         self._shares = (sizes + 1) / (sizes + 1).sum()
 
-    def grade_chances(self, words: Sequence[str], own_grade: int) -> Array:
+    def grade_chances(self, clause: Clause, own_grade: int) -> Array:
         """The clause's own comment is left out of the counts."""
         is_own = np.equal(GRADES, own_grade)
-        counts = np.array([[self._counts[g][term] for g in GRADES] for term in _terms(words)])
+        counts = np.array([[self._counts[g][x] for g in GRADES] for x in _terms(clause.words)])
         others = np.maximum(counts - is_own, 0)
         # What a rare grade's count would be if the term told nothing is far below one.
         expected = others.sum(axis=1, keepdims=True) * self._shares
         odds = TERM_WEIGHT * np.log((others + SMOOTHING) / (expected + SMOOTHING)).sum(axis=0)
-        tokens = Sentence(start=0, end=0, tokens=list(words), tags=[OTHER] * len(words))
-        leaning = LEXICON_WEIGHT * lexicon_score([tokens]) * (np.array(GRADES) - 2)
+        leaning = LEXICON_WEIGHT * clause.lexicon_score * (np.array(GRADES) - 2)
         chances: Array = softmax(odds + leaning + OWN_GRADE * is_own)
         return chances
 

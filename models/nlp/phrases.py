@@ -1,21 +1,29 @@
-"""The phrases of many lines at once. Each rule is an array with a value for every token."""
+"""The stretches of a sentence that can be quoted alone, and still mean what they did.
+
+Unlike `clauses`, they overlap. Each rule is an array with a value for every token.
+"""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from crowdvoice.core.language import has_han
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, VERB
-from crowdvoice.models.headline import phrases as words
-from crowdvoice.models.headline.lines import Lines, count_in
-from crowdvoice.models.headline.negation import is_negation
-from crowdvoice.models.headline.phrases import Cut
-from crowdvoice.models.headline.wording import MAX_WORDS
-from crowdvoice.models.nlp.ragged import edges_of, last_where, ranges
-from crowdvoice.models.sentiment.lexicon import NEGATION_REACH
+from crowdvoice.models.nlp import function_words as words
+from crowdvoice.models.nlp.lines import Lines
+from crowdvoice.models.nlp.negation import NEGATION_REACH, is_negation
+from crowdvoice.models.nlp.ragged import count_in, edges_of, last_where, ranges
 from crowdvoice.models.state import Array
 
 _NO_CUT = -1
+MAX_WORDS = 12
+
+
+class Cut(IntEnum):
+    """Where a phrase starts or ends. ANYWHERE serves only a review with nothing better."""
+
+    SENTENCE, CLAUSE, WITHIN, ANYWHERE = range(4)
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.nlp.terms import lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.words import lemma, sentences_with
 
 MAX_WORDS = 4
 
@@ -29,8 +29,8 @@ class Matcher:
     def sentences_with_terms(self, tokens: Tokens, domain: Array) -> Array:
         """For each sentence, whether it spells any, if only within an idiom."""
         terms, firsts, _ = _spell(tokens, frozenset().union(*self.known), self.longest)
-        return sentences_with(
-            tokens, firsts[self._are_known(terms, domain[tokens.sentence[firsts]])]
+        return tokens.sentences_with(
+            firsts[self._are_known(terms, domain[tokens.sentence[firsts]])]
         )
 
     def uses(

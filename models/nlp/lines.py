@@ -1,27 +1,46 @@
-"""The sentences that headlines come from, for many reviews at once."""
+"""The sentences that phrases are quoted from, as their reviews spell them."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import HAN
-from crowdvoice.core.text import PUNCTUATION, clean
-from crowdvoice.models.headline.wording import MAX_SENTENCES, MAX_TOKENS, as_shown, finish
-from crowdvoice.models.nlp.ragged import edges_of, owners
+from crowdvoice.core.text import PUNCTUATION, TAGS, clean
+from crowdvoice.models.nlp.ragged import count_in, edges_of, owners
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 
 REVIEWS_AT_ONCE, CHARACTERS_AT_ONCE = 5000, 2_000_000
 # Phrases run from any pause to any other nearby, so a pause takes the memory of many characters.
 _PAUSE, CHARACTERS_A_PAUSE = f"[,，、]|- |[{HAN}][ \u3000]", 80
+# Of a long review, only this many sentences are read, and of each only so many tokens.
+MAX_SENTENCES, MAX_TOKENS = 16, 80
+# A "word" may be a whole text in a script that has no spaces.
+MAX_CHARACTERS = 120
+_PAUSE_IN_HAN = re.compile(f"(?<=[{HAN}])(?: ?, ?| (?=[{HAN}]))|, ?(?=[{HAN}])")
+
+
+class Line(NamedTuple):
+    """One of `Lines`, for a rule that reads word by word. `starts` are offsets into `text`."""
+
+    text: str
+    tokens: list[str]
+    tags: list[str]
+    starts: list[int]
+
+    def quote(self, first: int, end: int) -> str:
+        return self.text[self.starts[first] : self.starts[end - 1] + len(self.tokens[end - 1])]
 
 
 @dataclass(frozen=True)
 class Lines:
-    """What `lines_of` gives, in flat arrays.
+    """The sentences of many reviews, in flat arrays.
 
     Attributes:
         text: the sentences without markup, each with a space after it.
@@ -43,7 +62,7 @@ class Lines:
         review = owners(tokens.review_edges)
         cleaned = list(map(clean, tokens.sentence_texts(texts)))
         lowered = [each.lower() + " " for each in cleaned]
-        text = " ".join([*map(as_shown, cleaned), ""])
+        text = " ".join([*map(_as_shown, cleaned), ""])
         starts = tokens.places_in(lowered) + edges_of(list(map(len, lowered)))[tokens.sentence]
         whole = cls(
             tokens,
@@ -62,6 +81,14 @@ class Lines:
         if is_kept.all():
             return self
         return self._keeping(is_kept[self.review], np.flatnonzero(is_kept))
+
+    def by_review(self) -> list[list[Line]]:
+        tokens, starts = self.tokens, self.starts.tolist()
+        words = [tokens.words[word] for word in tokens.word.tolist()]
+        tags = [TAGS[tag] for tag in tokens.tag.tolist()]
+        sentences = starmap(slice, pairwise(tokens.sentence_edges.tolist()))
+        lines = [Line(self.text, words[own], tags[own], starts[own]) for own in sentences]
+        return [lines[first:end] for first, end in pairwise(tokens.review_edges.tolist())]
 
     @cached_property
     def review(self) -> Array:
@@ -99,7 +126,7 @@ class Lines:
     def quoter(self, firsts: Array, ends: Array) -> Callable[[int], str]:
         """Gives any of these stretches of tokens as a headline, by its number."""
         text, starts, stops = self.text, self.starts[firsts].tolist(), self.ends[ends - 1].tolist()
-        return lambda at: finish(text[starts[at] : stops[at]])
+        return lambda at: as_title(text[starts[at] : stops[at]])
 
     def quotes(self, firsts: Array, ends: Array) -> list[str]:
         return list(map(self.quoter(firsts, ends), range(len(firsts))))
@@ -125,8 +152,13 @@ def batches_of(reviews: pd.DataFrame) -> Iterator[pd.DataFrame]:
         start = end
 
 
-def count_in(counts: Array, firsts: Array, ends: Array) -> Array:
-    """The sum of whole numbers or of truths, from each first up to its end."""
-    before = edges_of(counts)
-    sums: Array = before[ends] - before[firsts]
-    return sums
+def as_title(phrase: str) -> str:
+    """On one line, with a capital, and with Chinese commas where it is Chinese."""
+    spaced = " ".join(phrase.split())
+    tidy = (spaced if spaced.isascii() else _PAUSE_IN_HAN.sub("，", spaced))[:MAX_CHARACTERS]
+    return tidy[0].upper() + tidy[1:] if tidy.partition(" ")[0].islower() else tidy
+
+
+def _as_shown(cleaned: str) -> str:
+    """A few letters, such as İ, grow in lower case, and would shift every place."""
+    return cleaned if len(cleaned) == len(lowered := cleaned.lower()) else lowered

@@ -1,17 +1,14 @@
-"""The stretches of a sentence that can stand as a headline, and still mean what they did.
-
-These are the words that decide it. `spans` has the rules.
-"""
-
-from enum import IntEnum
-from typing import NamedTuple
+"""The closed classes of words that the rules for clauses, phrases and negation look for."""
 
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-CONTRASTS = _words("but however although though except yet 但 但是 不过 可是 只是")
+STRONG_CONTRASTS = _words("but however 但 但是 不过 可是")
+_WEAK_CONTRASTS = _words("although though except 只是")
+CONTRASTS = STRONG_CONTRASTS | _WEAK_CONTRASTS | {"yet"}
+CONTRASTS_OPENING_A_CLAUSE = STRONG_CONTRASTS | _WEAK_CONTRASTS | {"whereas"}
 # After one of these, a clause only supposes or reports what follows.
 SUPPOSING = _words(
     """if unless wish wished hope hoped hoping thought expected expect expecting supposed supposedly
@@ -47,18 +44,3 @@ ENDING_CLAUSE = JOINERS - {"so", "also"}
 TIDY_MARKS = frozenset(",、-/&$%+'")
 PAUSES = frozenset(",;:.!?()[]。、~…—–•*")
 OWN_CLAUSE = _words("i we it they the this it's i'm")
-
-
-class Cut(IntEnum):
-    """Where a phrase starts or ends. ANYWHERE serves only a review with nothing better."""
-
-    SENTENCE, CLAUSE, WITHIN, ANYWHERE = range(4)
-
-
-class Phrase(NamedTuple):
-    """A line's tokens from `first` up to `end`."""
-
-    first: int
-    end: int
-    opening: Cut
-    closing: Cut

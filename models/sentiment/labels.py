@@ -1,4 +1,4 @@
-"""Sorts training rows into languages and sources, and bounds how many a method reads."""
+"""The labelled rows, and the source domains that they make."""
 
 import numpy as np
 import pandas as pd
@@ -11,29 +11,8 @@ MAX_SOURCES = 10
 OTHER_SOURCES = "other domains"
 
 
-def language_of(reviews: pd.DataFrame) -> Array:
-    """Chinese, or else English: an unsupported language gets the English model's guess."""
-    return np.where(reviews["language"] == "zh", "zh", "en")
-
-
-def main_language(reviews: pd.DataFrame) -> str:
-    return str(pd.Series(language_of(reviews)).mode()[0])
-
-
 def labels_of(labelled: pd.DataFrame) -> Array:
     return labelled["label"].to_numpy(dtype=int)
-
-
-def distinct(reviews: pd.DataFrame) -> pd.DataFrame:
-    """Each text once in a domain, in the order of its hash: a shuffle that is always the same."""
-    ordered = reviews.sort_values(["text_hash", "domain", "review_id"])
-    return ordered.drop_duplicates(["domain", "text_hash"], ignore_index=True)
-
-
-def in_turns(reviews: pd.DataFrame, by: list[str], most: int) -> pd.DataFrame:
-    """The first rows of each group in turn, so that a small group is kept whole."""
-    turn = reviews.groupby(by).cumcount().to_numpy()
-    return reviews.iloc[np.sort(turn.argsort(kind="stable")[:most])].reset_index(drop=True)
 
 
 def rarer_count(labels: Array) -> int:
