@@ -17,15 +17,14 @@ from crowdvoice.models.nlp.rouge import mean_rouge
 
 SPAN = pa.struct([("review_id", pa.string()), ("start", pa.int32()), ("end", pa.int32())])
 
-_PACKAGE = "crowdvoice.models.digest"
 # Only TP-CCI's own experiment measures these.
 RIVALS = {
-    "summarunner": f"{_PACKAGE}.rivals.summarunner:SummaRunner",
-    "sosml": f"{_PACKAGE}.rivals.sosml:Sosml",
-    "mms": f"{_PACKAGE}.rivals.mms:MmsText",
-    "dqn": f"{_PACKAGE}.rivals.dqn:DqnRnn",
-    "asrl": f"{_PACKAGE}.rivals.asrl:Asrl",
-    "reaper": f"{_PACKAGE}.rivals.reaper:Reaper",
+    "summarunner": "crowdvoice.models.digest.rivals.summarunner:SummaRunner",
+    "sosml": "crowdvoice.models.digest.rivals.sosml:Sosml",
+    "mms": "crowdvoice.models.digest.rivals.mms:MmsText",
+    "dqn": "crowdvoice.models.digest.rivals.dqn:DqnRnn",
+    "asrl": "crowdvoice.models.digest.rivals.asrl:Asrl",
+    "reaper": "crowdvoice.models.digest.rivals.reaper:Reaper",
 }
 
 
@@ -43,14 +42,14 @@ class Digest(Capability):
     )
     Settings = DigestSettings
     methods: ClassVar = {
-        "balanced": f"{_PACKAGE}.balanced:Balanced",
-        "lexrank": f"{_PACKAGE}.lexrank:LexRank",
-        "centroid": f"{_PACKAGE}.centroid:Centroid",
-        "paper": f"{_PACKAGE}.tpcci.method:TpCci",
-        "greedy": f"{_PACKAGE}.greedy:Greedy",
+        "balanced": "crowdvoice.models.digest.balanced:Balanced",
+        "lexrank": "crowdvoice.models.digest.lexrank:LexRank",
+        "centroid": "crowdvoice.models.digest.centroid:Centroid",
+        "paper": "crowdvoice.models.digest.tpcci.method:TpCci",
+        "greedy": "crowdvoice.models.digest.greedy:Greedy",
         **RIVALS,
-        "lead": f"{_PACKAGE}.lead:Lead",
-        "random": f"{_PACKAGE}.chance:Chance",
+        "lead": "crowdvoice.models.digest.lead:Lead",
+        "random": "crowdvoice.models.digest.chance:Chance",
     }
     baseline = "lead"
     measure_name = "mean of ROUGE-1, -2 and -L against withheld reviews of the same item"

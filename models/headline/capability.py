@@ -10,7 +10,6 @@ from crowdvoice.models.interface import Capability, CapabilitySettings, Measurem
 
 # With fewer held-out titles than this, the best ROUGE is mostly luck.
 MIN_REFERENCES = 100
-_PACKAGE = "crowdvoice.models.headline"
 
 
 class HeadlineSettings(CapabilitySettings):
@@ -30,12 +29,12 @@ class Headline(Capability):
     )
     Settings = HeadlineSettings
     methods: ClassVar = {
-        "phrase": f"{_PACKAGE}.phrase.method:BestPhrase",
-        "t5": f"{_PACKAGE}.t5.method:FineTuned",
-        "paper": f"{_PACKAGE}.mmoe.methods:Paper",
-        "mmoe": f"{_PACKAGE}.mmoe.methods:PlainMixture",
-        "single": f"{_PACKAGE}.mmoe.methods:SingleTasks",
-        "lead": f"{_PACKAGE}.lead:Lead",
+        "phrase": "crowdvoice.models.headline.phrase.method:BestPhrase",
+        "t5": "crowdvoice.models.headline.t5.method:FineTuned",
+        "paper": "crowdvoice.models.headline.mmoe.methods:Paper",
+        "mmoe": "crowdvoice.models.headline.mmoe.methods:PlainMixture",
+        "single": "crowdvoice.models.headline.mmoe.methods:SingleTasks",
+        "lead": "crowdvoice.models.headline.lead:Lead",
     }
     uses = ("sentiment",)
     baseline = "lead"

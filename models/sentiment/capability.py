@@ -13,7 +13,6 @@ from crowdvoice.models.interface import Capability, CapabilitySettings, Measurem
 MIN_REFERENCES = 10
 # The lexicon stands in for labels only where it is at least this far from 0.5.
 CLEAR_VERDICT = 0.25
-_PACKAGE = "crowdvoice.models.sentiment"
 
 
 class SentimentSettings(CapabilitySettings):
@@ -33,20 +32,20 @@ class Sentiment(Capability):
     )
     Settings = SentimentSettings
     methods: ClassVar = {
-        "adapted": f"{_PACKAGE}.adapted.method:Adapted",
-        "tfidf": f"{_PACKAGE}.tfidf:TfIdf",
-        "repaired": f"{_PACKAGE}.ensemble.repaired:Repaired",
-        "equal": f"{_PACKAGE}.ensemble.fixed:Equal",
-        "cpmda": f"{_PACKAGE}.ensemble.cpmda:GraphSmooth",
-        "dwhc": f"{_PACKAGE}.ensemble.dwhc:DensityWeighted",
-        "paper": f"{_PACKAGE}.ensemble.paper:Consistency",
-        "single": f"{_PACKAGE}.ensemble.fixed:Single",
-        "man": f"{_PACKAGE}.rivals.man:Man",
-        "dan": f"{_PACKAGE}.rivals.dan:Dan",
-        "iddiwp": f"{_PACKAGE}.rivals.iddiwp:Iddiwp",
-        "pblm": f"{_PACKAGE}.rivals.pblm:Pblm",
-        "lexicon": f"{_PACKAGE}.word_lists:Lexicon",
-        "majority": f"{_PACKAGE}.majority:Majority",
+        "adapted": "crowdvoice.models.sentiment.adapted.method:Adapted",
+        "tfidf": "crowdvoice.models.sentiment.tfidf:TfIdf",
+        "repaired": "crowdvoice.models.sentiment.ensemble.repaired:Repaired",
+        "equal": "crowdvoice.models.sentiment.ensemble.fixed:Equal",
+        "cpmda": "crowdvoice.models.sentiment.ensemble.cpmda:GraphSmooth",
+        "dwhc": "crowdvoice.models.sentiment.ensemble.dwhc:DensityWeighted",
+        "paper": "crowdvoice.models.sentiment.ensemble.paper:Consistency",
+        "single": "crowdvoice.models.sentiment.ensemble.fixed:Single",
+        "man": "crowdvoice.models.sentiment.rivals.man:Man",
+        "dan": "crowdvoice.models.sentiment.rivals.dan:Dan",
+        "iddiwp": "crowdvoice.models.sentiment.rivals.iddiwp:Iddiwp",
+        "pblm": "crowdvoice.models.sentiment.rivals.pblm:Pblm",
+        "lexicon": "crowdvoice.models.sentiment.word_lists:Lexicon",
+        "majority": "crowdvoice.models.sentiment.majority:Majority",
     }
     baseline = "majority"
     measure_name = "Brier score taken from 100, against labels or, with too few, against word lists"

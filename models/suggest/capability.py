@@ -13,7 +13,6 @@ from crowdvoice.models.training.context import Request
 
 # The built-in remarks alone make this many drafts.
 MAX_COUNT = 50
-_PACKAGE = "crowdvoice.models.suggest"
 
 
 class SuggestSettings(CapabilitySettings):
@@ -43,13 +42,13 @@ class Suggest(Capability):
     )
     Settings = SuggestSettings
     methods: ClassVar = {
-        "mosaic": f"{_PACKAGE}.mosaic.method:Mosaic",
-        "likelihood": f"{_PACKAGE}.gan.methods:Likelihood",
-        "paper": f"{_PACKAGE}.gan.methods:GradeGAN",
-        "sentigan": f"{_PACKAGE}.gan.methods:SentiGAN",
-        "seqgan": f"{_PACKAGE}.gan.methods:SeqGAN",
-        "seq2seq": f"{_PACKAGE}.gan.methods:Seq2Seq",
-        "stock": f"{_PACKAGE}.base:Suggester",
+        "mosaic": "crowdvoice.models.suggest.mosaic.method:Mosaic",
+        "likelihood": "crowdvoice.models.suggest.gan.methods:Likelihood",
+        "paper": "crowdvoice.models.suggest.gan.methods:GradeGAN",
+        "sentigan": "crowdvoice.models.suggest.gan.methods:SentiGAN",
+        "seqgan": "crowdvoice.models.suggest.gan.methods:SeqGAN",
+        "seq2seq": "crowdvoice.models.suggest.gan.methods:Seq2Seq",
+        "stock": "crowdvoice.models.suggest.base:Suggester",
     }
     baseline = "stock"
     measure_name = "the share of word pairs that no other draft has, and real comments do"

@@ -3,17 +3,11 @@ import pytest
 
 import crowdvoice
 from crowdvoice.api import fitter
-from crowdvoice.bench import fitting
-from crowdvoice.bench import saved_runs as kept_runs
-from crowdvoice.bench.headline import ablations
-from crowdvoice.bench.headline import judges as headline_judges
-from crowdvoice.bench.headline import sets as headline_sets
-from crowdvoice.bench.headline import suite as bench
-from crowdvoice.config.stages import EmbedSettings, TrainingSettings
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models.encoders.word_vectors import train_vectors
-from crowdvoice.models.training import checkpoints as resuming
+from crowdvoice.models.training import checkpoints
 from crowdvoice.models.training.trainer import Trainer
-from tests.support import add, configure, make_titled, prepared, published, run_stages
+from tests.support import add, configure, make_titled, published, run_stages
 
 TITLED, UNSEEN = make_titled(40), make_titled(20, seed=1)
 SMALL = EmbedSettings(dimensions=8, epochs=1)
@@ -71,7 +65,7 @@ def test_a_stage_that_was_interrupted_resumes_and_leaves_its_curves(workspace, m
     configure(workspace, headline={"methods": ["paper"], "paper": paper})
     add(workspace, TITLED)
     with monkeypatch.context() as patch:
-        patch.setattr(resuming, "SECONDS_BETWEEN_SAVES", 0)
+        patch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
         patch.setattr(Trainer, "_scale_rate", interrupt_below_half)
         with pytest.raises(KeyboardInterrupt):
             run_stages(workspace)
@@ -88,66 +82,3 @@ def test_a_stage_that_was_interrupted_resumes_and_leaves_its_curves(workspace, m
 def interrupt_below_half(descent, share):
     if share < 0.5:
         raise KeyboardInterrupt
-
-
-def test_the_protocol_keeps_written_titles_over_long_bodies_that_training_lacks():
-    bodies = [f"Lamp {n} " + "is bright " * 8 for n in range(4)]
-    training = crowdvoice.read(pd.DataFrame({"title": "Good", "text": bodies[:1]}))
-    titles = ["Seen", "Five Stars", "Lamp 2 is", "New", "Short"]
-    test = crowdvoice.read(pd.DataFrame({"title": titles, "text": [*bodies, "Too short."]}))
-    assert list(headline_sets.TitleSet.of("set", training, test).test["title"]) == ["New"]
-
-
-@pytest.fixture
-def _tiny_sets(monkeypatch):
-    sides = prepared(TITLED.assign(domain="devices")), prepared(UNSEEN[:6])
-    for name in ("English", "Chinese"):
-        data = headline_sets.TitleSet(name, *sides)
-        monkeypatch.setattr(headline_sets, f"load_{name.lower()}", lambda mirror, data=data: data)
-        monkeypatch.setattr(headline_judges, f"{name.lower()}_judge", lambda *_: judge_by_praise)
-    monkeypatch.setattr(fitting, "ENCODER", "word2vec")
-    monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
-    monkeypatch.setattr(bench, "EmbedSettings", lambda: SMALL)
-    monkeypatch.setattr(kept_runs, "MAX_PROCESSES", 1)
-    monkeypatch.setattr("crowdvoice.models.headline.base.REVIEWS_FOR_STOCK", 2)
-
-
-@pytest.mark.usefixtures("_tiny_sets", "tiny_t5")
-def test_the_benchmark_has_every_method(command, monkeypatch):
-    monkeypatch.setattr(ablations, "SEEDS", 1)
-    monkeypatch.setattr(ablations, "CURES", ())
-    assert "The paper's claims" in command("bench headline")
-    methods = pd.read_csv("bench-headline.csv").set_index(["set", "method"]).loc["English"]
-    assert set(bench.HEADLINE.methods) < set(methods.index.str.extract(r"(\w+)")[0])
-    assert methods.loc["people's titles", ["rouge1", "against_stars"]].tolist() == [100, 0]
-    assert methods.loc["phrase (default)", "rouge1"] > methods.loc["first sentence", "rouge1"]
-
-
-@pytest.mark.usefixtures("_tiny_sets")
-def test_the_papers_benchmark_has_every_variant_and_a_curve(command, monkeypatch, tmp_path):
-    monkeypatch.setattr(ablations, "SEEDS", 2)
-    command("bench headline --paper")
-    table = pd.read_csv("bench-headline-paper.csv").set_index("set")
-    networks = table.loc["English: the paper's networks"]
-    assert (len(networks), len(table.loc["Chinese: the paper's networks"])) == (11, 5)
-    assert networks["rougeL sd"].max() > 0
-    assert list(table.loc["English, by lambda", "lambda"]) == [0.2, 0.4, 0.6, 0.8, 1]
-    assert '"text":"English, by lambda"' in (tmp_path / "bench-headline-paper.html").read_text()
-
-
-def judge_by_praise(texts):
-    return pd.Series(texts).str.contains("great|lovely", case=False).to_numpy()
-
-
-@pytest.mark.parametrize(("spread", "holding"), [(0.1, [0, 2, 4]), (2, [])])
-def test_a_claim_holds_only_at_its_full_size_and_beyond_the_spread(spread, holding):
-    labels = [system.label for system in (*ablations.VARIANTS, *ablations.SWEEP)]
-    scores = dict.fromkeys(labels, 10.0) | {ablations.GATES: 10.5, ablations.PAPER: 11.5}
-    runs = [
-        {"method": label, "rougeL": score + noise, "accuracy": 90.0}
-        for label, score in scores.items()
-        for noise in (-spread, spread)
-    ]
-    claims = pd.DataFrame(ablations.check_claims(pd.DataFrame(runs)))
-    assert list(claims["measured"][:5]) == pytest.approx([15, 5, 9.52, 0, 0.8])
-    assert list(claims.index[claims["verdict"] == "reproduced"]) == holding

@@ -22,8 +22,7 @@ from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.sentiment.rivals import pblm
 from crowdvoice.models.suggest.gan import generator, lessons
 from crowdvoice.models.suggest.gan import learning as course
-from crowdvoice.models.training import checkpoints as resuming
-from crowdvoice.models.training import trainer as descent
+from crowdvoice.models.training import checkpoints, trainer
 from crowdvoice.models.training.checkpoints import SavedProgress
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from crowdvoice.models.training.torch_support import needs_scaling
@@ -57,7 +56,7 @@ TEXTS = ["the book was great.", "awful", "the lid was useless. the kettle was lo
 @pytest.fixture
 def stand_in(monkeypatch):
     """It computes in full precision."""
-    for module in descent, pblm, tuning, transformer:
+    for module in trainer, pblm, tuning, transformer:
         monkeypatch.setattr(module, "mixed_precision", lambda *_, **__: nullcontext())
     for sizes in learning.TOKENS_AT_ONCE, tuning.TOKENS_AT_ONCE, transformer.TOKENS_A_BATCH:
         monkeypatch.setitem(sizes, AWAY.type, sizes["cuda"])
@@ -179,7 +178,7 @@ def test_steps_do_not_wait_for_the_device_and_learn_what_the_cpu_does(
 
 
 def test_tp_cci_resumes_on_the_device_with_its_replay(train, stand_in, tmp_path, monkeypatch):
-    monkeypatch.setattr(resuming, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setitem(METHODS, "tp-cci", ("digest", "paper", {"rounds": 1, "phases": "first"}))
     _, curve = train("tp-cci", "cpu", SavedProgress(tmp_path))
     monkeypatch.setitem(METHODS["tp-cci"][2], "rounds", 2)

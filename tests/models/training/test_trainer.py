@@ -11,8 +11,7 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.persistence import model_id, save_model
-from crowdvoice.models.training import checkpoints as resuming
-from crowdvoice.models.training import trainer as descent
+from crowdvoice.models.training import checkpoints, trainer
 from crowdvoice.models.training.batching import TrainingBatches, within_tokens
 from crowdvoice.models.training.checkpoints import SavedProgress
 from crowdvoice.models.training.context import Context, Request, StepBudget
@@ -98,7 +97,7 @@ def train(tiny_t5, tiny_critics):
 def test_an_interrupted_training_resumes_and_gives_the_same_model(
     train, which, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(resuming, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
     whole, curve = train(*which)
     step, taken = Trainer._step, []
 
@@ -122,7 +121,7 @@ def test_an_interrupted_training_resumes_and_gives_the_same_model(
 @pytest.mark.parametrize("which", TORCH_METHODS, ids=lambda which: "-".join(which[:2]))
 def test_half_precision_gives_nearly_the_same_loss(train, which, monkeypatch):
     _, curve = train(*which, steps=4)
-    monkeypatch.setattr(descent, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16))
+    monkeypatch.setattr(trainer, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16))
     # Many processors have no half-precision LSTM in oneDNN.
     monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     _, half_curve = train(*which, steps=4)

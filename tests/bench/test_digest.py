@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 
 import crowdvoice
-from crowdvoice.bench import fitting
-from crowdvoice.bench import saved_runs as kept_runs
+from crowdvoice.bench import fitting, saved_runs
 from crowdvoice.bench.digest import measures
 from crowdvoice.bench.digest import paper as digest_paper
 from crowdvoice.bench.digest import sets as digest_sets
@@ -33,7 +32,7 @@ def _tiny_sets(monkeypatch):
     monkeypatch.setattr(digest_sets, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
     monkeypatch.setattr(measures, "find_complaints", lambda said: {s for s in said if "awful" in s})
-    monkeypatch.setattr(kept_runs, "MAX_PROCESSES", 1)
+    monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
     monkeypatch.setattr(bench, "SEEDS", {"random": 3})
     monkeypatch.setattr(digest_paper, "FOLDS", 2)
     monkeypatch.setattr(digest_paper, "RATIOS", (0.1, 0.2))

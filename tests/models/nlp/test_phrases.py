@@ -1,20 +1,15 @@
-"""The rules that work on many reviews at once, against plain statements of them."""
+"""The phrases of many reviews at once, against a plain statement of the rules."""
 
 import random
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from crowdvoice.core.text import analyse
-from crowdvoice.models.headline.guard import first_words
-from crowdvoice.models.headline.phrase.scorer import built_in_scorer
-from crowdvoice.models.headline.phrase.tables import Tables
 from crowdvoice.models.nlp import lines as batching
 from crowdvoice.models.nlp.lines import MAX_SENTENCES, MAX_TOKENS, Lines, batches_of
 from crowdvoice.models.nlp.phrases import whole_spans
-from crowdvoice.models.nlp.rouge import rouge
-from tests.models.plain_phrases import lines_of, whole_phrases
+from tests.models.nlp.plain_phrases import lines_of, whole_phrases
 
 PIECES = """Good awful lamp lamp works works very well not don't it It's is a the this I has with
     for and but so also if or overall 4.5 A- - -- , , ( & İ <br>
@@ -52,33 +47,9 @@ def test_a_batch_has_the_phrases_that_each_line_has_alone():
     assert len({each[2:] for each in expected}) == 9
 
 
-def test_first_words_leave_none_hanging_unless_the_writer_did():
-    rows = frame_of("(Lamp is in the box.) Yes.", "Lamp is in the", "The the the the the", "?!?!?")
-    assert first_words(Lines.of(rows), 4) == ["Lamp", "Lamp is in the", "The", "?!?!"]
-
-
 def test_a_batch_is_bounded_in_reviews_and_in_characters(monkeypatch):
     monkeypatch.setattr(batching, "REVIEWS_AT_ONCE", 3)
     monkeypatch.setattr(batching, "CHARACTERS_AT_ONCE", 10)
     rows = pd.DataFrame({"text": ["x" * size for size in (1, 1, 1, 1, 50, 50, 6, 6, 1)]})
     assert [list(each.index) for each in batches_of(rows)] == [[0, 1, 2], [3, 4], [5], [6, 7], [8]]
     assert len(list(batches_of(pd.DataFrame({"text": ["a,b", "好 好", "a"]})))) == 3
-
-
-def test_the_features_are_those_that_the_built_in_weights_were_fitted_on():
-    lines = Lines.of(frame_of("Great.", "Sadly, my Kindle isn't good. It is a slow, slow reader"))
-    tables = Tables.of(lines, np.array([True, False]))
-    quotes = lines.quotes(tables.spans.first, tables.spans.end)
-    scores = dict(zip(quotes, built_in_scorer("en").scores(tables), strict=True))
-    expected = {"My Kindle isn't good": 0.17972, "A slow, slow reader": 0.11528, "Slow": 0.10625}
-    assert {each: scores[each] for each in expected} == pytest.approx(expected, abs=1e-5)
-
-
-def test_training_aims_at_rouge():
-    lines = Lines.of(frame_of("Good, good lamps, well-made.", "质量很好，好看。", "Good lamp"))
-    titles, tables = ["Good lamp made good", "好质", "!"], Tables.of(lines, np.ones(3, bool))
-    quotes = lines.quotes(tables.spans.first, tables.spans.end)
-    pairs = zip(quotes, tables.phrases["review"], strict=True)
-    expected = [rouge(quote, [titles[review]])["rouge1"] / 100 for quote, review in pairs]
-    assert tables.overlaps_with(titles) == pytest.approx(expected)
-    assert tables.shares_in(titles).tolist() == [1, 1, 0.5, 0.5, 0, 1, 0.5, 0, 0]

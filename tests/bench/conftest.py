@@ -1,0 +1,3 @@
+from tests.commands.conftest import command
+
+__all__ = ["command"]
