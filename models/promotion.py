@@ -88,25 +88,25 @@ def choose(
     return Choice(None, "no method is fit to serve", refusals)
 
 
-def _merit(capability: Capability, standing: LeaderboardEntry) -> tuple[float, int]:
+def _merit(capability: Capability, entry: LeaderboardEntry) -> tuple[float, int]:
     """The score where there are references; otherwise only the order of our benchmarks."""
-    score = standing.score if standing.has_references and standing.score is not None else 0.0
-    return score, -list(capability.methods).index(standing.method)
+    score = entry.score if entry.has_references and entry.score is not None else 0.0
+    return score, -list(capability.methods).index(entry.method)
 
 
 def _why_below_baseline(
-    capability: Capability, standing: LeaderboardEntry, baseline: LeaderboardEntry | None
+    capability: Capability, entry: LeaderboardEntry, baseline: LeaderboardEntry | None
 ) -> str | None:
-    if standing.method == capability.baseline:
+    if entry.method == capability.baseline:
         return "is the baseline"
     if baseline is None:
         return None
-    if standing.has_references and not baseline.falls_short_of(standing):
+    if entry.has_references and not baseline.falls_short_of(entry):
         return f"does not beat the baseline, {baseline.method}"
-    if _merit(capability, standing) < _merit(capability, baseline):
+    if _merit(capability, entry) < _merit(capability, baseline):
         return f"ranks below the baseline, {baseline.method}, in the benchmarks"
-    assert standing.score is not None and baseline.score is not None
-    if standing.units >= UNITS_FOR_A_COLLAPSE and standing.score < COLLAPSE * baseline.score:
+    assert entry.score is not None and baseline.score is not None
+    if entry.units >= UNITS_FOR_A_COLLAPSE and entry.score < COLLAPSE * baseline.score:
         return f"is far worse here than the baseline, {baseline.method}"
     return None
 

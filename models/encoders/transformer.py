@@ -1,4 +1,4 @@
-"""Runs a frozen transformer. Importing this module takes seconds, so only a cache miss does."""
+"""Ragged a frozen transformer. Importing this module takes seconds, so only a cache miss does."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache

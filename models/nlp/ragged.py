@@ -10,7 +10,9 @@ from crowdvoice.models.state import Array
 
 
 @dataclass(frozen=True)
-class Runs:
+class Ragged:
+    """Rows of unequal `sizes`."""
+
     values: Array
     sizes: Array
 
@@ -18,21 +20,21 @@ class Runs:
     def edges(self) -> Array:
         return edges_of(self.sizes)
 
-    def __getitem__(self, run: int) -> Array:
-        return self.values[self.edges[run] : self.edges[run + 1]]
+    def __getitem__(self, row: int) -> Array:
+        return self.values[self.edges[row] : self.edges[row + 1]]
 
-    def take(self, runs: Array) -> "Runs":
-        return Runs(self.values[ranges(self.edges[runs], self.edges[runs + 1])], self.sizes[runs])
+    def take(self, rows: Array) -> "Ragged":
+        return Ragged(self.values[ranges(self.edges[rows], self.edges[rows + 1])], self.sizes[rows])
 
-    def where(self, is_kept: Array) -> "Runs":
-        return Runs(self.values[is_kept], self.reduce(np.add, is_kept))
+    def where(self, is_kept: Array) -> "Ragged":
+        return Ragged(self.values[is_kept], self.reduce(np.add, is_kept))
 
-    def part(self, first: int, count: int) -> "Runs":
+    def part(self, first: int, count: int) -> "Ragged":
         sizes = self.sizes[first : first + count]
-        return Runs(self.values[self.edges[first] : self.edges[first + len(sizes)]], sizes)
+        return Ragged(self.values[self.edges[first] : self.edges[first + len(sizes)]], sizes)
 
     def reduce(self, how: np.ufunc, of_values: Array) -> Array:
-        """Over each run, given something for each value. An empty run gives 0."""
+        """Over each row, given something for each value. An empty row gives 0."""
         starts, is_filled = self._filled
         found = how.reduceat(of_values, starts)
         reduced = np.zeros(len(self.sizes), found.dtype)
@@ -46,12 +48,12 @@ class Runs:
 
 
 def edges_of(lengths: Any) -> Array:
-    """Where each of some runs starts when they are laid end to end, and where the last ends."""
+    """Where each of some rows starts when they are laid end to end, and where the last ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 def owners(edges: Array) -> Array:
-    """For each member of the runs, its run's number."""
+    """For each member of the rows, its row's number."""
     return np.repeat(np.arange(len(edges) - 1, dtype=np.int32), np.diff(edges))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from crowdvoice.models.nlp.ragged import Runs, changes
+from crowdvoice.models.nlp.ragged import Ragged, changes
 from crowdvoice.models.rank.wording import Texts
 from crowdvoice.models.state import Array
 
@@ -44,7 +44,7 @@ def find_originals(texts: Texts, item: Array) -> Array:
     return originals
 
 
-def _signatures(phrases: Runs) -> Array:
+def _signatures(phrases: Ragged) -> Array:
     """A row of least hashes for each text."""
     signatures = np.zeros((len(phrases.sizes), len(_FACTORS)), np.uint64)
     for first in range(0, len(signatures), _TEXTS_AT_ONCE):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crowdvoice.models.nlp.ragged import Runs, changes
+from crowdvoice.models.nlp.ragged import Ragged, changes
 from crowdvoice.models.state import Array
 
 
@@ -15,7 +15,7 @@ class Uses:
         others: for each term, how many texts use it besides any one that does.
     """
 
-    def __init__(self, terms: Runs) -> None:
+    def __init__(self, terms: Ragged) -> None:
         self.text_count = len(terms.sizes)
         # A text's number takes the place of each hash's last bits, so one plain sort does it all.
         bits = self.text_count.bit_length()

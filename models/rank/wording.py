@@ -8,7 +8,7 @@ import pandas as pd
 from xxhash import xxh3_64_intdigest
 
 from crowdvoice.core.text import NOUN, PUNCTUATION
-from crowdvoice.models.nlp.ragged import Runs, changes
+from crowdvoice.models.nlp.ragged import Ragged, changes
 from crowdvoice.models.nlp.terms import is_content, stem
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.rank.spelling import MAX_ODD_SHARE, looks_like_word
@@ -31,20 +31,20 @@ class Wordings:
     """
 
     vocabulary: list[str]
-    words: Runs
+    words: Ragged
     may_be_gibberish: Array
-    nouns: Runs
-    content: Runs
-    phrases: Runs
+    nouns: Ragged
+    content: Ragged
+    phrases: Ragged
 
     @classmethod
     def of(cls, reviews: pd.DataFrame) -> "Wordings":
         tokens = Tokens.of(reviews)
         is_word, content = ~tokens.tagged(PUNCTUATION), is_content(tokens)
         sizes = np.diff(tokens.sentence_edges[tokens.review_edges])
-        words = Runs(tokens.word, sizes).where(is_word)
+        words = Ragged(tokens.word, sizes).where(is_word)
         hashes = np.fromiter(map(hash_stem, tokens.words), np.uint64)
-        stems = Runs(hashes[words.values], words.sizes)
+        stems = Ragged(hashes[words.values], words.sizes)
         return cls(
             tokens.words,
             words,
@@ -76,13 +76,13 @@ class Texts:
         vocabulary, words = self.wordings.vocabulary, self.wordings.words
         return [[vocabulary[at] for at in words[row].tolist()] for row in self.rows.tolist()]
 
-    def nouns(self) -> Runs:
+    def nouns(self) -> Ragged:
         return self.wordings.nouns.take(self.rows)
 
-    def content(self) -> Runs:
+    def content(self) -> Ragged:
         return self.wordings.content.take(self.rows)
 
-    def phrases(self) -> Runs:
+    def phrases(self) -> Ragged:
         return self.wordings.phrases.take(self.rows)
 
 
@@ -91,15 +91,15 @@ def hash_stem(word: str) -> int:
     return xxh3_64_intdigest(stem(word).encode())
 
 
-def _with_pairs(stems: Runs, follows: Array) -> Runs:
+def _with_pairs(stems: Ragged, follows: Array) -> Ragged:
     """Each stem, and then the pair that it ends, if it `follows` another in its sentence."""
     both, is_kept = np.repeat(stems.values, 2), np.repeat(follows, 2)
     both[3::2] += stems.values[:-1] * _PAIR_FACTOR
     is_kept[::2] = True
-    return Runs(both[is_kept], stems.sizes + stems.reduce(np.add, follows))
+    return Ragged(both[is_kept], stems.sizes + stems.reduce(np.add, follows))
 
 
-def _may_be_gibberish(vocabulary: list[str], words: Runs) -> Array:
+def _may_be_gibberish(vocabulary: list[str], words: Ragged) -> Array:
     is_odd = ~np.fromiter(map(looks_like_word, vocabulary), bool)
     # Each word sets one of 64 bits, so a text has at least as many distinct words as bits.
     bits = np.uint64(1) << np.arange(len(vocabulary), dtype=np.uint64) % 64

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 
-class BothWays(nn.Module):
+class Bidirectional(nn.Module):
     """torch's own would start back within the padding, and packing rows is slow on a CPU."""
 
     def __init__(self, kind: type[nn.LSTM | nn.GRU], inputs: int, hidden: int) -> None:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.models.state import Array
+from crowdvoice.models.training.context import Context
 
 BFLOAT16_FLAGS = ("avx512_bf16", "amx_bf16")
 
@@ -37,6 +38,14 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def reproducible(context: Context) -> Iterator[torch.device]:
+    """The device to train a small network on, within a block that is seeded and on one thread."""
+    device = resolve_device(context.request.device)
+    with seeded(context.seed, device), one_thread():
+        yield device
 
 
 def mixed_precision(device: torch.device, on_a_cpu_too: bool = False) -> torch.autocast:

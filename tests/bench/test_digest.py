@@ -5,9 +5,7 @@ import pytest
 
 import crowdvoice
 from crowdvoice.bench import fitting, saved_runs
-from crowdvoice.bench.digest import measures
-from crowdvoice.bench.digest import paper as digest_paper
-from crowdvoice.bench.digest import sets as digest_sets
+from crowdvoice.bench.digest import measures, paper, sets
 from crowdvoice.bench.digest import suite as bench
 from crowdvoice.bench.digest.claims import HUMAN, verdicts
 from crowdvoice.bench.digest.peers import oracle
@@ -15,7 +13,7 @@ from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.models.digest.references import SUMMARIES
 from tests.support import make_reviews
 
-LABELS = [system.label for system in digest_paper.SYSTEMS]
+LABELS = [system.label for system in paper.SYSTEMS]
 
 
 def tiny_set(path):
@@ -27,15 +25,15 @@ def tiny_set(path):
 
 @pytest.fixture
 def _tiny_sets(monkeypatch):
-    monkeypatch.setattr(digest_sets, "download", lambda name, mirror: Path(name))
-    monkeypatch.setattr(digest_sets, "read_summary_set", tiny_set)
-    monkeypatch.setattr(digest_sets, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
+    monkeypatch.setattr(sets, "download", lambda name, mirror: Path(name))
+    monkeypatch.setattr(sets, "read_summary_set", tiny_set)
+    monkeypatch.setattr(sets, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
     monkeypatch.setattr(measures, "find_complaints", lambda said: {s for s in said if "awful" in s})
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
     monkeypatch.setattr(bench, "SEEDS", {"random": 3})
-    monkeypatch.setattr(digest_paper, "FOLDS", 2)
-    monkeypatch.setattr(digest_paper, "RATIOS", (0.1, 0.2))
+    monkeypatch.setattr(paper, "FOLDS", 2)
+    monkeypatch.setattr(paper, "RATIOS", (0.1, 0.2))
 
 
 @pytest.mark.usefixtures("_tiny_sets")
@@ -67,7 +65,7 @@ def test_the_papers_experiment_resumes_and_writes_its_table_and_plots(command, m
 
     assert fitted == [(fold, label) for fold in (0, 1) for label in LABELS]
     assert summarised == {(0, "yelp test"), (1, "copycat test")}, "only the other fold's item"
-    assert set(bench.RIVALS) < {system.method for system in digest_paper.SYSTEMS}
+    assert set(bench.RIVALS) < {system.method for system in paper.SYSTEMS}
     table = pd.read_csv("bench-digest-paper.csv").set_index("set")
     assert list(table.loc["Mean over the ratios", "method"]) == [*LABELS, HUMAN]
     rows = table.loc["At each ratio K"]

@@ -3,9 +3,7 @@ import pytest
 
 import crowdvoice
 from crowdvoice.bench import fitting, saved_runs
-from crowdvoice.bench.headline import ablations
-from crowdvoice.bench.headline import judges as headline_judges
-from crowdvoice.bench.headline import sets as headline_sets
+from crowdvoice.bench.headline import ablations, judges, sets
 from crowdvoice.bench.headline import suite as bench
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from tests.support import make_titled, prepared
@@ -19,16 +17,16 @@ def test_the_protocol_keeps_written_titles_over_long_bodies_that_training_lacks(
     training = crowdvoice.read(pd.DataFrame({"title": "Good", "text": bodies[:1]}))
     titles = ["Seen", "Five Stars", "Lamp 2 is", "New", "Short"]
     test = crowdvoice.read(pd.DataFrame({"title": titles, "text": [*bodies, "Too short."]}))
-    assert list(headline_sets.TitleSet.of("set", training, test).test["title"]) == ["New"]
+    assert list(sets.TitleSet.of("set", training, test).test["title"]) == ["New"]
 
 
 @pytest.fixture
 def _tiny_sets(monkeypatch):
     sides = prepared(TITLED.assign(domain="devices")), prepared(UNSEEN[:6])
     for name in ("English", "Chinese"):
-        data = headline_sets.TitleSet(name, *sides)
-        monkeypatch.setattr(headline_sets, f"load_{name.lower()}", lambda mirror, data=data: data)
-        monkeypatch.setattr(headline_judges, f"{name.lower()}_judge", lambda *_: judge_by_praise)
+        data = sets.TitleSet(name, *sides)
+        monkeypatch.setattr(sets, f"load_{name.lower()}", lambda mirror, data=data: data)
+        monkeypatch.setattr(judges, f"{name.lower()}_judge", lambda *_: judge_by_praise)
     monkeypatch.setattr(fitting, "ENCODER", "word2vec")
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
     monkeypatch.setattr(bench, "EmbedSettings", lambda: SMALL)

@@ -2,10 +2,8 @@ import pandas as pd
 import pytest
 
 from crowdvoice.bench import fitting, saved_runs
-from crowdvoice.bench.rank import paper as rank_paper
-from crowdvoice.bench.rank import sets as rank_sets
+from crowdvoice.bench.rank import paper, sets, training
 from crowdvoice.bench.rank import suite as bench
-from crowdvoice.bench.rank import training as rank_training
 from crowdvoice.bench.tables import CLAIMS
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from tests.support import make_reviews, prepared
@@ -13,11 +11,11 @@ from tests.support import make_reviews, prepared
 
 def test_the_top_k_measure():
     judged = pd.DataFrame({"rank": range(1, 101), "quality": [2] * 10 + [0] * 90})
-    figures = rank_sets.measure_top_scores(
+    figures = sets.measure_top_scores(
         judged.assign(domain="d", item_id="i", credibility=-judged["rank"])
     )
     assert (figures["k=10"], figures["k=50"]) == pytest.approx((1, 0.2))
-    assert rank_sets.gleu("The cat sat.", "the cat sat .") == 1
+    assert sets.gleu("The cat sat.", "the cat sat .") == 1
 
 
 @pytest.fixture
@@ -27,13 +25,11 @@ def _tiny_sets(monkeypatch):
         quality=answers["text"].str.len(), is_held_out=answers["item_id"] == "item0"
     )
     for name, measure in (("asap", "top_scores"), ("crowdwsa", "top_answer")):
-        data = rank_sets.AnswerSet(
-            name, answers, judgements, getattr(rank_sets, f"measure_{measure}")
-        )
+        data = sets.AnswerSet(name, answers, judgements, getattr(sets, f"measure_{measure}"))
         monkeypatch.setattr(bench, f"load_{name}", lambda mirror, data=data: data)
     small = EmbedSettings(dimensions=8, epochs=1)
-    monkeypatch.setattr(rank_training, "SEEDS", {"nn": 2})
-    monkeypatch.setattr(rank_training, "EmbedSettings", lambda: small)
+    monkeypatch.setattr(training, "SEEDS", {"nn": 2})
+    monkeypatch.setattr(training, "EmbedSettings", lambda: small)
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=1))
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
 
@@ -51,7 +47,7 @@ def test_the_benchmark_has_every_method_on_both_sets(command):
 def test_the_papers_benchmark_has_every_system_and_draws_its_curves(command, tmp_path):
     command("bench rank --paper")
     table = pd.read_csv("bench-rank-paper.csv").set_index(["set", "method"])
-    assert list(table.loc["asap"].index) == [system.label for system in rank_paper.SYSTEMS]
+    assert list(table.loc["asap"].index) == [system.label for system in paper.SYSTEMS]
     assert list(table.loc["asap", "top k sd"].dropna().index) == ["nn"]
     assert list(table.loc["asap, by k"].loc["bigru", "k"]) == [10, 30, 50, 70, 90]
     rates = table.loc["asap, by learning rate", "learning rate"]
@@ -67,4 +63,4 @@ def test_the_papers_benchmark_has_every_system_and_draws_its_curves(command, tmp
 )
 def test_a_gain_must_be_as_large_as_claimed_and_larger_than_the_spread(cnn, verdict):
     runs = pd.DataFrame({"method": ["paper"] * 2 + ["cnn"] * 2, "top k": [0.75, 0.76, *cnn]})
-    assert rank_paper.gain_over("cnn", runs)["verdict"] == verdict
+    assert paper.gain_over("cnn", runs)["verdict"] == verdict

@@ -8,7 +8,7 @@ import pytest
 import crowdvoice
 from crowdvoice.bench import fitting
 from crowdvoice.bench.fitting import System
-from crowdvoice.bench.sentiment import sets as sentiment_sets
+from crowdvoice.bench.sentiment import sets
 from crowdvoice.bench.sentiment import suite as bench
 from crowdvoice.bench.sentiment.claims import against_rivals, against_single_sources
 from crowdvoice.bench.sentiment.trials import FEATURES, SENTIMENT
@@ -25,8 +25,8 @@ def _tiny_sets(monkeypatch):
     """Two domains of blitzer, and no others."""
     rows = prepared(pd.concat(make_opinions(name, 60) for name in ("books", "dvd")))
     for name in ("blitzer", "skytrax", "shopping"):
-        data = sentiment_sets.DomainSet(name, rows if name == "blitzer" else rows[:0], rows[:0])
-        monkeypatch.setattr(sentiment_sets, f"load_{name}", lambda mirror, data=data: data)
+        data = sets.DomainSet(name, rows if name == "blitzer" else rows[:0], rows[:0])
+        monkeypatch.setattr(sets, f"load_{name}", lambda mirror, data=data: data)
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
     monkeypatch.setattr(bench, "EmbedSettings", lambda: SMALL)
     monkeypatch.setattr(annealing, "STEPS_A_TEMPERATURE", 1)
@@ -46,13 +46,13 @@ def test_the_benchmark_has_every_method_but_the_slow_rivals(command, monkeypatch
 
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_resumes_and_has_its_rivals_on_both_sets(command, monkeypatch):
-    blitzer = sentiment_sets.load_blitzer(None)
+    blitzer = sets.load_blitzer(None)
     skytrax = replace(blitzer, name="skytrax")
     small = {"iddiwp": {"sweeps": 2}}
     monkeypatch.setattr(
         bench, "RIVALS", [System(x, x, small.get(x, {"hidden": 4})) for x in RIVALS]
     )
-    monkeypatch.setattr(sentiment_sets, "load_skytrax", Mock(side_effect=[OSError, skytrax]))
+    monkeypatch.setattr(sets, "load_skytrax", Mock(side_effect=[OSError, skytrax]))
     monkeypatch.setattr(bench, "_measure", measure := Mock(wraps=bench._measure))
     with pytest.raises(OSError):
         crowdvoice.benchmark("sentiment", paper=True)

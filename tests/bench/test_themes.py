@@ -1,8 +1,7 @@
 import pandas as pd
 
 from crowdvoice.bench import fitting
-from crowdvoice.bench.themes import audit as themes_audit
-from crowdvoice.bench.themes import peers as themes_peers
+from crowdvoice.bench.themes import audit, peers
 from crowdvoice.bench.themes import suite as bench
 from crowdvoice.config.stages import EmbedSettings
 from tests.support import make_reviews, prepared
@@ -18,7 +17,7 @@ def test_the_benchmark(command, monkeypatch):
     )
     monkeypatch.setattr(bench, "load_reviews", lambda name, mirror: prepared(make_reviews()))
     monkeypatch.setattr(bench, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
-    monkeypatch.setattr(themes_peers, "find_spec", lambda name: None)
+    monkeypatch.setattr(peers, "find_spec", lambda name: None)
     monkeypatch.setattr(fitting, "ENCODER", "word2vec")
     for name, value in {"DOMAINS": ["one"], "SEEDS": 1, "SHUFFLES": 2}.items():
         monkeypatch.setattr(bench, name, value)
@@ -31,9 +30,9 @@ def test_the_benchmark(command, monkeypatch):
 
 
 def test_the_audit_counts_a_changed_mention_as_wrong():
-    verdicts = pd.read_json(themes_audit.VERDICTS, lines=True, dtype={"review_id": str})
+    verdicts = pd.read_json(audit.VERDICTS, lines=True, dtype={"review_id": str})
     right = verdicts[verdicts["verdict"] == "right"].drop(columns="verdict")
     changed = right[:4].assign(theme=["other", *right["theme"][1:4]])
     wrong = verdicts[verdicts["verdict"] != "right"][:4]
-    rows = themes_audit.audit({"changed": changed, "wrong": wrong})
+    rows = audit.audit({"changed": changed, "wrong": wrong})
     assert [row["percent"] for row in rows] == [75, 0, 37.5, 12.5]

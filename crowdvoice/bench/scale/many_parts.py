@@ -8,25 +8,25 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from crowdvoice.bench.scale import runs as scale_runs
+from crowdvoice.bench.scale import runs
 from crowdvoice.bench.scale.store import Generator
 from crowdvoice.config.params_file import add_missing_sections
 from crowdvoice.core.workspace import Workspace
 
 ROWS_A_PART = 10
-SETTINGS = scale_runs.SETTINGS | {"encoder": "word2vec", "embed": {"epochs": 1}}
+SETTINGS = runs.SETTINGS | {"encoder": "word2vec", "embed": {"epochs": 1}}
 
 
 def refresh_seconds(generator: Generator, parts: int, rows: int) -> float:
     reviews = next(generator.batches(rows)).assign(domain="shop")
     with TemporaryDirectory(dir=".") as folder:
-        scale_runs.watch(["init", f"{folder}/shop"])
+        runs.watch(["init", f"{folder}/shop"])
         workspace = Workspace.open(Path(folder, "shop"))
         workspace.params.write_text(json.dumps(SETTINGS))
         add_missing_sections(workspace.params)
-        scale_runs.import_and_run(workspace, (reviews[at::parts] for at in range(parts)))
+        runs.import_and_run(workspace, (reviews[at::parts] for at in range(parts)))
         new = next(generator.batches(ROWS_A_PART, seed=1)).assign(domain="shop")
-        refresh = scale_runs.import_and_run(workspace, [new])
+        refresh = runs.import_and_run(workspace, [new])
     sys.stdout.write(f"{refresh.steps}\n")
     return refresh.whole.seconds
 

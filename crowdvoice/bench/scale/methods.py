@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from crowdvoice.bench.digest.peers import sumy_lexrank
-from crowdvoice.bench.scale import peers as scale_peers
+from crowdvoice.bench.scale import peers
 from crowdvoice.bench.scale.peers import timed
 from crowdvoice.bench.sentiment.trials import blind
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
@@ -61,7 +61,7 @@ class Examination:
             answers, taken = _from_text(_fit(SENTIMENT, *sides, FAST, self.students), own)
             seconds += taken
             right += ((own.merge(answers)["sentiment"] == "positive") == labels_of(own)).sum()
-        verdicts, peer_seconds = scale_peers.distilbert_verdicts(scored["text"].tolist())
+        verdicts, peer_seconds = peers.distilbert_verdicts(scored["text"].tolist())
         peer_accuracy = 100 * float((verdicts == labels_of(scored)).mean())
         return Trial(seconds, 100 * right / len(scored)), Trial(peer_seconds, peer_accuracy)
 
@@ -118,5 +118,5 @@ def _fit(
 def _from_text(model: Model, reviews: pd.DataFrame) -> tuple[pd.DataFrame, float]:
     """Preparation is timed too, language and all. Loading word lists is not."""
     raw, request = reviews.assign(language=None), _request(model.capability)
-    model.predict(prepare_reviews(raw[: scale_peers.WARM_UP_TEXTS]), request)
+    model.predict(prepare_reviews(raw[: peers.WARM_UP_TEXTS]), request)
     return timed(lambda: to_frame(model.predict(prepare_reviews(raw), request)))

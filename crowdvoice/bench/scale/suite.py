@@ -11,9 +11,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from crowdvoice.bench.saved_runs import Row
-from crowdvoice.bench.scale import methods as scale_methods
-from crowdvoice.bench.scale import peers as scale_peers
-from crowdvoice.bench.scale import runs as scale_runs
+from crowdvoice.bench.scale import methods, peers, runs
 from crowdvoice.bench.scale.runs import Cost, Run
 from crowdvoice.bench.scale.store import ROWS_A_BATCH, Generator
 from crowdvoice.bench.sentiment.sets import load_blitzer_labelled
@@ -52,17 +50,15 @@ def _logged(row: Row) -> Row:
 
 def _pipeline_rows(generator: Generator, folder: Path) -> Iterator[Row]:
     log.info("Training the champions on %s reviews", f"{ROWS_A_BATCH:,}")
-    trained, training = scale_runs.train_champions(
-        folder / "trained", generator.batches(ROWS_A_BATCH)
-    )
+    trained, training = runs.train_champions(folder / "trained", generator.batches(ROWS_A_BATCH))
     yield from _run_rows(f"training on {ROWS_A_BATCH:,} reviews", training)
     texts = next(generator.batches(PEER_ROWS))["text"].tolist()
     wholes = []
     for size in SIZES:
         log.info("Timing %s reviews", f"{size:,}")
-        workspace = scale_runs.cold_copy(trained, folder / str(size))
-        cold = scale_runs.import_and_run(workspace, islice(generator.batches(size), 1, None))
-        peer = scale_peers.minilm_seconds(texts) * size / len(texts)
+        workspace = runs.cold_copy(trained, folder / str(size))
+        cold = runs.import_and_run(workspace, islice(generator.batches(size), 1, None))
+        peer = peers.minilm_seconds(texts) * size / len(texts)
         yield from _run_rows(f"{size:,} reviews", cold)
         yield {"set": f"{size:,} reviews", "step": "MiniLM, only encoding", "seconds": peer}
         yield _bar(f"times faster than MiniLM at {size:,}", peer / cold.whole.seconds, least=10)
@@ -84,11 +80,11 @@ def _refresh_rows(
 ) -> Iterator[Row]:
     """The new reviews fall on the items as the old ones do, and so touch most of them."""
     new = round(NEW_SHARE * size)
-    refresh = scale_runs.import_and_run(workspace, generator.batches(new, seed=1))
+    refresh = runs.import_and_run(workspace, generator.batches(new, seed=1))
     yield from _run_rows(f"{new:,} more", refresh)
     share = 100 * refresh.whole.seconds / cold.seconds
     yield _bar(f"a refresh with {NEW_SHARE:.0%} new rows, in % of the whole", share, most=10)
-    idle = scale_runs.watch(["run", "--workspace", str(workspace.root)])
+    idle = runs.watch(["run", "--workspace", str(workspace.root)])
     yield _cost_row(f"{new:,} more", "then a run with nothing to do", idle)
 
 
@@ -105,7 +101,7 @@ def _cluster_rows(workspace: Workspace, size: int) -> Iterator[Row]:
 
 
 def _method_rows(generator: Generator, blitzer: pd.DataFrame) -> Iterator[Row]:
-    examination = scale_methods.Examination.of(blitzer, PEER_ROWS)
+    examination = methods.Examination.of(blitzer, PEER_ROWS)
     ours, peer = examination.sentiment()
     for step, trial in (("fast", ours), ("DistilBERT SST-2", peer)):
         yield {"set": f"sentiment of {PEER_ROWS:,} blitzer reviews", "step": step, **vars(trial)}
@@ -120,7 +116,7 @@ def _method_rows(generator: Generator, blitzer: pd.DataFrame) -> Iterator[Row]:
 
     written = next(generator.batches(PEER_ROWS, seed=2)).assign(item_id="item", domain="shop")
     item = to_frame(read_table(read_dataframe(written, ReadOptions())))
-    seconds, peer_seconds = scale_methods.digest_seconds(item, PEER_ROWS)
+    seconds, peer_seconds = methods.digest_seconds(item, PEER_ROWS)
     for step, taken in (("balanced", seconds), ("sumy LexRank", peer_seconds)):
         yield {"set": f"digest of {PEER_ROWS:,} reviews", "step": step, "seconds": taken}
     yield _bar("digest: times faster", peer_seconds / seconds, least=20)

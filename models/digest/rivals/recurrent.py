@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.space import SentenceSpace
 from crowdvoice.models.state import Array
-from crowdvoice.models.training.bidirectional import BothWays
+from crowdvoice.models.training.bidirectional import Bidirectional
 from crowdvoice.models.training.torch_support import send
 
 HIDDEN = 32
@@ -66,8 +66,8 @@ class Reader(nn.Module):
     def __init__(self, dimensions: int) -> None:
         super().__init__()
         self.dropout = nn.Dropout(DROPOUT)
-        self.words = BothWays(nn.GRU, dimensions, HIDDEN)
-        self.sentences = BothWays(nn.GRU, 2 * HIDDEN, HIDDEN)
+        self.words = Bidirectional(nn.GRU, dimensions, HIDDEN)
+        self.sentences = Bidirectional(nn.GRU, 2 * HIDDEN, HIDDEN)
         self.sentence = nn.Linear(2 * HIDDEN, HIDDEN)
         self.document = nn.Linear(2 * HIDDEN, HIDDEN)
         self.content = nn.Linear(HIDDEN, 1)
@@ -96,7 +96,7 @@ def padded(arrays: Sequence[Array]) -> Tensor:
     return torch.from_numpy(stacked)
 
 
-def _states(layer: BothWays, rows: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+def _states(layer: Bidirectional, rows: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
     """Those at each place, and their mean."""
     is_real = torch.arange(rows.shape[1], device=rows.device) < lengths[:, None]
     states = layer(rows, lengths)[0] * is_real[..., None]

@@ -25,8 +25,7 @@ from crowdvoice.models.training.torch_support import (
     export_weights,
     import_weights,
     one_thread,
-    resolve_device,
-    seeded,
+    reproducible,
 )
 
 DOCUMENTS_A_STEP = 8
@@ -83,8 +82,7 @@ class SupervisedPicker(VectorPicker):
     ) -> None:
         super().fit(labelled, unlabelled, context, previous)
         examples = make_examples(pd.concat([labelled, unlabelled]), context.request)
-        device = resolve_device(context.request.device)
-        with seeded(context.seed, device), one_thread():
+        with reproducible(context) as device:
             reader = Reader(self.space.dimensions).to(device)
             self.learn(reader, Course(examples, self.space, device), context)
         self.reader = reader.cpu().eval()

@@ -28,15 +28,14 @@ class TpCci(VectorPicker):
         from crowdvoice.models.digest.tpcci.agent import Agent
         from crowdvoice.models.digest.tpcci.episodes import Board
         from crowdvoice.models.digest.tpcci.phases import learn_content, learn_feeling
-        from crowdvoice.models.training.torch_support import one_thread, resolve_device, seeded
+        from crowdvoice.models.training.torch_support import reproducible
 
         super().fit(labelled, unlabelled, context, previous)
         self.lexicon = load_senticnet()
         options = cast(DigestSettings, context.request.options)
         documents = training_documents(pd.concat([labelled, unlabelled]), options)
-        device = resolve_device(context.request.device)
-        board = Board.of(documents, self.space, self.lexicon).to(device)
-        with seeded(context.seed, device), one_thread():
+        with reproducible(context) as device:
+            board = Board.of(documents, self.space, self.lexicon).to(device)
             agent = Agent(self.space.dimensions).to(device)
             if self.settings.phases != "second":
                 learn_content(agent, board, self.settings, context)

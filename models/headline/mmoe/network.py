@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from crowdvoice.models.headline.mmoe import gates
 from crowdvoice.models.headline.mmoe.settings import PaperSettings, Wiring
 from crowdvoice.models.headline.mmoe.words import DIMENSIONS, NO_LABEL, PADDING, START, Batch
-from crowdvoice.models.training.bidirectional import BothWays
+from crowdvoice.models.training.bidirectional import Bidirectional
 from crowdvoice.models.training.torch_support import places_of
 
 DROPOUT = 0.2
@@ -49,7 +49,7 @@ class Network(nn.Module):
         self.embed = nn.Embedding(known, DIMENSIONS)
         self.dropout = nn.Dropout(DROPOUT)
         self.experts = nn.ModuleList(
-            BothWays(nn.LSTM, DIMENSIONS, settings.hidden) for _ in range(experts)
+            Bidirectional(nn.LSTM, DIMENSIONS, settings.hidden) for _ in range(experts)
         )
         self.mixture = nn.Linear(DIMENSIONS, TASKS * experts)
         self.decoder = nn.LSTM(DIMENSIONS, width, batch_first=True)

@@ -27,8 +27,8 @@ from crowdvoice.models.training.torch_support import (
     export_weights,
     import_weights,
     one_thread,
+    reproducible,
     resolve_device,
-    seeded,
 )
 
 
@@ -58,8 +58,7 @@ class Writer:
         words = Words.of((row[0] for row in sides[0]), (row[1] for row in sides[0]))
         training, validation = ([words.example(*row) for row in rows] for rows in sides)
         vectors = torch.from_numpy(context.vectors().main_axes(words.known, DIMENSIONS))
-        device = resolve_device(context.request.device)
-        with seeded(context.seed, device), one_thread():
+        with reproducible(context) as device:
             network = Network(len(words.known), words.written, wiring, settings)
             network.embed.weight.data = vectors.where(vectors != 0, network.embed.weight.data)
             learn(network.to(device), training, validation, share, context)

@@ -6,7 +6,7 @@ Rebuilt from the one sentence that the Caps-Truth paper gives it. docs/rank.md l
 import torch
 from torch import Tensor, nn
 
-from crowdvoice.models.training.bidirectional import BothWays
+from crowdvoice.models.training.bidirectional import Bidirectional
 
 UNITS = 32
 
@@ -16,7 +16,7 @@ class AttentionNetwork(nn.Module):
 
     def __init__(self, dimensions: int) -> None:
         super().__init__()
-        self.recurrent = BothWays(nn.GRU, dimensions, UNITS)
+        self.recurrent = Bidirectional(nn.GRU, dimensions, UNITS)
         self.word_attention, self.answer_attention = _attention(), _attention()
 
     def forward(self, answers: Tensor, words: Tensor) -> Tensor:

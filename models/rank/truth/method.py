@@ -42,15 +42,14 @@ class TruthNetwork(Ranker):
         previous: Method | None,
     ) -> None:
         from crowdvoice.models.rank.truth.learning import train
-        from crowdvoice.models.training.torch_support import one_thread, resolve_device, seeded
+        from crowdvoice.models.training.torch_support import reproducible
 
         items = list(read_items(pd.concat([labelled, unlabelled])))
         self.space = SifSpace.for_training(items, context)
         denoised = [
             item.texts[~self.find_noise(self.space.encode(item.texts.words()))] for item in items
         ]
-        device = resolve_device(context.request.device)
-        with seeded(context.seed, device), one_thread():
+        with reproducible(context) as device:
             network = self.build(self.space.dimensions).to(device)
             train(network, denoised, self.space, self.settings, context)
         self.network = network.cpu().eval()

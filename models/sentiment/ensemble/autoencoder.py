@@ -8,13 +8,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
-from crowdvoice.models.training.torch_support import (
-    compacts,
-    one_thread,
-    resolve_device,
-    seeded,
-    send,
-)
+from crowdvoice.models.training.torch_support import compacts, reproducible, send
 from crowdvoice.models.training.trainer import Plan, Trainer
 
 BATCH = 64
@@ -53,8 +47,7 @@ def train_encoder(
     context: Context,
 ) -> Array:
     """The encoder's matrix. `share` is this network's part of the steps that are left."""
-    device = resolve_device(context.request.device)
-    with seeded(context.seed, device), one_thread():
+    with reproducible(context) as device:
         network = Autoencoder(others.shape[1], hidden, pivots.shape[1], frozen)
         rates = (pivots.sum(axis=0) + 1) / (pivots.shape[0] + 2)
         network.decoder.bias.data = torch.tensor(rates, dtype=torch.float32).logit()

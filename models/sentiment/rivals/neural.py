@@ -13,13 +13,7 @@ from crowdvoice.models.sentiment.corpus import Corpus
 from crowdvoice.models.sentiment.supervised import SupervisedMethod
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
-from crowdvoice.models.training.torch_support import (
-    export_weights,
-    import_weights,
-    one_thread,
-    resolve_device,
-    seeded,
-)
+from crowdvoice.models.training.torch_support import export_weights, import_weights, reproducible
 
 HELD_OUT_EVERY, MAX_HELD_OUT_A_SOURCE = 10, 150
 
@@ -39,8 +33,8 @@ class NeuralRival(SupervisedMethod):
 
     def learn(self, labelled: pd.DataFrame, unlabelled: pd.DataFrame, context: Context) -> None:
         corpus = Corpus.of(labelled, unlabelled, self.most_grams)
-        self.vocabulary, device = corpus.vocabulary, resolve_device(context.request.device)
-        with seeded(context.seed, device), one_thread():
+        self.vocabulary = corpus.vocabulary
+        with reproducible(context) as device:
             self._load(export_weights(self.train(corpus, device, context), ""))
 
     def classify(self, reviews: pd.DataFrame) -> Array:

@@ -22,7 +22,7 @@ from crowdvoice.models.training.torch_support import (
     import_weights,
     one_thread,
     padded,
-    resolve_device,
+    reproducible,
     seeded,
 )
 
@@ -62,8 +62,7 @@ class Writer:
         vocabulary = Vocabulary.of(tokens for _, tokens in taught)
         lessons, validation = (_lessons(x, vocabulary) for x in (taught, short[::SPARE_EVERY]))
         vectors = torch.from_numpy(context.vectors().main_axes(vocabulary.known, DIMENSIONS))
-        device = resolve_device(context.request.device)
-        with seeded(context.seed, device), one_thread():
+        with reproducible(context) as device:
             generators = _generators(vocabulary, wiring, settings)
             vectors = vectors.where(vectors != 0, torch.randn_like(vectors))
             for grade in range(len(generators)):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from crowdvoice.core.files import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.nlp.ragged import Runs
+from crowdvoice.models.nlp.ragged import Ragged
 from crowdvoice.models.rank.item import read_items
 from crowdvoice.models.rank.noise import find_gibberish
 from crowdvoice.models.rank.uses import Uses
@@ -163,7 +163,7 @@ def test_a_broken_ranking_is_caught():
 @given(st.lists(st.lists(st.sampled_from([0, 1 << 40, 1 << 63, 2**64 - 1])), min_size=1))
 def test_a_text_uses_each_of_its_terms_once(texts):
     terms = np.array([term for text in texts for term in text], np.uint64)
-    uses = Uses(Runs(terms, np.array(list(map(len, texts)))))
+    uses = Uses(Ragged(terms, np.array(list(map(len, texts)))))
     shared = [sum(len({*one} & {*other}) for other in texts) - len({*one}) for one in texts]
     assert list(uses.sizes) == [len(set(text)) for text in texts]
     assert list(uses.sum_by_text(uses.by_use(uses.others))) == shared
