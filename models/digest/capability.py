@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import count_words
-from crowdvoice.models.digest.options import DigestSettings
-from crowdvoice.models.digest.picker import join_sentences
+from crowdvoice.models.digest.base import join_sentences
 from crowdvoice.models.digest.references import COMPARED_CHARACTERS, withhold
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.interface import Capability, Measurement, Predictor
 from crowdvoice.models.nlp.rouge import mean_rouge
 
@@ -19,12 +19,12 @@ SPAN = pa.struct([("review_id", pa.string()), ("start", pa.int32()), ("end", pa.
 
 # Only TP-CCI's own experiment measures these.
 RIVALS = {
-    "summarunner": "crowdvoice.models.digest.rivals.summarunner:SummaRunner",
-    "sosml": "crowdvoice.models.digest.rivals.sosml:Sosml",
-    "mms": "crowdvoice.models.digest.rivals.mms:MmsText",
-    "dqn": "crowdvoice.models.digest.rivals.dqn:DqnRnn",
-    "asrl": "crowdvoice.models.digest.rivals.asrl:Asrl",
-    "reaper": "crowdvoice.models.digest.rivals.reaper:Reaper",
+    "summarunner": "crowdvoice.models.digest.baselines.summarunner:SummaRunner",
+    "sosml": "crowdvoice.models.digest.baselines.mms_sosml:Sosml",
+    "mms": "crowdvoice.models.digest.baselines.mms_sosml:MmsText",
+    "dqn": "crowdvoice.models.digest.baselines.dqn:DqnRnn",
+    "asrl": "crowdvoice.models.digest.baselines.asrl_reaper:Asrl",
+    "reaper": "crowdvoice.models.digest.baselines.asrl_reaper:Reaper",
 }
 
 
@@ -42,14 +42,14 @@ class Digest(Capability):
     )
     Settings = DigestSettings
     methods: ClassVar = {
-        "balanced": "crowdvoice.models.digest.balanced:Balanced",
-        "lexrank": "crowdvoice.models.digest.lexrank:LexRank",
-        "centroid": "crowdvoice.models.digest.centroid:Centroid",
-        "paper": "crowdvoice.models.digest.tpcci.method:TpCci",
-        "greedy": "crowdvoice.models.digest.greedy:Greedy",
+        "balanced": "crowdvoice.models.digest.balanced.method:Balanced",
+        "lexrank": "crowdvoice.models.digest.baselines.lexrank:LexRank",
+        "centroid": "crowdvoice.models.digest.baselines.simple:Centroid",
+        "paper": "crowdvoice.models.digest.paper.method:TpCci",
+        "greedy": "crowdvoice.models.digest.baselines.simple:Greedy",
         **RIVALS,
-        "lead": "crowdvoice.models.digest.lead:Lead",
-        "random": "crowdvoice.models.digest.chance:Chance",
+        "lead": "crowdvoice.models.digest.baselines.simple:Lead",
+        "random": "crowdvoice.models.digest.baselines.simple:RandomPicker",
     }
     baseline = "lead"
     measure_name = "mean of ROUGE-1, -2 and -L against withheld reviews of the same item"

@@ -10,7 +10,7 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.preparation import distinct_texts
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.digest.document import Document, make_documents
-from crowdvoice.models.digest.options import DigestSettings
+from crowdvoice.models.digest.settings import DigestSettings
 
 REVIEWS_A_DOCUMENT = 10
 MAX_TRAINING_DOCUMENTS = 600

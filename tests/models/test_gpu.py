@@ -12,7 +12,7 @@ from transformers import AutoModel, PreTrainedModel
 
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.digest.tpcci import phases
+from crowdvoice.models.digest.paper import training
 from crowdvoice.models.encoders import transformer
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.word_vectors import train_vectors
@@ -79,7 +79,7 @@ def _same_draws(monkeypatch):
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, *_, **__: values)
     monkeypatch.setattr(torch, "randn_like", torch.zeros_like)
     monkeypatch.setattr(torch, "rand_like", uniform)
-    monkeypatch.setattr(phases, "_sample", lambda chances: (chances * uniform(chances)).argmax(1))
+    monkeypatch.setattr(training, "_sample", lambda chances: (chances * uniform(chances)).argmax(1))
     monkeypatch.setattr(
         generator, "_draw", lambda odds: (30 * odds[:, :3]).sin().argmax(1) + lessons.END
     )
@@ -118,7 +118,7 @@ def train(rows, tiny_t5, tiny_critics):
 
 @pytest.fixture(autouse=True)
 def _short_loops(monkeypatch):
-    monkeypatch.setattr(phases, "UPDATES_A_ROUND", 2)
+    monkeypatch.setattr(training, "UPDATES_A_ROUND", 2)
     monkeypatch.setattr(lessons, "RELATED", 1)
     for module in lessons, generator, course:
         monkeypatch.setattr(module, "MAX_TOKENS", 7)
@@ -221,7 +221,7 @@ def stalls_are(mode):
 def test_steps_do_not_wait_for_a_gpu(which, train, monkeypatch):
     if needs_scaling(torch.device("cuda")):
         pytest.skip("float16's loss scale is read in every step")
-    monkeypatch.setattr(phases, "_explore", stalls_are("default")(phases._explore))
+    monkeypatch.setattr(training, "_explore", stalls_are("default")(training._explore))
     watch_steps(monkeypatch, lambda: stalls_are("error"))
     _, curve = train(which, "cuda")
     assert curve and np.isfinite(curve).all()

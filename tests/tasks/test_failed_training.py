@@ -10,8 +10,8 @@ import crowdvoice
 from crowdvoice import CrowdvoiceError, RunFailedError
 from crowdvoice.core.errors import TransientError
 from crowdvoice.core.files import read_json
-from crowdvoice.models.digest.lead import Lead
-from crowdvoice.models.digest.lexrank import LexRank
+from crowdvoice.models.digest.baselines.lexrank import LexRank
+from crowdvoice.models.digest.baselines.simple import Lead
 from crowdvoice.models.encoders.pretrained import PINNED, Checkpoint
 from crowdvoice.models.headline.t5 import method as t5
 from crowdvoice.store.tombstones import Tombstones

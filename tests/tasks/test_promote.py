@@ -6,8 +6,8 @@ import pytest
 import crowdvoice
 from crowdvoice import RunFailedError
 from crowdvoice.models import persistence as storage
-from crowdvoice.models.digest.centroid import Centroid
-from crowdvoice.models.digest.lexrank import LexRank
+from crowdvoice.models.digest.baselines.lexrank import LexRank
+from crowdvoice.models.digest.baselines.simple import Centroid
 from crowdvoice.models.encoders.hub import DownloadError
 from crowdvoice.models.encoders.pretrained import ChangedFolderError
 from crowdvoice.tasks.stages import run_stage

@@ -1,4 +1,4 @@
-"""Fits models/digest/expectation.json on the digest benchmark's training files.
+"""Fits the weights of `ExpectedCounts` on the digest benchmark's training files.
 
 Usage: python -m crowdvoice.bench.digest.fit_weights [MIRROR]
 """
@@ -7,7 +7,6 @@ import json
 import sys
 from collections import Counter
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -15,12 +14,11 @@ from sklearn.linear_model import PoissonRegressor
 
 from crowdvoice.bench.digest.sets import TRAINING_FILES, SummarySet, read_set
 from crowdvoice.core.text import split_words
+from crowdvoice.models.digest.balanced.expected_counts import WEIGHTS_FILE, GramUsage
 from crowdvoice.models.digest.document import make_documents
-from crowdvoice.models.digest.expectation import Usage
-from crowdvoice.models.digest.options import DigestSettings
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.nlp.terms import stem
 
-TARGET = Path(__file__).parents[3] / "models" / "digest" / "expectation.json"
 # A word has a leaning of its own if this many items use it.
 MIN_ITEMS = 10
 PENALTY = 0.5
@@ -35,7 +33,7 @@ def fit(sets: list[SummarySet], length: int) -> dict[str, object]:
     grams, features, counts = [], [], []
     for each in sets:
         for document in make_documents(each.reviews, DigestSettings()):
-            usage, summaries = Usage.of(document), each.references[document.item[1]]
+            usage, summaries = GramUsage.of(document), each.references[document.item[1]]
             said = Counter(gram for summary in summaries for gram in grams_of(summary, length))
             for gram, own in zip(
                 usage.spelled(document.sentences.stems), usage.features.T, strict=True
@@ -58,4 +56,4 @@ if __name__ == "__main__":
     about = "Fitted by crowdvoice/bench/digest/fit_weights.py on the CopyCat and FewSum summaries."
     fitted = {"about": about, **{str(length): fit(training, length) for length in (1, 2)}}
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fitted.items())
-    TARGET.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -8,7 +8,7 @@ import pandas as pd
 
 from crowdvoice.config.section import Section
 from crowdvoice.core.text import analyse, normalise
-from crowdvoice.models.digest.senticnet import load_senticnet
+from crowdvoice.models.digest.paper.senticnet import load_senticnet
 from crowdvoice.models.digest.tf_idf import tf_idf
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.encoder import PretrainedEncoder

@@ -14,7 +14,7 @@ from crowdvoice.bench.digest.sets import SummarySet, Trainer, pooled
 from crowdvoice.bench.fitting import System
 from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.tables import means
-from crowdvoice.models.digest.options import DigestSettings
+from crowdvoice.models.digest.settings import DigestSettings
 
 FOLDS = 5
 RATIOS = (0.1, 0.2, 0.3, 0.4)

@@ -14,8 +14,8 @@ from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.summaries import read_summary_set
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.references import SUMMARIES
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import Model
 from crowdvoice.models.nlp.rouge import mean_rouge

@@ -25,7 +25,7 @@ from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.tables import means
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.digest.capability import RIVALS
-from crowdvoice.models.digest.options import DigestSettings
+from crowdvoice.models.digest.settings import DigestSettings
 
 WORDS = 70
 SEEDS = {"random": 20, "paper": 3, "greedy": 3, "centroid": 3}

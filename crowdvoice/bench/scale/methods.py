@@ -14,7 +14,7 @@ from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.digest.options import DigestSettings
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.distilling import Distillery
 from crowdvoice.models.encoders.encoder import BEST, FAST

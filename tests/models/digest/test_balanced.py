@@ -5,12 +5,12 @@ import pytest
 from scipy.special import pdtrc
 
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.digest.balanced.beam_search import MOST_USES, Overlap, worth_of_uses
+from crowdvoice.models.digest.balanced.expected_counts import GramUsage
+from crowdvoice.models.digest.balanced.standalone import stand_alone
 from crowdvoice.models.digest.document import make_documents
-from crowdvoice.models.digest.expectation import Usage
-from crowdvoice.models.digest.options import DigestSettings
-from crowdvoice.models.digest.overlap import MOST_USES, Overlap, worth_of_uses
 from crowdvoice.models.digest.sentences import Sentences
-from crowdvoice.models.digest.standalone import stand_alone
+from crowdvoice.models.digest.settings import DigestSettings
 from tests.support import fit, prepared
 
 pytestmark = pytest.mark.xdist_group("models")
@@ -74,7 +74,7 @@ def test_the_gains_of_many_drafts_are_those_of_counting_grams():
     texts = [f"The {part} is good, good, good and the lid is {part}." for part in PARTS[:4]]
     texts += ["Good " * 7 + "lid.", "Good lid, very good lid indeed."]
     [document] = make_documents(prepared({"text": texts, "language": "en"}), DigestSettings())
-    usage, count = Usage.of(document), len(texts)
+    usage, count = GramUsage.of(document), len(texts)
     expected = np.random.default_rng(0).uniform(0.1, 4, len(usage.codes))
     uses = np.zeros((count, len(expected)), int)
     np.add.at(uses, (usage.quote, usage.gram), 1)

@@ -10,19 +10,23 @@ import torch
 
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.digest.baselines import dqn, summarunner
+from crowdvoice.models.digest.baselines.asrl_reaper import Asrl, Reaper, td_direction
+from crowdvoice.models.digest.baselines.mms_sosml import (
+    MmsSettings,
+    budgeted_greedy,
+    sentiment_rank,
+)
+from crowdvoice.models.digest.baselines.recurrent import (
+    Batch,
+    Encoding,
+    GruEncoder,
+)
+from crowdvoice.models.digest.baselines.supervised import Example, RougeTargets, make_examples
 from crowdvoice.models.digest.document import make_documents
-from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.references import SUMMARIES
-from crowdvoice.models.digest.rivals import dqn, summarunner
-from crowdvoice.models.digest.rivals.asrl import Asrl
-from crowdvoice.models.digest.rivals.mms import MmsSettings, budgeted_greedy
-from crowdvoice.models.digest.rivals.reaper import Reaper
-from crowdvoice.models.digest.rivals.recurrent import Pages, Reader, Reading
-from crowdvoice.models.digest.rivals.sosml import sentiment_rank
-from crowdvoice.models.digest.rivals.supervised import make_examples
-from crowdvoice.models.digest.rivals.targets import Example, Targets
-from crowdvoice.models.digest.rivals.temporal_difference import td_direction
-from crowdvoice.models.digest.space import SentenceSpace
+from crowdvoice.models.digest.sentence_vectors import SentenceSpace
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.digest.tf_idf import tf_idf_of
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.interface import UnsuitableError
@@ -52,19 +56,23 @@ def test_td_with_whole_traces_moves_every_state_towards_the_reward():
 
 def test_asrls_reward_and_features():
     document = document_of(SENTENCES)
-    game, vectors = Asrl(None).game(document), tf_idf_of(document).toarray()
+    environment, vectors = Asrl(None).environment(document), tf_idf_of(document).toarray()
     source = vectors.sum(axis=0) / np.linalg.norm(vectors.sum(axis=0))
     relevance = (vectors[0] + vectors[1]) @ source + 0.1 * (1 + 1 / 2)
-    assert game.reward([0, 1]) == pytest.approx(0.9 * relevance - 0.1 * vectors[0] @ vectors[1])
+    assert environment.reward([0, 1]) == pytest.approx(
+        0.9 * relevance - 0.1 * vectors[0] @ vectors[1]
+    )
     # Four terms, of which "lid" and "leak" come twice; all the room; positions 1 and 2.
-    *terms, coverage, repeats, length, earliness = game.features_after([0])[1]
+    *terms, coverage, repeats, length, earliness = environment.features_after([0])[1]
     assert (sum(terms), coverage, repeats, length, earliness) == (4, 0.04, 0.02, 1, 1.5)
 
 
 def test_reapers_reward_counts_each_shared_gram_once():
-    game = Reaper(None).game(document_of(SENTENCES))
-    assert [game.reward([0]), game.reward([0, 1])] == pytest.approx(2 * [3 / 12 + 2 / 9])
-    assert game.reward([2]) == 0
+    environment = Reaper(None).environment(document_of(SENTENCES))
+    assert [environment.reward([0]), environment.reward([0, 1])] == pytest.approx(
+        2 * [3 / 12 + 2 / 9]
+    )
+    assert environment.reward([2]) == 0
 
 
 @pytest.mark.parametrize("method", ["asrl", "reaper"])
@@ -100,7 +108,7 @@ def test_the_quick_rouge_is_rouge_and_the_labels_stop_where_it_stops_rising():
     references = [["Lids leak badly, and the lid leaks."], ["It came late.", "A parcel came."]]
     document = document_of(SENTENCES)
     examples = [Example.of(document, each, Tokeniser()) for each in references]
-    found = Targets.of(examples, CPU).rouge(torch.eye(3).expand(2, 3, 3))
+    found = RougeTargets.of(examples, CPU).rouge(torch.eye(3).expand(2, 3, 3))
     for own, each in zip(found, references, strict=True):
         scores = [rouge(sentence, each) for sentence in SENTENCES]
         expected = [fmean([x["rouge1"], x["rouge2"]]) / 100 for x in scores]
@@ -110,14 +118,17 @@ def test_the_quick_rouge_is_rouge_and_the_labels_stop_where_it_stops_rising():
 
 def test_padding_changes_no_score():
     short, long = document_of(SENTENCES[:2]), document_of([*SENTENCES, "Big red lids leak a lot."])
-    space, reader = SentenceSpace(small_vectors(prepared(make_reviews(1)))), Reader(16).eval()
-    alone, beside = (reader(Pages.of(each, space, CPU)) for each in ([short], [short, long]))
+    space, reader = (
+        SentenceSpace(small_vectors(prepared(make_reviews(1)))),
+        GruEncoder(16).eval(),
+    )
+    alone, beside = (reader(Batch.of(each, space, CPU)) for each in ([short], [short, long]))
     torch.testing.assert_close(summarunner.logits(alone)[0], summarunner.logits(beside)[0, :2])
 
 
 def test_redundancy_is_with_the_likely_sentences_or_with_the_picked_ones():
     sentences, merit, repetition = torch.rand(2, 4), torch.rand(2), torch.rand(2, 4)
-    reading = Reading(sentences[None], merit[None], repetition[None])
+    reading = Encoding(sentences[None], merit[None], repetition[None])
     likely = merit[1] - repetition[1] @ (merit[0].sigmoid() * sentences[0]).tanh()
     torch.testing.assert_close(summarunner.logits(reading)[0], torch.stack([merit[0], likely]))
     picked = merit - repetition @ sentences[0].tanh()

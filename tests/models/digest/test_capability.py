@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.text import count_words, normalise
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.digest import document, sampling
+from crowdvoice.models.digest import document
 from crowdvoice.models.digest.capability import RIVALS
-from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.sentences import Sentences
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.training.context import Request
 from tests.support import CHINESE, ENGLISH, fit, make_reviews, prepared
 
@@ -104,7 +104,7 @@ def test_a_ratio_picks_until_its_share_of_the_bytes_is_reached(models):
 
 
 def test_a_large_item_is_never_compared_in_one_piece(monkeypatch):
-    monkeypatch.setattr(sampling, "MAX_SENTENCES", 50)
+    monkeypatch.setattr(document, "MAX_SENTENCES", 50)
     rows = prepared(make_reviews(items=1, each=200))
     [sample] = document.make_documents(rows, DigestSettings())
     shares = document.make_documents(rows, DigestSettings(ratio=0.1))

@@ -7,11 +7,16 @@ import torch
 from torch.nn.functional import normalize
 
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.digest.senticnet import load_senticnet
-from crowdvoice.models.digest.tpcci.agent import Agent
-from crowdvoice.models.digest.tpcci.episodes import HISTORY, NO_PICK, Board, observe
-from crowdvoice.models.digest.tpcci.phases import Transition, learn_content, learn_feeling, td_loss
-from crowdvoice.models.digest.tpcci.settings import TpCciSettings
+from crowdvoice.models.digest.paper.agent import Agent
+from crowdvoice.models.digest.paper.episodes import HISTORY, NO_PICK, Environment, observe
+from crowdvoice.models.digest.paper.senticnet import load_senticnet
+from crowdvoice.models.digest.paper.settings import TpCciSettings
+from crowdvoice.models.digest.paper.training import (
+    Transition,
+    learn_content,
+    learn_intensity,
+    td_loss,
+)
 from crowdvoice.models.training.torch_support import one_thread, seeded
 from tests.support import context_of, fit, make_reviews, prepared
 
@@ -27,7 +32,7 @@ def _seeded():
 
 def board_of(sentences, room, intensity=None):
     documents, count, _ = sentences.shape
-    return Board(
+    return Environment(
         sentences=sentences,
         source=normalize(sentences.mean(dim=1), dim=1),
         costs=torch.ones(documents, count),
@@ -122,7 +127,9 @@ def test_phase_2_learns_to_pick_the_intense_sentence_of_unseen_documents():
         return unseen.intensity.gather(1, agent.eval().play(unseen)).mean()
 
     assert solved() < 0.6
-    learn_feeling(agent.train(), one_intense(200), TpCciSettings(content_weight=0), context_of(100))
+    learn_intensity(
+        agent.train(), one_intense(200), TpCciSettings(content_weight=0), context_of(100)
+    )
     assert solved() > 0.9
 
 

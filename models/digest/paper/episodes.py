@@ -1,4 +1,4 @@
-"""The game that the agent plays: what it sees of a half-made digest, and what a pick earns.
+"""The agent's environment: what it sees of a half-made digest, and what a pick earns.
 
 An episode is its document and the picks so far, as a row of indexes padded with NO_PICK. All else
 is computed from those two, so replay stores nothing more.
@@ -13,8 +13,8 @@ from torch.nn.functional import pad
 from torch.nn.utils.rnn import pad_sequence
 
 from crowdvoice.models.digest.document import Document
-from crowdvoice.models.digest.senticnet import Lexicon
-from crowdvoice.models.digest.space import SentenceSpace
+from crowdvoice.models.digest.paper.senticnet import Lexicon
+from crowdvoice.models.digest.sentence_vectors import SentenceSpace
 from crowdvoice.models.training.torch_support import compacts, send
 
 NO_PICK = -1
@@ -24,11 +24,11 @@ FEATURES = 6
 INTENSITY_SCALE = 10.0
 
 
-class Board(NamedTuple):
+class Environment(NamedTuple):
     """A batch of documents, padded to one number of sentences. Padding costs nothing.
 
     Attributes:
-        most_picks: of a board on a GPU, how long each episode can last. It stays on the host.
+        most_picks: on a GPU, how long each episode can last. It stays on the host.
     """
 
     sentences: Tensor  # [document, sentence, dimension]
@@ -40,7 +40,9 @@ class Board(NamedTuple):
     most_picks: Tensor | None = None  # [document]
 
     @classmethod
-    def of(cls, documents: Sequence[Document], space: SentenceSpace, lexicon: Lexicon) -> "Board":
+    def of(
+        cls, documents: Sequence[Document], space: SentenceSpace, lexicon: Lexicon
+    ) -> "Environment":
         encoded = [space.encode(document) for document in documents]
         intensities = [
             [sum(lexicon.intensities(quote.terms)) / INTENSITY_SCALE for quote in document.quotes]
@@ -55,13 +57,13 @@ class Board(NamedTuple):
             torch.tensor([document.may_overrun for document in documents]),
         )
 
-    def take(self, rows: Tensor) -> "Board":
+    def take(self, rows: Tensor) -> "Environment":
         """`rows` is on the host."""
         most_picks = None if self.most_picks is None else self.most_picks[rows]
         device = self.room.device
         width = int((self.costs[rows] > 0).sum(dim=1).max()) if compacts(device) else None
         rows = send(rows, device)
-        return Board(
+        return Environment(
             self.sentences[rows, :width],
             self.source[rows],
             self.costs[rows, :width],
@@ -71,7 +73,7 @@ class Board(NamedTuple):
             most_picks,
         )
 
-    def to(self, device: torch.device) -> "Board":
+    def to(self, device: torch.device) -> "Environment":
         if compacts(device):
             return self
         # The longest episode takes the cheapest sentences first.
@@ -79,7 +81,7 @@ class Board(NamedTuple):
         left = self.room[:, None] - pad(costs[:, :-1], (1, 0)).cumsum(dim=1)
         fits = torch.where(self.may_overrun[:, None], left > 0, costs <= left) & costs.isfinite()
         tensors = (send(tensor, device) for tensor in self[:-1])
-        return Board(*tensors)._replace(most_picks=fits.sum(dim=1))
+        return Environment(*tensors)._replace(most_picks=fits.sum(dim=1))
 
     def goes_on(self, picks: Tensor, seen: "Observation") -> bool:
         """Whether to play another turn. On a GPU, the last turns may find every episode ended."""
@@ -105,41 +107,41 @@ class Observation(NamedTuple):
         return self.relevance - redundancy_weight * self.overlap
 
 
-def observe(board: Board, picks: Tensor) -> Observation:
+def observe(env: Environment, picks: Tensor) -> Observation:
     rows = torch.arange(len(picks), device=picks.device)[:, None]
     made = picks != NO_PICK
     count = made.sum(dim=1, keepdim=True)
-    actions = board.sentences[rows, picks] * made[..., None]
+    actions = env.sentences[rows, picks] * made[..., None]
     total = actions.sum(dim=1)
 
     turn = torch.arange(picks.shape[1], device=picks.device)[:, None]
     digest_before = (actions.cumsum(dim=1) - actions) / turn.clamp(min=1)
-    pairs = torch.cat([board.source[:, None].expand_as(actions), digest_before, actions], dim=2)
+    pairs = torch.cat([env.source[:, None].expand_as(actions), digest_before, actions], dim=2)
     last = count + torch.arange(HISTORY, device=picks.device)
     history = pad(pairs, (0, 0, HISTORY, 0))[rows, last]
 
-    room = board.room[:, None]
-    left = room - (board.costs[rows, picks] * made).sum(dim=1, keepdim=True)
-    fits = torch.where(board.may_overrun[:, None], left > 0, board.costs <= left)
-    indexes = torch.arange(board.costs.shape[1], device=picks.device)
+    room = env.room[:, None]
+    left = room - (env.costs[rows, picks] * made).sum(dim=1, keepdim=True)
+    fits = torch.where(env.may_overrun[:, None], left > 0, env.costs <= left)
+    indexes = torch.arange(env.costs.shape[1], device=picks.device)
     picked = (picks[..., None] == indexes).any(dim=1)
 
-    relevance = (board.sentences @ board.source[..., None])[..., 0]
-    overlap = (board.sentences @ total[..., None])[..., 0]
+    relevance = (env.sentences @ env.source[..., None])[..., 0]
+    overlap = (env.sentences @ total[..., None])[..., 0]
     features = (
         relevance,
         overlap,
-        board.intensity,
-        board.costs / room,
+        env.intensity,
+        env.costs / room,
         (left / room).expand_as(relevance),
-        (left - board.costs).clamp(min=0) / room,
+        (left - env.costs).clamp(min=0) / room,
     )
     return Observation(
-        state=torch.cat([board.source, total / count.clamp(min=1)], dim=1),
+        state=torch.cat([env.source, total / count.clamp(min=1)], dim=1),
         history=history,
-        sentences=board.sentences,
+        sentences=env.sentences,
         features=torch.stack(features, dim=2),
-        open=fits & ~picked & (board.costs > 0),
+        open=fits & ~picked & (env.costs > 0),
         relevance=relevance,
         overlap=overlap,
     )

@@ -4,7 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import relu, softplus
 
-from crowdvoice.models.digest.tpcci.episodes import FEATURES, Board, Observation, observe, with_pick
+from crowdvoice.models.digest.paper.episodes import (
+    FEATURES,
+    Environment,
+    Observation,
+    observe,
+    with_pick,
+)
 
 WIDTH = 32
 NOISE_DEVIATION, NOISE_LIMIT = 0.1, 0.2
@@ -60,10 +66,10 @@ class Agent(nn.Module):
         return logits.masked_fill(~seen.open, CLOSED)
 
     @torch.no_grad()
-    def play(self, board: Board, exploration: float = 0.0) -> Tensor:
+    def play(self, env: Environment, exploration: float = 0.0) -> Tensor:
         """Each document's picks: the likeliest sentence, or with this probability any open one."""
-        picks = board.no_picks()
-        while board.goes_on(picks, seen := observe(board, picks)):
+        picks = env.no_picks()
+        while env.goes_on(picks, seen := observe(env, picks)):
             scores = self.logits(seen)
             if exploration:
                 explores = torch.rand_like(scores[:, :1]) < exploration

@@ -1,4 +1,8 @@
-"""The linear TD(λ) learner of ASRL and REAPER. It learns each item anew, as it digests it."""
+"""ASRL (Ryang and Abekawa, 2012) and REAPER (Rioux, Hasan and Chali, 2014).
+
+Both are rebuilt from short descriptions: one linear TD(λ) learner, with a TF-IDF reward or an
+n-gram reward. It learns each item anew, as it digests it.
+"""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -12,8 +16,11 @@ from pydantic import Field
 from scipy import sparse
 
 from crowdvoice.config.section import Section
+from crowdvoice.models.digest.balanced.expected_counts import GramUsage
+from crowdvoice.models.digest.base import SentencePicker
 from crowdvoice.models.digest.document import Document, Selection, pick_by_score
-from crowdvoice.models.digest.picker import SentencePicker
+from crowdvoice.models.digest.tf_idf import tf_idf_of
+from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
@@ -23,6 +30,8 @@ COOLING = 0.987
 RANDOM_DIGESTS = 10
 # Under a ratio, a large item's episode has hundreds of picks. It then gets fewer episodes.
 MOST_PICKS = 10_000
+RELEVANCE_SHARE = 0.9
+POSITION_WEIGHT = 0.1
 
 
 class TdSettings(Section):
@@ -35,7 +44,7 @@ class TdSettings(Section):
 
 
 @dataclass(frozen=True)
-class Game:
+class TdEnvironment:
     """One document as the learner sees it.
 
     Attributes:
@@ -70,7 +79,7 @@ class TdPicker(SentencePicker):
     Settings = TdSettings
 
     @abstractmethod
-    def game(self, document: Document) -> Game: ...
+    def environment(self, document: Document) -> TdEnvironment: ...
 
     def fit(
         self,
@@ -83,9 +92,9 @@ class TdPicker(SentencePicker):
 
     def pick(self, document: Document) -> list[int]:
         # RandomState's stream is frozen across NumPy versions, as a saved model needs.
-        game, draw = self.game(document), np.random.RandomState(self.seed)
-        weights = learn_values(game, self.episodes, self.settings.learning_rate, draw)
-        return game.play(weights, lambda: 0.0)[0]
+        env, draw = self.environment(document), np.random.RandomState(self.seed)
+        weights = learn_values(env, self.episodes, self.settings.learning_rate, draw)
+        return env.play(weights, lambda: 0.0)[0]
 
     def state(self) -> State:
         return State(values={"seed": self.seed, "episodes": self.episodes})
@@ -94,17 +103,19 @@ class TdPicker(SentencePicker):
         self.seed, self.episodes = state.values["seed"], state.values["episodes"]
 
 
-def learn_values(game: Game, episodes: int, rate: float, draw: np.random.RandomState) -> Array:
+def learn_values(
+    env: TdEnvironment, episodes: int, rate: float, draw: np.random.RandomState
+) -> Array:
     """A state's weights. Rewards count in deviations of random digests', so one rate suits all."""
-    count = len(game.uses)
-    digests = [pick_by_score(game.document, draw.rand(count)) for _ in range(RANDOM_DIGESTS)]
-    usual = np.array([game.reward(sorted(each)) for each in digests])
+    count = len(env.uses)
+    digests = [pick_by_score(env.document, draw.rand(count)) for _ in range(RANDOM_DIGESTS)]
+    usual = np.array([env.reward(sorted(each)) for each in digests])
     mean, deviation = usual.mean(), max(usual.std(), 1e-9)
-    weights = np.zeros(game.features_after([]).shape[1])
+    weights = np.zeros(env.features_after([]).shape[1])
     for episode in range(min(episodes, ceil(MOST_PICKS / len(digests[0])))):
         # The best of values plus Gumbel noise is a draw from Boltzmann's distribution.
-        picked, states = game.play(weights, partial(draw.gumbel, 0, COOLING**episode, count))
-        reward = (game.reward(sorted(picked)) - mean) / deviation
+        picked, states = env.play(weights, partial(draw.gumbel, 0, COOLING**episode, count))
+        reward = (env.reward(sorted(picked)) - mean) / deviation
         step = rate * 101 / (100 + (episode + 1) ** 1.1) / np.square(states).sum()
         weights = weights + step * td_direction(weights, states, reward)
     return weights
@@ -124,3 +135,40 @@ def top_terms(by_sentence: sparse.csr_array) -> Array:
     top = np.argsort(-by_sentence.sum(axis=0).round(9), kind="stable")[:TOP_TERMS]
     uses: Array = (by_sentence[:, top].toarray() > 0).astype(float)
     return uses
+
+
+class Asrl(TdPicker):
+    """A sentence is relevant if it resembles the source, and comes early in its review."""
+
+    def environment(self, document: Document) -> TdEnvironment:
+        vectors = tf_idf_of(document)
+        earliness = 1 / (1 + document.sentences.position[document.rows])
+        relevance = vectors @ unit(vectors.sum(axis=0)) + POSITION_WEIGHT * earliness
+        similarity = np.triu((vectors @ vectors.T).toarray(), k=1)
+
+        def reward(picked: list[int]) -> float:
+            redundancy = similarity[np.ix_(picked, picked)].sum()
+            gain = RELEVANCE_SHARE * relevance[picked].sum()
+            return float(gain - (1 - RELEVANCE_SHARE) * redundancy)
+
+        amounts = np.column_stack([document.costs / document.room, earliness])
+        return TdEnvironment(document, top_terms(vectors), amounts, reward)
+
+
+class Reaper(TdPicker):
+    """A digest earns its recall of the source's words, plus that of its pairs of words."""
+
+    def environment(self, document: Document) -> TdEnvironment:
+        usage = GramUsage.of(document)
+        shape = len(document.rows), len(usage.codes)
+        counts = sparse.csr_array((np.ones(len(usage.gram)), (usage.quote, usage.gram)), shape)
+        totals, length = counts.sum(axis=0), usage.is_pair.astype(int)
+        # A gram's first use is no match: counting it would pay for length alone.
+        shares = (totals - 1) / np.bincount(length, totals)[length]
+        grams = np.split(counts.indices, counts.indptr[1:-1])
+
+        def reward(picked: list[int]) -> float:
+            return float(shares[np.unique(np.concatenate([grams[at] for at in picked]))].sum())
+
+        amounts = (document.costs / document.room)[:, None]
+        return TdEnvironment(document, top_terms(counts[:, usage.is_pair]), amounts, reward)

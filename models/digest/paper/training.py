@@ -9,9 +9,15 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, huber_loss
 from torch.nn.utils.rnn import pad_sequence
 
-from crowdvoice.models.digest.tpcci.agent import CLOSED, Agent
-from crowdvoice.models.digest.tpcci.episodes import NO_PICK, Board, observe, of_action, with_pick
-from crowdvoice.models.digest.tpcci.settings import TpCciSettings
+from crowdvoice.models.digest.paper.agent import CLOSED, Agent
+from crowdvoice.models.digest.paper.episodes import (
+    NO_PICK,
+    Environment,
+    observe,
+    of_action,
+    with_pick,
+)
+from crowdvoice.models.digest.paper.settings import TpCciSettings
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.torch_support import send
 from crowdvoice.models.training.trainer import Plan, Trainer
@@ -50,7 +56,9 @@ class Replay(nn.Module):
         return [self.transitions[at] for at in places.tolist()]
 
 
-def learn_content(agent: Agent, board: Board, settings: TpCciSettings, context: Context) -> None:
+def learn_content(
+    agent: Agent, env: Environment, settings: TpCciSettings, context: Context
+) -> None:
     """Phase 1: deep Q-learning with a target network and shuffled replay."""
     target = deepcopy(agent).eval()
     optimiser = torch.optim.SGD(agent.parameters(), lr=settings.learning_rate)
@@ -61,21 +69,21 @@ def learn_content(agent: Agent, board: Board, settings: TpCciSettings, context: 
     def loss_at(step: int) -> Tensor:
         if step % UPDATES_A_ROUND == 0:
             exploration = max(FIRST_EXPLORATION - 2 * step / planned, LAST_EXPLORATION)
-            replay.transitions.extend(_explore(agent, board, exploration))
+            replay.transitions.extend(_explore(agent, env, exploration))
         if step % TARGET_EVERY == 0:
             target.load_state_dict(agent.state_dict())
-        return td_loss(agent, target, board, replay.draw(), settings)
+        return td_loss(agent, target, env, replay.draw(), settings)
 
     plan = Plan("TP-CCI phase 1", planned, share, GRADIENT_LIMIT)
     Trainer(nn.ModuleList([agent, target, replay]), optimiser, plan).run(context, loss_at)
 
 
 def td_loss(
-    agent: Agent, target: Agent, board: Board, batch: list[Transition], settings: TpCciSettings
+    agent: Agent, target: Agent, env: Environment, batch: list[Transition], settings: TpCciSettings
 ) -> Tensor:
     """Q(s, a) against r + discount * max Q'(s', a'). Huber's gradient is the clipped TD error."""
-    played = board.take(torch.tensor([each.document for each in batch]))
-    device = board.room.device
+    played = env.take(torch.tensor([each.document for each in batch]))
+    device = env.room.device
     before = observe(played, send(_stack([each.picks[:-1] for each in batch]), device))
     after = observe(played, send(_stack([each.picks for each in batch]), device))
     action = send(torch.stack([each.picks[-1] for each in batch]), device)
@@ -86,28 +94,30 @@ def td_loss(
     return huber_loss(value, reward + settings.discount * future, delta=TD_ERROR_LIMIT)
 
 
-def learn_feeling(agent: Agent, board: Board, settings: TpCciSettings, context: Context) -> None:
+def learn_intensity(
+    agent: Agent, env: Environment, settings: TpCciSettings, context: Context
+) -> None:
     """Phase 2: sample several digests of each document, and favour those above their mean."""
     optimiser = torch.optim.SGD(agent.parameters(), lr=settings.learning_rate)
 
     def loss_at(_: int) -> Tensor:
-        played = board.take(_draw_documents(board).repeat_interleave(EPISODES_A_DOCUMENT))
+        played = env.take(_draw_documents(env).repeat_interleave(EPISODES_A_DOCUMENT))
         return policy_loss(agent, played, settings)
 
     plan = Plan("TP-CCI phase 2", settings.rounds, gradient_limit=GRADIENT_LIMIT)
     Trainer(agent, optimiser, plan).run(context, loss_at)
 
 
-def policy_loss(agent: Agent, board: Board, settings: TpCciSettings) -> Tensor:
+def policy_loss(agent: Agent, env: Environment, settings: TpCciSettings) -> Tensor:
     """The advantage weighs two cross-entropies: to the pick, and to the most intense one left."""
-    reward = to_pick = to_most_intense = torch.zeros_like(board.room)
-    picks = board.no_picks()
-    while board.goes_on(picks, seen := observe(board, picks)):
+    reward = to_pick = to_most_intense = torch.zeros_like(env.room)
+    picks = env.no_picks()
+    while env.goes_on(picks, seen := observe(env, picks)):
         logits, playing = agent.logits(seen), seen.open.any(dim=1)
         action = _sample(logits.detach().softmax(dim=1))
-        most_intense = board.intensity.masked_fill(~seen.open, CLOSED).argmax(dim=1)
+        most_intense = env.intensity.masked_fill(~seen.open, CLOSED).argmax(dim=1)
         content = settings.content_weight * seen.content_gain(settings.redundancy_weight)
-        reward = reward + playing * of_action(board.intensity + content, action)
+        reward = reward + playing * of_action(env.intensity + content, action)
         to_pick = to_pick + playing * cross_entropy(logits, action, reduction="none")
         to_most_intense = to_most_intense + playing * cross_entropy(
             logits, most_intense, reduction="none"
@@ -120,10 +130,10 @@ def policy_loss(agent: Agent, board: Board, settings: TpCciSettings) -> Tensor:
     return (advantage * to_pick + imitation).mean()
 
 
-def _explore(agent: Agent, board: Board, exploration: float) -> list[Transition]:
+def _explore(agent: Agent, env: Environment, exploration: float) -> list[Transition]:
     """A round's one read from a GPU, since replay is kept on the host."""
-    documents = _draw_documents(board)
-    picks = agent.play(board.take(documents), exploration).cpu()
+    documents = _draw_documents(env)
+    picks = agent.play(env.take(documents), exploration).cpu()
     lengths = (picks != NO_PICK).sum(dim=1).tolist()
     return [
         Transition(document, row[: turn + 1])
@@ -137,8 +147,8 @@ def _sample(chances: Tensor) -> Tensor:
     return (chances / torch.empty_like(chances).exponential_()).argmax(dim=1)
 
 
-def _draw_documents(board: Board) -> Tensor:
-    return torch.randint(len(board.room), (DOCUMENTS_A_ROUND,))
+def _draw_documents(env: Environment) -> Tensor:
+    return torch.randint(len(env.room), (DOCUMENTS_A_ROUND,))
 
 
 def _stack(picks: list[Tensor]) -> Tensor:

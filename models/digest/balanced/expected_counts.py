@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from crowdvoice.models.digest.sentences import Sentences
 from crowdvoice.models.nlp.ragged import changes, last_where
 from crowdvoice.models.state import Array
 
+WEIGHTS_FILE = Path(__file__).with_name("expected_counts.json")
 # The weights were fitted on items of this many reviews. In a larger one, shares stand for counts.
 TYPICAL_REVIEWS = 8
 # A gram's code is its first stem's number, then that of its second plus one, or 0. A use's code
@@ -22,7 +23,7 @@ _STEM_BITS, _QUOTE_BITS = 25, 13
 
 
 @dataclass(frozen=True)
-class Usage:
+class GramUsage:
     """A document's grams, which are its words and its pairs of neighbouring words, as stems.
 
     Attributes:
@@ -39,7 +40,7 @@ class Usage:
     earlier: Array
 
     @classmethod
-    def of(cls, document: Document) -> "Usage":
+    def of(cls, document: Document) -> "GramUsage":
         sentences = document.sentences
         token, quote = sentences.tokens_in(document.rows)
         stems, tags = sentences.stem[token].astype(np.int64), sentences.tokens.tag[token]
@@ -71,7 +72,7 @@ class Usage:
         return [stems[one] + (f" {stems[other - 1]}" if other else "") for one, other in pairs]
 
 
-class Expectation:
+class ExpectedCounts:
     """A Poisson regression. `crowdvoice/bench/digest/fit_weights.py` fits it on human summaries."""
 
     def __init__(self, sentences: Sentences) -> None:
@@ -85,7 +86,7 @@ class Expectation:
         self._codes = np.array(list(leanings), np.int64)
         self._leanings = np.array(list(leanings.values()))
 
-    def counts(self, usage: Usage) -> Array:
+    def counts(self, usage: GramUsage) -> Array:
         """For each gram."""
         as_word, as_pair = np.einsum("lf,fg->lg", self._weights, usage.features)
         logs = np.where(usage.is_pair, as_pair, as_word)
@@ -117,4 +118,4 @@ def _has_any(codes: Array, stems: Array) -> Array:
 
 @cache
 def _fitted() -> Any:
-    return json.loads(files(__package__).joinpath("expectation.json").read_bytes())
+    return json.loads(WEIGHTS_FILE.read_bytes())

@@ -8,11 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import huber_loss, pad
 
+from crowdvoice.models.digest.baselines.recurrent import Encoding, GruEncoder
+from crowdvoice.models.digest.baselines.supervised import (
+    GRADIENT_LIMIT,
+    RougeTargets,
+    SupervisedPicker,
+    TrainingSet,
+)
 from crowdvoice.models.digest.document import Document, Selection, pick_by_score
-from crowdvoice.models.digest.rivals.recurrent import Reader, Reading
-from crowdvoice.models.digest.rivals.supervised import GRADIENT_LIMIT, Course, SupervisedPicker
-from crowdvoice.models.digest.rivals.targets import Targets
-from crowdvoice.models.digest.tpcci.episodes import NO_PICK
+from crowdvoice.models.digest.paper.episodes import NO_PICK
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.torch_support import send
 from crowdvoice.models.training.trainer import Plan, Trainer
@@ -27,23 +31,23 @@ LAST_EXPLORATION = 0.1
 
 
 class DqnRnn(SupervisedPicker):
-    def learn(self, reader: Reader, course: Course, context: Context) -> None:
-        learner, steps = Learner(reader, course), self.settings.steps
+    def learn(self, encoder: GruEncoder, data: TrainingSet, context: Context) -> None:
+        learner, steps = Learner(encoder, data), self.settings.steps
 
         def loss_at(step: int) -> Tensor:
             if step % TARGET_EVERY == 0:
-                learner.target.load_state_dict(reader.state_dict())
-            return learner.loss(course.draw_rows(), max(1 - 2 * step / steps, LAST_EXPLORATION))
+                learner.target.load_state_dict(encoder.state_dict())
+            return learner.loss(data.draw_rows(), max(1 - 2 * step / steps, LAST_EXPLORATION))
 
-        optimiser = torch.optim.Adam(reader.parameters(), self.settings.learning_rate)
+        optimiser = torch.optim.Adam(encoder.parameters(), self.settings.learning_rate)
         plan = Plan("DQN-RNN", steps, gradient_limit=GRADIENT_LIMIT, patience=5)
-        validation = learner.validation_loss if course.validation_rows else None
+        validation = learner.validation_loss if data.validation_rows else None
         Trainer(learner, optimiser, plan).run(context, loss_at, validation)
 
-    def choose(self, document: Document, reading: Reading) -> list[int]:
+    def choose(self, document: Document, encoding: Encoding) -> list[int]:
         selection, draft = Selection(document), torch.zeros(1, 1, len(document.rows))
         while selection.open.any():
-            draft[..., selection.add_best(reading.scores(draft)[0, 0].numpy())] = 1
+            draft[..., selection.add_best(encoding.scores(draft)[0, 0].numpy())] = 1
         return selection.picked
 
 
@@ -52,39 +56,40 @@ class Learner(nn.Module):
 
     replay: Tensor
 
-    def __init__(self, reader: Reader, course: Course) -> None:
+    def __init__(self, encoder: GruEncoder, data: TrainingSet) -> None:
         super().__init__()
-        self.reader, self.course = reader, course
-        self.target = Reader(course.space.dimensions).to(course.device)
-        documents = [each.document for each in course.examples]
+        self.encoder, self.data = encoder, data
+        self.target = GruEncoder(data.space.dimensions).to(data.device)
+        documents = [each.document for each in data.examples]
         self.may_overrun = documents[0].may_overrun
         self.most_picks = np.array([len(pick_by_score(x, -x.costs)) for x in documents])
         shape = len(documents), NEW_EPISODES, self.most_picks.max()
-        self.register_buffer("replay", torch.full(shape, NO_PICK, device=course.device))
+        self.register_buffer("replay", torch.full(shape, NO_PICK, device=data.device))
 
     def loss(self, rows: list[int], exploration: float) -> Tensor:
-        pages, turns = self.course.pages(rows), self.most_picks[rows].max()
-        reading = self.reader(pages)
-        new = self.play(reading, pages.costs, (NEW_EPISODES, turns), exploration)
-        places = send(torch.tensor(rows), self.course.device)
+        batch, turns = self.data.batch(rows), self.most_picks[rows].max()
+        encoding = self.encoder(batch)
+        new = self.play(encoding, batch.costs, (NEW_EPISODES, turns), exploration)
+        places = send(torch.tensor(rows), self.data.device)
         episodes = torch.cat([new, self.replay[places, :, :turns]], dim=1)
         self.replay[places, :, :turns] = new
-        drafts = drafts_of(episodes, pages.costs.shape[1])
+        drafts = drafts_of(episodes, batch.costs.shape[1])
         with torch.no_grad():
-            ahead = self.target.eval()(pages).scores(drafts.flatten(1, 2)).view_as(drafts)
-            ahead = ahead.masked_fill(~self.is_open(drafts, pages.costs), -torch.inf)
+            ahead = self.target.eval()(batch).scores(drafts.flatten(1, 2)).view_as(drafts)
+            ahead = ahead.masked_fill(~self.is_open(drafts, batch.costs), -torch.inf)
             rouge = self.targets(rows).rouge(drafts.flatten(1, 2)).view(drafts.shape[:3])
-        return td_loss(reading.scores(drafts.flatten(1, 2)).view_as(drafts), ahead, rouge, episodes)
+        values = encoding.scores(drafts.flatten(1, 2)).view_as(drafts)
+        return td_loss(values, ahead, rouge, episodes)
 
     def validation_loss(self) -> Tensor:
-        rows = self.course.validation_rows
-        pages = self.course.pages(rows)
-        episodes = self.play(self.reader(pages), pages.costs, (1, self.most_picks[rows].max()), 0)
-        return -self.targets(rows).rouge(drafts_of(episodes, pages.costs.shape[1])[:, :, -1]).mean()
+        rows = self.data.validation_rows
+        batch = self.data.batch(rows)
+        episodes = self.play(self.encoder(batch), batch.costs, (1, self.most_picks[rows].max()), 0)
+        return -self.targets(rows).rouge(drafts_of(episodes, batch.costs.shape[1])[:, :, -1]).mean()
 
     @torch.no_grad()
     def play(
-        self, reading: Reading, costs: Tensor, shape: tuple[int, int], exploration: float
+        self, encoding: Encoding, costs: Tensor, shape: tuple[int, int], exploration: float
     ) -> Tensor:
         """So many episodes of so many turns: the best sentence, or at this rate any open one."""
         (documents, count), (episodes, turns) = costs.shape, shape
@@ -92,7 +97,7 @@ class Learner(nn.Module):
         drafts, picks = torch.zeros_like(luck[0, ..., 1:]), []
         for draws in luck:
             is_open = self.is_open(drafts[:, :, None], costs)[:, :, 0]
-            scores = draws[..., 1:].where(draws[..., :1] < exploration, reading.scores(drafts))
+            scores = draws[..., 1:].where(draws[..., :1] < exploration, encoding.scores(drafts))
             best = scores.masked_fill(~is_open, -torch.inf).argmax(dim=2)
             picks.append(best.where(is_open.any(dim=2), NO_PICK))
             drafts = drafts + _one_hot(picks[-1], count)
@@ -106,8 +111,8 @@ class Learner(nn.Module):
         fits = left > 1e-6 if self.may_overrun else costs <= left + 1e-6
         return fits & (drafts == 0) & (costs > 0)
 
-    def targets(self, rows: list[int]) -> Targets:
-        return Targets.of([self.course.examples[row] for row in rows], self.course.device)
+    def targets(self, rows: list[int]) -> RougeTargets:
+        return RougeTargets.of([self.data.examples[row] for row in rows], self.data.device)
 
 
 def td_loss(values: Tensor, ahead: Tensor, rouge: Tensor, episodes: Tensor) -> Tensor:

@@ -10,8 +10,8 @@ import pandas as pd
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.digest.document import Document, make_documents
-from crowdvoice.models.digest.options import DigestSettings
 from crowdvoice.models.digest.sentences import Quote
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.interface import Method
 from crowdvoice.models.training.context import Request
 

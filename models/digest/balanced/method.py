@@ -1,20 +1,29 @@
-"""Our default: whole sentences that say what a summary would, with complaints in proportion."""
+"""Scores each sentence, and searches among the most promising.
+
+A point is a subject, praised or faulted. A digest earns more for making an item's main points.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from crowdvoice.models.digest.beam import DECIMALS, Candidates, best_draft
-from crowdvoice.models.digest.coverage import find_subjects, main_points
+from crowdvoice.models.digest.balanced.beam_search import (
+    DECIMALS,
+    Candidates,
+    Overlap,
+    best_draft,
+    gains_alone,
+    worth_of_uses,
+)
+from crowdvoice.models.digest.balanced.expected_counts import ExpectedCounts, GramUsage
+from crowdvoice.models.digest.balanced.standalone import stand_alone
+from crowdvoice.models.digest.base import SentencePicker
 from crowdvoice.models.digest.document import Document, Selection
-from crowdvoice.models.digest.expectation import Expectation, Usage
-from crowdvoice.models.digest.overlap import Overlap, gains_alone, worth_of_uses
-from crowdvoice.models.digest.picker import SentencePicker
 from crowdvoice.models.digest.sentences import Sentences
-from crowdvoice.models.digest.standalone import stand_alone
 from crowdvoice.models.digest.tf_idf import tf_idf_of
 from crowdvoice.models.nlp.lexicon import token_scores
+from crowdvoice.models.nlp.subjects import built_in, subjects_raised
 from crowdvoice.models.state import Array
 
 # A hair over a quarter, so that a cosine of just that is no repeat however its sum was rounded.
@@ -23,21 +32,22 @@ REPEAT_COSINE = 0.25 + 1e-12
 CANDIDATES_A_SIDE, MOST_ALIKE = 120, 6
 # So many of a side's most promising sentences are compared at first. It is doubled if too few.
 COMPARED_A_SIDE = 170
+MIN_SENTENCES, POINTS_A_SIDE = 5, 5
 
 
 @dataclass(frozen=True)
-class Study:
+class SentenceFeatures:
     """What is found for many items' sentences at once. Each array has a row for each sentence."""
 
     valences: Array
     leans: Array
     raises: Array
-    expectation: Expectation
+    expectation: ExpectedCounts
 
     @classmethod
-    def of(cls, sentences: Sentences) -> "Study":
+    def of(cls, sentences: Sentences) -> "SentenceFeatures":
         valences, leans = token_scores(sentences.tokens), ~stand_alone(sentences)
-        return cls(valences, leans, find_subjects(sentences), Expectation(sentences))
+        return cls(valences, leans, find_subjects(sentences), ExpectedCounts(sentences))
 
 
 class Balanced(SentencePicker):
@@ -45,21 +55,21 @@ class Balanced(SentencePicker):
         return next(self.pick_each([document]))
 
     def pick_each(self, documents: Sequence[Document]) -> Iterator[list[int]]:
-        studies = {each: Study.of(each) for each in {each.sentences for each in documents}}
+        found = {each: SentenceFeatures.of(each) for each in {each.sentences for each in documents}}
         for document in documents:
-            search = Search(document, studies[document.sentences])
+            search = Search(document, found[document.sentences])
             picked = search.by_ratio() if document.may_overrun else search.within_limit()
             yield search.in_reading_order(picked)
 
 
 class Search:
-    def __init__(self, document: Document, study: Study) -> None:
+    def __init__(self, document: Document, features: SentenceFeatures) -> None:
         self.document, rows = document, document.rows
-        self.usage = Usage.of(document)
-        self.worth = worth_of_uses(study.expectation.counts(self.usage))
+        self.usage = GramUsage.of(document)
+        self.worth = worth_of_uses(features.expectation.counts(self.usage))
         self.alone = gains_alone(self.usage, self.worth, len(rows))
-        self.leans, valences = study.leans[rows], study.valences[rows]
-        self.complains, self.points = valences < 0, main_points(study.raises[rows], valences)
+        self.leans, valences = features.leans[rows], features.valences[rows]
+        self.complains, self.points = valences < 0, main_points(features.raises[rows], valences)
         self.vectors = tf_idf_of(document)
 
     def within_limit(self) -> list[int]:
@@ -129,3 +139,37 @@ def _unlike(order: Array, repeats: Array) -> list[int]:
             if len(taken) == CANDIDATES_A_SIDE:
                 break
     return taken
+
+
+def find_subjects(sentences: Sentences) -> Array:
+    """Whether each sentence raises each built-in subject. The columns are in the names' order."""
+    known = {language: built_in(language).sure for language in ("en", "zh")}
+    names = sorted({name for each in known.values() for name in each.values()})
+    columns = {name: column for column, name in enumerate(names)}
+    raises = np.zeros((len(sentences.texts), len(names)), bool)
+    for language, is_in_it in (("en", ~sentences.is_chinese), ("zh", sentences.is_chinese)):
+        if is_in_it.any():
+            rows, raised = subjects_raised(sentences.tokens, known[language])
+            is_kept = is_in_it[rows]
+            raises[rows[is_kept], [columns[name] for name in raised[is_kept]]] = True
+    return raises
+
+
+def main_points(raises: Array, valences: Array) -> Array:
+    """A row a sentence and a column a point: its count over that of its side's commonest, or 0."""
+    columns, strengths = [], np.abs(valences)
+    for side in (valences < 0, valences > 0):
+        rows = np.flatnonzero(side)
+        raised = raises[rows]
+        counts = raised.sum(axis=0)
+        if not len(common := np.flatnonzero(counts >= MIN_SENTENCES)):
+            continue
+        # Of subjects that are as common, the one raised first.
+        order = np.lexsort((raised[:, common].argmax(axis=0), -counts[common]))
+        for subject in common[order[:POINTS_A_SIDE]]:
+            # The lexicon's faint verdicts are often wrong, so only the firmer half count.
+            makers = rows[raised[:, subject]]
+            middle = np.sort(strengths[makers])[len(makers) // 2]
+            columns.append(np.zeros(len(valences)))
+            columns[-1][makers[strengths[makers] >= middle]] = counts[subject] / counts.max()
+    return np.array(columns).reshape(-1, len(valences)).T

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from crowdvoice.models.digest.base import SentencePicker
 from crowdvoice.models.digest.document import Document, Selection
-from crowdvoice.models.digest.picker import SentencePicker
 from crowdvoice.models.digest.tf_idf import tf_idf_of
 from crowdvoice.models.state import Array
 

@@ -4,7 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from crowdvoice.models.digest.greedy import RewardSettings
+from crowdvoice.config.section import Section
+
+
+class RewardSettings(Section):
+    """Greedy search on TP-CCI's reward."""
+
+    redundancy_weight: float = Field(0.25, ge=0)
+    """What resembling the digest costs, against resembling the source. The paper's is 1."""
 
 
 class TpCciSettings(RewardSettings):

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.hashing import hash_text
+from crowdvoice.models.digest.base import SentencePicker
 from crowdvoice.models.digest.document import Document
-from crowdvoice.models.digest.picker import SentencePicker
 from crowdvoice.models.encoders.word_vectors import WordVectors, unit
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.terms import stem

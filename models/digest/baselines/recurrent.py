@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from crowdvoice.models.digest.document import Document
-from crowdvoice.models.digest.space import SentenceSpace
+from crowdvoice.models.digest.sentence_vectors import SentenceSpace
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.bidirectional import Bidirectional
 from crowdvoice.models.training.torch_support import send
@@ -19,7 +19,7 @@ MOST_WORDS = 16
 POSITIONS, SEGMENTS = 10, 4
 
 
-class Pages(NamedTuple):
+class Batch(NamedTuple):
     """A batch of documents, padded to one number of sentences. Padding costs nothing."""
 
     words: Tensor  # [sentence of any document, word, dimension]
@@ -31,7 +31,7 @@ class Pages(NamedTuple):
     @classmethod
     def of(
         cls, documents: Sequence[Document], space: SentenceSpace, device: torch.device
-    ) -> "Pages":
+    ) -> "Batch":
         terms = [quote.terms[:MOST_WORDS] for each in documents for quote in each.quotes]
         lengths = np.array([max(len(each), 1) for each in terms])
         words = np.zeros((len(terms), lengths.max(), space.dimensions), np.float32)
@@ -49,7 +49,7 @@ class Pages(NamedTuple):
         return cls(*(send(tensor, device) for tensor in tensors))
 
 
-class Reading(NamedTuple):
+class Encoding(NamedTuple):
     """What the network makes of some documents, before any sentence is picked."""
 
     sentences: Tensor  # [document, sentence, feature]
@@ -62,7 +62,7 @@ class Reading(NamedTuple):
         return self.merit[:, None] - (digest @ self.repetition.mT).float()
 
 
-class Reader(nn.Module):
+class GruEncoder(nn.Module):
     def __init__(self, dimensions: int) -> None:
         super().__init__()
         self.dropout = nn.Dropout(DROPOUT)
@@ -76,15 +76,15 @@ class Reader(nn.Module):
         self.position = nn.Parameter(torch.zeros(POSITIONS))
         self.segment = nn.Parameter(torch.zeros(SEGMENTS))
 
-    def forward(self, pages: Pages) -> Reading:
+    def forward(self, batch: Batch) -> Encoding:
         # A word's unit vector is scaled to entries of about 1, which a GRU's first weights suit.
-        words = self.dropout(pages.words * pages.words.shape[2] ** 0.5)
-        alone = _states(self.words, words, pages.lengths)[1][pages.rows]
-        in_context, whole = _states(self.sentences, alone, (pages.costs > 0).sum(dim=1))
+        words = self.dropout(batch.words * batch.words.shape[2] ** 0.5)
+        alone = _states(self.words, words, batch.lengths)[1][batch.rows]
+        in_context, whole = _states(self.sentences, alone, (batch.costs > 0).sum(dim=1))
         sentences, document = self.sentence(in_context).tanh(), self.document(whole).tanh()
         worth = self.content(sentences) + self.salience(sentences) @ document[..., None]
-        place = self.position[pages.places[..., 0]] + self.segment[pages.places[..., 1]]
-        return Reading(sentences, worth[..., 0].float() + place, self.redundancy(sentences))
+        place = self.position[batch.places[..., 0]] + self.segment[batch.places[..., 1]]
+        return Encoding(sentences, worth[..., 0].float() + place, self.redundancy(sentences))
 
 
 def padded(arrays: Sequence[Array]) -> Tensor:
