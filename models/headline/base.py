@@ -1,19 +1,22 @@
 """The base of every headline method: it proposes, and the guard settles."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pandas as pd
 
 from crowdvoice.core.progress import track
+from crowdvoice.core.text import normalise
 from crowdvoice.models.headline.guard import Proposal, settle
-from crowdvoice.models.headline.stock import find_stock, without_stock
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.lines import Lines, batches_of
 from crowdvoice.models.state import State
 from crowdvoice.models.training.context import Request
 
 REVIEWS_FOR_STOCK = 500
+# Well under the share that promotion refuses, since new reviews differ from these.
+STOCK_SHARE, MIN_USES = 0.015, 5
 
 
 class Headliner(Method):
@@ -37,7 +40,7 @@ class Headliner(Method):
             yield from settle(self.propose(rows, lines, request), lines)
 
 
-class Composer(Headliner):
+class AbstractiveHeadliner(Headliner):
     """A method that writes in words of its own, and so may wear some of them out."""
 
     @abstractmethod
@@ -60,3 +63,22 @@ class Composer(Headliner):
 
     def restore(self, state: State) -> None:
         self.stock = state.values["stock"]
+
+
+def find_stock(all_drafts: Sequence[Sequence[str]]) -> list[str]:
+    """The safe headlines, such as "Love it", that a model falls back on.
+
+    It takes each review's drafts, best first. With one ruled out, the next may become stock.
+    """
+    stock: set[str] = set()
+    while True:
+        firsts = (next(without_stock(drafts, stock), "") for drafts in all_drafts)
+        uses = Counter(filter(None, map(normalise, firsts)))
+        most = max(STOCK_SHARE * len(all_drafts), MIN_USES)
+        if not (found := {headline for headline, count in uses.items() if count > most}):
+            return sorted(stock)
+        stock |= found
+
+
+def without_stock(drafts: Iterable[str], stock: Collection[str]) -> Iterator[str]:
+    return (draft for draft in drafts if normalise(draft) not in stock)

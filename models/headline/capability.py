@@ -31,10 +31,10 @@ class Headline(Capability):
     methods: ClassVar = {
         "phrase": "crowdvoice.models.headline.phrase.method:BestPhrase",
         "t5": "crowdvoice.models.headline.t5.method:FineTuned",
-        "paper": "crowdvoice.models.headline.mmoe.methods:Paper",
-        "mmoe": "crowdvoice.models.headline.mmoe.methods:PlainMixture",
-        "single": "crowdvoice.models.headline.mmoe.methods:SingleTasks",
-        "lead": "crowdvoice.models.headline.lead:Lead",
+        "paper": "crowdvoice.models.headline.paper.method:Paper",
+        "mmoe": "crowdvoice.models.headline.baselines.networks:PlainMixture",
+        "single": "crowdvoice.models.headline.baselines.networks:SingleTasks",
+        "lead": "crowdvoice.models.headline.baselines.lead:Lead",
     }
     uses = ("sentiment",)
     baseline = "lead"

@@ -16,12 +16,11 @@ from crowdvoice.models.digest.paper import training
 from crowdvoice.models.encoders import transformer
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.word_vectors import train_vectors
-from crowdvoice.models.headline.mmoe import learning
+from crowdvoice.models.headline.paper import summariser
 from crowdvoice.models.headline.t5 import tuning
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.sentiment.rivals import pblm
-from crowdvoice.models.suggest.gan import generator, lessons
-from crowdvoice.models.suggest.gan import learning as course
+from crowdvoice.models.suggest.gan import generator, learning, lessons
 from crowdvoice.models.training import checkpoints, trainer
 from crowdvoice.models.training.checkpoints import SavedProgress
 from crowdvoice.models.training.context import Context, Request, StepBudget
@@ -58,7 +57,7 @@ def stand_in(monkeypatch):
     """It computes in full precision."""
     for module in trainer, pblm, tuning, transformer:
         monkeypatch.setattr(module, "mixed_precision", lambda *_, **__: nullcontext())
-    for sizes in learning.TOKENS_AT_ONCE, tuning.TOKENS_AT_ONCE, transformer.TOKENS_A_BATCH:
+    for sizes in summariser.TOKENS_AT_ONCE, tuning.TOKENS_AT_ONCE, transformer.TOKENS_A_BATCH:
         monkeypatch.setitem(sizes, AWAY.type, sizes["cuda"])
     # Both refuse a device that they do not know.
     monkeypatch.setattr(
@@ -120,7 +119,7 @@ def train(rows, tiny_t5, tiny_critics):
 def _short_loops(monkeypatch):
     monkeypatch.setattr(training, "UPDATES_A_ROUND", 2)
     monkeypatch.setattr(lessons, "RELATED", 1)
-    for module in lessons, generator, course:
+    for module in lessons, generator, learning:
         monkeypatch.setattr(module, "MAX_TOKENS", 7)
 
 

@@ -12,7 +12,7 @@ from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.tables import claim, gain_claim, is_ahead, means, untestable
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import WordVectors
-from crowdvoice.models.headline.base import Composer
+from crowdvoice.models.headline.base import AbstractiveHeadliner
 from crowdvoice.models.headline.measures import title_figures, trust_figures
 from crowdvoice.models.nlp.lines import Lines
 
@@ -84,7 +84,9 @@ def _measure(data: TitleSet, vectors: WordVectors, system: System, seed: int) ->
     """The first beam and the tower's verdict, with no guard: the paper has none."""
     request = request_for(HEADLINE)
     context = context_for(request, lambda: vectors, seed)
-    method = cast(Composer, system.fit(HEADLINE, data.training, data.test[:0], context).method)
+    method = cast(
+        AbstractiveHeadliner, system.fit(HEADLINE, data.training, data.test[:0], context).method
+    )
     proposals = method.compose(data.test, Lines.of(data.test), request)
     answered = data.test.assign(
         headline=[next(iter(each.drafts), "") for each in proposals],

@@ -1,11 +1,10 @@
-"""Fits models/headline/phrase/built_in.json on the device reviews and the Chinese book reviews.
+"""Fits the built-in phrase scorer on the device reviews and the Chinese book reviews.
 
 Usage: python -m crowdvoice.bench.headline.fit_weights [MIRROR]
 """
 
 import json
 import sys
-from pathlib import Path
 
 import pandas as pd
 
@@ -13,11 +12,10 @@ from crowdvoice.bench.headline.sets import DEVICES, load_chinese, load_english
 from crowdvoice.core.text import NOUN
 from crowdvoice.models.headline.phrase.method import training_tables
 from crowdvoice.models.headline.phrase.rates import Rates, keys_of
-from crowdvoice.models.headline.phrase.scorer import Scorer
+from crowdvoice.models.headline.phrase.scorer import WEIGHTS_FILE, Scorer
 from crowdvoice.models.headline.titles import titled_rows
 from crowdvoice.models.nlp.lexicon import is_polar
 
-TARGET = Path(__file__).parents[3] / "models" / "headline" / "phrase" / "built_in.json"
 # A word has a rate of its own if this share of the reviews use it.
 MIN_SHARE = 0.005
 # So that a user's own titles soon outweigh these.
@@ -26,9 +24,9 @@ MOST_USES = 60
 
 def fit(reviews: pd.DataFrame) -> dict[str, object]:
     """Nouns get no rate: which of them matter depends on what is reviewed."""
-    lessons = training_tables(titled_rows(reviews))
-    assert lessons
-    tables, titles = lessons
+    examples = training_tables(titled_rows(reviews))
+    assert examples
+    tables, titles = examples
     words = tables.words
     general = words[(words["tag"] != NOUN) | words["word"].astype(str).map(is_polar)]
     keys = {key for level in (("word",), ("word", "side")) for key in keys_of(general, level)}
@@ -49,4 +47,4 @@ if __name__ == "__main__":
         "zh": fit(load_chinese(mirror).training),
     }
     lines = (f' "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in fitted.items())
-    TARGET.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    WEIGHTS_FILE.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

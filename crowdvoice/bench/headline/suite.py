@@ -15,7 +15,7 @@ from crowdvoice.core.files import to_frame
 from crowdvoice.core.text import count_words
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.word_vectors import WordVectors, train_vectors
-from crowdvoice.models.headline.lead import WORDS
+from crowdvoice.models.headline.baselines.lead import WORDS
 from crowdvoice.models.headline.measures import title_figures, trust_figures
 from crowdvoice.models.nlp.lines import Line, Lines
 from crowdvoice.models.training.torch_support import resolve_device

@@ -9,11 +9,10 @@ import pandas as pd
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.headline.base import Headliner
-from crowdvoice.models.headline.drafts import Drafts
 from crowdvoice.models.headline.guard import Proposal
+from crowdvoice.models.headline.phrase.features import FeatureTables
 from crowdvoice.models.headline.phrase.scorer import Scorer, built_in_scorer
-from crowdvoice.models.headline.phrase.tables import Tables
-from crowdvoice.models.headline.reader import Reader, ReaderSettings
+from crowdvoice.models.headline.reranker import Drafts, Reranker, RerankerSettings
 from crowdvoice.models.headline.titles import titled_rows
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.lexicon import contradicting, lexicon_scores
@@ -30,7 +29,7 @@ DRAFTS = 6
 ROUGE_WEIGHT = 33.0
 
 
-class PhraseSettings(ReaderSettings):
+class PhraseSettings(RerankerSettings):
     """Our best method."""
 
 
@@ -44,52 +43,55 @@ class BestPhrase(Headliner):
         context: Context,
         previous: Method | None,
     ) -> None:
-        self.reader = Reader.fit(self.settings, labelled, unlabelled, context)
+        self.reranker = Reranker.fit(self.settings, labelled, unlabelled, context)
         titled = titled_rows(labelled)
         self.titles, self.scorers = 0, {}
         for language in SUPPORTED_LANGUAGES:
             scorer = built_in_scorer(language)
             rows = in_turns(titled[titled["language"] == language], ["domain"], MAX_TITLES)
-            if lessons := training_tables(rows):
-                scorer, self.titles = scorer.taught(*lessons), self.titles + len(lessons[1])
+            if examples := training_tables(rows):
+                scorer, self.titles = scorer.taught(*examples), self.titles + len(examples[1])
             # As it is saved, so that a loaded model predicts the same.
             self.scorers[language] = Scorer.from_json(scorer.as_json())
 
     def propose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
-        positives = self.reader.positives(reviews, request)
-        # The reader puts each draft's in their place, and they are slow to copy.
+        positives = self.reranker.positives(reviews, request)
+        # The reranker puts each draft's in their place, and they are slow to copy.
         reviews = reviews.drop(columns="sentences")
         proposals: dict[int, Proposal] = {}
         languages, has_words = language_of(reviews), _has_words(lines)
         for language, scorer in self.scorers.items():
             if (is_own := has_words & (languages == language)).any():
                 drafts = _drafts(scorer, lines.only(is_own), positives[is_own], language)
-                found = self.reader.agreeing_first(
+                found = self.reranker.agreeing_first(
                     reviews[is_own], drafts, positives[is_own], request
                 )
                 proposals.update(zip(np.flatnonzero(is_own).tolist(), found, strict=True))
         return [proposals.get(at) or Proposal([], x) for at, x in enumerate(positives.tolist())]
 
     def facts(self) -> dict[str, Any]:
-        return {"titles": self.titles, "encoders": self.reader.method.facts().get("encoders", [])}
+        return {"titles": self.titles, "encoders": self.reranker.method.facts().get("encoders", [])}
 
     def state(self) -> State:
         scorers = {language: scorer.as_json() for language, scorer in self.scorers.items()}
-        return State(values={"titles": self.titles, "scorers": scorers}) | self.reader.state()
+        return State(values={"titles": self.titles, "scorers": scorers}) | self.reranker.state()
 
     def restore(self, state: State) -> None:
-        self.titles, self.reader = state.values["titles"], Reader.from_state(self.settings, state)
+        self.titles, self.reranker = (
+            state.values["titles"],
+            Reranker.from_state(self.settings, state),
+        )
         self.scorers = {name: Scorer.from_json(x) for name, x in state.values["scorers"].items()}
 
 
-def training_tables(titled: pd.DataFrame) -> tuple[Tables, list[str]] | None:
+def training_tables(titled: pd.DataFrame) -> tuple[FeatureTables, list[str]] | None:
     """The reviews' tables and their titles. With no label, the word lists give a review's side."""
     lines = Lines.of(titled)
     if not (is_kept := _has_words(lines)).any():
         return None
     rows = titled[is_kept]
     positives = np.where(rows["label"].isna(), lexicon_scores(rows) >= 0, rows["label"].fillna(0))
-    return Tables.of(lines.only(is_kept), positives.astype(bool)), rows["title"].tolist()
+    return FeatureTables.of(lines.only(is_kept), positives.astype(bool)), rows["title"].tolist()
 
 
 def _has_words(lines: Lines) -> Array:
@@ -98,7 +100,7 @@ def _has_words(lines: Lines) -> Array:
 
 def _drafts(scorer: Scorer, lines: Lines, positives: Array, language: str) -> Drafts:
     """For each review, its best distinct phrases that do not contradict it."""
-    tables = Tables.of(lines, positives)
+    tables = FeatureTables.of(lines, positives)
     spans, reviews = tables.spans, tables.phrases["review"].to_numpy()
     merits = ROUGE_WEIGHT * scorer.scores(tables)
     is_opposed = contradicting(lines.tokens.spans(spans.first, spans.end), positives[reviews])

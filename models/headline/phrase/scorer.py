@@ -4,16 +4,17 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
+from crowdvoice.models.headline.phrase.features import FeatureTables
 from crowdvoice.models.headline.phrase.rates import Rates
-from crowdvoice.models.headline.phrase.tables import Tables
 from crowdvoice.models.state import Array
 
+WEIGHTS_FILE = Path(__file__).with_name("built_in.json")
 # Fewer titles than this only add to the built-in rates, and leave the built-in weights.
 MIN_TO_FIT_WEIGHTS = 500
 # In ROUGE units. A phrase's F1 is its overlap over its own length plus the title's.
@@ -30,7 +31,7 @@ class Scorer:
     phrase_weights: Array
 
     @classmethod
-    def fit(cls, tables: Tables, titles: Sequence[str], rates: Rates) -> "Scorer":
+    def fit(cls, tables: FeatureTables, titles: Sequence[str], rates: Rates) -> "Scorer":
         """`rates` has counted these titles."""
         from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -42,14 +43,14 @@ class Scorer:
             rates, word_weights, _fit_linear(Ridge(), by_phrase, tables.overlaps_with(titles))
         )
 
-    def taught(self, tables: Tables, titles: Sequence[str]) -> "Scorer":
+    def taught(self, tables: FeatureTables, titles: Sequence[str]) -> "Scorer":
         shares = tables.shares_in(titles)
         rates = self.rates + Rates.of(tables.words, shares)
         if len(titles) < MIN_TO_FIT_WEIGHTS or len(set(shares >= 0.5)) < 2:
             return Scorer(rates, self.word_weights, self.phrase_weights)
         return Scorer.fit(tables, titles, rates)
 
-    def scores(self, tables: Tables) -> Array:
+    def scores(self, tables: FeatureTables) -> Array:
         by_word = tables.word_features + self.rates.features(tables.words)
         chances = expit(_apply(self.word_weights, by_word))
         return _apply(self.phrase_weights, _phrase_features(tables, chances))
@@ -67,11 +68,11 @@ class Scorer:
 @cache
 def built_in_scorer(language: str) -> Scorer:
     """`crowdvoice/bench/headline/fit_weights.py` fits it."""
-    fitted = json.loads(files(__package__).joinpath("built_in.json").read_bytes())
+    fitted = json.loads(WEIGHTS_FILE.read_bytes())
     return Scorer.from_json(fitted[language])
 
 
-def _phrase_features(tables: Tables, chances: Array) -> list[Array]:
+def _phrase_features(tables: FeatureTables, chances: Array) -> list[Array]:
     units, size = chances * tables.words["size"].to_numpy(), tables.phrases["size"].to_numpy()
     held, firsts = tables.uses.indices, tables.uses.indptr[:-1]
     overlap = np.add.reduceat(units[held], firsts)

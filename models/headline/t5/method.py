@@ -9,10 +9,9 @@ from pydantic import Field
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.models.encoders.pretrained import FILES, Checkpoint
-from crowdvoice.models.headline.base import Composer
-from crowdvoice.models.headline.drafts import Drafts
+from crowdvoice.models.headline.base import AbstractiveHeadliner
 from crowdvoice.models.headline.guard import Proposal
-from crowdvoice.models.headline.reader import Reader, ReaderSettings
+from crowdvoice.models.headline.reranker import Drafts, Reranker, RerankerSettings
 from crowdvoice.models.headline.titles import require_titles
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.lines import Lines
@@ -24,7 +23,7 @@ FLAN_T5 = Checkpoint("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4
 BEAM_COST = 2.0
 
 
-class T5Settings(ReaderSettings):
+class T5Settings(RerankerSettings):
     """A pretrained T5, fine-tuned on your titles. It wants a GPU."""
 
     model: str | None = None
@@ -37,7 +36,7 @@ class T5Settings(ReaderSettings):
     """Headlines that the search keeps at each word."""
 
 
-class FineTuned(Composer):
+class FineTuned(AbstractiveHeadliner):
     Settings = T5Settings
 
     def checkpoints(self) -> list[Checkpoint]:
@@ -50,38 +49,38 @@ class FineTuned(Composer):
         context: Context,
         previous: Method | None,
     ) -> None:
-        from crowdvoice.models.headline.t5.tuning import Tuned
+        from crowdvoice.models.headline.t5.tuning import T5Network
 
         titled = require_titles(labelled[labelled["language"] == "en"], "English reviews")
         self.checkpoint = _checkpoint(self.settings.model)
-        self.tuned = Tuned(self.checkpoint)
-        self.reader = Reader.fit(self.settings, labelled, unlabelled, context)
-        self.tuned.learn(titled, self.settings.steps, self.settings.learning_rate, context)
+        self.network = T5Network(self.checkpoint)
+        self.reranker = Reranker.fit(self.settings, labelled, unlabelled, context)
+        self.network.learn(titled, self.settings.steps, self.settings.learning_rate, context)
         self.learn_stock(titled, context.request)
 
     def compose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         """A review in another language is left to the guard."""
         merits: list[dict[str, float]] = [{} for _ in range(len(reviews))]
         english = np.flatnonzero(reviews["language"] == "en")
-        written = self.tuned.write(
+        written = self.network.write(
             reviews["text"].iloc[english], self.settings.beams, request.device
         )
         for at, own in zip(english, written, strict=True):
             merits[at] = {text: -BEAM_COST * n for n, text in enumerate(dict.fromkeys(own))}
-        positives = self.reader.positives(reviews, request)
-        return self.reader.agreeing_first(reviews, Drafts.of(merits), positives, request)
+        positives = self.reranker.positives(reviews, request)
+        return self.reranker.agreeing_first(reviews, Drafts.of(merits), positives, request)
 
     def state(self) -> State:
-        own = State(self.tuned.weights(), asdict(self.checkpoint)).under("t5")
-        return super().state() | own | self.reader.state()
+        own = State(self.network.weights(), asdict(self.checkpoint)).under("t5")
+        return super().state() | own | self.reranker.state()
 
     def restore(self, state: State) -> None:
-        from crowdvoice.models.headline.t5.tuning import Tuned
+        from crowdvoice.models.headline.t5.tuning import T5Network
 
         super().restore(state)
         self.checkpoint = Checkpoint(**state.part("t5").values)
-        self.tuned = Tuned(self.checkpoint, state.part("t5").arrays)
-        self.reader = Reader.from_state(self.settings, state)
+        self.network = T5Network(self.checkpoint, state.part("t5").arrays)
+        self.reranker = Reranker.from_state(self.settings, state)
 
 
 def _checkpoint(model: str | None) -> Checkpoint:

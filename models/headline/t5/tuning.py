@@ -42,7 +42,7 @@ IGNORED = -100
 Pair = tuple[list[int], list[int]]
 
 
-class Tuned:
+class T5Network:
     def __init__(self, checkpoint: Checkpoint, weights: dict[str, Array] | None = None) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.text import analyse, normalise
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.headline.drafts import Drafts
+from crowdvoice.models.headline.base import find_stock
 from crowdvoice.models.headline.guard import Denials, Proposal, settle
-from crowdvoice.models.headline.mmoe.words import join_words
+from crowdvoice.models.headline.paper.vocabulary import join_words
 from crowdvoice.models.headline.phrase import scorer
-from crowdvoice.models.headline.stock import find_stock
+from crowdvoice.models.headline.reranker import Drafts
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.phrases import whole_spans
@@ -176,7 +176,7 @@ def test_agreeing_with_the_review_outweighs_a_little_merit_but_not_much(untaught
     (model, request), rows = untaught, rows_of("A lamp.", "Another lamp.", "A third lamp.")
     drafts = Drafts.of([{"A lamp": 0, "A great lamp": -merit} for merit in (1, 5, 1)])
     positives = np.array([True, True, False])
-    proposals = model.method.reader.agreeing_first(rows, drafts, positives, request)
+    proposals = model.method.reranker.agreeing_first(rows, drafts, positives, request)
     assert [each.drafts[0] for each in proposals] == ["A great lamp", "A lamp", "A lamp"]
 
 
@@ -193,7 +193,7 @@ def test_t5_learns_the_titles(tiny_t5):
     rows = prepared({"title": titles, "text": texts, "language": "en"})
     chosen = {"sentiment": "lexicon", "learning_rate": 0.01, "beams": 1, "model": str(tiny_t5)}
     model, request = fit(HEADLINE, "t5", rows, steps=150, **chosen)
-    beams = model.method.tuned.write(rows["text"], 2, request.device)
+    beams = model.method.network.write(rows["text"], 2, request.device)
     assert (rows["title"] == [each[0] for each in beams]).mean() > 0.9
     assert model.method.stock
 

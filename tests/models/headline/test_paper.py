@@ -7,22 +7,22 @@ from hypothesis import strategies as st
 
 from crowdvoice.core.files import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.headline.mmoe import gates, search
-from crowdvoice.models.headline.mmoe.network import Network
-from crowdvoice.models.headline.mmoe.settings import PaperSettings
-from crowdvoice.models.headline.mmoe.words import END, MARKS, UNKNOWN, Batch, Words
+from crowdvoice.models.headline.paper import beam_search, gates
+from crowdvoice.models.headline.paper.network import Network
+from crowdvoice.models.headline.paper.settings import PaperSettings
+from crowdvoice.models.headline.paper.vocabulary import END, MARKS, UNKNOWN, Batch, Vocabulary
 from tests.support import fit, make_titled, prepared
 
-WORDS = Words([*MARKS, "good", "bad", "lamp"], written=len(MARKS) + 2)
+WORDS = Vocabulary([*MARKS, "good", "bad", "lamp"], written=len(MARKS) + 2)
 SHORT, LONG = ["good", "zebra"], ["bad", "lamp", "zebra", "good", "zebra", "yak"]
 E, S = torch.tensor([0.7, 0.2, 0.1, 0]), torch.tensor([0.1, 0.3, 0.6, 0])
 MASK = torch.tensor([True, True, True, False])
 
 
-def network_of(wiring="attention", **settings):
+def network_of(architecture="attention", **settings):
     torch.manual_seed(0)
     chosen = PaperSettings(hidden=4, **settings)
-    return Network(len(WORDS.known), WORDS.written, wiring, chosen).eval()
+    return Network(len(WORDS.known), WORDS.written, architecture, chosen).eval()
 
 
 def batch_of(*reviews, title=("good", "zebra"), label=1):
@@ -55,9 +55,9 @@ def test_a_title_word_is_written_copied_or_unknown():
     assert WORDS.spell(example.title, LONG) == ["good", "zebra", "lamp"]
 
 
-@pytest.mark.parametrize("wiring", ["attention", "mixture", "summary", "sentiment"])
-def test_padding_changes_no_loss(wiring):
-    network = network_of(wiring, experts=2)
+@pytest.mark.parametrize("architecture", ["attention", "mixture", "summary", "sentiment"])
+def test_padding_changes_no_loss(architecture):
+    network = network_of(architecture, experts=2)
     alone = network.loss(batch_of(SHORT)) + network.loss(batch_of(LONG))
     assert 2 * network.loss(batch_of(SHORT, LONG)).item() == pytest.approx(alone.item(), rel=1e-5)
 
@@ -82,13 +82,13 @@ def test_the_title_teaches_the_sentiment_expert_only_while_the_tasks_share():
 
 
 def test_a_wide_search_finds_the_title_that_the_loss_likes_best(monkeypatch):
-    monkeypatch.setattr(search, "MAX_WORDS", 4)
+    monkeypatch.setattr(beam_search, "MAX_WORDS", 4)
     network = network_of()
     titles = [list(each) for n in (1, 2, 3) for each in permutations(["good", "bad", "zebra"], n)]
     losses = [network.loss(batch_of(SHORT, title=title, label=-1)).item() for title in titles]
     batch = batch_of(SHORT, LONG)
     with torch.no_grad():
-        beams = search.search(network, network.encode(batch.read), batch, width=40)
+        beams = beam_search.search(network, network.encode(batch.read), batch, width=40)
     assert WORDS.spell(beams.words[0, 0].tolist(), SHORT) == titles[losses.index(min(losses))]
     assert -(beams.scores / beams.lengths)[0, 0].item() == pytest.approx(min(losses), rel=1e-4)
 

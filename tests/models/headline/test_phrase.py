@@ -6,8 +6,8 @@ import pytest
 
 from crowdvoice.core.text import analyse
 from crowdvoice.models.headline.guard import first_words
+from crowdvoice.models.headline.phrase.features import FeatureTables
 from crowdvoice.models.headline.phrase.scorer import built_in_scorer
-from crowdvoice.models.headline.phrase.tables import Tables
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.rouge import rouge
 
@@ -23,7 +23,7 @@ def test_first_words_leave_none_hanging_unless_the_writer_did():
 
 def test_the_features_are_those_that_the_built_in_weights_were_fitted_on():
     lines = Lines.of(frame_of("Great.", "Sadly, my Kindle isn't good. It is a slow, slow reader"))
-    tables = Tables.of(lines, np.array([True, False]))
+    tables = FeatureTables.of(lines, np.array([True, False]))
     quotes = lines.quotes(tables.spans.first, tables.spans.end)
     scores = dict(zip(quotes, built_in_scorer("en").scores(tables), strict=True))
     expected = {"My Kindle isn't good": 0.17972, "A slow, slow reader": 0.11528, "Slow": 0.10625}
@@ -32,7 +32,7 @@ def test_the_features_are_those_that_the_built_in_weights_were_fitted_on():
 
 def test_training_aims_at_rouge():
     lines = Lines.of(frame_of("Good, good lamps, well-made.", "质量很好，好看。", "Good lamp"))
-    titles, tables = ["Good lamp made good", "好质", "!"], Tables.of(lines, np.ones(3, bool))
+    titles, tables = ["Good lamp made good", "好质", "!"], FeatureTables.of(lines, np.ones(3, bool))
     quotes = lines.quotes(tables.spans.first, tables.spans.end)
     pairs = zip(quotes, tables.phrases["review"], strict=True)
     expected = [rouge(quote, [titles[review]])["rouge1"] / 100 for quote, review in pairs]

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from crowdvoice.config.section import Section
 
-Wiring = Literal["attention", "mixture", "summary", "sentiment"]
+Architecture = Literal["attention", "mixture", "summary", "sentiment"]
 
 
 class NetworkSettings(Section):

@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from crowdvoice.models.headline.mmoe import gates
-from crowdvoice.models.headline.mmoe.settings import PaperSettings, Wiring
-from crowdvoice.models.headline.mmoe.words import DIMENSIONS, NO_LABEL, PADDING, START, Batch
+from crowdvoice.models.headline.paper import gates
+from crowdvoice.models.headline.paper.settings import Architecture, PaperSettings
+from crowdvoice.models.headline.paper.vocabulary import DIMENSIONS, NO_LABEL, PADDING, START, Batch
 from crowdvoice.models.training.bidirectional import Bidirectional
 from crowdvoice.models.training.torch_support import places_of
 
@@ -33,19 +33,21 @@ class Memory(NamedTuple):
 
 
 class Network(nn.Module):
-    """`wiring` is the paper's attention gates, plain MMoE's mixture, or one task alone.
+    """`architecture` is the paper's attention gates, plain MMoE's mixture, or one task alone.
 
     Attributes:
         written: how many words the decoder can write without copying.
         shares: whether each task reads the other's expert. Pretraining turns it off.
     """
 
-    def __init__(self, known: int, written: int, wiring: Wiring, settings: PaperSettings) -> None:
+    def __init__(
+        self, known: int, written: int, architecture: Architecture, settings: PaperSettings
+    ) -> None:
         super().__init__()
-        self.written, self.wiring, self.settings = written, wiring, settings
-        self.shares = wiring == "attention"
+        self.written, self.architecture, self.settings = written, architecture, settings
+        self.shares = architecture == "attention"
         width = 2 * settings.hidden
-        experts = settings.experts * (TASKS if wiring in ("attention", "mixture") else 1)
+        experts = settings.experts * (TASKS if architecture in ("attention", "mixture") else 1)
         self.embed = nn.Embedding(known, DIMENSIONS)
         self.dropout = nn.Dropout(DROPOUT)
         self.experts = nn.ModuleList(
@@ -66,7 +68,7 @@ class Network(nn.Module):
         mask = read != PADDING
         embedded, lengths = self.dropout(self.embed(read)), mask.sum(1)
         outputs = [Annotations(*expert(embedded, lengths)) for expert in self.experts]
-        if self.wiring == "mixture":
+        if self.architecture == "mixture":
             mean_input = (embedded * mask[..., None]).sum(1) / lengths[:, None]
             weights = self.mixture(mean_input).unflatten(1, (TASKS, -1)).softmax(-1)
             summary, feeling = (_mix(outputs, each) for each in weights.unbind(1))
@@ -114,10 +116,10 @@ class Network(nn.Module):
     def loss(self, batch: Batch) -> Tensor:
         """The title's cross-entropy by word, plus the label's."""
         memory = self.encode(batch.read)
-        if self.wiring == "sentiment":
+        if self.architecture == "sentiment":
             return _label_loss(self.feeling(memory, None), batch.label)
         loss, mean = self._title_loss(memory, batch)
-        if self.wiring == "summary":
+        if self.architecture == "summary":
             return loss
         return loss + _label_loss(self.feeling(memory, mean), batch.label)
 

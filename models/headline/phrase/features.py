@@ -22,7 +22,7 @@ STRONG_VALENCE = 3.0
 
 
 @dataclass(frozen=True)
-class Tables:
+class FeatureTables:
     """A word is its ROUGE units: an English stem, or Chinese characters. `size` counts them.
 
     Attributes:
@@ -40,7 +40,7 @@ class Tables:
     uses: sparse.csr_array
 
     @classmethod
-    def of(cls, lines: Lines, positives: Array) -> "Tables":
+    def of(cls, lines: Lines, positives: Array) -> "FeatureTables":
         tokens = lines.tokens
         units = list(map(_units, tokens.words))
         names = _named([" ".join(each) for each in units], tokens.word)

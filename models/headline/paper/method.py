@@ -1,14 +1,14 @@
-"""The paper's network and its rivals as headline methods. torch is imported on use."""
+"""The paper's network as a headline method. torch is imported on use."""
 
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from crowdvoice.models.headline.base import Composer
+from crowdvoice.models.headline.base import AbstractiveHeadliner
 from crowdvoice.models.headline.guard import Proposal
-from crowdvoice.models.headline.mmoe.settings import NetworkSettings, PaperSettings, Wiring
-from crowdvoice.models.headline.mmoe.words import join_words
+from crowdvoice.models.headline.paper.settings import Architecture, NetworkSettings, PaperSettings
+from crowdvoice.models.headline.paper.vocabulary import join_words
 from crowdvoice.models.headline.titles import require_titles
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.lexicon import lexicon_scores
@@ -18,11 +18,11 @@ from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import language_of
 
 
-class Seq2Seq(Composer):
-    """The first of `wirings` writes the headline, and the last tells the sentiment."""
+class Seq2Seq(AbstractiveHeadliner):
+    """The first of `architectures` writes the headline, and the last tells the sentiment."""
 
     Settings = NetworkSettings
-    wirings: ClassVar[tuple[Wiring, ...]]
+    architectures: ClassVar[tuple[Architecture, ...]]
 
     def fit(
         self,
@@ -31,7 +31,7 @@ class Seq2Seq(Composer):
         context: Context,
         previous: Method | None,
     ) -> None:
-        from crowdvoice.models.headline.mmoe.writer import Writer
+        from crowdvoice.models.headline.paper.summariser import Summariser
 
         titled = require_titles(labelled)
         self.languages = sorted(set(titled["language"]))
@@ -39,9 +39,11 @@ class Seq2Seq(Composer):
         # As in the paper, a model labels the text where nobody else has.
         if titled["label"].nunique() < 2:
             titled = titled.assign(label=titled["label"].fillna(guesses))
-        self.writers = [
-            Writer.train(titled, wiring, self._network_settings, 1 / left, context)
-            for left, wiring in zip(range(len(self.wirings), 0, -1), self.wirings, strict=True)
+        self.summarisers = [
+            Summariser.train(titled, architecture, self._network_settings, 1 / left, context)
+            for left, architecture in zip(
+                range(len(self.architectures), 0, -1), self.architectures, strict=True
+            )
         ]
         self.learn_stock(titled, context.request)
 
@@ -49,7 +51,9 @@ class Seq2Seq(Composer):
         """A review in a language that had no titles is left to the guard and the word lists."""
         proposals = [Proposal([], score >= 0) for score in lexicon_scores(reviews).tolist()]
         known = np.flatnonzero(np.isin(language_of(reviews), self.languages))
-        written = [writer.write(reviews.iloc[known], request.device) for writer in self.writers]
+        written = [
+            summariser.write(reviews.iloc[known], request.device) for summariser in self.summarisers
+        ]
         spellings = lines.by_review()
         for at, first, last in zip(known, written[0], written[-1], strict=True):
             drafts = [join_words(words, spellings[at]) for words in first.headlines if words]
@@ -58,18 +62,18 @@ class Seq2Seq(Composer):
 
     def state(self) -> State:
         state = super().state() | State(values={"languages": self.languages})
-        for wiring, writer in zip(self.wirings, self.writers, strict=True):
-            state |= writer.state().under(wiring)
+        for architecture, summariser in zip(self.architectures, self.summarisers, strict=True):
+            state |= summariser.state().under(architecture)
         return state
 
     def restore(self, state: State) -> None:
-        from crowdvoice.models.headline.mmoe.writer import Writer
+        from crowdvoice.models.headline.paper.summariser import Summariser
 
         super().restore(state)
         self.languages = state.values["languages"]
-        self.writers = [
-            Writer.from_state(state.part(wiring), wiring, self._network_settings)
-            for wiring in self.wirings
+        self.summarisers = [
+            Summariser.from_state(state.part(architecture), architecture, self._network_settings)
+            for architecture in self.architectures
         ]
 
     @property
@@ -81,16 +85,4 @@ class Paper(Seq2Seq):
     """Yang and Che's network: the gates are attention weights."""
 
     Settings = PaperSettings
-    wirings = ("attention",)
-
-
-class PlainMixture(Seq2Seq):
-    """MMoE (Ma and others, 2018): each task mixes all experts by a softmax of the input."""
-
-    wirings = ("mixture",)
-
-
-class SingleTasks(Seq2Seq):
-    """Two networks that share nothing."""
-
-    wirings = ("summary", "sentiment")
+    architectures = ("attention",)

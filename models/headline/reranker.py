@@ -1,5 +1,6 @@
-"""A sentiment method inside a headline method. It reads the review, and then each draft."""
+"""Reranks a review's draft headlines by a sentiment method, which reads the review and each."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -12,11 +13,11 @@ from crowdvoice.config.section import Section
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.text import normalise
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.headline.drafts import Drafts
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.interface import Method
 from crowdvoice.models.model import fit_model
-from crowdvoice.models.nlp.ragged import owners
+from crowdvoice.models.nlp.ragged import edges_of, owners
+from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 
@@ -25,23 +26,45 @@ SENTIMENT = CAPABILITIES["sentiment"]
 MAX_ODDS = 7.0
 
 
-class ReaderSettings(Section):
+@dataclass(frozen=True)
+class Drafts:
+    """Review n has the drafts from edge n up to edge n + 1, best first.
+
+    Attributes:
+        merits: in log odds.
+        tokens: each draft as a review of one sentence.
+    """
+
+    edges: Array
+    texts: list[str]
+    merits: Array
+    tokens: Tokens
+
+    @classmethod
+    def of(cls, merits: Sequence[Mapping[str, float]]) -> "Drafts":
+        """From each review's drafts with their merits."""
+        texts = [text for own in merits for text in own]
+        flat = np.array([merit for own in merits for merit in own.values()], float)
+        return cls(edges_of(list(map(len, merits))), texts, flat, Tokens.of_texts(texts))
+
+
+class RerankerSettings(Section):
     sentiment: Literal["adapted", "tfidf", "lexicon"] = "adapted"
     """The sentiment method that reads the review and its headline: adapted, tfidf or lexicon."""
 
 
 @dataclass(frozen=True)
-class Reader:
+class Reranker:
     method: Method
 
     @classmethod
     def fit(
         cls,
-        settings: ReaderSettings,
+        settings: RerankerSettings,
         labelled: pd.DataFrame,
         unlabelled: pd.DataFrame,
         context: Context,
-    ) -> "Reader":
+    ) -> "Reranker":
         has_label = labelled["label"].notna()
         rest = pd.concat([labelled.loc[~has_label, unlabelled.columns], unlabelled])
         model = fit_model(SENTIMENT, settings.sentiment, labelled[has_label], rest, context)
@@ -77,7 +100,7 @@ class Reader:
         return self.method.state().under("reader")
 
     @classmethod
-    def from_state(cls, settings: ReaderSettings, state: State) -> "Reader":
+    def from_state(cls, settings: RerankerSettings, state: State) -> "Reranker":
         kind = SENTIMENT.method_class(settings.sentiment)
         method = kind(kind.Settings())
         method.restore(state.part("reader"))

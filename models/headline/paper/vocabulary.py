@@ -58,14 +58,14 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Words:
+class Vocabulary:
     """The decoder can write the first `written` of `known`. Any other it must copy."""
 
     known: list[str]
     written: int
 
     @classmethod
-    def of(cls, reviews: Iterable[list[str]], titles: Iterable[list[str]]) -> "Words":
+    def of(cls, reviews: Iterable[list[str]], titles: Iterable[list[str]]) -> "Vocabulary":
         written = [*MARKS, *commonest_words(titles, MIN_USES, MAX_WRITTEN)]
         read = commonest_words(reviews, MIN_USES, MAX_READ)
         return cls(list(dict.fromkeys([*written, *read])), len(written))

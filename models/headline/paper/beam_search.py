@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from crowdvoice.models.headline.mmoe.network import Memory, Network
-from crowdvoice.models.headline.mmoe.words import END, PADDING, START, Batch
+from crowdvoice.models.headline.paper.network import Memory, Network
+from crowdvoice.models.headline.paper.vocabulary import END, PADDING, START, Batch
 from crowdvoice.models.nlp.phrases import MAX_WORDS
 
 # Beams are ranked by their log probability over their length to this power.

@@ -1,0 +1,1 @@
+"""The baseline, and the networks that the paper's is compared with."""
