@@ -12,7 +12,7 @@ from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.models.rank.options import VECTOR_METHODS
+from crowdvoice.models.rank.settings import VECTOR_METHODS
 
 
 def rank(

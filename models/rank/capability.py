@@ -10,8 +10,8 @@ import pyarrow as pa
 from crowdvoice.core.preparation import distinct_texts
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.interface import Capability, Measurement, Predictor
-from crowdvoice.models.rank.options import RankSettings
-from crowdvoice.models.rank.wording import Wordings
+from crowdvoice.models.rank.settings import RankSettings
+from crowdvoice.models.rank.texts import HashedTexts
 
 WITHHOLD_EVERY = 3
 TOP = 3
@@ -42,15 +42,15 @@ class Rank(Capability):
     Settings = RankSettings
     methods: ClassVar = {
         "consensus": "crowdvoice.models.rank.consensus:Consensus",
-        "coverage": "crowdvoice.models.rank.baselines:Coverage",
-        "paper": "crowdvoice.models.rank.truth.method:CapsTruth",
-        "bigru": "crowdvoice.models.rank.truth.method:BiGru",
-        "cnn": "crowdvoice.models.rank.truth.method:CnnTruth",
-        "nn": "crowdvoice.models.rank.truth.method:NnTruth",
-        "crh": "crowdvoice.models.rank.truth.crh:Crh",
-        "centroid": "crowdvoice.models.rank.baselines:Centroid",
-        "length": "crowdvoice.models.rank.baselines:Length",
-        "random": "crowdvoice.models.rank.baselines:Chance",
+        "coverage": "crowdvoice.models.rank.baselines.simple:Coverage",
+        "paper": "crowdvoice.models.rank.paper.method:CapsTruth",
+        "bigru": "crowdvoice.models.rank.baselines.networks:BiGru",
+        "cnn": "crowdvoice.models.rank.baselines.networks:CnnTruth",
+        "nn": "crowdvoice.models.rank.baselines.networks:NnTruth",
+        "crh": "crowdvoice.models.rank.baselines.crh:Crh",
+        "centroid": "crowdvoice.models.rank.baselines.simple:Centroid",
+        "length": "crowdvoice.models.rank.baselines.simple:Length",
+        "random": "crowdvoice.models.rank.baselines.simple:RandomRanker",
     }
     baseline = "length"
     measure_name = "overlap of an item's top three reviews with its withheld reviews (F1)"
@@ -79,7 +79,7 @@ class Rank(Capability):
 
 
 def _content_by_item(rows: pd.DataFrame) -> dict[object, list[set[int]]]:
-    content = Wordings.of(rows).content
+    content = HashedTexts.of(rows).content
     groups = rows.groupby(ITEM_KEY).indices
     return {key: [set(content[int(row)].tolist()) for row in own] for key, own in groups.items()}
 

@@ -10,8 +10,8 @@ from crowdvoice.core.preparation import in_reading_order
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.nlp.ragged import edges_of
-from crowdvoice.models.rank.copies import find_originals
-from crowdvoice.models.rank.wording import Texts, Wordings
+from crowdvoice.models.rank.near_duplicates import find_originals
+from crowdvoice.models.rank.texts import HashedTexts, Texts
 from crowdvoice.models.state import Array
 
 
@@ -44,7 +44,7 @@ def read_items(reviews: pd.DataFrame, label: str = "rank") -> Iterator[Item]:
     rows = rows[np.argsort(item[rows], kind="stable")]
     copies = (item * len(item) + reviews["text_hash"].factorize(sort=True)[0])[rows]
     _, firsts, distinct_of = np.unique(copies, return_index=True, return_inverse=True)
-    distinct = Texts(Wordings.of(reviews), rows[firsts])
+    distinct = Texts(HashedTexts.of(reviews), rows[firsts])
     kept, kept_of = np.unique(find_originals(distinct, item[distinct.rows]), return_inverse=True)
     texts, text_of = distinct[kept], kept_of[distinct_of]
     languages = reviews["language"].factorize()[0][texts.rows]

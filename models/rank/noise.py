@@ -6,9 +6,13 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from crowdvoice.models.rank.spelling import MAX_ODD_SHARE, looks_like_word
-from crowdvoice.models.rank.uses import Uses
-from crowdvoice.models.rank.wording import Texts, hash_stem
+from crowdvoice.models.rank.texts import (
+    MAX_ODD_SHARE,
+    TermMatrix,
+    Texts,
+    hash_stem,
+    looks_like_word,
+)
 from crowdvoice.models.state import Array
 
 # With fewer texts there is no topic to be off.
@@ -33,7 +37,7 @@ def find_noise(texts: Texts, languages: Array) -> Array:
 def find_gibberish(texts: Texts) -> Array:
     """Texts with no words, or mostly ones that look like no word and that no other text has."""
     is_gibberish: Array = texts.lengths() == 0
-    if len(suspects := np.flatnonzero(texts.wordings.may_be_gibberish[texts.rows])):
+    if len(suspects := np.flatnonzero(texts.hashed.may_be_gibberish[texts.rows])):
         distinct = list(map(set, texts[suspects].words()))
         odd = [[hash_stem(x) for x in words if not looks_like_word(x)] for words in distinct]
         users = _count_users(texts, np.fromiter(chain.from_iterable(odd), np.uint64))
@@ -52,11 +56,11 @@ def _count_users(texts: Texts, stems: Array) -> Counter[int]:
 
 def find_off_topic(texts: Texts) -> Array:
     """Texts whose nouns find far less support than as many nouns find on average."""
-    uses = Uses(texts.nouns())
-    support = uses.by_use(np.sqrt(uses.others))
+    matrix = TermMatrix(texts.nouns())
+    support = matrix.by_use(np.sqrt(matrix.others))
     if not support.any():
         return np.zeros(len(texts), dtype=bool)
-    nouns, found, deviation = uses.sizes, uses.sum_by_text(support), support.std()
+    nouns, found, deviation = matrix.sizes, matrix.sum_by_text(support), support.std()
     expected, granted = nouns * support.mean(), BENEFIT_OF_DOUBT * deviation
     is_far: Array = found + granted < MIN_TOPIC_FOCUS * (expected + granted)
     is_sure: Array = expected - found > MIN_SHORTFALL * deviation * np.sqrt(nouns)

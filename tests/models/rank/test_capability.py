@@ -13,8 +13,7 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.nlp.ragged import Ragged
 from crowdvoice.models.rank.item import read_items
 from crowdvoice.models.rank.noise import find_gibberish
-from crowdvoice.models.rank.uses import Uses
-from crowdvoice.models.rank.wording import Texts, Wordings
+from crowdvoice.models.rank.texts import HashedTexts, TermMatrix, Texts
 from tests.support import fit, prepared
 
 RANK = CAPABILITIES["rank"]
@@ -163,7 +162,7 @@ def test_a_broken_ranking_is_caught():
 @given(st.lists(st.lists(st.sampled_from([0, 1 << 40, 1 << 63, 2**64 - 1])), min_size=1))
 def test_a_text_uses_each_of_its_terms_once(texts):
     terms = np.array([term for text in texts for term in text], np.uint64)
-    uses = Uses(Ragged(terms, np.array(list(map(len, texts)))))
+    uses = TermMatrix(Ragged(terms, np.array(list(map(len, texts)))))
     shared = [sum(len({*one} & {*other}) for other in texts) - len({*one}) for one in texts]
     assert list(uses.sizes) == [len(set(text)) for text in texts]
     assert list(uses.sum_by_text(uses.by_use(uses.others))) == shared
@@ -178,4 +177,4 @@ def test_an_edited_copy_counts_once_only_within_its_item():
 def test_odd_words_are_gibberish_unless_another_text_has_them():
     odd = ["xkqz xkqz vbnm vbnm lid", "qwrtp zzxcv lid"]
     rows = prepared({"text": [*odd, "The qwrtp is on the lid."], "language": "en"})
-    assert list(find_gibberish(Texts(Wordings.of(rows), np.arange(3)))) == [True, False, False]
+    assert list(find_gibberish(Texts(HashedTexts.of(rows), np.arange(3)))) == [True, False, False]

@@ -8,16 +8,10 @@ from gensim.models import KeyedVectors
 
 from crowdvoice import UserError
 from crowdvoice.models.encoders.word_vectors import WordVectors
-from crowdvoice.models.rank.truth.bigru import AttentionNetwork
-from crowdvoice.models.rank.truth.networks import (
-    CapsuleNetwork,
-    PoolingNetwork,
-    route,
-    squash,
-    truth_loss,
-)
-from crowdvoice.models.rank.truth.sif import SMOOTHING, SifSpace, find_outliers
-from crowdvoice.models.rank.truth.vector_file import read_vector_file
+from crowdvoice.models.rank.baselines.networks import AttentionNetwork, PoolingNetwork
+from crowdvoice.models.rank.paper.network import CapsuleNetwork, route, squash, truth_loss
+from crowdvoice.models.rank.paper.sif import SMOOTHING, SifSpace, find_outliers
+from crowdvoice.models.rank.paper.vector_file import read_vector_file
 
 pytestmark = pytest.mark.xdist_group("models")
 VECTORS = {"lid": [1.0, 2.0, 0.5], "水壶": [0.0, -1.0, 4.0]}

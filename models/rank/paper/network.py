@@ -1,20 +1,30 @@
-"""The networks that give an answer its credibility logit, and the loss that trains them.
+"""The network that gives an answer its credibility logit, and the loss that trains it.
 
-Each takes the answers' SIF vectors (answers, dimensions) and their weighted word vectors
-(answers, words, dimensions), and reads one answer at a time, so row order cannot matter.
+Like its rivals, it takes the answers' SIF vectors (answers, dimensions) and their weighted word
+vectors (answers, words, dimensions), and reads one answer at a time, so row order cannot matter.
 """
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from crowdvoice.models.rank.truth.settings import Capsules
+from crowdvoice.models.rank.paper.settings import Capsules, TruthSettings
+from crowdvoice.models.rank.paper.sif import SifSpace
+from crowdvoice.models.rank.texts import Texts
+from crowdvoice.models.state import Array
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import send
+from crowdvoice.models.training.trainer import Plan, Trainer
 
 WIDTHS, FILTERS = (1, 3, 5), 16
 FEATURES = len(WIDTHS) * FILTERS
 PRIMARY_KINDS, SEMANTIC_CAPSULES, CAPSULE_SIZE = 4, 4, 8
 ROUTING_ROUNDS = 3
-HIDDEN = 64
+ANSWERS_A_BATCH = 64
+# The convolutions read this many of an answer's words. Its SIF vector has them all.
+MAX_WORDS = 64
 
 
 def truth_loss(logits: Tensor, answers: Tensor, entropy_weight: float) -> Tensor:
@@ -86,26 +96,37 @@ class CapsuleNetwork(nn.Module):
         return logits[:, 0]
 
 
-class PoolingNetwork(nn.Module):
-    """CNN-Truth: max pooling in place of the capsules."""
+def train(
+    network: nn.Module,
+    items: Sequence[Texts],
+    space: SifSpace,
+    settings: TruthSettings,
+    context: Context,
+) -> None:
+    """Each step draws an item, the larger the likelier, and a batch of its answers."""
+    if not (items := [texts for texts in items if len(texts) > 1]):
+        return
+    device = next(network.parameters()).device
+    sizes = torch.tensor([float(len(texts)) for texts in items])
+    optimiser = torch.optim.Adam(network.parameters(), lr=settings.learning_rate)
 
-    def __init__(self, dimensions: int) -> None:
-        super().__init__()
-        self.convolutions = Convolutions(dimensions)
-        self.dense = nn.Linear(FEATURES, 1)
+    def loss_at(_: int) -> Tensor:
+        texts = items[int(sizes.multinomial(1))]
+        batch = texts[torch.randperm(len(texts))[:ANSWERS_A_BATCH].numpy()].words()
+        answers, words = (send(tensor, device) for tensor in _inputs(batch, space))
+        return truth_loss(network(answers, words), answers, settings.entropy_weight)
 
-    def forward(self, answers: Tensor, words: Tensor) -> Tensor:
-        logits: Tensor = self.dense(self.convolutions(words).amax(1))
-        return logits[:, 0]
+    Trainer(network, optimiser, Plan("truth loss", settings.steps)).run(context, loss_at)
 
 
-class DenseNetwork(nn.Module):
-    """NN-Truth: one hidden layer on the SIF vector."""
+@torch.no_grad()
+def credibilities(network: nn.Module, texts: Sequence[list[str]], space: SifSpace) -> Array:
+    """The paper's z: a softmax over one item's answers."""
+    starts = range(0, len(texts), ANSWERS_A_BATCH)
+    logits = [network(*_inputs(texts[at : at + ANSWERS_A_BATCH], space)) for at in starts]
+    return torch.cat(logits).double().softmax(0).numpy()
 
-    def __init__(self, dimensions: int) -> None:
-        super().__init__()
-        self.layers = nn.Sequential(nn.Linear(dimensions, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, 1))
 
-    def forward(self, answers: Tensor, words: Tensor) -> Tensor:
-        logits: Tensor = self.layers(answers)
-        return logits[:, 0]
+def _inputs(texts: Sequence[list[str]], space: SifSpace) -> tuple[Tensor, Tensor]:
+    length = min(MAX_WORDS, max(1, *(len(text) for text in texts)))
+    return torch.from_numpy(space.encode(texts)), torch.from_numpy(space.sequences(texts, length))

@@ -1,4 +1,4 @@
-"""Caps-Truth and the rival networks as rank methods. docs/rank.md lists the departures.
+"""Caps-Truth as a rank method, and its rivals' base. docs/rank.md lists the departures.
 
 torch is imported on use, so that reading settings stays quick.
 """
@@ -12,10 +12,10 @@ import pandas as pd
 
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.interface import Method
+from crowdvoice.models.rank.base import Ranker, Verdict
 from crowdvoice.models.rank.item import Item, read_items
-from crowdvoice.models.rank.ranker import Ranker, Verdict
-from crowdvoice.models.rank.truth.settings import CapsTruthSettings, TruthSettings
-from crowdvoice.models.rank.truth.sif import SifSpace, closeness, find_outliers
+from crowdvoice.models.rank.paper.settings import CapsTruthSettings, TruthSettings
+from crowdvoice.models.rank.paper.sif import SifSpace, closeness, find_outliers
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
 
@@ -41,7 +41,7 @@ class TruthNetwork(Ranker):
         context: Context,
         previous: Method | None,
     ) -> None:
-        from crowdvoice.models.rank.truth.learning import train
+        from crowdvoice.models.rank.paper.network import train
         from crowdvoice.models.training.torch_support import reproducible
 
         items = list(read_items(pd.concat([labelled, unlabelled])))
@@ -55,7 +55,7 @@ class TruthNetwork(Ranker):
         self.network = network.cpu().eval()
 
     def judge(self, item: Item) -> Verdict:
-        from crowdvoice.models.rank.truth.learning import credibilities
+        from crowdvoice.models.rank.paper.network import credibilities
         from crowdvoice.models.training.torch_support import one_thread
 
         words = item.texts.words()
@@ -84,30 +84,9 @@ class CapsTruth(TruthNetwork):
     Settings = CapsTruthSettings
 
     def build(self, dimensions: int) -> "nn.Module":
-        from crowdvoice.models.rank.truth.networks import CapsuleNetwork
+        from crowdvoice.models.rank.paper.network import CapsuleNetwork
 
         return CapsuleNetwork(dimensions, self.settings.capsules)
 
     def find_noise(self, answers: Array) -> Array:
         return find_outliers(answers, self.settings.noise_distance, self.settings.noise_share)
-
-
-class CnnTruth(TruthNetwork):
-    def build(self, dimensions: int) -> "nn.Module":
-        from crowdvoice.models.rank.truth.networks import PoolingNetwork
-
-        return PoolingNetwork(dimensions)
-
-
-class NnTruth(TruthNetwork):
-    def build(self, dimensions: int) -> "nn.Module":
-        from crowdvoice.models.rank.truth.networks import DenseNetwork
-
-        return DenseNetwork(dimensions)
-
-
-class BiGru(TruthNetwork):
-    def build(self, dimensions: int) -> "nn.Module":
-        from crowdvoice.models.rank.truth.bigru import AttentionNetwork
-
-        return AttentionNetwork(dimensions)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.models.nlp.ragged import Ragged, changes
-from crowdvoice.models.rank.wording import Texts
+from crowdvoice.models.rank.texts import Texts
 from crowdvoice.models.state import Array
 
 # Two people can write nearly the same short sentence; a longer one was copied.
@@ -25,7 +25,7 @@ def find_originals(texts: Texts, item: Array) -> Array:
 
     A text is compared with originals only, so that small edits cannot chain unlike texts together.
     """
-    lengths, phrases = texts.lengths(), texts.wordings.phrases
+    lengths, phrases = texts.lengths(), texts.hashed.phrases
     order = np.argsort(lengths, kind="stable")
     order = order[lengths[order] >= MIN_WORDS]
     signatures = _signatures(phrases)[texts.rows[order]]

@@ -5,10 +5,10 @@ import pandas as pd
 
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.interface import Method
+from crowdvoice.models.rank.base import Ranker, Verdict
 from crowdvoice.models.rank.item import Item, read_items
-from crowdvoice.models.rank.ranker import Ranker, Verdict
-from crowdvoice.models.rank.records import learn_records, look_up
-from crowdvoice.models.rank.truth.sif import SifSpace, closeness
+from crowdvoice.models.rank.paper.sif import SifSpace, closeness
+from crowdvoice.models.rank.reputation import learn_reputations, reputations_of
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
 
@@ -32,13 +32,13 @@ class Crh(Ranker):
         self.losses: dict[str, float] = {}
         for _ in range(ROUNDS):
             judged = [(item, _losses(self._closeness(item, answers))) for item, answers in signed]
-            self.losses = learn_records(judged, neutral=1.0, neutral_items=0)
+            self.losses = learn_reputations(judged, neutral=1.0, neutral_items=0)
 
     def judge(self, item: Item) -> Verdict:
         return Verdict.without_noise(self._closeness(item, self.space.encode(item.texts.words())))
 
     def _closeness(self, item: Item, answers: Array) -> Array:
-        known = look_up(self.losses, item, unknown=np.nan)
+        known = reputations_of(self.losses, item, unknown=np.nan)
         scores = closeness(answers, np.ones(len(answers)))
         for _ in range(ROUNDS):
             losses = np.where(np.isnan(known), _losses(scores), known)

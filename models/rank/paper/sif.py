@@ -9,8 +9,8 @@ import numpy as np
 from crowdvoice.core.errors import UserError
 from crowdvoice.models.encoders.word_vectors import WordVectors, unit
 from crowdvoice.models.rank.item import Item
-from crowdvoice.models.rank.options import RankSettings
-from crowdvoice.models.rank.truth.vector_file import read_vector_file
+from crowdvoice.models.rank.paper.vector_file import read_vector_file
+from crowdvoice.models.rank.settings import RankSettings
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
 

@@ -1,0 +1,1 @@
+"""The baselines, and the rivals in Caps-Truth's paper."""

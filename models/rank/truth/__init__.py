@@ -1,1 +1,0 @@
-"""Caps-Truth (Tao, Fan, Cao and Chang) and its rivals, which all find a truth among vectors."""
