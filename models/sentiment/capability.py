@@ -8,11 +8,15 @@ import pyarrow as pa
 from pydantic import Field
 
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
+from crowdvoice.models.nlp.lexicon import lexicon_probabilities
+from crowdvoice.models.sentiment.labels import labels_of, rarer_count
+from crowdvoice.models.state import Array
 
 # With fewer held-out reviews of either label than this, the best score is mostly luck.
 MIN_REFERENCES = 10
 # The lexicon stands in for labels only where it is at least this far from 0.5.
 CLEAR_VERDICT = 0.25
+BINS = 10
 
 
 class SentimentSettings(CapabilitySettings):
@@ -33,28 +37,24 @@ class Sentiment(Capability):
     Settings = SentimentSettings
     methods: ClassVar = {
         "adapted": "crowdvoice.models.sentiment.adapted.method:Adapted",
-        "tfidf": "crowdvoice.models.sentiment.tfidf:TfIdf",
-        "repaired": "crowdvoice.models.sentiment.ensemble.repaired:Repaired",
-        "equal": "crowdvoice.models.sentiment.ensemble.fixed:Equal",
-        "cpmda": "crowdvoice.models.sentiment.ensemble.cpmda:GraphSmooth",
-        "dwhc": "crowdvoice.models.sentiment.ensemble.dwhc:DensityWeighted",
-        "paper": "crowdvoice.models.sentiment.ensemble.paper:Consistency",
-        "single": "crowdvoice.models.sentiment.ensemble.fixed:Single",
-        "man": "crowdvoice.models.sentiment.rivals.man:Man",
-        "dan": "crowdvoice.models.sentiment.rivals.dan:Dan",
-        "iddiwp": "crowdvoice.models.sentiment.rivals.iddiwp:Iddiwp",
-        "pblm": "crowdvoice.models.sentiment.rivals.pblm:Pblm",
-        "lexicon": "crowdvoice.models.sentiment.word_lists:Lexicon",
-        "majority": "crowdvoice.models.sentiment.majority:Majority",
+        "tfidf": "crowdvoice.models.sentiment.baselines.simple:TfIdf",
+        "repaired": "crowdvoice.models.sentiment.paper.method:Repaired",
+        "equal": "crowdvoice.models.sentiment.baselines.weighting:Equal",
+        "cpmda": "crowdvoice.models.sentiment.baselines.weighting:GraphSmooth",
+        "dwhc": "crowdvoice.models.sentiment.baselines.weighting:DensityWeighted",
+        "paper": "crowdvoice.models.sentiment.paper.method:Consistency",
+        "single": "crowdvoice.models.sentiment.baselines.weighting:Single",
+        "man": "crowdvoice.models.sentiment.baselines.dan_man:Man",
+        "dan": "crowdvoice.models.sentiment.baselines.dan_man:Dan",
+        "iddiwp": "crowdvoice.models.sentiment.baselines.iddiwp:Iddiwp",
+        "pblm": "crowdvoice.models.sentiment.baselines.pblm:Pblm",
+        "lexicon": "crowdvoice.models.sentiment.baselines.simple:Lexicon",
+        "majority": "crowdvoice.models.sentiment.baselines.simple:Majority",
     }
     baseline = "majority"
     measure_name = "Brier score taken from 100, against labels or, with too few, against word lists"
 
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
-        from crowdvoice.models.nlp.lexicon import lexicon_probabilities
-        from crowdvoice.models.sentiment.labels import labels_of, rarer_count
-        from crowdvoice.models.sentiment.measures import polarity_figures
-
         rows = held_out[held_out["label"].notna()]
         has_references = rarer_count(labels_of(rows)) >= MIN_REFERENCES
         if not has_references:
@@ -76,3 +76,15 @@ class Sentiment(Capability):
             "a sentiment that contradicts its p_positive": (output["sentiment"] != named).any(),
         }
         return [fault for fault, holds in broken.items() if holds]
+
+
+def polarity_figures(p_positive: Array, labels: Array) -> dict[str, float]:
+    """Out of 100. Calibration error is the mean gap to the share of positives, over ten bins."""
+    right = (p_positive >= 0.5) == labels
+    bins = np.minimum(p_positive * BINS, BINS - 1).astype(int)
+    figures = {
+        "accuracy": right.mean(),
+        "balanced": np.mean([right[labels == label].mean() for label in np.unique(labels)]),
+        "calibration_error": np.abs(np.bincount(bins, p_positive - labels)).sum() / len(labels),
+    }
+    return {name: 100 * float(value) for name, value in figures.items()}

@@ -13,7 +13,7 @@ from crowdvoice.bench.sentiment import suite as bench
 from crowdvoice.bench.sentiment.claims import against_rivals, against_single_sources
 from crowdvoice.bench.sentiment.trials import FEATURES, SENTIMENT
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
-from crowdvoice.models.sentiment.ensemble import annealing
+from crowdvoice.models.sentiment.paper import annealing
 from tests.support import make_opinions, prepared
 
 SMALL = EmbedSettings(dimensions=8, epochs=1)

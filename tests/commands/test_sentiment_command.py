@@ -8,7 +8,7 @@ from crowdvoice.api import fitter
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models.encoders import pretrained as checkpoints
 from crowdvoice.models.encoders.word_vectors import train_vectors
-from crowdvoice.models.sentiment.ensemble import annealing
+from crowdvoice.models.sentiment.paper import annealing
 from tests.support import add, configure, make_opinions, published, run_stages
 
 BOOKS, SEATS = make_opinions("books", 80), make_opinions("seats", 120)

@@ -19,7 +19,7 @@ from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.headline.paper import summariser
 from crowdvoice.models.headline.t5 import tuning
 from crowdvoice.models.model import fit_model, separate_labelled
-from crowdvoice.models.sentiment.rivals import pblm
+from crowdvoice.models.sentiment.baselines import pblm
 from crowdvoice.models.suggest.gan import generator, learning, lessons
 from crowdvoice.models.training import checkpoints, trainer
 from crowdvoice.models.training.checkpoints import SavedProgress

@@ -16,8 +16,8 @@ from crowdvoice.bench.tables import means
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.word_vectors import train_vectors
+from crowdvoice.models.sentiment.capability import polarity_figures
 from crowdvoice.models.sentiment.labels import labels_of
-from crowdvoice.models.sentiment.measures import polarity_figures
 
 RIVALS = tuple(System(name, name) for name in ("iddiwp", "dan", "man", "pblm"))
 SINGLE = "single source, mean"

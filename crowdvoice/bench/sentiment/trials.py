@@ -15,9 +15,9 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.encoder import WORD2VEC, choose_encoder
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.sentiment.base import PolarityMethod
-from crowdvoice.models.sentiment.ensemble.base import Committee, Ensemble
-from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
 from crowdvoice.models.sentiment.labels import labels_of
+from crowdvoice.models.sentiment.paper.ensemble import Committee, Ensemble
+from crowdvoice.models.sentiment.paper.settings import EnsembleSettings
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.rows import distinct, main_language

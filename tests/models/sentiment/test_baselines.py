@@ -10,14 +10,13 @@ from sklearn.metrics import roc_auc_score
 
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.nlp.tokens import Tokens
+from crowdvoice.models.sentiment.baselines import dan_man, pblm
+from crowdvoice.models.sentiment.baselines.dan_man import Dan, Man
+from crowdvoice.models.sentiment.baselines.dan_man_layers import Bags
+from crowdvoice.models.sentiment.baselines.iddiwp import Parameters
+from crowdvoice.models.sentiment.baselines.neural import hold_out
+from crowdvoice.models.sentiment.baselines.pblm import next_pivots
 from crowdvoice.models.sentiment.corpus import Corpus
-from crowdvoice.models.sentiment.rivals import adversarial, pblm
-from crowdvoice.models.sentiment.rivals.dan import Dan
-from crowdvoice.models.sentiment.rivals.iddiwp import Parameters
-from crowdvoice.models.sentiment.rivals.layers import Bags
-from crowdvoice.models.sentiment.rivals.man import Man
-from crowdvoice.models.sentiment.rivals.neural import hold_out
-from crowdvoice.models.sentiment.rivals.sequences import next_pivots
 from tests.support import fit, make_opinions, prepared
 
 pytestmark = pytest.mark.xdist_group("models")
@@ -36,7 +35,7 @@ def accuracy(method, rows):
 
 def test_the_reversed_gradient():
     features = torch.tensor([1.0, 2.0], requires_grad=True)
-    passed = adversarial.reverse_gradient(features, 0.25)
+    passed = dan_man.reverse_gradient(features, 0.25)
     (passed @ torch.tensor([4.0, 8.0])).backward()
     assert (passed.tolist(), features.grad.tolist()) == ([1, 2], [-1, -2])
 
@@ -51,7 +50,7 @@ def domain_gap(method, rows):
 
 @pytest.mark.parametrize("method", ["dan", "man"])
 def test_the_adversary_hides_the_domain_and_the_label_stays(method, monkeypatch):
-    monkeypatch.setattr(adversarial, "LEARNING_RATE", 0.005)
+    monkeypatch.setattr(dan_man, "LEARNING_RATE", 0.005)
     rows = pd.concat(make_opinions(name, 60) for name in ("books", "seats"))
     # In the source it tells the label, so a plain network comes to rely on it.
     rows.loc[(rows["rating"] == 5) | (rows["domain"] == "seats"), "text"] += " New" * 6
@@ -66,7 +65,9 @@ def test_dan_pools_the_sources_and_man_keeps_them_apart():
     corpus = Corpus.of(rows[:80], rows[80:], 10)
     sources, held = hold_out(corpus.sources.values())
     assert sorted([*held, *np.concatenate(sources)]) == list(range(80))
-    dan, man = ([list(map(len, x)) for x in k(None).teams(sources, corpus)] for k in (Dan, Man))
+    dan, man = (
+        [list(map(len, x)) for x in k(None).row_groups(sources, corpus)] for k in (Dan, Man)
+    )
     assert (dan, man) == ([[72], [80, 40]], [[36, 36], [40, 40, 40]])
 
 

@@ -9,8 +9,8 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.lexicon import lexicon_probabilities
 from crowdvoice.models.sentiment.calibration import calibrate_unlabelled, positive_share
+from crowdvoice.models.sentiment.capability import polarity_figures
 from crowdvoice.models.sentiment.labels import OTHER_SOURCES, find_sources
-from crowdvoice.models.sentiment.measures import polarity_figures
 from crowdvoice.models.training.context import Request
 from tests.support import fit, make_opinions, prepared
 

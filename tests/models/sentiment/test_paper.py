@@ -7,15 +7,13 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from crowdvoice.models.sentiment.ensemble import annealing
-from crowdvoice.models.sentiment.ensemble.annealing import anneal, consensus
-from crowdvoice.models.sentiment.ensemble.autoencoder import Autoencoder, train_encoder
-from crowdvoice.models.sentiment.ensemble.base import Target
-from crowdvoice.models.sentiment.ensemble.cpmda import GraphSmooth
-from crowdvoice.models.sentiment.ensemble.dwhc import DensityWeighted
-from crowdvoice.models.sentiment.ensemble.paper import Consistency
-from crowdvoice.models.sentiment.ensemble.repaired import Repaired
-from crowdvoice.models.sentiment.ensemble.source import SourceTexts, choose_pivots
+from crowdvoice.models.sentiment.baselines.weighting import DensityWeighted, GraphSmooth
+from crowdvoice.models.sentiment.paper import annealing
+from crowdvoice.models.sentiment.paper.annealing import anneal, consensus
+from crowdvoice.models.sentiment.paper.autoencoder import Autoencoder, train_encoder
+from crowdvoice.models.sentiment.paper.ensemble import Target
+from crowdvoice.models.sentiment.paper.method import Consistency, Repaired
+from crowdvoice.models.sentiment.paper.source_classifier import SourceTexts, choose_pivots
 from crowdvoice.models.training.context import Context, Request, StepBudget
 
 pytestmark = pytest.mark.xdist_group("models")

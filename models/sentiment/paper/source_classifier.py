@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.special import expit, xlogy
 
 from crowdvoice.models.encoders.word_vectors import unit
-from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
-from crowdvoice.models.sentiment.supervised import fit_logistic
+from crowdvoice.models.sentiment.base import fit_logistic
+from crowdvoice.models.sentiment.paper.settings import EnsembleSettings
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
 
@@ -46,7 +46,7 @@ def fit_source(
     texts: SourceTexts, names: list[str], settings: EnsembleSettings, share: float, context: Context
 ) -> SourceClassifier:
     """`names` are the columns' n-grams, and `share` is this source's part of the steps left."""
-    from crowdvoice.models.sentiment.ensemble.autoencoder import train_encoder
+    from crowdvoice.models.sentiment.paper.autoencoder import train_encoder
 
     pivots = choose_pivots(texts, settings.pivots)
     text = sparse.vstack([texts.own, texts.target], format="csr")

@@ -46,7 +46,7 @@ class Extractor(nn.Module):
         return features
 
 
-class Reader(nn.Module):
+class SharedClassifier(nn.Module):
     """The shared extractor, and the classifier of shared and private features."""
 
     def __init__(self, grams: int, hidden: int, private: int) -> None:

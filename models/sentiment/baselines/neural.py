@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from crowdvoice.models.nlp.ngrams import Vocabulary
+from crowdvoice.models.sentiment.base import SupervisedMethod
 from crowdvoice.models.sentiment.corpus import Corpus
-from crowdvoice.models.sentiment.supervised import SupervisedMethod
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.torch_support import export_weights, import_weights, reproducible

@@ -21,8 +21,8 @@ from crowdvoice.core.text import NOUN
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.tokens import Tokens
+from crowdvoice.models.sentiment.base import SupervisedMethod
 from crowdvoice.models.sentiment.corpus import Corpus, sides_of
-from crowdvoice.models.sentiment.supervised import SupervisedMethod
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
 

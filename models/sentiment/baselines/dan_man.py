@@ -1,4 +1,8 @@
-"""The game that DAN and MAN play: features that tell the label, and hide the domain."""
+"""DAN and MAN, which learn features that tell the label and hide the domain.
+
+DAN is the domain-adversarial network of Ganin and others (2016), at the paper's sizes. MAN is the
+multinomial adversarial network of Chen and Cardie (2018), with the NLL loss.
+"""
 
 from abc import abstractmethod
 from typing import Any, NamedTuple
@@ -12,9 +16,15 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from crowdvoice.config.section import Section
 from crowdvoice.models.nlp.tokens import Tokens
+from crowdvoice.models.sentiment.baselines.dan_man_layers import (
+    SHARED,
+    Bags,
+    Extractor,
+    SharedClassifier,
+    head,
+)
+from crowdvoice.models.sentiment.baselines.neural import NeuralRival, hold_out
 from crowdvoice.models.sentiment.corpus import Corpus
-from crowdvoice.models.sentiment.rivals.layers import SHARED, Bags, Extractor, Reader, head
-from crowdvoice.models.sentiment.rivals.neural import NeuralRival, hold_out
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.torch_support import send
@@ -35,19 +45,21 @@ class AdversarialSettings(Section):
     """Optimiser steps at most."""
 
 
-class Teams(NamedTuple):
+class RowGroups(NamedTuple):
     """Row numbers. A batch has equal parts of each of `labelled`, and of each of `domains`."""
 
     labelled: list[Array]
     domains: list[Array]
 
 
-class Game(nn.Module):
-    """The reader, and the parts that only train it."""
+class AdversarialNetwork(nn.Module):
+    """The classifier, and the parts that only train it."""
 
-    def __init__(self, reader: Reader, private: list[Extractor], domains: int) -> None:
+    def __init__(
+        self, classifier: SharedClassifier, private: list[Extractor], domains: int
+    ) -> None:
         super().__init__()
-        self.reader, self.private = reader, nn.ModuleList(private)
+        self.classifier, self.private = classifier, nn.ModuleList(private)
         self.discriminator = head(SHARED, domains)
 
 
@@ -64,18 +76,20 @@ class Adversarial(NeuralRival):
     private_features = 0
 
     @abstractmethod
-    def teams(self, sources: list[Array], corpus: Corpus) -> Teams: ...
+    def row_groups(self, sources: list[Array], corpus: Corpus) -> RowGroups: ...
 
-    def build(self) -> Reader:
-        return Reader(len(self.vocabulary.grams), self.settings.hidden, self.private_features)
+    def build(self) -> SharedClassifier:
+        return SharedClassifier(
+            len(self.vocabulary.grams), self.settings.hidden, self.private_features
+        )
 
-    def train(self, corpus: Corpus, device: torch.device, context: Context) -> Reader:
+    def train(self, corpus: Corpus, device: torch.device, context: Context) -> SharedClassifier:
         sources, held = hold_out(corpus.sources.values())
-        labelled, domains = self.teams(sources, corpus)
+        labelled, domains = self.row_groups(sources, corpus)
         domains = [rows for rows in domains if len(rows)]
         sizes = len(self.vocabulary.grams), self.settings.hidden, self.private_features
         private = [Extractor(*sizes) for _ in labelled if self.private_features]
-        game = Game(self.build(), private, len(domains)).to(device)
+        network = AdversarialNetwork(self.build(), private, len(domains)).to(device)
 
         def bags(rows: Array) -> Bags:
             return Bags.of(corpus.counts[rows], device)
@@ -86,25 +100,32 @@ class Adversarial(NeuralRival):
 
         def loss_at(_: int) -> Tensor:
             taught, shown = _draw(labelled), _draw(domains)
-            shared = game.reader.shared(bags(np.append(taught, shown)))
-            own = [each(bags(rows)) for each, rows in zip(game.private, taught, strict=False)]
-            log_odds = game.reader.judge(shared[: taught.size], torch.cat(own) if own else None)
+            shared = network.classifier.shared(bags(np.append(taught, shown)))
+            own = [each(bags(rows)) for each, rows in zip(network.private, taught, strict=False)]
+            log_odds = network.classifier.judge(
+                shared[: taught.size], torch.cat(own) if own else None
+            )
             hidden = reverse_gradient(shared[taught.size :], self.settings.adversary_weight)
             truth = torch.arange(shown.size, device=device) // shown.shape[1]
-            domain_loss = cross_entropy(game.discriminator(hidden), truth)
+            domain_loss = cross_entropy(network.discriminator(hidden), truth)
             return label_loss(log_odds, taught.ravel()) + domain_loss
 
         def held_out_loss() -> Tensor:
-            return label_loss(game.reader(bags(held)), held)
+            return label_loss(network.classifier(bags(held)), held)
 
         groups: list[dict[str, Any]] = [
-            {"params": [*game.reader.parameters(), *game.private.parameters()]},
-            {"params": game.discriminator.parameters(), "lr": DISCRIMINATOR_PACE * LEARNING_RATE},
+            {"params": [*network.classifier.parameters(), *network.private.parameters()]},
+            {
+                "params": network.discriminator.parameters(),
+                "lr": DISCRIMINATOR_PACE * LEARNING_RATE,
+            },
         ]
         optimiser = torch.optim.Adam(groups, lr=LEARNING_RATE, fused=True)
         plan = Plan("adversarial", self.settings.steps, check_every=CHECK_EVERY)
-        Trainer(game, optimiser, plan).run(context, loss_at, held_out_loss if len(held) else None)
-        return game.reader
+        Trainer(network, optimiser, plan).run(
+            context, loss_at, held_out_loss if len(held) else None
+        )
+        return network.classifier
 
     def log_odds(self, reviews: pd.DataFrame) -> Tensor:
         counts = self.vocabulary.counts(Tokens.of(reviews)).astype(float)
@@ -118,3 +139,41 @@ def _draw(groups: list[Array]) -> Array:
     """A line of row numbers for each group."""
     each = BATCH // len(groups)
     return np.stack([rows[torch.randint(len(rows), (each,)).numpy()] for rows in groups])
+
+
+class DanSettings(AdversarialSettings):
+    """DAN, a network whose features hide whether a review is the target's."""
+
+    adversary_weight: float = Field(0.1, ge=0)
+    """What hiding the domain is worth beside the label. 0: a plain perceptron."""
+
+
+class Dan(Adversarial):
+    """The sources are pooled, and the discriminator tells them from the target."""
+
+    Settings = DanSettings
+
+    def row_groups(self, sources: list[Array], corpus: Corpus) -> RowGroups:
+        domains = [np.flatnonzero(side) for side in (~corpus.is_target, corpus.is_target)]
+        return RowGroups([np.concatenate(sources)], domains)
+
+
+class ManSettings(AdversarialSettings):
+    """MAN, a network with shared features that hide the domain, and private ones for a source."""
+
+    adversary_weight: float = Field(0.05, ge=0)
+    """What hiding the domain is worth beside the label."""
+
+
+class Man(Adversarial):
+    """Each source has a private extractor, and the discriminator tells every domain apart.
+
+    The private extractors are not kept: every review is judged as the target's are.
+    """
+
+    Settings = ManSettings
+    private_features = 64
+
+    def row_groups(self, sources: list[Array], corpus: Corpus) -> RowGroups:
+        sides = corpus.sides
+        return RowGroups(sources, [np.flatnonzero(sides == side) for side in np.unique(sides)])

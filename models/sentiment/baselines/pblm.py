@@ -10,15 +10,15 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.utils.rnn import pad_sequence
 
 from crowdvoice.config.section import Section
 from crowdvoice.models.nlp.tokens import Tokens
+from crowdvoice.models.sentiment.baselines.neural import NeuralRival, hold_out
 from crowdvoice.models.sentiment.corpus import Corpus
-from crowdvoice.models.sentiment.ensemble.source import SourceTexts, choose_pivots
-from crowdvoice.models.sentiment.rivals.neural import NeuralRival, hold_out
-from crowdvoice.models.sentiment.rivals.sequences import by_review, next_pivots, padded
+from crowdvoice.models.sentiment.paper.source_classifier import SourceTexts, choose_pivots
 from crowdvoice.models.state import Array
-from crowdvoice.models.training.batching import TrainingBatches, within_tokens
+from crowdvoice.models.training.batching import TrainingBatches, both_ends, within_tokens
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.torch_support import mixed_precision, send
 from crowdvoice.models.training.trainer import Plan, Trainer, mean_loss
@@ -27,6 +27,9 @@ DIMENSIONS, FIRST_SPREAD = 128, 0.5
 BATCH, TOKENS_AT_ONCE, CHECK_EVERY = 16, 4000, 150
 PIVOT_RATE, LABEL_RATE = 5e-3, 3e-3
 PADDING = -1
+MAX_TOKENS = 200
+# The class of a word that no pivot follows. The pivots count from 1.
+NONE = 0
 
 
 class PblmSettings(Section):
@@ -63,7 +66,7 @@ class Network(nn.Module):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingLoop:
     """What the two loops share. Each stops on its loss over the `held` rows."""
 
     network: nn.Module
@@ -71,9 +74,7 @@ class Lesson:
     held: Array
     context: Context
 
-    def descend(
-        self, plan: Plan, rate: float, loss_of: Callable[[Array], Tensor], rows: Array
-    ) -> None:
+    def run(self, plan: Plan, rate: float, loss_of: Callable[[Array], Tensor], rows: Array) -> None:
         def loss(batch: Array) -> Tensor:
             with mixed_precision(next(self.network.parameters()).device, on_a_cpu_too=True):
                 return loss_of(batch)
@@ -129,9 +130,9 @@ class Pblm(NeuralRival):
             patience=2,
         )
         text = np.setdiff1d(np.arange(len(reviews)), held)
-        lesson = Lesson(both, reviews, held, context)
-        lesson.descend(plan("PBLM", share=0.5), PIVOT_RATE, pivot_loss, text)
-        lesson.descend(plan("PBLM-LSTM"), LABEL_RATE, label_loss, np.concatenate(sources))
+        loop = TrainingLoop(both, reviews, held, context)
+        loop.run(plan("PBLM", share=0.5), PIVOT_RATE, pivot_loss, text)
+        loop.run(plan("PBLM-LSTM"), LABEL_RATE, label_loss, np.concatenate(sources))
         return network
 
     def log_odds(self, reviews: pd.DataFrame) -> Tensor:
@@ -155,3 +156,31 @@ class Pblm(NeuralRival):
 
 def _batches(reviews: list[Tensor], rows: Array) -> list[Array]:
     return [rows[at] for at in within_tokens([len(reviews[x]) for x in rows], TOKENS_AT_ONCE)]
+
+
+def next_pivots(tokens: Tokens, pivots: list[str]) -> Array:
+    """For each token: the pivot pair that follows it, or else the pivot word, or else `NONE`.
+
+    A word that ends a pivot pair is not predicted again.
+    """
+    numbers = {word: number for number, word in enumerate(tokens.words)}
+    size = len(numbers)
+    firsts, lasts = tokens.word[:-1].astype(np.int64), tokens.word[1:]
+    spelled = ([numbers[word] for word in pivot.split(" ")] for pivot in pivots)
+    keys = pd.Index([x[0] if len(x) == 1 else (x[0] + 1) * size + x[1] for x in spelled])
+    pair, alone = (keys.get_indexer(pd.Index(x)) + 1 for x in ((firsts + 1) * size + lasts, lasts))
+    pair[tokens.opens_sentence[1:]] = NONE
+    alone[pair != NONE] = NONE
+    next_pair = np.append(pair[1:], NONE)
+    following = np.where(next_pair == NONE, alone, next_pair) * (np.diff(tokens.review) == 0)
+    return np.append(following, NONE)
+
+
+def by_review(tokens: Tokens, values: Array) -> list[Tensor]:
+    """From a value for each token. A long review keeps its two ends."""
+    parts = np.split(values, tokens.sentence_edges[tokens.review_edges[1:-1]])
+    return [torch.tensor(both_ends(part.tolist(), MAX_TOKENS)) for part in parts]
+
+
+def padded(sequences: list[Tensor], rows: Array, device: torch.device, filler: int = 0) -> Tensor:
+    return send(pad_sequence([sequences[at] for at in rows], True, filler), device)

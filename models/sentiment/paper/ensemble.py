@@ -10,12 +10,15 @@ from scipy.special import expit
 
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.base import SourceWeights
+from crowdvoice.models.sentiment.base import SourceWeights, SupervisedMethod
 from crowdvoice.models.sentiment.corpus import Corpus
-from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
-from crowdvoice.models.sentiment.ensemble.source import SourceClassifier, SourceTexts, fit_source
 from crowdvoice.models.sentiment.labels import find_sources
-from crowdvoice.models.sentiment.supervised import SupervisedMethod
+from crowdvoice.models.sentiment.paper.settings import EnsembleSettings
+from crowdvoice.models.sentiment.paper.source_classifier import (
+    SourceClassifier,
+    SourceTexts,
+    fit_source,
+)
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.rows import distinct, main_language

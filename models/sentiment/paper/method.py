@@ -1,4 +1,6 @@
-"""The objective repaired so that it stays an ensemble."""
+"""The paper's objective for the sources' weights, and the same repaired to stay an ensemble."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -6,15 +8,22 @@ from scipy import sparse
 from scipy.special import expit
 
 from crowdvoice.models.sentiment.calibration import fit_balanced
-from crowdvoice.models.sentiment.ensemble.annealing import anneal, consensus
-from crowdvoice.models.sentiment.ensemble.base import Ensemble, Target
 from crowdvoice.models.sentiment.labels import find_sources, labels_of, rarer_count
+from crowdvoice.models.sentiment.paper.annealing import anneal, consensus
+from crowdvoice.models.sentiment.paper.ensemble import Ensemble, Target
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.rows import language_of
 
 # In nats a review, for each unit of squared distance from equal weights. A corner then costs more
 # than the ln 2 that certainty can gain.
 PENALTY = 2.0
+
+
+class Consistency(Ensemble):
+    """The objective as published. Entropy is concave, so its best weights lie at a corner."""
+
+    def weigh(self, target: Target) -> Array:
+        return anneal(partial(consensus, target.probabilities), len(target.sources), target.seed)
 
 
 class Repaired(Ensemble):

@@ -1,1 +1,0 @@
-"""Ensemble consistency (Liang, Xian, Xiang and others), and the rivals that share its parts."""

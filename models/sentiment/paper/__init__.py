@@ -1,0 +1,1 @@
+"""Ensemble consistency (Liang, Xian, Xiang and others)."""
