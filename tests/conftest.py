@@ -90,5 +90,7 @@ def tiny_t5(tmp_path_factory):
 def tiny_critics():
     """GradeGAN's 560 filters would take most of a short training's time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("crowdvoice.models.suggest.gan.critics.FILTERS_BY_WIDTH", {3: 4, 5: 4})
+        patch.setattr(
+            "crowdvoice.models.suggest.paper.discriminators.FILTERS_BY_WIDTH", {3: 4, 5: 4}
+        )
         yield

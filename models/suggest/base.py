@@ -13,11 +13,11 @@ from crowdvoice.core.progress import track
 from crowdvoice.core.text import count_words, normalise
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import State
-from crowdvoice.models.suggest.habits import Habits
+from crowdvoice.models.suggest.baselines.stock import stock_drafts
+from crowdvoice.models.suggest.detokeniser import words_of
+from crowdvoice.models.suggest.filters import opposes, sentences_of, why_unfit
 from crowdvoice.models.suggest.names import Names, names_singer
-from crowdvoice.models.suggest.screen import opposes, sentences_of, why_unfit
-from crowdvoice.models.suggest.stock import stock_drafts
-from crowdvoice.models.suggest.wording import words_of
+from crowdvoice.models.suggest.related import WorkDefaults
 from crowdvoice.models.suggest.works import Comment, Origin, Work, distinct_comments, works_of
 from crowdvoice.models.training.context import Context, Request
 
@@ -38,7 +38,11 @@ class Suggester(Method):
         previous: Method | None,
     ) -> None:
         comments = distinct_comments(works_of(unlabelled, context.request.items))
-        self.seed, self.habits, self.names = context.seed, Habits.of(comments), Names.of(comments)
+        self.seed, self.defaults, self.names = (
+            context.seed,
+            WorkDefaults.of(comments),
+            Names.of(comments),
+        )
         self.said = {_mark(each.text_hash) for each in comments}
         self.learn(comments, context)
 
@@ -55,7 +59,7 @@ class Suggester(Method):
         options: Any = request.options
         rows = []
         for work in track(works_of(reviews, request.items), "suggestions"):
-            origin = self.habits.place(work, options.grade)
+            origin = self.defaults.place(work, options.grade)
             drafts = islice(self._drafts(work, origin, options.count), options.count)
             rows += [(work.domain, work.item_id, origin.grade, each, True) for each in drafts]
         return pd.DataFrame(rows, columns=["domain", "item_id", "grade", "comment", "generated"])
@@ -69,11 +73,11 @@ class Suggester(Method):
 
     def state(self) -> State:
         lists = {name: sorted(words) for name, words in vars(self.names).items()}
-        values = {"seed": self.seed, "habits": self.habits.usual, "names": lists}
+        values = {"seed": self.seed, "habits": self.defaults.usual, "names": lists}
         return State({"said": np.array(sorted(self.said), np.int64)}, values)
 
     def restore(self, state: State) -> None:
-        self.seed, self.habits = state.values["seed"], Habits(state.values["habits"])
+        self.seed, self.defaults = state.values["seed"], WorkDefaults(state.values["habits"])
         self.names = Names(**{name: frozenset(x) for name, x in state.values["names"].items()})
         self.said = set(state.arrays["said"].tolist())
 

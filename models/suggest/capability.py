@@ -1,5 +1,7 @@
 """The suggest capability: its output, its methods, its measure and its promises."""
 
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import ClassVar
 
 import pandas as pd
@@ -7,8 +9,10 @@ import pyarrow as pa
 from pydantic import Field
 
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.text import normalise
+from crowdvoice.core.text import Sentence, normalise
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
+from crowdvoice.models.suggest.detokeniser import words_of
+from crowdvoice.models.suggest.filters import why_unfit
 from crowdvoice.models.training.context import Request
 
 # The built-in remarks alone make this many drafts.
@@ -43,18 +47,17 @@ class Suggest(Capability):
     Settings = SuggestSettings
     methods: ClassVar = {
         "mosaic": "crowdvoice.models.suggest.mosaic.method:Mosaic",
-        "likelihood": "crowdvoice.models.suggest.gan.methods:Likelihood",
-        "paper": "crowdvoice.models.suggest.gan.methods:GradeGAN",
-        "sentigan": "crowdvoice.models.suggest.gan.methods:SentiGAN",
-        "seqgan": "crowdvoice.models.suggest.gan.methods:SeqGAN",
-        "seq2seq": "crowdvoice.models.suggest.gan.methods:Seq2Seq",
+        "likelihood": "crowdvoice.models.suggest.baselines.networks:Likelihood",
+        "paper": "crowdvoice.models.suggest.paper.method:GradeGAN",
+        "sentigan": "crowdvoice.models.suggest.baselines.networks:SentiGAN",
+        "seqgan": "crowdvoice.models.suggest.baselines.networks:SeqGAN",
+        "seq2seq": "crowdvoice.models.suggest.paper.method:Seq2Seq",
         "stock": "crowdvoice.models.suggest.base:Suggester",
     }
     baseline = "stock"
     measure_name = "the share of word pairs that no other draft has, and real comments do"
 
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
-        from crowdvoice.models.suggest.measures import pair_figures
 
         figures = pair_figures(list(predict(held_out)["comment"]), held_out["sentences"])
         items = len(held_out.drop_duplicates(ITEM_KEY))
@@ -63,8 +66,6 @@ class Suggest(Capability):
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: SuggestSettings
     ) -> list[str]:
-        from crowdvoice.models.suggest.screen import why_unfit
-
         plain = output.assign(comment=output["comment"].map(normalise))
         said = reviews[ITEM_KEY].assign(comment=reviews["text"].map(normalise))
         counts = plain.drop_duplicates().groupby(ITEM_KEY).size()
@@ -84,3 +85,19 @@ class Suggest(Capability):
         if all(each.isna().all() for each in grades):
             return "no review or item has a grade, a rating or a label"
         return None
+
+
+def word_pairs(texts: Iterable[str]) -> list[tuple[str, str]]:
+    return [pair for text in texts for pair in pairwise(words_of(text))]
+
+
+def pair_figures(drafts: Sequence[str], comments: Iterable[Sequence[Sentence]]) -> dict[str, float]:
+    """Shares of the drafts' word pairs, out of 100."""
+    pairs = word_pairs(drafts)
+    real = {pair for own in comments for each in own for pair in pairwise(each["tokens"])}
+    counts = {
+        "distinct": len(set(pairs)),
+        "real": sum(pair in real for pair in pairs),
+        "distinct_and_real": len(real.intersection(pairs)),
+    }
+    return {name: 100 * count / len(pairs) for name, count in counts.items()}

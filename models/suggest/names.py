@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from crowdvoice.core.language import has_han
 from crowdvoice.core.text import clean
-from crowdvoice.models.suggest.word_lists import listed
+from crowdvoice.models.suggest.filters import listed
 from crowdvoice.models.suggest.works import Comment, Origin, Work
 
 # A word that the dictionary lacks, such as "webcam", is ordinary once this many write it so.

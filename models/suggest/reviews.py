@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.models.nlp.ragged import edges_of
+from crowdvoice.models.nlp.ragged import edges_of, ranges
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.suggest.talk import COMMENTS_READ, talked_of
 
 _SORTED_BY = ("text_hash", "grade", "label", "text", "extra")
+COMMENTS_READ, STRAY_SHARE = 400, 0.006
 
 
 class Reviews:
@@ -41,13 +41,24 @@ class Reviews:
         """In the frame's order."""
         return Tokens.of(self.frame)
 
-    def talked_of(self, own: slice) -> set[str]:
+    def common_words(self, own: slice) -> set[str]:
         tokens, rows = self._first_tokens
-        return talked_of(tokens, rows[own])
+        return common_words(tokens, rows[own])
 
     @cached_property
     def _first_tokens(self) -> tuple[Tokens, Array]:
-        """Of the reviews that `talked_of` reads, with each one's number among them."""
+        """Of the reviews that `common_words` reads, with each one's number among them."""
         is_read = np.zeros(len(self.rows), bool)
         is_read[self.rows] = self._is_first
         return Tokens.of(self.frame[["sentences"]][is_read]), np.cumsum(is_read)[self.rows] - 1
+
+
+def common_words(tokens: Tokens, rows: Array) -> set[str]:
+    """The words of the first of these reviews. Among many, one that few use has strayed in."""
+    read = rows[:COMMENTS_READ]
+    firsts, ends = (tokens.sentence_edges[tokens.review_edges[at]] for at in (read, read + 1))
+    words = tokens.word[ranges(firsts, ends)]
+    if (most_strays := STRAY_SHARE * len(read)) >= 1:
+        uses = pd.unique(np.repeat(read << 32, ends - firsts) | words)
+        words = np.flatnonzero(np.bincount(uses & (1 << 32) - 1) > most_strays)
+    return set(map(tokens.words.__getitem__, words.tolist()))

@@ -95,8 +95,8 @@ class Work:
     def text_hashes(self) -> set[str]:
         return set(self.reviews.text_hashes[self.own])
 
-    def talked_of(self) -> set[str]:
-        return self.reviews.talked_of(self.own)
+    def common_words(self) -> set[str]:
+        return self.reviews.common_words(self.own)
 
 
 def works_of(frame: pd.DataFrame, items: pd.DataFrame) -> list[Work]:

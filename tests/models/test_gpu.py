@@ -20,7 +20,8 @@ from crowdvoice.models.headline.paper import summariser
 from crowdvoice.models.headline.t5 import tuning
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.sentiment.baselines import pblm
-from crowdvoice.models.suggest.gan import generator, learning, lessons
+from crowdvoice.models.suggest.paper import dataset, generator
+from crowdvoice.models.suggest.paper import training as learning
 from crowdvoice.models.training import checkpoints, trainer
 from crowdvoice.models.training.checkpoints import SavedProgress
 from crowdvoice.models.training.context import Context, Request, StepBudget
@@ -80,7 +81,7 @@ def _same_draws(monkeypatch):
     monkeypatch.setattr(torch, "rand_like", uniform)
     monkeypatch.setattr(training, "_sample", lambda chances: (chances * uniform(chances)).argmax(1))
     monkeypatch.setattr(
-        generator, "_draw", lambda odds: (30 * odds[:, :3]).sin().argmax(1) + lessons.END
+        generator, "_draw", lambda odds: (30 * odds[:, :3]).sin().argmax(1) + dataset.END
     )
 
 
@@ -118,8 +119,8 @@ def train(rows, tiny_t5, tiny_critics):
 @pytest.fixture(autouse=True)
 def _short_loops(monkeypatch):
     monkeypatch.setattr(training, "UPDATES_A_ROUND", 2)
-    monkeypatch.setattr(lessons, "RELATED", 1)
-    for module in lessons, generator, learning:
+    monkeypatch.setattr(dataset, "RELATED", 1)
+    for module in dataset, generator, learning:
         monkeypatch.setattr(module, "MAX_TOKENS", 7)
 
 

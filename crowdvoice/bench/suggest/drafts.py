@@ -76,7 +76,7 @@ def _raw(method: Suggester, works: list[Work], grades: list[int]) -> pd.DataFram
     count, rows = ceil(DRAFTS_A_GRADE / len(works)), []
     for grade in grades:
         for work in works:
-            origin = method.habits.place(work, grade)
+            origin = method.defaults.place(work, grade)
             drafts = method.propose(work, origin, count, method.draws_for(origin))
             rows += [(work.item_id, grade, text) for text in islice(drafts, count)]
     return _in_turns(pd.DataFrame(rows, columns=["item_id", "grade", "text"]))

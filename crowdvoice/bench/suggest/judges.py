@@ -12,7 +12,7 @@ from crowdvoice.core.language import has_han
 from crowdvoice.core.text import count_words, normalise
 from crowdvoice.models.nlp.rouge import ROUGE_TYPES, rouge
 from crowdvoice.models.suggest.base import COMMONPLACE_WORDS
-from crowdvoice.models.suggest.wording import words_of
+from crowdvoice.models.suggest.detokeniser import words_of
 from crowdvoice.models.training.batching import within_tokens
 
 GPT2, GPT2_REVISION = "distilbert/distilgpt2", "2290a62682d06624634c1f46a6ad5be0f47f38aa"

@@ -9,7 +9,7 @@ from crowdvoice.bench.suggest import judges
 from crowdvoice.bench.suggest.sets import CommentSet
 from crowdvoice.core.text import count_words, normalise
 from crowdvoice.models.nlp.rouge import ROUGE_TYPES, rouge
-from crowdvoice.models.suggest.measures import word_pairs
+from crowdvoice.models.suggest.capability import word_pairs
 
 # Held-out comments of a draft's item and grade, that it is compared with.
 REFERENCES = 10

@@ -8,7 +8,7 @@ from crowdvoice.bench.reading import read_reviews
 from crowdvoice.core.preparation import prepare_reviews, split_of
 from crowdvoice.core.text import count_words
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.models.suggest.screen import MAX_WORDS
+from crowdvoice.models.suggest.filters import MAX_WORDS
 
 # Counting Chinese words is slow, and a text this long has too many.
 MAX_CHARACTERS = 400

@@ -10,10 +10,10 @@ import numpy as np
 
 from crowdvoice.core.progress import track
 from crowdvoice.models.nlp.lexicon import is_polar
+from crowdvoice.models.suggest.filters import opposes
 from crowdvoice.models.suggest.mosaic.clauses import Clause, clauses_of
-from crowdvoice.models.suggest.mosaic.evidence import Evidence
-from crowdvoice.models.suggest.screen import opposes
-from crowdvoice.models.suggest.talk import talked_of
+from crowdvoice.models.suggest.mosaic.naive_bayes import NaiveBayes
+from crowdvoice.models.suggest.reviews import common_words
 from crowdvoice.models.suggest.works import GRADES, Comment, Origin
 
 # How likely a clause must be to tell its grade.
@@ -54,14 +54,14 @@ def _remarks(
 ) -> Iterator[tuple[Origin, Remark]]:
     """A comment with no grade gives its clauses to the grades that their words tell."""
     general = _general_words(comments)
-    evidence = {
-        language: Evidence(each for each in comments if each.origin.language == language)
+    classifiers = {
+        language: NaiveBayes(each for each in comments if each.origin.language == language)
         for language in {each.origin.language for each in comments}
     }
     seen = set()
     read = zip(track(comments, "remarks"), clauses_of(comments), strict=True)
     for source, (comment, clauses) in enumerate(read):
-        origin, known = comment.origin, evidence[comment.origin.language]
+        origin, known = comment.origin, classifiers[comment.origin.language]
         for clause in clauses:
             chances = known.grade_chances(clause, origin.grade)
             graded = origin._replace(grade=origin.grade or GRADES[chances.argmax()])
@@ -83,11 +83,11 @@ def _general_words(comments: Sequence[Comment]) -> dict[str, set[str]]:
         by_item[comment.origin.domain][comment.origin.item_id].append(comment)
     general = {}
     for domain, items in by_item.items():
-        uses = Counter(word for own in items.values() for word in _talked_of(own))
+        uses = Counter(word for own in items.values() for word in _common_words(own))
         enough = max(GENERAL_SHARE * len(items), MIN_GENERAL_ITEMS)
         general[domain] = {word for word, count in uses.items() if count >= enough}
     return general
 
 
-def _talked_of(comments: Sequence[Comment]) -> set[str]:
-    return talked_of(comments[0].tokens, np.array([each.row for each in comments]))
+def _common_words(comments: Sequence[Comment]) -> set[str]:
+    return common_words(comments[0].tokens, np.array([each.row for each in comments]))

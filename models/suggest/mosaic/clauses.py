@@ -14,7 +14,7 @@ from crowdvoice.models.nlp.lines import Line, Lines
 from crowdvoice.models.nlp.negation import is_negation
 from crowdvoice.models.nlp.phrases import Cut, whole_spans
 from crowdvoice.models.nlp.terms import content_words
-from crowdvoice.models.suggest.word_lists import listed
+from crowdvoice.models.suggest.filters import listed
 from crowdvoice.models.suggest.works import Comment
 from crowdvoice.models.training.batching import both_ends
 

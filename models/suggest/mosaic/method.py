@@ -8,13 +8,13 @@ from numpy.random import Generator
 from crowdvoice.models.nlp.terms import STOP_WORDS, stem
 from crowdvoice.models.state import State
 from crowdvoice.models.suggest.base import COMMONPLACE_WORDS, Suggester
+from crowdvoice.models.suggest.baselines.stock import stock_remarks
+from crowdvoice.models.suggest.detokeniser import detokenise, join_remarks, words_of
+from crowdvoice.models.suggest.filters import why_unfit
 from crowdvoice.models.suggest.mosaic.bank import Remark, collect_remarks
 from crowdvoice.models.suggest.mosaic.clauses import Clause
 from crowdvoice.models.suggest.names import names_singer
 from crowdvoice.models.suggest.related import Relatives, in_turns
-from crowdvoice.models.suggest.screen import why_unfit
-from crowdvoice.models.suggest.stock import stock_remarks
-from crowdvoice.models.suggest.wording import join_remarks, spell, words_of
 from crowdvoice.models.suggest.works import Comment, Origin, Work
 from crowdvoice.models.training.context import Context
 
@@ -60,7 +60,7 @@ class Mosaic(Suggester):
         if self.names.any_in(clause.words) or names_singer(clause.words, origin):
             return False
         is_copy = len(clause.words) > COMMONPLACE_WORDS and self.is_someones(clause.text)
-        return not is_copy and not why_unfit(spell(clause.words))
+        return not is_copy and not why_unfit(detokenise(clause.words))
 
     def _candidates(
         self, work: Work, origin: Origin, count: int, draw: Generator
@@ -69,7 +69,7 @@ class Mosaic(Suggester):
 
         A remark on an unrelated item may name only what this one's own comments do.
         """
-        subjects, tiers = work.talked_of(), self.relatives.of(origin)
+        subjects, tiers = work.common_words(), self.relatives.of(origin)
         wanted = max(CANDIDATES * count, MIN_CANDIDATES)
         for places, bonus in zip(tiers, TIER_BONUSES, strict=True):
             for at in draw.choice(len(places), min(wanted, len(places)), replace=False).tolist():

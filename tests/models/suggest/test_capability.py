@@ -11,13 +11,13 @@ from crowdvoice.core.files import to_frame
 from crowdvoice.core.text import normalise
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.suggest.base import Suggester
+from crowdvoice.models.suggest.baselines.stock import stock_drafts
 from crowdvoice.models.suggest.capability import MAX_COUNT, SuggestSettings
+from crowdvoice.models.suggest.detokeniser import detokenise, words_of
+from crowdvoice.models.suggest.filters import opposes, why_unfit
 from crowdvoice.models.suggest.mosaic.clauses import clauses_of
 from crowdvoice.models.suggest.names import Names
 from crowdvoice.models.suggest.related import Relatives
-from crowdvoice.models.suggest.screen import opposes, why_unfit
-from crowdvoice.models.suggest.stock import stock_drafts
-from crowdvoice.models.suggest.wording import spell, words_of
 from crowdvoice.models.suggest.works import GRADES, Origin, distinct_comments, works_of
 from crowdvoice.readers.item_details import merged_items
 from tests.support import fit, make_comments, prepared
@@ -113,10 +113,10 @@ def test_only_clauses_that_stand_alone_are_taken(text, expected):
 
 
 def test_tokens_are_spelled_as_people_write():
-    assert spell(["i", "think", "i'm", "in", ",", "yes", "!", "it", "is"]) == (
+    assert detokenise(["i", "think", "i'm", "in", ",", "yes", "!", "it", "is"]) == (
         "I think I'm in, yes! It is."
     )
-    assert spell(["真", "好听", ",", "加油", ","]) == "真好听，加油。"
+    assert detokenise(["真", "好听", ",", "加油", ","]) == "真好听，加油。"
 
 
 def test_related_comments_are_of_the_same_grade_and_language_nearest_first():
@@ -213,4 +213,4 @@ def test_among_many_comments_a_word_that_few_use_has_strayed_in():
     texts = [f"Song {number}." for number in range(197)] + ["Tuba tuba.", "Harp.", "A harp."]
     rows = prepared({"text": [*texts, "Tuba."], "item_id": ["a"] * 200 + ["b"], "language": "en"})
     many, few = works_of(rows, NO_ITEMS)
-    assert (many.talked_of(), few.talked_of()) == ({"song", "harp", "."}, {"tuba", "."})
+    assert (many.common_words(), few.common_words()) == ({"song", "harp", "."}, {"tuba", "."})

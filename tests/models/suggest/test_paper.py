@@ -7,11 +7,11 @@ import torch
 from crowdvoice.core.files import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.interface import UnsuitableError
-from crowdvoice.models.suggest.gan import critics
-from crowdvoice.models.suggest.gan.generator import Generator, Generators
-from crowdvoice.models.suggest.gan.learning import Course, token_rewards
-from crowdvoice.models.suggest.gan.lessons import END, MAX_TOKENS, PADDING, Lessons
-from crowdvoice.models.suggest.gan.settings import AdversarialSettings
+from crowdvoice.models.suggest.paper import discriminators
+from crowdvoice.models.suggest.paper.dataset import END, MAX_TOKENS, PADDING, CommentDataset
+from crowdvoice.models.suggest.paper.generator import Generator, Generators
+from crowdvoice.models.suggest.paper.settings import AdversarialSettings
+from crowdvoice.models.suggest.paper.training import GanTrainer, token_rewards
 from crowdvoice.models.suggest.works import GRADES, Origin
 from crowdvoice.models.training.torch_support import one_thread, padded, seeded
 from tests.support import context_of, fit, make_comments, prepared
@@ -36,18 +36,18 @@ def start(generator, grades):
 
 def test_related_comments_never_hold_the_target_and_prefer_the_singers_other_works():
     origins = [origin("a", singer="x")] * 2 + [origin("b", singer="x")] * 7 + [origin("c")] * 3
-    lessons = Lessons(origins, [[10 + at] for at in range(len(origins))])
+    dataset = CommentDataset(origins, [[10 + at] for at in range(len(origins))])
     draw = np.random.default_rng(0)
     for _ in range(20):
-        related = lessons.related(origins[0], draw, apart_from=0)
+        related = dataset.related(origins[0], draw, apart_from=0)
         assert len(set(related)) == 5 and set(related) <= set(range(12, 19))
-        assert sorted(lessons.related(origins[9], draw, apart_from=9)) == [20, 21]
-    assert lessons.related(origin("a", grade=1), draw) == [END]
+        assert sorted(dataset.related(origins[9], draw, apart_from=9)) == [20, 21]
+    assert dataset.related(origin("a", grade=1), draw) == [END]
 
 
 def test_a_batch_has_as_many_of_a_rare_grade():
-    lessons = Lessons([origin("a")] * 98 + [origin("a", 1), origin("a", 2)], [[END]] * 100)
-    places = lessons.balanced(30, np.random.default_rng(0))
+    dataset = CommentDataset([origin("a")] * 98 + [origin("a", 1), origin("a", 2)], [[END]] * 100)
+    places = dataset.balanced(30, np.random.default_rng(0))
     assert (places.count(98), places.count(99)) == (10, 10)
 
 
@@ -78,39 +78,51 @@ def test_a_tokens_reward_is_the_mean_over_completions_of_its_beginning():
     assert not ((comments[:, :-1] == END) & (comments[:, 1:] != PADDING)).any()
 
 
-@pytest.mark.parametrize("kind", [critics.TextCritic, critics.ClassCritic])
+@pytest.mark.parametrize(
+    "kind", [discriminators.TextDiscriminator, discriminators.ClassDiscriminator]
+)
 def test_places_of_padding_change_no_policy_loss(kind):
     critic, (chances, rewards) = kind(torch.randn(WORDS, 64)), torch.rand(2, 6)
-    grades = torch.tensor([0, 0, 2, 2, critics.NO_TOKEN, critics.NO_TOKEN])
+    grades = torch.tensor([0, 0, 2, 2, discriminators.NO_TOKEN, discriminators.NO_TOKEN])
     expected = critic.policy_loss(chances[:4].log(), rewards[:4], grades[:4])
     torch.testing.assert_close(critic.policy_loss(chances.log(), rewards, grades), expected)
 
 
 def test_the_grade_error_is_that_of_the_expected_grade():
     odds = torch.tensor([[log(0.5), log(0.25), log(0.25)]], requires_grad=True)
-    error = critics.grade_error(odds, torch.tensor([2]))
+    error = discriminators.grade_error(odds, torch.tensor([2]))
     error.backward()
     assert error.item() == pytest.approx(1.25**2)
     assert odds.grad[0, 2] < 0 < odds.grad[0, 0]
 
 
 def test_the_papers_reward_adds_the_chances_of_being_real_and_of_the_grade():
-    both = critics.TextAndGradeCritics(torch.randn(WORDS, 64)).eval()
+    both = discriminators.TextAndGradeDiscriminators(torch.randn(WORDS, 64)).eval()
     comment = padded([[3, END]], MAX_TOKENS)
-    expected = both.text(comment).softmax(1)[0, critics.REAL] + both.grade(comment).softmax(1)[0, 2]
+    expected = (
+        both.text(comment).softmax(1)[0, discriminators.REAL] + both.grade(comment).softmax(1)[0, 2]
+    )
     assert both.reward(comment, torch.tensor([2])).item() == pytest.approx(expected.item())
     shapes = [(each.kernel_size[0], each.out_channels) for each in both.grade.filters]
     assert shapes == [(3, 100), (5, 200), (10, 100), (15, 160)]
 
 
 def test_sentigans_penalty_weighs_each_tokens_chance():
-    critic, chances = critics.ClassCritic(torch.randn(WORDS, 64)), torch.tensor([0.5, 0.2])
+    critic, chances = (
+        discriminators.ClassDiscriminator(torch.randn(WORDS, 64)),
+        torch.tensor([0.5, 0.2]),
+    )
     loss = critic.policy_loss(chances.log(), torch.tensor([0.9, 0.5]), torch.tensor([0, 0]))
     assert loss.item() == pytest.approx((0.5 * (0.1 - 0.3) + 0.2 * (0.5 - 0.3)) / 2)
 
 
 @pytest.mark.parametrize(
-    "kind", [critics.TextCritic, critics.TextAndGradeCritics, critics.ClassCritic]
+    "kind",
+    [
+        discriminators.TextDiscriminator,
+        discriminators.TextAndGradeDiscriminators,
+        discriminators.ClassDiscriminator,
+    ],
 )
 def test_discriminators_learn_to_reward_real_comments_of_the_right_grade(kind):
     critic, grades = kind(torch.randn(WORDS, 64)), torch.arange(3)
@@ -123,11 +135,11 @@ def test_discriminators_learn_to_reward_real_comments_of_the_right_grade(kind):
         optimiser.step()
     rewards = critic.eval().reward(real, grades)
     assert (rewards > critic.reward(fake, grades) + 0.5).all()
-    if kind is not critics.TextCritic:
+    if kind is not discriminators.TextDiscriminator:
         assert (rewards > critic.reward(real.flip(0), grades) + 0.5)[[0, 2]].all()
 
 
-class WantsEachGradesWord(critics.Critics):
+class WantsEachGradesWord(discriminators.Discriminators):
     def __init__(self):
         super().__init__()
         self.idle = torch.nn.Parameter(torch.zeros(1))
@@ -141,11 +153,11 @@ class WantsEachGradesWord(critics.Critics):
 
 def test_the_policy_gradient_alone_teaches_each_grade_its_word():
     grades = [*GRADES] * 300
-    lessons = Lessons([origin("a", x) for x in grades], [[END]] * len(grades))
+    dataset = CommentDataset([origin("a", x) for x in grades], [[END]] * len(grades))
     generator = Generator(WORDS, 16, reads_grade=True).eval()
-    course = Course(Generators([generator]), lessons, context_of(1000))
+    trainer = GanTrainer(Generators([generator]), dataset, context_of(1000))
     settings = AdversarialSettings(rounds=25, rollouts=1, learning_rate=0.03)
-    course.contend(WantsEachGradesWord(), settings)
+    trainer.train_adversarially(WantsEachGradesWord(), settings)
     wanted = torch.arange(3).repeat(100)
     written = generator.sample(start(generator, wanted.tolist()))
     assert (written[:, 0] == 3 + wanted).float().mean() > 0.8

@@ -1,7 +1,10 @@
 """What makes any text unfit to show as a draft. It needs no training."""
 
+import json
 import re
 from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
@@ -10,8 +13,7 @@ from crowdvoice.core.language import HAN, has_han
 from crowdvoice.models.nlp.function_words import CONTRASTS
 from crowdvoice.models.nlp.lexicon import contradicting, valence_of
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.suggest.word_lists import listed, mentions
-from crowdvoice.models.suggest.wording import words_of
+from crowdvoice.models.suggest.detokeniser import words_of
 
 MIN_WORDS, MAX_WORDS = 2, 24
 # Said to someone's face, a word this harsh is an insult. VADER's "awful" is -2.
@@ -68,3 +70,24 @@ def _is_whole(sentence: str) -> bool:
 def _stutters(words: Sequence[str]) -> bool:
     pairs = list(pairwise(words))
     return len(set(pairs)) < len(pairs) or any(first == second for first, second in pairs)
+
+
+def mentions(kind: str, text: str) -> bool:
+    return _pattern(kind).search(text.lower()) is not None
+
+
+@cache
+def listed(kind: str) -> frozenset[str]:
+    """One list of words.json, in both languages."""
+    lists = json.loads(files(__package__).joinpath("words.json").read_bytes())
+    return frozenset(" ".join(lists[kind]).split())
+
+
+@cache
+def _pattern(kind: str) -> re.Pattern[str]:
+    """In an English entry, * stands for any letters and _ for a space."""
+    entries = sorted(listed(kind))
+    english = "|".join(x for x in entries if not has_han(x)).replace("*", "[a-z]*")
+    return re.compile(
+        "|".join([rf"\b(?:{english.replace('_', '[ -]')})\b", *filter(has_han, entries)])
+    )

@@ -11,8 +11,8 @@ from numpy.random import Generator
 from torch import Tensor
 
 from crowdvoice.core.text import PUNCTUATION
+from crowdvoice.models.suggest.filters import MAX_WORDS
 from crowdvoice.models.suggest.related import Relatives
-from crowdvoice.models.suggest.screen import MAX_WORDS
 from crowdvoice.models.suggest.works import Comment, Origin
 from crowdvoice.models.training.batching import commonest_words
 from crowdvoice.models.training.torch_support import padded, send
@@ -70,7 +70,7 @@ class Batch(NamedTuple):
         return Batch(*(send(each, device) for each in self))
 
 
-class Lessons:
+class CommentDataset:
     """Comments that end in END, and the works that they are on."""
 
     def __init__(self, origins: Sequence[Origin], comments: Sequence[list[int]]) -> None:
@@ -94,11 +94,13 @@ class Lessons:
                 return [number for at in others[:RELATED] for number in self.comments[at]]
         return [END]
 
-    def batch(self, places: list[int], draw: Generator, teacher: "Lessons | None" = None) -> Batch:
-        """On the host. With a `teacher`, the related comments are taken from that."""
+    def batch(
+        self, places: list[int], draw: Generator, related_from: "CommentDataset | None" = None
+    ) -> Batch:
+        """On the host. With a `related_from`, the related comments are taken from that."""
         origins = [self.origins[at] for at in places]
         related = [
-            teacher.related(origin, draw) if teacher else self.related(origin, draw, at)
+            related_from.related(origin, draw) if related_from else self.related(origin, draw, at)
             for at, origin in zip(places, origins, strict=True)
         ]
         grades = torch.tensor([origin.grade - 1 for origin in origins])

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from crowdvoice.models.suggest.gan.lessons import END, MAX_TOKENS, PADDING, Batch
+from crowdvoice.models.suggest.paper.dataset import END, MAX_TOKENS, PADDING, Batch
 from crowdvoice.models.suggest.works import GRADES
 from crowdvoice.models.training.torch_support import compacts, places_of
 

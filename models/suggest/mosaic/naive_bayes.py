@@ -21,7 +21,7 @@ TERM_WEIGHT = 0.6
 LEXICON_WEIGHT, OWN_GRADE = 2.0, 1.0
 
 
-class Evidence:
+class NaiveBayes:
     """Naive Bayes over words and pairs, for one language, with every grade as likely as another."""
 
     def __init__(self, comments: Iterable[Comment]) -> None:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from crowdvoice.models.suggest.gan.lessons import PADDING
+from crowdvoice.models.suggest.paper.dataset import PADDING
 from crowdvoice.models.suggest.works import GRADES
 
 DIMENSIONS = 32
@@ -37,7 +37,7 @@ class Convolutions(nn.Module):
         return odds.float()
 
 
-class Critics(nn.Module, ABC):
+class Discriminators(nn.Module, ABC):
     """Grades count from 0. A fake comment has the grade of the real one in its row."""
 
     turns = 1
@@ -53,7 +53,7 @@ class Critics(nn.Module, ABC):
         return -_by_token(log_chances * _centred(rewards, grades), grades)
 
 
-class TextCritic(Critics):
+class TextDiscriminator(Discriminators):
     """SeqGAN: real against generated."""
 
     def __init__(self, embeddings: Tensor) -> None:
@@ -68,7 +68,7 @@ class TextCritic(Critics):
         return _chance_of(self.text(comments), torch.full_like(grades, REAL))
 
 
-class TextAndGradeCritics(TextCritic):
+class TextAndGradeDiscriminators(TextDiscriminator):
     """GradeGAN: the reward is P(real) + P(true grade)."""
 
     turns = 2
@@ -86,7 +86,7 @@ class TextAndGradeCritics(TextCritic):
         return super().reward(comments, grades) + _chance_of(self.grade(comments), grades)
 
 
-class ClassCritic(Critics):
+class ClassDiscriminator(Discriminators):
     """SentiGAN (Wang and Wan, 2018): a class for each grade's real comments, and one for fakes."""
 
     def __init__(self, embeddings: Tensor) -> None:

@@ -7,12 +7,12 @@ from pydantic import Field
 from crowdvoice.config.section import Section
 
 
-class Wiring(NamedTuple):
+class Architecture(NamedTuple):
     """What tells one method from another."""
 
     reads_grade: bool = False
     one_a_grade: bool = False
-    critics: Literal["text", "text and grade", "classes"] | None = None
+    discriminators: Literal["text", "text and grade", "classes"] | None = None
 
 
 class GeneratorSettings(Section):

@@ -8,7 +8,7 @@ from itertools import combinations
 
 from numpy.random import Generator
 
-from crowdvoice.models.suggest.wording import join_remarks
+from crowdvoice.models.suggest.detokeniser import join_remarks
 from crowdvoice.models.suggest.works import Origin
 
 

@@ -8,16 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from crowdvoice.models.suggest.gan.critics import NO_TOKEN, Critics
-from crowdvoice.models.suggest.gan.generator import Generator, Generators, Memory
-from crowdvoice.models.suggest.gan.lessons import MAX_TOKENS, PADDING, Batch, Lessons
-from crowdvoice.models.suggest.gan.settings import AdversarialSettings
+from crowdvoice.models.suggest.paper.dataset import MAX_TOKENS, PADDING, Batch, CommentDataset
+from crowdvoice.models.suggest.paper.discriminators import NO_TOKEN, Discriminators
+from crowdvoice.models.suggest.paper.generator import Generator, Generators, Memory
+from crowdvoice.models.suggest.paper.settings import AdversarialSettings
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.torch_support import places_of
 from crowdvoice.models.training.trainer import Plan, Trainer
 
 BATCH, POLICY_BATCH, VALIDATION_BATCH = 64, 33, 512
-LIKELIHOOD_RATE, CRITIC_RATE, L2 = 0.005, 0.001, 1e-4
+LIKELIHOOD_RATE, DISCRIMINATOR_RATE, L2 = 0.005, 0.001, 1e-4
 GRADIENT_LIMIT = 2.0
 MIN_BETWEEN_CHECKS, MAX_BETWEEN_CHECKS = 10, 100
 ROUNDS_A_POINT = 5
@@ -26,15 +26,15 @@ Reward = Callable[[Tensor, Tensor], Tensor]
 
 
 @dataclass
-class Course:
+class GanTrainer:
     generators: Generators
-    lessons: Lessons
+    dataset: CommentDataset
     context: Context
 
-    def pretrain(self, validation: Lessons, steps: int, share: float) -> None:
+    def pretrain(self, validation: CommentDataset, steps: int, share: float) -> None:
         draw = np.random.default_rng(self.context.seed)
         places = validation.balanced(min(VALIDATION_BATCH, 3 * len(validation.comments)), draw)
-        held_out = validation.batch(places, draw, teacher=self.lessons)
+        held_out = validation.batch(places, draw, related_from=self.dataset)
         between = min(max(self._an_epoch(BATCH), MIN_BETWEEN_CHECKS), MAX_BETWEEN_CHECKS)
         optimiser = torch.optim.Adam(self.generators.parameters(), LIKELIHOOD_RATE, fused=True)
         plan = Plan("generator", steps, share, GRADIENT_LIMIT, decays=True, check_every=between)
@@ -48,55 +48,68 @@ class Course:
         for grade in range(len(self.generators)):
             self.generators.of_grade(grade).dropout.p = 0
 
-    def contend(self, critics: Critics, settings: AdversarialSettings) -> None:
+    def train_adversarially(
+        self, discriminators: Discriminators, settings: AdversarialSettings
+    ) -> None:
         """A step moves one network: Adam passes over those that its loss does not reach."""
         rounds = min(settings.rounds, self._an_epoch(POLICY_BATCH))
-        optimiser = torch.optim.Adam(critics.parameters(), CRITIC_RATE, weight_decay=L2)
-        turns = critics.turns
+        optimiser = torch.optim.Adam(
+            discriminators.parameters(), DISCRIMINATOR_RATE, weight_decay=L2
+        )
+        turns = discriminators.turns
         plan = Plan("discriminators", rounds * turns, 0.5, check_every=ROUNDS_A_POINT * turns)
-        Trainer(critics, optimiser, plan).run(
-            self.context, lambda step: self._critic_loss(critics, step % critics.turns)
+        Trainer(discriminators, optimiser, plan).run(
+            self.context,
+            lambda step: self._discriminator_loss(discriminators, step % discriminators.turns),
         )
 
         def loss_at(step: int) -> Tensor:
             if turn := step % (turns + 1):
-                return self._critic_loss(critics, turn - 1)
-            return self._policy_loss(critics, settings.rollouts)
+                return self._discriminator_loss(discriminators, turn - 1)
+            return self._policy_loss(discriminators, settings.rollouts)
 
         policy = {"params": self.generators.parameters(), "lr": settings.learning_rate}
-        judging = {"params": critics.parameters(), "lr": CRITIC_RATE, "weight_decay": L2}
+        judging = {
+            "params": discriminators.parameters(),
+            "lr": DISCRIMINATOR_RATE,
+            "weight_decay": L2,
+        }
         between = ROUNDS_A_POINT * (turns + 1)
         plan = Plan("adversarial", rounds * (turns + 1), 1, GRADIENT_LIMIT, check_every=between)
-        everything = nn.ModuleList([self.generators, critics])
+        everything = nn.ModuleList([self.generators, discriminators])
         Trainer(everything, torch.optim.Adam([policy, judging]), plan).run(self.context, loss_at)
 
-    def _critic_loss(self, critics: Critics, turn: int) -> Tensor:
+    def _discriminator_loss(self, discriminators: Discriminators, turn: int) -> Tensor:
         shares = list(self.generators.shares(self._batch(BATCH)))
         with torch.no_grad():
             fake = [each.sample(each.start(own.related, own.grades)) for each, own in shares]
         real, grades = [own.comments for _, own in shares], [own.grades for _, own in shares]
-        return critics.train().loss(turn, torch.cat(real), torch.cat(fake), torch.cat(grades))
+        return discriminators.train().loss(
+            turn, torch.cat(real), torch.cat(fake), torch.cat(grades)
+        )
 
-    def _policy_loss(self, critics: Critics, rollouts: int) -> Tensor:
+    def _policy_loss(self, discriminators: Discriminators, rollouts: int) -> Tensor:
         losses = []
         for generator, own in self.generators.shares(self._batch(POLICY_BATCH)):
             memory = generator.start(own.related, own.grades)
             written = generator.sample(memory)
-            rewards = token_rewards(generator, memory, written, critics.eval().reward, rollouts)
+            rewards = token_rewards(
+                generator, memory, written, discriminators.eval().reward, rollouts
+            )
             is_real = written != PADDING
             grades = places_of(own.grades[:, None].where(is_real, NO_TOKEN), is_real)
             losses.append(
-                critics.policy_loss(generator.log_chances(memory, written), rewards, grades)
+                discriminators.policy_loss(generator.log_chances(memory, written), rewards, grades)
             )
         return torch.stack(losses).mean()
 
     def _batch(self, size: int) -> Batch:
         """It depends on the seed and the step alone, so that a run can resume."""
         draw = np.random.default_rng([self.context.seed, self.context.budget.taken])
-        return self.lessons.batch(self.lessons.balanced(size, draw), draw)
+        return self.dataset.batch(self.dataset.balanced(size, draw), draw)
 
     def _an_epoch(self, size: int) -> int:
-        return ceil(len(self.lessons.comments) / size)
+        return ceil(len(self.dataset.comments) / size)
 
 
 @torch.no_grad()

@@ -12,7 +12,7 @@ _BEFORE_MARK = re.compile(r" (?=[,.!?])")
 _NEEDS_CAPITAL = re.compile(r"(?:^|(?<=[.!?] ))\w|\bi\b")
 
 
-def spell(tokens: Iterable[str]) -> str:
+def detokenise(tokens: Iterable[str]) -> str:
     """With its capitals, and a full stop if it has no other."""
     text = " ".join(tokens).strip(" ,")
     text += "" if text.endswith(tuple(".!?。")) else " ."
@@ -22,7 +22,7 @@ def spell(tokens: Iterable[str]) -> str:
 
 
 def join_remarks(first: str, second: str) -> str:
-    return spell([first, "," if has_han(first) else ".", second])
+    return detokenise([first, "," if has_han(first) else ".", second])
 
 
 # Each screen of a draft asks again, and remarks recur from item to item.

@@ -1,0 +1,1 @@
+"""The built-in remarks, and the rivals in GradeGAN's paper."""

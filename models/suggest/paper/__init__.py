@@ -1,0 +1,1 @@
+"""GradeGAN (Yan, He, Liu and Du). docs/suggest.md names our departures."""
