@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.interface import Capability, Measurement, Predictor
-from crowdvoice.models.themes.options import ThemeSettings
+from crowdvoice.models.themes.settings import ThemeSettings
 
 
 class Themes(Capability):
@@ -35,7 +35,7 @@ class Themes(Capability):
     Settings = ThemeSettings
     methods: ClassVar = {
         "subjects": "crowdvoice.models.themes.subjects:Subjects",
-        "nouns": "crowdvoice.models.themes.nouns:Nouns",
+        "nouns": "crowdvoice.models.themes.baselines.nouns:Nouns",
     }
     baseline = "nouns"
     measure_name = "share of reviews that have a theme"

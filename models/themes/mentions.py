@@ -13,9 +13,9 @@ from crowdvoice.models.nlp.subjects import listed
 from crowdvoice.models.nlp.terms import lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.options import ThemeSettings
 from crowdvoice.models.themes.polarity import tones_of
 from crowdvoice.models.themes.products import ItemWords
+from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.themes.theme import DomainThemes, firm_terms, label_terms, most_words
 
 REVIEW_COLUMNS = ["domain", "item_id", "review_id", "language"]

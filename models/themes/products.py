@@ -14,7 +14,7 @@ from crowdvoice.models.nlp.ragged import last_where
 from crowdvoice.models.nlp.terms import among_lemmas, lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.census import Census
+from crowdvoice.models.themes.noun_statistics import NounStatistics
 
 # What follows these in a shop's title is features, and may name other products.
 _NAME_END = re.compile(r"[,(（|:]|\s[-–—]\s|\s(?:with|for|w/)\s", re.IGNORECASE)
@@ -46,15 +46,19 @@ class Products(BaseModel):
 
     @classmethod
     def learn(
-        cls, censuses: list[Census], domain: str, item_names: Mapping[str, str]
+        cls, by_language: list[NounStatistics], domain: str, item_names: Mapping[str, str]
     ) -> "Products":
         titled = {item: name_words(name or item) for item, name in item_names.items()}
         in_titles = set().union(*titled.values())
-        names = set().union(*(c.rival_names() | (c.proper_names() & in_titles) for c in censuses))
-        kinds = set().union(*(census.usage.product_words() for census in censuses))
+        names = set().union(
+            *(c.rival_names() | (c.proper_names() & in_titles) for c in by_language)
+        )
+        kinds = set().union(*(statistics.usage.product_words() for statistics in by_language))
         kinds |= name_words(domain)
         own: dict[str, list[str]] = {}
-        for item, usage in (pair for census in censuses for pair in census.by_item.items()):
+        for item, usage in (
+            pair for statistics in by_language for pair in statistics.by_item.items()
+        ):
             words = usage.product_words().union(own.get(item, ()))
             # An item known only by a code is the product that its reviews name most.
             is_nameless = not item_names[item] and names.isdisjoint(titled[item] | words)

@@ -12,9 +12,9 @@ from crowdvoice.models.encoders.encoder import StaticEncoder, choose_encoder, re
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.subjects import BuiltIn, built_in
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.themes.census import Census
-from crowdvoice.models.themes.discovery import Discovery, Reading
-from crowdvoice.models.themes.nouns import Nouns
+from crowdvoice.models.themes.base import ThemeFinder
+from crowdvoice.models.themes.discovery import Discovery, TrainingText
+from crowdvoice.models.themes.noun_statistics import NounStatistics
 from crowdvoice.models.themes.polarity import fit_judge, judge_by_words, judge_encoded
 from crowdvoice.models.themes.theme import DomainThemes, Theme
 from crowdvoice.models.training.context import Context, Request
@@ -30,11 +30,11 @@ class SubjectSettings(Section):
     """Start from the built-in subjects, such as price and battery life."""
 
 
-class Subjects(Nouns):
+class Subjects(ThemeFinder):
     Settings = SubjectSettings
 
     def discovery(
-        self, language: str, reading: Reading, census: Census, context: Context
+        self, language: str, text: TrainingText, statistics: NounStatistics, context: Context
     ) -> Discovery:
         encoder = self.encoders[language]
 
@@ -43,7 +43,7 @@ class Subjects(Nouns):
 
         known = built_in(language) if self.settings.built_in else BuiltIn({}, {})
         # Word vectors from a few reviews make any two nouns that fill the same slot twins.
-        return Discovery(reading, census, known, embed, not isinstance(encoder, StaticEncoder))
+        return Discovery(text, statistics, known, embed, not isinstance(encoder, StaticEncoder))
 
     def themes_of(self, domain: str) -> DomainThemes:
         """A domain that training never saw gets the built-in subjects."""

@@ -7,8 +7,8 @@ from pydantic import BaseModel
 
 from crowdvoice.models.nlp.matching import MAX_WORDS
 from crowdvoice.models.nlp.subjects import built_in, term_of
-from crowdvoice.models.themes.options import ThemeSettings
 from crowdvoice.models.themes.products import Products
+from crowdvoice.models.themes.settings import ThemeSettings
 
 
 class Theme(BaseModel):

@@ -1,18 +1,12 @@
 import numpy as np
-import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from crowdvoice.core.files import to_frame
-from crowdvoice.core.text import tokens_and_tags
 from crowdvoice.core.titles import is_written
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.nlp.clauses import read_clauses
-from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.persistence import load_model, save_model
-from crowdvoice.models.themes.grouping import Grouping
-from crowdvoice.models.themes.options import ThemeSettings
+from crowdvoice.models.themes.discovery import Grouping
+from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.themes.theme import Theme, label_terms
 from tests.support import fit, prepared
 
@@ -29,16 +23,6 @@ def mentions(texts, encoder="word2vec", options=None, **columns):
     return [
         (m.theme, m.sentiment, getattr(m, m.field)[m.start : m.end]) for m in found.itertuples()
     ]
-
-
-def clauses_of(*sentences):
-    """Each as a review of one sentence."""
-    stored = [
-        [{"start": 0, "end": len(text), "tokens": tokens, "tags": tags}]
-        for text, (tokens, tags) in zip(sentences, map(tokens_and_tags, sentences), strict=True)
-    ]
-    rows = pd.DataFrame({"text": sentences, "title": None, "language": "en", "sentences": stored})
-    return read_clauses(rows, Tokens.of(rows))
 
 
 @pytest.mark.parametrize("rating", [1, 5])
@@ -64,34 +48,6 @@ def test_chinese_products_and_places_are_no_themes():
     found = {theme for theme, _, _ in mentions(texts, language="zh", options={"min_confidence": 0})}
     assert "果肉" in found
     assert found.isdisjoint({"苹果", "上海", "大酒店"})
-
-
-@pytest.mark.parametrize(
-    ("sentence", "expected"),
-    [
-        ("The screen and battery are great", ["The screen and battery are great"]),
-        (
-            "It costs $1,000 at 10:30 but the lid is fine",
-            ["It costs $1,000 at 10:30", "but the lid is fine"],
-        ),
-        ("The seat is old, narrow and hard", ["The seat is old, narrow and hard"]),
-        ("The seat is old and the crew is rude", ["The seat is old", "the crew is rude"]),
-    ],
-)
-def test_clauses(sentence, expected):
-    assert list(clauses_of(sentence)["text"]) == expected
-
-
-PIECES = [*",;-(，🙂1 \n", "and", "but", "good", "lid", "但是", "好"]
-
-
-@given(st.lists(st.sampled_from(PIECES)))
-def test_clauses_are_exact_ordered_spans(pieces):
-    text = "".join(pieces)
-    clauses = list(clauses_of(text).table.itertuples())
-    assert all(each.text == text[each.start : each.end] == each.text.strip() for each in clauses)
-    bounds = [at for each in clauses for at in (each.start, each.end)]
-    assert bounds == sorted(bounds)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ COMPOUND_SHARE = 0.5
 
 
 @dataclass
-class Usage:
+class WordCounts:
     """How often each word is used, and how often after "this"."""
 
     uses: Counter[str] = field(default_factory=Counter)
@@ -50,7 +50,7 @@ class Usage:
         return {word for word, n in counts if n >= max(MIN_USES, THIS_SHARE * self.uses[word])}
 
 
-class Census:
+class NounStatistics:
     def __init__(self, clauses: Clauses, items: Sequence[str]) -> None:
         """`items` has each review's item, by its row number."""
         tokens = clauses.tokens
@@ -58,8 +58,8 @@ class Census:
         review = clauses["review"][tokens.sentence]
         after_this = is_noun & tokens.follows(tokens.among(_DEMONSTRATIVES))
         self.reviews = len(items)
-        self.usage = Usage(Counter(words), Counter(words[after_this]))
-        self.by_item: dict[str, Usage] = defaultdict(Usage)
+        self.usage = WordCounts(Counter(words), Counter(words[after_this]))
+        self.by_item: dict[str, WordCounts] = defaultdict(WordCounts)
         edges = np.flatnonzero(np.diff(review, prepend=-1, append=-1)).tolist()
         for first, end in pairwise(edges):
             usage = self.by_item[items[review[first]]]

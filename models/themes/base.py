@@ -1,6 +1,7 @@
-"""The baseline, and the base of our method: each common judged noun is a theme of its own."""
+"""The base of every themes method: it finds each domain's themes, and then their mentions."""
 
 import logging
+from abc import abstractmethod
 from collections.abc import Mapping
 from itertools import chain, pairwise
 from typing import Any, cast
@@ -12,16 +13,15 @@ from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.progress import track
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.clauses import read_clauses
-from crowdvoice.models.nlp.subjects import BuiltIn
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.capability import Themes
-from crowdvoice.models.themes.census import Census
-from crowdvoice.models.themes.discovery import Discovery, Reading
+from crowdvoice.models.themes.discovery import Discovery, TrainingText
 from crowdvoice.models.themes.mentions import find_mentions
-from crowdvoice.models.themes.options import ThemeSettings
+from crowdvoice.models.themes.noun_statistics import NounStatistics
 from crowdvoice.models.themes.polarity import judge_by_words
 from crowdvoice.models.themes.products import ItemWords, Products
+from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct
@@ -35,11 +35,11 @@ CHARACTERS_AT_ONCE, CHARACTERS_A_ROW = 4_000_000, 100
 DECIMALS = 4
 
 
-class Nouns(Method):
+class ThemeFinder(Method):
+    @abstractmethod
     def discovery(
-        self, language: str, reading: Reading, census: Census, context: Context
-    ) -> Discovery:
-        return Discovery(reading, census, BuiltIn({}, {}), embed=None)
+        self, language: str, text: TrainingText, statistics: NounStatistics, context: Context
+    ) -> Discovery: ...
 
     def judge(self, mentions: pd.DataFrame, request: Request) -> Array:
         return judge_by_words(mentions)
@@ -54,7 +54,7 @@ class Nouns(Method):
         context: Context,
         previous: Method | None,
     ) -> None:
-        old = previous.domains if isinstance(previous, Nouns) else {}
+        old = previous.domains if isinstance(previous, ThemeFinder) else {}
         self.domains: dict[str, DomainThemes] = {}
         for name, rows in distinct(unlabelled).groupby("domain"):
             themes = old[str(name)].themes if name in old else []
@@ -106,19 +106,19 @@ class Nouns(Method):
         clauses = {
             language: read_clauses(part, Tokens.of(part)) for language, part in parts.items()
         }
-        censuses = {
-            language: Census(clauses[language], part["item_id"].tolist())
+        by_language = {
+            language: NounStatistics(clauses[language], part["item_id"].tolist())
             for language, part in parts.items()
         }
         names = zip(rows["item_id"].tolist(), rows["item_name"].fillna("").tolist(), strict=True)
         domain = str(reviews["domain"].iloc[0])
-        products = Products.learn(list(censuses.values()), domain, dict(names))
+        products = Products.learn(list(by_language.values()), domain, dict(names))
 
         themes: list[Theme] = []
-        for language, census in censuses.items():
+        for language, statistics in by_language.items():
             items, read = ItemWords({domain: products}, parts[language]), clauses[language]
-            reading = Reading(read.take(items.about_the_item(read)), items)
-            themes += self.discovery(language, reading, census, context).themes(previous)
+            text = TrainingText(read.take(items.about_the_item(read)), items)
+            themes += self.discovery(language, text, statistics, context).themes(previous)
         ordered = sorted(themes, key=lambda theme: (-theme.reviews, theme.key))
         return DomainThemes(themes=ordered, products=products)
 

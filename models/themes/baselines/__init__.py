@@ -1,0 +1,1 @@
+"""The baseline. Themes follow no paper."""
