@@ -20,7 +20,7 @@ from crowdvoice.models.digest.sentence_vectors import SentenceSpace, VectorPicke
 from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.digest.training_documents import training_documents
 from crowdvoice.models.interface import Method, UnsuitableError
-from crowdvoice.models.nlp.rouge import Tokeniser
+from crowdvoice.models.nlp.rouge import tokenise
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.torch_support import (
@@ -48,8 +48,8 @@ class Example(NamedTuple):
     references: Array
 
     @classmethod
-    def of(cls, document: Document, references: list[str], tokeniser: Tokeniser) -> "Example":
-        words = [tokeniser.tokenize(x) for x in (*(q.text for q in document.quotes), *references)]
+    def of(cls, document: Document, references: list[str]) -> "Example":
+        words = [tokenise(x) for x in (*(q.text for q in document.quotes), *references)]
         count = len(document.rows)
         by_length = _count(words, count), _count([list(pairwise(x)) for x in words], count)
         counts = padded(by_length).numpy().swapaxes(0, 1)
@@ -164,10 +164,7 @@ def make_examples(reviews: pd.DataFrame, request: Request) -> list[Example]:
     else:
         reviews, references = withhold(reviews)
     documents = training_documents(reviews, cast(DigestSettings, request.options))
-    tokeniser = Tokeniser()
-    examples = [
-        Example.of(x, references[x.item], tokeniser) for x in documents if x.item in references
-    ]
+    examples = [Example.of(x, references[x.item]) for x in documents if x.item in references]
     if not examples:
         raise UnsuitableError("No item has both reviews and a summary to learn from.")
     return examples

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.negation import is_negation
 from crowdvoice.models.nlp.phrases import Cut, Spans, opening_words, whole_spans
 from crowdvoice.models.nlp.ragged import edges_of, owners, ranges
-from crowdvoice.models.nlp.rouge import Tokeniser
+from crowdvoice.models.nlp.rouge import tokenise
 from crowdvoice.models.state import Array
 
 STRONG_VALENCE = 3.0
@@ -175,7 +175,4 @@ def _named(names: Sequence[str], numbers: Array) -> "pd.Categorical[str]":
 
 @lru_cache(maxsize=200_000)
 def _units(text: str) -> tuple[str, ...]:
-    return tuple(_tokeniser().tokenize(text))
-
-
-_tokeniser = cache(Tokeniser)
+    return tuple(tokenise(text))

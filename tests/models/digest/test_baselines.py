@@ -31,7 +31,7 @@ from crowdvoice.models.digest.tf_idf import tf_idf_of
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.model import fit_model
-from crowdvoice.models.nlp.rouge import Tokeniser, rouge
+from crowdvoice.models.nlp.rouge import rouge
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import fit, make_reviews, prepared
 
@@ -107,7 +107,7 @@ def test_sosmls_rank_is_the_fixed_point_of_its_walk():
 def test_the_quick_rouge_is_rouge_and_the_labels_stop_where_it_stops_rising():
     references = [["Lids leak badly, and the lid leaks."], ["It came late.", "A parcel came."]]
     document = document_of(SENTENCES)
-    examples = [Example.of(document, each, Tokeniser()) for each in references]
+    examples = [Example.of(document, each) for each in references]
     found = RougeTargets.of(examples, CPU).rouge(torch.eye(3).expand(2, 3, 3))
     for own, each in zip(found, references, strict=True):
         scores = [rouge(sentence, each) for sentence in SENTENCES]

@@ -1,16 +1,27 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenizers import DefaultTokenizer
 
-from crowdvoice.models.nlp.rouge import Tokeniser, rouge
+from crowdvoice.models.nlp.rouge import ROUGE_TYPES, rouge, tokenise
 
-OURS, THEIRS = Tokeniser(), DefaultTokenizer(use_stemmer=True)
+THEIRS = DefaultTokenizer(use_stemmer=True)
 
 
 @given(st.lists(st.sampled_from(["Running", "cats", "was", "it's", "4.5", "_", "-", " ", "\n"])))
 def test_english_is_tokenised_exactly_as_by_rouge_score(pieces):
-    assert OURS.tokenize("".join(pieces)) == THEIRS.tokenize("".join(pieces))
+    assert tokenise("".join(pieces)) == THEIRS.tokenize("".join(pieces))
+
+
+TEXTS = st.lists(st.sampled_from(["cat", "cats", "sat", "the", "."]), max_size=80).map(" ".join)
+
+
+@given(TEXTS, TEXTS, st.sampled_from(["fmeasure", "recall"]))
+def test_the_scores_are_exactly_those_of_rouge_score(candidate, reference, part):
+    theirs = RougeScorer(ROUGE_TYPES, tokenizer=THEIRS).score(reference, candidate)
+    expected = {kind: 100 * getattr(score, part) for kind, score in theirs.items()}
+    assert rouge(candidate, [reference], part) == expected
 
 
 def test_chinese_is_scored_by_character():
