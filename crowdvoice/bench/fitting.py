@@ -1,4 +1,4 @@
-"""Fits a method as every benchmark does: with the default budget, and encodings cached."""
+"""Reads data and fits methods as every benchmark does: default settings, and encodings cached."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -6,13 +6,18 @@ from typing import Any
 
 import pandas as pd
 
-from crowdvoice.config.stages import TrainingSettings
+from crowdvoice.config.stages import EmbedSettings, TrainingSettings
+from crowdvoice.core.files import to_frame
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.datasets.catalog import download
+from crowdvoice.datasets.recipes import read_data_set
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.encoder import AUTO
-from crowdvoice.models.encoders.word_vectors import WordVectors
+from crowdvoice.models.encoders.word_vectors import WordVectors, train_vectors
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model
 from crowdvoice.models.training.context import Context, Request, StepBudget
+from crowdvoice.readers.tables import read_table
 
 ENCODER = AUTO
 
@@ -46,3 +51,12 @@ def context_for(
     """`more` are further fields of the context, such as another encoder."""
     budget = StepBudget(TrainingSettings().max_steps)
     return Context(request, vectors, seed, budget, **{"encoder": ENCODER, **more})
+
+
+def read_reviews(name: str, mirror: PathLike | None, files_from: str = "") -> pd.DataFrame:
+    readings = read_data_set(name, download(name, mirror))
+    return to_frame(read_table(each for each in readings if each.stem.startswith(files_from)))
+
+
+def word_vectors(reviews: pd.DataFrame, seed: int = 0) -> WordVectors:
+    return train_vectors(reviews, EmbedSettings(), seed)

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +8,7 @@ import crowdvoice
 from crowdvoice.bench import fitting, saved_runs
 from crowdvoice.bench.digest import measures, paper, sets
 from crowdvoice.bench.digest import suite as bench
-from crowdvoice.bench.digest.claims import HUMAN, verdicts
+from crowdvoice.bench.digest.paper import HUMAN, verdicts
 from crowdvoice.bench.digest.peers import oracle
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from crowdvoice.models.digest.references import SUMMARIES
@@ -27,7 +28,7 @@ def tiny_set(path):
 def _tiny_sets(monkeypatch):
     monkeypatch.setattr(sets, "download", lambda name, mirror: Path(name))
     monkeypatch.setattr(sets, "read_summary_set", tiny_set)
-    monkeypatch.setattr(sets, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
+    monkeypatch.setattr(fitting, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
     monkeypatch.setattr(measures, "find_complaints", lambda said: {s for s in said if "awful" in s})
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
@@ -89,6 +90,13 @@ def test_a_claim_needs_a_lead_that_is_clear_of_the_folds_noise():
     found = pd.DataFrame(verdicts(runs))
     assert list(found["measured"][:-1]) == pytest.approx([1, 1, -0.5, -1, 6, 0, 0, 0.5, 1.1])
     assert list(found.index[found["verdict"] == "reproduced"]) == [0, 2, 4, 7, 8]
+
+
+@pytest.mark.parametrize("suite", ["digest", "scale"])
+def test_without_sumy_a_benchmark_names_the_extra_before_it_starts(suite, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sumy", None)
+    with pytest.raises(crowdvoice.UserError, match="Install the extra `bench`"):
+        crowdvoice.benchmark(suite, mirror="nowhere")
 
 
 def test_the_oracle_keeps_to_the_limit():

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 import crowdvoice
-from crowdvoice.bench import fitting, saved_runs
-from crowdvoice.bench.headline import ablations, judges, sets
+from crowdvoice.bench import classifiers, fitting, saved_runs
+from crowdvoice.bench.headline import paper, sets
 from crowdvoice.bench.headline import suite as bench
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
 from tests.support import make_titled, prepared
@@ -26,18 +26,18 @@ def _tiny_sets(monkeypatch):
     for name in ("English", "Chinese"):
         data = sets.TitleSet(name, *sides)
         monkeypatch.setattr(sets, f"load_{name.lower()}", lambda mirror, data=data: data)
-        monkeypatch.setattr(judges, f"{name.lower()}_judge", lambda *_: judge_by_praise)
+        monkeypatch.setattr(classifiers, f"{name.lower()}_judge", lambda *_: judge_by_praise)
     monkeypatch.setattr(fitting, "ENCODER", "word2vec")
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
-    monkeypatch.setattr(bench, "EmbedSettings", lambda: SMALL)
+    monkeypatch.setattr(fitting, "EmbedSettings", lambda: SMALL)
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
     monkeypatch.setattr("crowdvoice.models.headline.base.REVIEWS_FOR_STOCK", 2)
 
 
 @pytest.mark.usefixtures("_tiny_sets", "tiny_t5")
 def test_the_benchmark_has_every_method(command, monkeypatch):
-    monkeypatch.setattr(ablations, "SEEDS", 1)
-    monkeypatch.setattr(ablations, "CURES", ())
+    monkeypatch.setattr(paper, "SEEDS", 1)
+    monkeypatch.setattr(paper, "CURES", ())
     assert "The paper's claims" in command("bench headline")
     methods = pd.read_csv("bench-headline.csv").set_index(["set", "method"]).loc["English"]
     assert set(bench.HEADLINE.methods) < set(methods.index.str.extract(r"(\w+)")[0])
@@ -47,7 +47,7 @@ def test_the_benchmark_has_every_method(command, monkeypatch):
 
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_has_every_variant_and_a_curve(command, monkeypatch, tmp_path):
-    monkeypatch.setattr(ablations, "SEEDS", 2)
+    monkeypatch.setattr(paper, "SEEDS", 2)
     command("bench headline --paper")
     table = pd.read_csv("bench-headline-paper.csv").set_index("set")
     networks = table.loc["English: the paper's networks"]
@@ -63,13 +63,13 @@ def judge_by_praise(texts):
 
 @pytest.mark.parametrize(("spread", "holding"), [(0.1, [0, 2, 4]), (2, [])])
 def test_a_claim_holds_only_at_its_full_size_and_beyond_the_spread(spread, holding):
-    labels = [system.label for system in (*ablations.VARIANTS, *ablations.SWEEP)]
-    scores = dict.fromkeys(labels, 10.0) | {ablations.GATES: 10.5, ablations.PAPER: 11.5}
+    labels = [system.label for system in (*paper.VARIANTS, *paper.SWEEP)]
+    scores = dict.fromkeys(labels, 10.0) | {paper.GATES: 10.5, paper.PAPER: 11.5}
     runs = [
         {"method": label, "rougeL": score + noise, "accuracy": 90.0}
         for label, score in scores.items()
         for noise in (-spread, spread)
     ]
-    claims = pd.DataFrame(ablations.check_claims(pd.DataFrame(runs)))
+    claims = pd.DataFrame(paper.check_claims(pd.DataFrame(runs)))
     assert list(claims["measured"][:5]) == pytest.approx([15, 5, 9.52, 0, 0.8])
     assert list(claims.index[claims["verdict"] == "reproduced"]) == holding

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from crowdvoice.bench import fitting, saved_runs
-from crowdvoice.bench.rank import paper, sets, training
+from crowdvoice.bench.rank import paper, sets
 from crowdvoice.bench.rank import suite as bench
 from crowdvoice.bench.tables import CLAIMS
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
@@ -28,8 +28,8 @@ def _tiny_sets(monkeypatch):
         data = sets.AnswerSet(name, answers, judgements, getattr(sets, f"measure_{measure}"))
         monkeypatch.setattr(bench, f"load_{name}", lambda mirror, data=data: data)
     small = EmbedSettings(dimensions=8, epochs=1)
-    monkeypatch.setattr(training, "SEEDS", {"nn": 2})
-    monkeypatch.setattr(training, "EmbedSettings", lambda: small)
+    monkeypatch.setattr(sets, "SEEDS", {"nn": 2})
+    monkeypatch.setattr(fitting, "EmbedSettings", lambda: small)
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=1))
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
 

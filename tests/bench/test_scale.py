@@ -1,12 +1,12 @@
-"""`bench scale` on a tiny store. The runs' costs are given, so no timing is judged."""
+"""`bench scale` on a tiny store. No timing is judged."""
 
 import pandas as pd
 import pytest
 
+import crowdvoice
 from crowdvoice.bench.scale import runs, store, suite
-from crowdvoice.bench.scale.runs import Cost, Run
 from crowdvoice.core.errors import RunFailedError
-from tests.support import make_reviews
+from tests.support import add, configure, make_reviews, run_stages
 
 
 @pytest.fixture(scope="module")
@@ -33,21 +33,23 @@ def test_a_command_is_measured_and_a_failure_is_no_figure():
         runs.watch(["nonsense"])
 
 
-def test_each_bar_is_the_ratio_of_its_runs(generator, workspace, tmp_path, monkeypatch):
-    def run(workspace, reviews):
-        cost = Cost(5 + sum(map(len, reviews)), 3e9)
-        return Run({"prepare": cost}, cost)
+def test_the_store_imports_whole(generator, workspace):
+    [report] = crowdvoice.import_files(next(generator.batches(200)), workspace.root)
+    assert report.added == 200
 
-    workspace.checks.mkdir(parents=True)
-    workspace.prepared.mkdir()
-    monkeypatch.setattr(suite, "SIZES", (20, 200))
-    monkeypatch.setattr(store, "ROWS_A_BATCH", 10)
-    monkeypatch.setattr(suite, "PEER_ROWS", 10)
-    monkeypatch.setattr(suite, "_cluster_rows", lambda *_: ())
-    monkeypatch.setattr(runs, "train_champions", lambda *_: (workspace, run(None, ())))
-    monkeypatch.setattr(runs, "import_and_run", run)
-    monkeypatch.setattr(runs, "watch", lambda _: Cost(1, 1))
-    monkeypatch.setattr(suite.scale_peers, "minilm_seconds", lambda texts: 8 * len(texts))
-    bars = pd.DataFrame(suite._pipeline_rows(generator, tmp_path)).query("set == 'bars'")
-    assert list(bars["measured"]) == pytest.approx([160 / 15, 1600 / 195, 700 / 195, 13, 3])
-    assert list(bars["met"]) == ["yes", "no", "yes", "no", "yes"]
+
+def test_a_cold_copy_keeps_the_champions_and_nothing_made_of_the_reviews(workspace, tmp_path):
+    configure(workspace)
+    add(workspace, make_reviews(items=3))
+    run_stages(workspace, until="promote", capabilities=["rank"])
+    copy = runs.cold_copy(workspace, tmp_path / "copy")
+    assert crowdvoice.status(copy.root)["capabilities"]["rank"]["champion"]
+    assert not copy.prepared.exists() and not copy.checks.exists()
+    assert workspace.prepared.exists()
+
+
+def test_a_bar_is_met_on_its_own_side_of_the_limit():
+    floors = [suite._bar("", x, least=10) for x in (9.9, 10)]
+    ceilings = [suite._bar("", x, most=4) for x in (4, 4.1)]
+    assert [each["met"] for each in floors + ceilings] == ["no", "yes", "yes", "no"]
+    assert (floors[0]["bar"], ceilings[0]["bar"]) == ("at least 10", "at most 4")

@@ -28,7 +28,7 @@ def _tiny_sets(monkeypatch):
         data = sets.DomainSet(name, rows if name == "blitzer" else rows[:0], rows[:0])
         monkeypatch.setattr(sets, f"load_{name}", lambda mirror, data=data: data)
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
-    monkeypatch.setattr(bench, "EmbedSettings", lambda: SMALL)
+    monkeypatch.setattr(fitting, "EmbedSettings", lambda: SMALL)
     monkeypatch.setattr(annealing, "STEPS_A_TEMPERATURE", 1)
 
 

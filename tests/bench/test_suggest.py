@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import crowdvoice
-from crowdvoice.bench import saved_runs
+from crowdvoice.bench import fitting, saved_runs
 from crowdvoice.bench.suggest import drafts, judges, sets
 from crowdvoice.bench.suggest import suite as bench
 from crowdvoice.config.stages import EmbedSettings
@@ -24,7 +24,7 @@ def _tiny_sets(monkeypatch, tiny_critics):
     monkeypatch.setattr(drafts, "TEMPERATURES", (1.0, 0.6))
     monkeypatch.setattr(drafts, "DRAFTS_A_GRADE", 9)
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
-    monkeypatch.setattr(bench, "EmbedSettings", lambda: EmbedSettings(dimensions=16, epochs=2))
+    monkeypatch.setattr(fitting, "EmbedSettings", lambda: EmbedSettings(dimensions=16, epochs=2))
     monkeypatch.setattr(judges, "PAIRS", 5)
     monkeypatch.setattr(judges, "Gpt2", lambda: None)
 

@@ -16,7 +16,7 @@ def test_the_benchmark(command, monkeypatch):
         bench, "load_segments", lambda name, mirror: segments.assign(aspect=aspects)
     )
     monkeypatch.setattr(bench, "load_reviews", lambda name, mirror: prepared(make_reviews()))
-    monkeypatch.setattr(bench, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
+    monkeypatch.setattr(fitting, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
     monkeypatch.setattr(peers, "find_spec", lambda name: None)
     monkeypatch.setattr(fitting, "ENCODER", "word2vec")
     for name, value in {"DOMAINS": ["one"], "SEEDS": 1, "SHUFFLES": 2}.items():

@@ -21,7 +21,7 @@ from crowdvoice.models.headline.t5 import tuning
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.sentiment.baselines import pblm
 from crowdvoice.models.suggest.paper import dataset, generator
-from crowdvoice.models.suggest.paper import training as learning
+from crowdvoice.models.suggest.paper import training as gan_training
 from crowdvoice.models.training import checkpoints, trainer
 from crowdvoice.models.training.checkpoints import SavedProgress
 from crowdvoice.models.training.context import Context, Request, StepBudget
@@ -120,7 +120,7 @@ def train(rows, tiny_t5, tiny_critics):
 def _short_loops(monkeypatch):
     monkeypatch.setattr(training, "UPDATES_A_ROUND", 2)
     monkeypatch.setattr(dataset, "RELATED", 1)
-    for module in dataset, generator, learning:
+    for module in dataset, generator, gan_training:
         monkeypatch.setattr(module, "MAX_TOKENS", 7)
 
 

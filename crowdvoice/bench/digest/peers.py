@@ -1,13 +1,10 @@
 """The two rows of the digest benchmark that are not our methods: sumy's LexRank, and an oracle."""
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import Any
 
-from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
-from sumy.nlp.stemmers import Stemmer
-from sumy.summarizers.lex_rank import LexRankSummarizer
-from sumy.utils import get_stop_words
-
+from crowdvoice.core.errors import UserError
 from crowdvoice.core.text import count_words, split_words
 from crowdvoice.models.nlp.rouge import rouge
 
@@ -19,7 +16,21 @@ class _Tokeniser:
         return split_words(sentence)
 
 
+def require_sumy() -> None:
+    """Asked first, since its turn comes late in a benchmark."""
+    if find_spec("sumy") is None:
+        raise UserError(
+            "This benchmark compares with sumy, which is not installed. Install the extra `bench`: "
+            "`pip install '.[bench]'` in the clone."
+        )
+
+
 def sumy_lexrank(sentences: list[str], words: int) -> list[str]:
+    from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
+    from sumy.nlp.stemmers import Stemmer
+    from sumy.summarizers.lex_rank import LexRankSummarizer
+    from sumy.utils import get_stop_words
+
     summariser = LexRankSummarizer(Stemmer("english"))
     summariser.stop_words = get_stop_words("english")
     paragraph = Paragraph([Sentence(sentence, _Tokeniser()) for sentence in sentences])

@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import pandas as pd
 
-from crowdvoice.bench.fitting import System, context_for
-from crowdvoice.config.stages import EmbedSettings
+from crowdvoice.bench.fitting import System, context_for, word_vectors
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike
@@ -16,7 +15,6 @@ from crowdvoice.datasets.summaries import read_summary_set
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.references import SUMMARIES
 from crowdvoice.models.digest.settings import DigestSettings
-from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import Model
 from crowdvoice.models.nlp.rouge import mean_rouge
 from crowdvoice.models.training.context import Request
@@ -54,7 +52,7 @@ class SummarySet:
         return mean_rouge(joined, list(self.references.values()))
 
 
-class Trainer:
+class Fitter:
     """Fits on one set. Only the supervised rivals read its summaries."""
 
     def __init__(self, training: SummarySet) -> None:
@@ -63,7 +61,7 @@ class Trainer:
         self._summaries = items.assign(text=items["item_id"].map(training.references)).explode(
             "text"
         )
-        self._vectors = cache(lambda seed: train_vectors(reviews, EmbedSettings(), seed))
+        self._vectors = cache(partial(word_vectors, reviews))
 
     def fit(self, system: System, options: DigestSettings, seed: int) -> Model:
         request = Request(options, upstream={SUMMARIES: self._summaries})

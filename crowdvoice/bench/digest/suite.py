@@ -8,14 +8,14 @@ import pandas as pd
 
 from crowdvoice.bench.digest import measures
 from crowdvoice.bench.digest.paper import paper_table
-from crowdvoice.bench.digest.peers import oracle, sumy_lexrank
+from crowdvoice.bench.digest.peers import oracle, require_sumy, sumy_lexrank
 from crowdvoice.bench.digest.sets import (
     DIGEST,
     TEST_FILES,
     TRAINING_FILES,
     Digests,
+    Fitter,
     SummarySet,
-    Trainer,
     pooled,
     read_set,
 )
@@ -40,16 +40,18 @@ PLOTS = (
 
 
 def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
+    if not paper:
+        require_sumy()
     training = pooled([read_set(name, mirror) for name in TRAINING_FILES])
     tests = {name: read_set(name, mirror) for name in TEST_FILES}
     if paper:
         return paper_table(training, pooled(list(tests.values())), kept)
-    return Comparison(Trainer(training), tests).table(kept)
+    return Comparison(Fitter(training), tests).table(kept)
 
 
 class Comparison:
-    def __init__(self, trainer: Trainer, tests: dict[str, SummarySet]) -> None:
-        self._trainer, self._tests = trainer, tests
+    def __init__(self, fitter: Fitter, tests: dict[str, SummarySet]) -> None:
+        self._fitter, self._tests = fitter, tests
 
     def table(self, kept: SavedRuns) -> pd.DataFrame:
         """Means and spreads are over seeds. The runs share word vectors, so they go one by one."""
@@ -73,7 +75,7 @@ class Comparison:
                 x: peer(test.sentences(x), own) for x, own in test.references.items()
             }
         options = DigestSettings(words=WORDS)
-        model = self._trainer.fit(System(method, method), options, seed)
+        model = self._fitter.fit(System(method, method), options, seed)
         return lambda test: test.digests(model, options)
 
     @cached_property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from crowdvoice.bench.reading import read_reviews
+from crowdvoice.bench.fitting import read_reviews
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.text import count_words
 from crowdvoice.core.titles import is_written

@@ -5,16 +5,17 @@ from statistics import fmean
 
 import pandas as pd
 
-from crowdvoice.bench.fitting import System, context_for, request_for
-from crowdvoice.bench.headline import ablations, judges, sets
-from crowdvoice.bench.headline.ablations import HEADLINE
+from crowdvoice.bench import classifiers
+from crowdvoice.bench.fitting import System, context_for, request_for, word_vectors
+from crowdvoice.bench.headline import paper as ablations
+from crowdvoice.bench.headline import sets
+from crowdvoice.bench.headline.paper import HEADLINE
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.saved_runs import Row, SavedRuns
-from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.text import count_words
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.models.encoders.word_vectors import WordVectors, train_vectors
+from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.headline.baselines.lead import WORDS
 from crowdvoice.models.headline.measures import title_figures, trust_figures
 from crowdvoice.models.nlp.lines import Line, Lines
@@ -40,11 +41,11 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
     tables = []
     for data in (sets.load_english(mirror), sets.load_chinese(mirror)):
         is_english = data.name == "English"
-        vectors = train_vectors(data.training, EmbedSettings(), seed=0)
+        vectors = word_vectors(data.training)
         systems = [*ablations.VARIANTS, *(ablations.SWEEP + ablations.CURES) * is_english]
         runs = ablations.run_networks(data, systems, vectors, kept)
         if not paper:
-            judge = judges.english_judge() if is_english else judges.chinese_judge(mirror)
+            judge = classifiers.english_judge() if is_english else classifiers.chinese_judge(mirror)
             tables.append(pd.DataFrame(_compare(data, vectors, judge, kept)))
         tables.append(ablations.summarise(runs).assign(set=f"{data.name}: the paper's networks"))
         if is_english:
@@ -54,7 +55,7 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
 
 
 def _compare(
-    data: sets.TitleSet, vectors: WordVectors, judge: judges.Judge, kept: SavedRuns
+    data: sets.TitleSet, vectors: WordVectors, judge: classifiers.Judge, kept: SavedRuns
 ) -> Iterator[Row]:
     """As users get them, guard included."""
 
@@ -98,7 +99,7 @@ def _t5() -> System:
     return System(f"t5, {T5_STEPS_ON_A_CPU} steps", "t5", {"steps": T5_STEPS_ON_A_CPU})
 
 
-def _peers(data: sets.TitleSet, judge: judges.Judge) -> Iterator[Row]:
+def _peers(data: sets.TitleSet, judge: classifiers.Judge) -> Iterator[Row]:
     firsts = [_first_sentence(lines[0], data.name) for lines in Lines.of(data.test).by_review()]
     yield _figures(data.name, "first sentence", data.test.assign(headline=firsts), judge)
     yield _figures(
@@ -112,7 +113,7 @@ def _first_sentence(line: Line, language: str) -> str:
     return " ".join(line.quote(0, len(line.tokens)).split()[:WORDS])
 
 
-def _figures(name: str, method: str, answered: pd.DataFrame, judge: judges.Judge) -> Row:
+def _figures(name: str, method: str, answered: pd.DataFrame, judge: classifiers.Judge) -> Row:
     """A peer prints no sentiment, so it has no figure that needs one."""
     is_peer = "sentiment" not in answered
     rows = answered.assign(sentiment="positive") if is_peer else answered

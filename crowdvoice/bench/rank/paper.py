@@ -6,8 +6,7 @@ from functools import partial
 import pandas as pd
 
 from crowdvoice.bench.fitting import System
-from crowdvoice.bench.rank.sets import TOPS, AnswerSet
-from crowdvoice.bench.rank.training import Trainer, seeds_of
+from crowdvoice.bench.rank.sets import TOPS, AnswerSet, Fitter, seeds_of
 from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.tables import claim, gain_claim, is_ahead, means
 from crowdvoice.core.hashing import hash_fraction
@@ -29,18 +28,18 @@ CLAIMED_GAINS, CLAIMED_GAIN_ON_LESS_DATA = {"cnn": 12.46}, 2.16
 
 
 def compare(data: AnswerSet, kept: SavedRuns) -> pd.DataFrame:
-    whole, small = Trainer.of(data.answers), _sample(data.answers, SMALL)
+    whole, small = Fitter.of(data.answers), _sample(data.answers, SMALL)
     # Both sizes rank the same answers: the top 90 of a larger pool would be better by that alone.
     trials = [(data.name, system, whole, data.answers) for system in SYSTEMS] + [
-        (f"{data.name}, {SMALL:,} answers", system, Trainer.of(_sample(data.answers, size)), small)
+        (f"{data.name}, {SMALL:,} answers", system, Fitter.of(_sample(data.answers, size)), small)
         for size, system in SIZES.items()
     ]
     runs = kept.table(
         {
             f"{name}, the paper's {system.label}, seed {seed}": partial(
-                _measure, name, system, seed, trainer, ranked, data
+                _measure, name, system, seed, fitter, ranked, data
             )
-            for name, system, trainer, ranked in trials
+            for name, system, fitter, ranked in trials
             for seed in seeds_of(system.method)
         }
     )
@@ -73,9 +72,9 @@ def gain_over(other: str, runs: pd.DataFrame) -> Row:
 
 
 def _measure(
-    name: str, system: System, seed: int, trainer: Trainer, ranked: pd.DataFrame, data: AnswerSet
+    name: str, system: System, seed: int, fitter: Fitter, ranked: pd.DataFrame, data: AnswerSet
 ) -> list[Row]:
-    figures = data.figures(trainer.fit(system, seed)(ranked))[data.name]
+    figures = data.figures(fitter.fit(system, seed)(ranked))[data.name]
     return [{"set": name, "method": system.label, **figures}]
 
 

@@ -1,4 +1,4 @@
-"""The two sets that rankings are measured on, each with its human judgements kept apart."""
+"""The two sets, each with its human judgements kept apart, and how methods are fitted on them."""
 
 import re
 from collections.abc import Callable
@@ -6,16 +6,25 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import pandas as pd
+from nltk.translate.gleu_score import sentence_gleu
 
+from crowdvoice.bench.fitting import System, context_for, request_for, word_vectors
+from crowdvoice.core.files import to_frame
 from crowdvoice.core.hashing import hash_fraction
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.answers import read_answers, read_asap_scores, read_true_translations
 from crowdvoice.datasets.catalog import download
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.word_vectors import WordVectors
+from crowdvoice.models.interface import Predictor
 
 TOPS = (10, 30, 50, 70, 90)
 _TOKEN = re.compile(r"\w+|[^\w\s]")
+RANK = CAPABILITIES["rank"]
+# The other methods draw nothing by lot.
+SEEDS = {"random": 10, "paper": 3, "bigru": 3, "cnn": 3, "nn": 3}
 
 
 @dataclass(frozen=True)
@@ -65,8 +74,6 @@ def load_crowdwsa(mirror: PathLike | None) -> AnswerSet:
 
 
 def gleu(text: str, reference: str) -> float:
-    from nltk.translate.gleu_score import sentence_gleu
-
     return float(sentence_gleu([_TOKEN.findall(reference.lower())], _TOKEN.findall(text.lower())))
 
 
@@ -84,3 +91,25 @@ def measure_top_scores(judged: pd.DataFrame) -> dict[str, float]:
 def measure_top_answer(judged: pd.DataFrame) -> dict[str, float]:
     by_domain = judged[judged["rank"] == 1].groupby("domain")["quality"].mean()
     return {**{str(name): mean for name, mean in by_domain.items()}, "gleu": by_domain.mean()}
+
+
+def seeds_of(method: str) -> range:
+    return range(SEEDS.get(method, 1))
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """All systems and seeds share its word vectors."""
+
+    answers: pd.DataFrame
+    vectors: WordVectors
+
+    @classmethod
+    def of(cls, answers: pd.DataFrame) -> "Fitter":
+        return cls(answers, word_vectors(answers))
+
+    def fit(self, system: System, seed: int) -> Predictor:
+        request = request_for(RANK)
+        context = context_for(request, lambda: self.vectors, seed)
+        model = system.fit(RANK, self.answers[:0], self.answers, context)
+        return lambda rows: to_frame(model.predict(rows, request))

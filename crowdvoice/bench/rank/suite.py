@@ -8,8 +8,7 @@ from crowdvoice.bench.fitting import System
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.rank import paper as rank_paper
 from crowdvoice.bench.rank.gaming import measure_climbs
-from crowdvoice.bench.rank.sets import AnswerSet, load_asap, load_crowdwsa
-from crowdvoice.bench.rank.training import RANK, Trainer, seeds_of
+from crowdvoice.bench.rank.sets import RANK, AnswerSet, Fitter, load_asap, load_crowdwsa, seeds_of
 from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.tables import means
 from crowdvoice.core.workspace import PathLike
@@ -37,18 +36,18 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
 
 
 def _runs(data: AnswerSet, kept: SavedRuns) -> pd.DataFrame:
-    trainer = Trainer.of(data.answers)
+    fitter = Fitter.of(data.answers)
     return kept.table(
         {
-            f"{data.name}: {method}, seed {seed}": partial(_measure, data, trainer, method, seed)
+            f"{data.name}: {method}, seed {seed}": partial(_measure, data, fitter, method, seed)
             for method in RANK.methods
             for seed in seeds_of(method)
         }
     )
 
 
-def _measure(data: AnswerSet, trainer: Trainer, method: str, seed: int) -> list[Row]:
-    predict = trainer.fit(System(method, method), seed)
+def _measure(data: AnswerSet, fitter: Fitter, method: str, seed: int) -> list[Row]:
+    predict = fitter.fit(System(method, method), seed)
     ranked = predict(data.answers)
     figures = data.figures(ranked)
     if seed == 0:

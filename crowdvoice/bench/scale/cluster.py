@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 from functools import partial
 
-from crowdvoice.bench.scale.peers import timed
+from crowdvoice.bench.scale.methods import timed
 from crowdvoice.config.params import load_settings
 from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.language import detect_language

@@ -1,32 +1,54 @@
-"""The parts of `bench scale` that time one capability, from raw text, against its peer."""
+"""The parts of `bench scale` that time one capability, from raw text, against its peer.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+No time includes loading a model.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 import pandas as pd
 
+from crowdvoice.bench.classifiers import english_judge
 from crowdvoice.bench.digest.peers import sumy_lexrank
-from crowdvoice.bench.scale import peers
-from crowdvoice.bench.scale.peers import timed
+from crowdvoice.bench.fitting import context_for, request_for, word_vectors
 from crowdvoice.bench.sentiment.trials import blind
-from crowdvoice.config.stages import EmbedSettings, TrainingSettings
+from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.settings import DigestSettings
-from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.distilling import Distillery
 from crowdvoice.models.encoders.encoder import BEST, FAST
+from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.student import Student
-from crowdvoice.models.encoders.word_vectors import train_vectors
+from crowdvoice.models.encoders.transformer import Transformer
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model
 from crowdvoice.models.sentiment.labels import labels_of
-from crowdvoice.models.training.context import Context, Request, StepBudget
+from crowdvoice.models.training.context import Request
 from crowdvoice.models.training.rows import distinct
 
+T = TypeVar("T")
+
+MINILM = Checkpoint(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+)
+WARM_UP_TEXTS = 20
 SENTIMENT, DIGEST = CAPABILITIES["sentiment"], CAPABILITIES["digest"]
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+def minilm_seconds(texts: Sequence[str]) -> float:
+    encoder = Transformer(MINILM, "cpu")
+    list(encoder.encode(texts[:WARM_UP_TEXTS]))
+    return timed(lambda: list(encoder.encode(texts)))[1]
 
 
 @dataclass(frozen=True)
@@ -48,8 +70,8 @@ class Examination:
         """As many of each domain are scored."""
         reviews = distinct(reviews)
         scored = reviews.groupby("domain").head(rows // reviews["domain"].nunique())
-        lessons = reviews[~reviews["text_hash"].isin(scored["text_hash"])]
-        students = Distillery(EmbedSettings(), _request(SENTIMENT)).students(lessons)
+        others = reviews[~reviews["text_hash"].isin(scored["text_hash"])]
+        students = Distillery(EmbedSettings(), _request(SENTIMENT)).students(others)
         return cls(reviews, scored, students)
 
     def sentiment(self) -> tuple[Trial, Trial]:
@@ -61,7 +83,9 @@ class Examination:
             answers, taken = _from_text(_fit(SENTIMENT, *sides, FAST, self.students), own)
             seconds += taken
             right += ((own.merge(answers)["sentiment"] == "positive") == labels_of(own)).sum()
-        verdicts, peer_seconds = peers.distilbert_verdicts(scored["text"].tolist())
+        judge, texts = english_judge(), scored["text"].tolist()
+        judge(texts[:WARM_UP_TEXTS])
+        verdicts, peer_seconds = timed(partial(judge, texts))
         peer_accuracy = 100 * float((verdicts == labels_of(scored)).mean())
         return Trial(seconds, 100 * right / len(scored)), Trial(peer_seconds, peer_accuracy)
 
@@ -92,13 +116,14 @@ def digest_seconds(item: pd.DataFrame, peer_sentences: int) -> tuple[float, floa
     _, seconds = _from_text(_fit(DIGEST, reviews[:0], reviews, FAST, {}), item)
     pairs = zip(reviews["text"], reviews["sentences"], strict=True)
     sentences = [text[each["start"] : each["end"]] for text, own in pairs for each in own]
-    some = sentences[:peer_sentences]
-    _, peer_seconds = timed(partial(sumy_lexrank, some, DigestSettings().words))
+    some, words = sentences[:peer_sentences], DigestSettings().words
+    sumy_lexrank(some[:WARM_UP_TEXTS], words)
+    _, peer_seconds = timed(partial(sumy_lexrank, some, words))
     return seconds, peer_seconds * len(sentences) / len(some)
 
 
 def _request(capability: Capability) -> Request:
-    return Request(capability.Settings.model_validate({}), {}, "cpu", EncodingCache.of_user())
+    return replace(request_for(capability), device="cpu")
 
 
 def _fit(
@@ -109,14 +134,13 @@ def _fit(
     students: dict[str, Student],
 ) -> Model:
     """The capability's best method."""
-    vectors = partial(train_vectors, unlabelled, EmbedSettings(), 0)
-    budget = StepBudget(TrainingSettings().max_steps)
-    context = Context(_request(capability), vectors, 0, budget, encoder, students=lambda: students)
+    request, vectors = _request(capability), partial(word_vectors, unlabelled)
+    context = context_for(request, vectors, encoder=encoder, students=lambda: students)
     return fit_model(capability, next(iter(capability.methods)), labelled, unlabelled, context)
 
 
 def _from_text(model: Model, reviews: pd.DataFrame) -> tuple[pd.DataFrame, float]:
     """Preparation is timed too, language and all. Loading word lists is not."""
     raw, request = reviews.assign(language=None), _request(model.capability)
-    model.predict(prepare_reviews(raw[: peers.WARM_UP_TEXTS]), request)
+    model.predict(prepare_reviews(raw[:WARM_UP_TEXTS]), request)
     return timed(lambda: to_frame(model.predict(prepare_reviews(raw), request)))

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.bench.reading import read_reviews
+from crowdvoice.bench.fitting import read_reviews
 from crowdvoice.core.text import sentence_spans
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.nlp.ragged import edges_of, owners

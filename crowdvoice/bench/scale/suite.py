@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
+from crowdvoice.bench.digest.peers import require_sumy
 from crowdvoice.bench.saved_runs import Row
-from crowdvoice.bench.scale import methods, peers, runs
+from crowdvoice.bench.scale import methods, runs
 from crowdvoice.bench.scale.runs import Cost, Run
 from crowdvoice.bench.scale.store import ROWS_A_BATCH, Generator
 from crowdvoice.bench.sentiment.sets import load_blitzer_labelled
@@ -32,6 +33,7 @@ GIGABYTE = 1e9
 
 
 def run(mirror: PathLike | None) -> pd.DataFrame:
+    require_sumy()
     generator = Generator.from_data_sets(mirror)
     blitzer = load_blitzer_labelled(mirror)
     # In the current folder, since the usual temporary folder may be in memory.
@@ -58,7 +60,7 @@ def _pipeline_rows(generator: Generator, folder: Path) -> Iterator[Row]:
         log.info("Timing %s reviews", f"{size:,}")
         workspace = runs.cold_copy(trained, folder / str(size))
         cold = runs.import_and_run(workspace, islice(generator.batches(size), 1, None))
-        peer = peers.minilm_seconds(texts) * size / len(texts)
+        peer = methods.minilm_seconds(texts) * size / len(texts)
         yield from _run_rows(f"{size:,} reviews", cold)
         yield {"set": f"{size:,} reviews", "step": "MiniLM, only encoding", "seconds": peer}
         yield _bar(f"times faster than MiniLM at {size:,}", peer / cold.whole.seconds, least=10)
@@ -107,12 +109,9 @@ def _method_rows(generator: Generator, blitzer: pd.DataFrame) -> Iterator[Row]:
         yield {"set": f"sentiment of {PEER_ROWS:,} blitzer reviews", "step": step, **vars(trial)}
     yield _bar("fast sentiment: times faster", peer.seconds / ours.seconds, least=100)
     yield _bar("fast sentiment: accuracy", ours.accuracy, least=peer.accuracy)
+    name = f"fast against best, {COMPARED_ROWS} reviews"
     for step, share in examination.agreement(COMPARED_ROWS).items():
-        yield {
-            "set": f"fast against best, {COMPARED_ROWS} reviews",
-            "step": step,
-            "per cent": share,
-        }
+        yield {"set": name, "step": step, "per cent": share}
 
     written = next(generator.batches(PEER_ROWS, seed=2)).assign(item_id="item", domain="shop")
     item = to_frame(read_table(read_dataframe(written, ReadOptions())))
@@ -128,21 +127,12 @@ def _run_rows(name: str, run: Run) -> Iterator[Row]:
 
 
 def _cost_row(name: str, step: str, cost: Cost) -> Row:
-    return {
-        "set": name,
-        "step": step,
-        "seconds": cost.seconds,
-        "peak GB": cost.peak_bytes / GIGABYTE,
-    }
+    gigabytes = cost.peak_bytes / GIGABYTE
+    return {"set": name, "step": step, "seconds": cost.seconds, "peak GB": gigabytes}
 
 
 def _bar(step: str, measured: float, least: float = 0, most: float | None = None) -> Row:
     is_met = measured >= least if most is None else measured <= most
     bar = f"at least {least:g}" if most is None else f"at most {most:g}"
-    return {
-        "set": "bars",
-        "step": step,
-        "measured": measured,
-        "bar": bar,
-        "met": "yes" if is_met else "no",
-    }
+    met = "yes" if is_met else "no"
+    return {"set": "bars", "step": step, "measured": measured, "bar": bar, "met": met}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from crowdvoice.bench.reading import read_reviews
+from crowdvoice.bench.fitting import read_reviews
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.workspace import PathLike

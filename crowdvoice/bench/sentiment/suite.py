@@ -6,16 +6,14 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from crowdvoice.bench.fitting import System
+from crowdvoice.bench.fitting import System, word_vectors
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.sentiment import sets
 from crowdvoice.bench.sentiment.claims import against_rivals, against_single_sources
 from crowdvoice.bench.sentiment.trials import FEATURES, Predictor, Predictors, Trial, blind
 from crowdvoice.bench.tables import means
-from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.sentiment.capability import polarity_figures
 from crowdvoice.models.sentiment.labels import labels_of
 
@@ -39,7 +37,7 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
 def measure_set(data: sets.DomainSet, paper: bool, kept: SavedRuns) -> Iterator[Row]:
     """A row for each target and system. The runs take turns: they share vectors and encodings."""
     text = pd.concat([blind(data.reviews), blind(data.more_text)])
-    vectors = cache(lambda: train_vectors(text, EmbedSettings(), seed=0))
+    vectors = cache(lambda: word_vectors(text))
     for domain in data.reviews["domain"].unique():
         trial = Trial(data, domain, vectors)
         for name, fit in _families(trial, paper).items():

@@ -7,6 +7,9 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from crowdvoice.bench.fitting import System, context_for, request_for
 from crowdvoice.bench.sentiment.sets import DomainSet
@@ -104,10 +107,6 @@ class Trial:
 
     def _encoder_and_logistic(self) -> Predictor:
         """The plain way to use the same encoder: scikit-learn on the sources pooled."""
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-
         context = self._context()
         encoder = choose_encoder(context, main_language(self.sources))
         classifier = make_pipeline(StandardScaler(), LogisticRegression(C=0.003, max_iter=500))

@@ -6,15 +6,14 @@ from itertools import pairwise
 
 import pandas as pd
 
+from crowdvoice.bench.fitting import word_vectors
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.suggest import drafts as drafting
 from crowdvoice.bench.suggest import sets
-from crowdvoice.bench.suggest.scoring import Panel
+from crowdvoice.bench.suggest.judges import Panel
 from crowdvoice.bench.tables import claim, is_ahead, means, untestable
-from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.nlp.rouge import ROUGE_TYPES
 from crowdvoice.models.suggest.works import GRADES
 
@@ -64,7 +63,7 @@ def check_claims(runs: pd.DataFrame) -> Iterator[Row]:
 def _drafts(
     data: sets.CommentSet, networks: list[str], draws: int, paper: bool, kept: SavedRuns
 ) -> pd.DataFrame:
-    vectors = train_vectors(data.training, EmbedSettings(), seed=0)
+    vectors = word_vectors(data.training)
     names = networks if paper else ["mosaic", *networks, "stock"]
     write = partial(drafting.write, data=data, vectors=vectors, draws=draws)
     drafts = kept.table({f"{data.name}: {name}": partial(write, name) for name in names})

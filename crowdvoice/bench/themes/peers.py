@@ -5,6 +5,8 @@ from importlib.util import find_spec
 from typing import Any
 
 import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from crowdvoice.models.encoders.encoder import Encoder
 from crowdvoice.models.encoders.word_vectors import unit
@@ -17,8 +19,6 @@ Peer = Callable[[pd.DataFrame, int], Any]
 
 def peers(count: int, encoder: Encoder, request: Request) -> dict[str, Peer]:
     """By name, from rows and a seed. BERTopic needs the `bench` extra."""
-    from sklearn.cluster import KMeans
-    from sklearn.feature_extraction.text import TfidfVectorizer
 
     def k_means(vectors: Any, seed: int) -> Any:
         return KMeans(count, n_init=10, random_state=seed).fit_predict(vectors)

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import normalized_mutual_info_score as nmi
 
-from crowdvoice.bench.fitting import System, context_for, request_for
-from crowdvoice.bench.reading import read_reviews
+from crowdvoice.bench.fitting import System, context_for, read_reviews, request_for, word_vectors
 from crowdvoice.bench.saved_runs import Row
 from crowdvoice.bench.themes.audit import audit
 from crowdvoice.bench.themes.peers import peers
-from crowdvoice.config.stages import EmbedSettings, ReportSettings
+from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.files import to_frame
 from crowdvoice.core.hashing import hash_fraction
 from crowdvoice.core.preparation import prepare_reviews
@@ -23,7 +23,6 @@ from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.formats import oposum_drafts
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.encoder import WORD2VEC, choose_encoder
-from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import Model, fit_model
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.readers.options import ReadOptions
@@ -84,13 +83,11 @@ def _fit(rows: pd.DataFrame, previous: Model | None = None) -> tuple[Model, pd.D
 
 
 def _context(rows: pd.DataFrame, request: Request, **more: Any) -> Context:
-    return context_for(request, lambda: train_vectors(rows, EmbedSettings(), 0), **more)
+    return context_for(request, lambda: word_vectors(rows), **more)
 
 
 def _agreements(rows: pd.DataFrame) -> Iterator[Row]:
     """A segment's cluster is its first mention's theme; those with none are one more cluster."""
-    from sklearn.metrics import normalized_mutual_info_score as nmi
-
     domain, request = rows["domain"].iloc[0], request_for(THEMES, count=COUNT)
     usual, by_words = _context(rows, request), _context(rows, request, encoder=WORD2VEC)
     for system, context in (

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.text import analyse
-from crowdvoice.models.nlp import lines as batching
 from crowdvoice.models.nlp.lines import MAX_SENTENCES, MAX_TOKENS, Lines, batches_of
 from crowdvoice.models.nlp.phrases import whole_spans
 from tests.models.nlp.plain_phrases import lines_of, whole_phrases
@@ -48,8 +47,8 @@ def test_a_batch_has_the_phrases_that_each_line_has_alone():
 
 
 def test_a_batch_is_bounded_in_reviews_and_in_characters(monkeypatch):
-    monkeypatch.setattr(batching, "REVIEWS_AT_ONCE", 3)
-    monkeypatch.setattr(batching, "CHARACTERS_AT_ONCE", 10)
+    monkeypatch.setattr("crowdvoice.models.nlp.lines.REVIEWS_AT_ONCE", 3)
+    monkeypatch.setattr("crowdvoice.models.nlp.lines.CHARACTERS_AT_ONCE", 10)
     rows = pd.DataFrame({"text": ["x" * size for size in (1, 1, 1, 1, 50, 50, 6, 6, 1)]})
     assert [list(each.index) for each in batches_of(rows)] == [[0, 1, 2], [3, 4], [5], [6, 7], [8]]
     assert len(list(batches_of(pd.DataFrame({"text": ["a,b", "好 好", "a"]})))) == 3
