@@ -9,23 +9,22 @@ import pyarrow as pa
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import count_words
-from crowdvoice.models.digest.options import DigestSettings
-from crowdvoice.models.digest.picker import join_sentences
+from crowdvoice.models.digest.base import join_sentences
 from crowdvoice.models.digest.references import COMPARED_CHARACTERS, withhold
+from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.interface import Capability, Measurement, Predictor
 from crowdvoice.models.nlp.rouge import mean_rouge
 
 SPAN = pa.struct([("review_id", pa.string()), ("start", pa.int32()), ("end", pa.int32())])
 
-_PACKAGE = "crowdvoice.models.digest"
 # Only TP-CCI's own experiment measures these.
 RIVALS = {
-    "summarunner": f"{_PACKAGE}.rivals.summarunner:SummaRunner",
-    "sosml": f"{_PACKAGE}.rivals.sosml:Sosml",
-    "mms": f"{_PACKAGE}.rivals.mms:MmsText",
-    "dqn": f"{_PACKAGE}.rivals.dqn:DqnRnn",
-    "asrl": f"{_PACKAGE}.rivals.asrl:Asrl",
-    "reaper": f"{_PACKAGE}.rivals.reaper:Reaper",
+    "summarunner": "crowdvoice.models.digest.baselines.summarunner:SummaRunner",
+    "sosml": "crowdvoice.models.digest.baselines.mms_sosml:Sosml",
+    "mms": "crowdvoice.models.digest.baselines.mms_sosml:MmsText",
+    "dqn": "crowdvoice.models.digest.baselines.dqn:DqnRnn",
+    "asrl": "crowdvoice.models.digest.baselines.asrl_reaper:Asrl",
+    "reaper": "crowdvoice.models.digest.baselines.asrl_reaper:Reaper",
 }
 
 
@@ -43,14 +42,14 @@ class Digest(Capability):
     )
     Settings = DigestSettings
     methods: ClassVar = {
-        "balanced": f"{_PACKAGE}.balanced:Balanced",
-        "lexrank": f"{_PACKAGE}.lexrank:LexRank",
-        "centroid": f"{_PACKAGE}.centroid:Centroid",
-        "paper": f"{_PACKAGE}.tpcci.method:TpCci",
-        "greedy": f"{_PACKAGE}.greedy:Greedy",
+        "balanced": "crowdvoice.models.digest.balanced.method:Balanced",
+        "lexrank": "crowdvoice.models.digest.baselines.lexrank:LexRank",
+        "centroid": "crowdvoice.models.digest.baselines.simple:Centroid",
+        "paper": "crowdvoice.models.digest.paper.method:TpCci",
+        "greedy": "crowdvoice.models.digest.baselines.simple:Greedy",
         **RIVALS,
-        "lead": f"{_PACKAGE}.lead:Lead",
-        "random": f"{_PACKAGE}.chance:Chance",
+        "lead": "crowdvoice.models.digest.baselines.simple:Lead",
+        "random": "crowdvoice.models.digest.baselines.simple:RandomPicker",
     }
     baseline = "lead"
     measure_name = "mean of ROUGE-1, -2 and -L against withheld reviews of the same item"

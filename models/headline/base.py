@@ -1,20 +1,22 @@
 """The base of every headline method: it proposes, and the guard settles."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pandas as pd
 
 from crowdvoice.core.progress import track
+from crowdvoice.core.text import normalise
 from crowdvoice.models.headline.guard import Proposal, settle
-from crowdvoice.models.headline.lines import Lines, batches_of
-from crowdvoice.models.headline.stock import find_stock, without_stock
-from crowdvoice.models.headline.wording import Line, lines_of
 from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.lines import Lines, batches_of
 from crowdvoice.models.state import State
 from crowdvoice.models.training.context import Request
 
 REVIEWS_FOR_STOCK = 500
+# Well under the share that promotion refuses, since new reviews differ from these.
+STOCK_SHARE, MIN_USES = 0.015, 5
 
 
 class Headliner(Method):
@@ -38,24 +40,22 @@ class Headliner(Method):
             yield from settle(self.propose(rows, lines, request), lines)
 
 
-class Composer(Headliner):
+class AbstractiveHeadliner(Headliner):
     """A method that writes in words of its own, and so may wear some of them out."""
 
     @abstractmethod
-    def compose(
-        self, reviews: pd.DataFrame, lines: list[list[Line]], request: Request
-    ) -> list[Proposal]:
+    def compose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         """The model's own drafts, stock phrases and all."""
 
     def learn_stock(self, titled: pd.DataFrame, request: Request) -> None:
         rows = titled[:REVIEWS_FOR_STOCK]
-        proposals = self.compose(rows, lines_of(rows), request)
+        proposals = self.compose(rows, Lines.of(rows), request)
         self.stock = find_stock([list(each.drafts) for each in proposals])
 
     def propose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         return [
             each._replace(drafts=without_stock(each.drafts, self.stock))
-            for each in self.compose(reviews, lines_of(reviews), request)
+            for each in self.compose(reviews, lines, request)
         ]
 
     def state(self) -> State:
@@ -63,3 +63,22 @@ class Composer(Headliner):
 
     def restore(self, state: State) -> None:
         self.stock = state.values["stock"]
+
+
+def find_stock(all_drafts: Sequence[Sequence[str]]) -> list[str]:
+    """The safe headlines, such as "Love it", that a model falls back on.
+
+    It takes each review's drafts, best first. With one ruled out, the next may become stock.
+    """
+    stock: set[str] = set()
+    while True:
+        firsts = (next(without_stock(drafts, stock), "") for drafts in all_drafts)
+        uses = Counter(filter(None, map(normalise, firsts)))
+        most = max(STOCK_SHARE * len(all_drafts), MIN_USES)
+        if not (found := {headline for headline, count in uses.items() if count > most}):
+            return sorted(stock)
+        stock |= found
+
+
+def without_stock(drafts: Iterable[str], stock: Collection[str]) -> Iterator[str]:
+    return (draft for draft in drafts if normalise(draft) not in stock)

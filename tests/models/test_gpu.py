@@ -12,18 +12,17 @@ from transformers import AutoModel, PreTrainedModel
 
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.digest.tpcci import phases
+from crowdvoice.models.digest.paper import training
 from crowdvoice.models.encoders import transformer
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.word_vectors import train_vectors
-from crowdvoice.models.headline.mmoe import learning
+from crowdvoice.models.headline.paper import summariser
 from crowdvoice.models.headline.t5 import tuning
 from crowdvoice.models.model import fit_model, separate_labelled
-from crowdvoice.models.sentiment.rivals import pblm
-from crowdvoice.models.suggest.gan import generator, lessons
-from crowdvoice.models.suggest.gan import learning as course
-from crowdvoice.models.training import checkpoints as resuming
-from crowdvoice.models.training import trainer as descent
+from crowdvoice.models.sentiment.baselines import pblm
+from crowdvoice.models.suggest.paper import dataset, generator
+from crowdvoice.models.suggest.paper import training as gan_training
+from crowdvoice.models.training import checkpoints, trainer
 from crowdvoice.models.training.checkpoints import SavedProgress
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from crowdvoice.models.training.torch_support import needs_scaling
@@ -57,9 +56,9 @@ TEXTS = ["the book was great.", "awful", "the lid was useless. the kettle was lo
 @pytest.fixture
 def stand_in(monkeypatch):
     """It computes in full precision."""
-    for module in descent, pblm, tuning, transformer:
+    for module in trainer, pblm, tuning, transformer:
         monkeypatch.setattr(module, "mixed_precision", lambda *_, **__: nullcontext())
-    for sizes in learning.TOKENS_AT_ONCE, tuning.TOKENS_AT_ONCE, transformer.TOKENS_A_BATCH:
+    for sizes in summariser.TOKENS_AT_ONCE, tuning.TOKENS_AT_ONCE, transformer.TOKENS_A_BATCH:
         monkeypatch.setitem(sizes, AWAY.type, sizes["cuda"])
     # Both refuse a device that they do not know.
     monkeypatch.setattr(
@@ -80,9 +79,9 @@ def _same_draws(monkeypatch):
     monkeypatch.setattr(torch.nn.functional, "dropout", lambda values, *_, **__: values)
     monkeypatch.setattr(torch, "randn_like", torch.zeros_like)
     monkeypatch.setattr(torch, "rand_like", uniform)
-    monkeypatch.setattr(phases, "_sample", lambda chances: (chances * uniform(chances)).argmax(1))
+    monkeypatch.setattr(training, "_sample", lambda chances: (chances * uniform(chances)).argmax(1))
     monkeypatch.setattr(
-        generator, "_draw", lambda odds: (30 * odds[:, :3]).sin().argmax(1) + lessons.END
+        generator, "_draw", lambda odds: (30 * odds[:, :3]).sin().argmax(1) + dataset.END
     )
 
 
@@ -119,9 +118,9 @@ def train(rows, tiny_t5, tiny_critics):
 
 @pytest.fixture(autouse=True)
 def _short_loops(monkeypatch):
-    monkeypatch.setattr(phases, "UPDATES_A_ROUND", 2)
-    monkeypatch.setattr(lessons, "RELATED", 1)
-    for module in lessons, generator, course:
+    monkeypatch.setattr(training, "UPDATES_A_ROUND", 2)
+    monkeypatch.setattr(dataset, "RELATED", 1)
+    for module in dataset, generator, gan_training:
         monkeypatch.setattr(module, "MAX_TOKENS", 7)
 
 
@@ -179,7 +178,7 @@ def test_steps_do_not_wait_for_the_device_and_learn_what_the_cpu_does(
 
 
 def test_tp_cci_resumes_on_the_device_with_its_replay(train, stand_in, tmp_path, monkeypatch):
-    monkeypatch.setattr(resuming, "SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setitem(METHODS, "tp-cci", ("digest", "paper", {"rounds": 1, "phases": "first"}))
     _, curve = train("tp-cci", "cpu", SavedProgress(tmp_path))
     monkeypatch.setitem(METHODS["tp-cci"][2], "rounds", 2)
@@ -222,7 +221,7 @@ def stalls_are(mode):
 def test_steps_do_not_wait_for_a_gpu(which, train, monkeypatch):
     if needs_scaling(torch.device("cuda")):
         pytest.skip("float16's loss scale is read in every step")
-    monkeypatch.setattr(phases, "_explore", stalls_are("default")(phases._explore))
+    monkeypatch.setattr(training, "_explore", stalls_are("default")(training._explore))
     watch_steps(monkeypatch, lambda: stalls_are("error"))
     _, curve = train(which, "cuda")
     assert curve and np.isfinite(curve).all()

@@ -7,6 +7,9 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from crowdvoice.bench.fitting import System, context_for, request_for
 from crowdvoice.bench.sentiment.sets import DomainSet
@@ -15,11 +18,12 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.encoder import WORD2VEC, choose_encoder
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.sentiment.base import PolarityMethod
-from crowdvoice.models.sentiment.ensemble.base import Committee, Ensemble
-from crowdvoice.models.sentiment.ensemble.settings import EnsembleSettings
-from crowdvoice.models.sentiment.rows import distinct, labels_of, main_language
+from crowdvoice.models.sentiment.labels import labels_of
+from crowdvoice.models.sentiment.paper.ensemble import Committee, Ensemble
+from crowdvoice.models.sentiment.paper.settings import EnsembleSettings
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.rows import distinct, main_language
 
 SENTIMENT = CAPABILITIES["sentiment"]
 WEIGHTING_RULES = ("paper", "repaired", "equal", "dwhc", "cpmda")
@@ -103,10 +107,6 @@ class Trial:
 
     def _encoder_and_logistic(self) -> Predictor:
         """The plain way to use the same encoder: scikit-learn on the sources pooled."""
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-
         context = self._context()
         encoder = choose_encoder(context, main_language(self.sources))
         classifier = make_pipeline(StandardScaler(), LogisticRegression(C=0.003, max_iter=500))

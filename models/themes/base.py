@@ -1,0 +1,129 @@
+"""The base of every themes method: it finds each domain's themes, and then their mentions."""
+
+import logging
+from abc import abstractmethod
+from collections.abc import Mapping
+from itertools import chain, pairwise
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.language import SUPPORTED_LANGUAGES
+from crowdvoice.core.progress import track
+from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.clauses import read_clauses
+from crowdvoice.models.nlp.tokens import Tokens
+from crowdvoice.models.state import Array, State
+from crowdvoice.models.themes.capability import Themes
+from crowdvoice.models.themes.discovery import Discovery, TrainingText
+from crowdvoice.models.themes.mentions import find_mentions
+from crowdvoice.models.themes.noun_statistics import NounStatistics
+from crowdvoice.models.themes.polarity import judge_by_words
+from crowdvoice.models.themes.products import ItemWords, Products
+from crowdvoice.models.themes.settings import ThemeSettings
+from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
+from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import distinct
+
+log = logging.getLogger(__name__)
+
+# A domain's themes are found in this many of its reviews.
+MAX_REVIEWS = 20_000
+# Mentions are found in about so much text at a time, which bounds the memory. A row counts too.
+CHARACTERS_AT_ONCE, CHARACTERS_A_ROW = 4_000_000, 100
+DECIMALS = 4
+
+
+class ThemeFinder(Method):
+    @abstractmethod
+    def discovery(
+        self, language: str, text: TrainingText, statistics: NounStatistics, context: Context
+    ) -> Discovery: ...
+
+    def judge(self, mentions: pd.DataFrame, request: Request) -> Array:
+        return judge_by_words(mentions)
+
+    def themes_of(self, domain: str) -> DomainThemes:
+        return self.domains.get(domain) or DomainThemes(themes=[])
+
+    def fit(
+        self,
+        labelled: pd.DataFrame,
+        unlabelled: pd.DataFrame,
+        context: Context,
+        previous: Method | None,
+    ) -> None:
+        old = previous.domains if isinstance(previous, ThemeFinder) else {}
+        self.domains: dict[str, DomainThemes] = {}
+        for name, rows in distinct(unlabelled).groupby("domain"):
+            themes = old[str(name)].themes if name in old else []
+            keys = {term: theme.key for theme in themes for term in theme.terms}
+            self.domains[str(name)] = self._fit_domain(rows[:MAX_REVIEWS], keys, context)
+
+    def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+        self._warn_of_unknown(cast(ThemeSettings, request.options))
+        batches = track(_batches(reviews), "themes")
+        return pd.concat(
+            [self._predict_batch(each, request) for each in batches], ignore_index=True
+        )
+
+    def facts(self) -> dict[str, Any]:
+        themes = ((name, theme) for name, each in self.domains.items() for theme in each.themes)
+        return {"themes": {theme_id(domain, theme.key): theme.name for domain, theme in themes}}
+
+    def state(self) -> State:
+        return State(values={"domains": {k: v.model_dump() for k, v in self.domains.items()}})
+
+    def restore(self, state: State) -> None:
+        saved = state.values["domains"].items()
+        self.domains = {name: DomainThemes.model_validate(each) for name, each in saved}
+
+    def _predict_batch(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+        options = cast(ThemeSettings, request.options)
+        mentions = find_mentions(reviews, self.themes_of, options)
+        p_positive, confidence = self.judge(mentions, request).round(DECIMALS).T
+        named = np.where(p_positive >= 0.5, "positive", "negative")
+        judged = mentions.assign(p_positive=p_positive, sentiment=named)[Themes.schema.names]
+        # A review of one sentence has no story to tell: what it mentions is why it was written.
+        kept: pd.DataFrame = judged[mentions["is_terse"] | (confidence >= options.min_confidence)]
+        return kept
+
+    def _warn_of_unknown(self, options: ThemeSettings) -> None:
+        """No error, since a theme may come or go with the data."""
+        ids = self.facts()["themes"]
+        known = {*ids, *ids.values(), *options.seeds}
+        known |= {theme_id(domain, name) for domain in self.domains for name in options.seeds}
+        named = {*options.names, *options.hide, *options.merge, *chain(*options.merge.values())}
+        if unknown := sorted(named - known):
+            log.warning("The settings name themes that were not found: %s", ", ".join(unknown))
+
+    def _fit_domain(
+        self, reviews: pd.DataFrame, previous: Mapping[str, str], context: Context
+    ) -> DomainThemes:
+        rows = reviews[reviews["language"].isin(SUPPORTED_LANGUAGES)]
+        parts = {str(language): part for language, part in rows.groupby("language")}
+        clauses = {
+            language: read_clauses(part, Tokens.of(part)) for language, part in parts.items()
+        }
+        by_language = {
+            language: NounStatistics(clauses[language], part["item_id"].tolist())
+            for language, part in parts.items()
+        }
+        names = zip(rows["item_id"].tolist(), rows["item_name"].fillna("").tolist(), strict=True)
+        domain = str(reviews["domain"].iloc[0])
+        products = Products.learn(list(by_language.values()), domain, dict(names))
+
+        themes: list[Theme] = []
+        for language, statistics in by_language.items():
+            items, read = ItemWords({domain: products}, parts[language]), clauses[language]
+            text = TrainingText(read.take(items.about_the_item(read)), items)
+            themes += self.discovery(language, text, statistics, context).themes(previous)
+        ordered = sorted(themes, key=lambda theme: (-theme.reviews, theme.key))
+        return DomainThemes(themes=ordered, products=products)
+
+
+def _batches(reviews: pd.DataFrame) -> list[pd.DataFrame]:
+    sizes = reviews["text"].str.len().to_numpy(int) + CHARACTERS_A_ROW
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // CHARACTERS_AT_ONCE)) + 1
+    return [reviews.iloc[start:end] for start, end in pairwise([0, *cuts.tolist(), len(reviews)])]

@@ -1,0 +1,60 @@
+"""The flat tokens say what the sentences do."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdvoice.core.text import analyse, clean
+from crowdvoice.models.nlp.lexicon import lexicon_scores, valence_of
+from crowdvoice.models.nlp.tokens import Tokens
+
+PIECES = ["not", "Good", "bad", "isn't", "the", ",", ". It", "\n", "<br>", "&amp;", "İ", "不", "好"]
+WORDS = st.sampled_from(PIECES) | st.text(st.characters(codec="utf-8"), max_size=4)
+TEXTS = st.lists(st.lists(WORDS, max_size=12).map(" ".join), max_size=5)
+
+
+def frame(texts):
+    return pd.DataFrame(
+        {"sentences": pd.Series([analyse(text, "en") for text in texts], dtype=object)}
+    )
+
+
+@given(TEXTS)
+def test_the_column_comes_back_whole(texts):
+    reviews = frame(texts)
+    assert list(Tokens.of(reviews).as_column()) == list(reviews["sentences"])
+
+
+@given(TEXTS)
+def test_each_token_is_found_where_it_stands(texts):
+    reviews = frame(texts)
+    tokens, pairs = Tokens.of(reviews), zip(texts, reviews["sentences"], strict=True)
+    cut = [clean(text[s["start"] : s["end"]]).lower() for text, own in pairs for s in own]
+    for sentence, word, at in zip(tokens.sentence, tokens.word, tokens.places_in(cut), strict=True):
+        assert cut[sentence][at:].startswith(tokens.words[word])
+
+
+@given(TEXTS)
+def test_all_reviews_at_once_get_the_lexicon_score_that_each_gets_alone(texts):
+    alone = [lexicon_scores(frame([text]))[0] for text in texts]
+    assert lexicon_scores(frame(texts)).tolist() == alone
+
+
+def test_the_lexicon_score_weighs_blame_and_negation():
+    good, bad = valence_of("good"), valence_of("bad")
+    sums = {
+        "The lamp": 0,
+        "Good, bad": (good + 1.5 * bad) / 2**0.5,
+        "Not all that good": (-1 - good) / 2**0.5,
+        "Not at all that good": (-1 + good) / 2**0.5,
+        "Not, good": (-1 + good) / 2**0.5,
+        "Isn't bad": -0.5 * bad / 2**0.5,
+    }
+    assert lexicon_scores(frame(sums)) == pytest.approx([0.2 * each for each in sums.values()])
+
+
+def test_a_span_is_a_review_of_one_sentence():
+    spans = Tokens.of(frame(["It is good. Not bad."])).spans(np.array([1, 4]), np.array([3, 6]))
+    assert [own[0]["tokens"] for own in spans.as_column()] == [["is", "good"], ["not", "bad"]]
