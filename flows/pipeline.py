@@ -16,7 +16,7 @@ from crowdvoice.flows.collecting import crawl_and_import
 from crowdvoice.flows.monitoring.artifacts import create_artifacts
 from crowdvoice.flows.monitoring.records import RunKind
 from crowdvoice.flows.plan import plan_stages
-from crowdvoice.flows.runtime.fingerprint import Fingerprint
+from crowdvoice.flows.runtime.fingerprint import Fingerprint, digest_of
 from crowdvoice.flows.runtime.launch import TEMPORARY_VARIABLE
 from crowdvoice.flows.runtime.supervision import final_state, supervised
 from crowdvoice.flows.staging import Staging
@@ -28,7 +28,7 @@ from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.maintenance import dvc_adapter
 from crowdvoice.tasks.maintenance.inbox import has_unread_files
 from crowdvoice.tasks.maintenance.upgrade import upgrade
-from crowdvoice.tasks.snapshot import request_retraining
+from crowdvoice.tasks.snapshot import request_retraining, why_retraining_is_due
 from crowdvoice.tasks.stages import must_rerun
 
 PARALLEL_STAGES = 2
@@ -72,7 +72,7 @@ def _update(
             request_retraining(workspace)
         steps = Steps(workspace, record, settings.retries)
         crawl_and_import(steps, settings, may_crawl)
-        known = None if targets else Fingerprint.matching(workspace)
+        known = None if targets else Fingerprint.matching(workspace, kind == "refresh")
         plan = known.plan if known else plan_stages(workspace, targets)
         Staging(steps, plan, is_idle=bool(known)).run()
         create_artifacts(workspace, record)
@@ -92,10 +92,16 @@ def _remember_if_finished(workspace: Workspace, plan: dict[str, list[str]]) -> N
     """The fingerprint is taken first, so that a file which changes meanwhile does not match it."""
     settings = load_settings(workspace.params).pipeline
     watched = [*dvc_adapter.watched_paths(workspace), *(each.folder for each in settings.inboxes)]
-    fingerprint = Fingerprint.take(workspace, watched, plan, bool(settings.sources))
+    fingerprint = Fingerprint(
+        digest=digest_of(workspace, watched),
+        paths=watched,
+        plan=plan,
+        has_sources=bool(settings.sources),
+        is_retraining_due=why_retraining_is_due(workspace) is not None,
+    )
     has_work = (
         any("://" in path for path in watched)
-        or any(must_rerun(workspace, stage) for stage in plan)
+        or any(must_rerun(workspace, stage, is_refresh=True) for stage in plan)
         or any(has_unread_files(workspace, each) for each in settings.inboxes)
         or load_settings(workspace.params).pipeline != settings
     )

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.config.section import Section
-from crowdvoice.core.files import to_table
+from crowdvoice.core.parquet import to_table
 from crowdvoice.models.interface import Capability, Method
 from crowdvoice.models.training.context import Context, Request
 

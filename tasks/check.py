@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from crowdvoice.config.params import Settings
 from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.errors import RunFailedError
-from crowdvoice.core.files import count_rows, iter_parquet
 from crowdvoice.core.hashing import hash_text, hash_values
+from crowdvoice.core.parquet import count_rows, iter_parquet
 from crowdvoice.core.progress import track
 from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH
 from crowdvoice.core.text import normalise

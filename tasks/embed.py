@@ -4,7 +4,8 @@ import logging
 from functools import partial
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.files import count_rows, read_json, write_json
+from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.parquet import count_rows
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery

@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel
 
-from crowdvoice.core.files import read_json, to_frame, write_json, write_text
+from crowdvoice.core.files import read_json, write_json, write_text
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.persistence import load_model, model_id, read_card
 from crowdvoice.models.promotion import LeaderboardEntry

@@ -12,7 +12,8 @@ import pyarrow as pa
 
 from crowdvoice.config.params import Settings
 from crowdvoice.config.stages import ClusterSettings
-from crowdvoice.core.files import (
+from crowdvoice.core.hashing import hash_text
+from crowdvoice.core.parquet import (
     count_rows,
     iter_parquet,
     read_parquet,
@@ -21,7 +22,6 @@ from crowdvoice.core.files import (
     write_parquet,
     write_parquet_batches,
 )
-from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.preparation import (
     ANALYSED_SCHEMA,
     ROWS_A_GROUP,

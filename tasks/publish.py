@@ -10,18 +10,17 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.files import (
+from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.folders import replacing_folders
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import (
     Provenance,
-    read_json,
     read_parquet,
     to_frame,
     to_table,
-    write_json,
     write_parquet,
     write_parquet_batches,
 )
-from crowdvoice.core.folders import replacing_folders
-from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.streams import ahead

@@ -14,9 +14,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.files import read_json, read_parquet, to_frame, write_json, write_parquet
+from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import read_parquet, to_frame, write_parquet
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.models.model import Model, sort_by_unit

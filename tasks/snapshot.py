@@ -12,16 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.files import (
-    read_json,
-    read_parquet,
-    to_frame,
-    to_table,
-    write_json,
-    write_parquet,
-)
+from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.tombstones import Tombstones

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 import crowdvoice
 from crowdvoice.config.stages import EmbedSettings
-from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import train_vectors

@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import to_frame
 from crowdvoice.core.output import check_output_path, write_batches
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.readers.import_report import ImportReport

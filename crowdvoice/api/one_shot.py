@@ -14,7 +14,7 @@ from crowdvoice.api.one_shot_files import FileReader, Training
 from crowdvoice.config.params import load_settings
 from crowdvoice.config.section import parse_section
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES

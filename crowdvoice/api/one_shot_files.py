@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.api.importing import Files, read
-from crowdvoice.core.files import to_frame, to_table
+from crowdvoice.core.parquet import to_frame, to_table
 from crowdvoice.core.preparation import presentable
 from crowdvoice.core.schema import DEFAULT_DOMAIN, REVIEW_SCHEMA
 from crowdvoice.readers.options import MissingColumnError

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import iter_parquet, to_frame
+from crowdvoice.core.parquet import iter_parquet, to_frame
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import clear_progress

@@ -9,7 +9,7 @@ from crowdvoice.api.importing import Files
 from crowdvoice.api.one_shot import OneShot
 from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import to_frame, to_table
+from crowdvoice.core.parquet import to_frame, to_table
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.rank.settings import VECTOR_METHODS

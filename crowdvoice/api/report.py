@@ -18,7 +18,8 @@ from crowdvoice.api.one_shot import prepared
 from crowdvoice.config.section import parse_section
 from crowdvoice.config.stages import CheckSettings, ReportSettings
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import read_parquet, to_frame, to_table, write_json, write_parquet
+from crowdvoice.core.files import write_json
+from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
 from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES

@@ -5,7 +5,7 @@ from typing import Any
 
 from crowdvoice.config.params import PipelineSettings, load_settings
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import count_rows, read_parquet, to_frame
+from crowdvoice.core.parquet import count_rows, read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import last_crawls

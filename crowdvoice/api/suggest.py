@@ -9,7 +9,7 @@ from crowdvoice.api.importing import Files, read_item_list
 from crowdvoice.api.one_shot import OneShot
 from crowdvoice.api.one_shot_files import FileReader, Training
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import DEFAULT_DOMAIN, ITEM_KEY
 from crowdvoice.core.workspace import PathLike

@@ -7,7 +7,7 @@ import pandas as pd
 from crowdvoice.api.importing import Files
 from crowdvoice.api.one_shot import OneShot
 from crowdvoice.api.one_shot_files import Training
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.report.analysed import count_analysed
 

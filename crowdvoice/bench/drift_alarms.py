@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from crowdvoice.config.stages import CheckSettings
-from crowdvoice.core.files import to_frame, to_table
+from crowdvoice.core.parquet import to_frame, to_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.reading import read_source

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.recipes import read_data_set

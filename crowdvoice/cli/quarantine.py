@@ -50,8 +50,8 @@ def show(
     entry, rows = crowdvoice.show_quarantined(name, workspace, rows=None if out else ROWS_SHOWN)
     _describe(entry)
     if out:
-        from crowdvoice.core.files import to_table
         from crowdvoice.core.output import write_output
+        from crowdvoice.core.parquet import to_table
         from crowdvoice.core.schema import REVIEW_SCHEMA
 
         write_output(to_table(rows, REVIEW_SCHEMA), out)

@@ -20,8 +20,8 @@ def check_output(out: Path | None, *inputs: list[Path] | None) -> None:
 
 
 def deliver(capability: str, table: "pd.DataFrame", out: Path | None) -> None:
-    from crowdvoice.core.files import to_table
     from crowdvoice.core.output import write_output
+    from crowdvoice.core.parquet import to_table
     from crowdvoice.models.catalogue import CAPABILITIES
 
     if out is None:

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import parquet_writer, replacing, to_frame
+from crowdvoice.core.files import replacing
+from crowdvoice.core.parquet import parquet_writer, to_frame
 
 SUFFIXES = (".parquet", ".csv", ".jsonl")
 # What a spreadsheet would run as a formula. Apostrophes before it count, to undo the guard exactly.

@@ -7,10 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.files import to_frame, to_table
 from crowdvoice.core.hashing import hash_fraction, hash_text
 from crowdvoice.core.language import language_of
 from crowdvoice.core.masking import mask_column
+from crowdvoice.core.parquet import to_frame, to_table
 from crowdvoice.core.progress import track
 from crowdvoice.core.row_hashes import canonical, hash_rows, is_telling
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, conform, is_off_scale

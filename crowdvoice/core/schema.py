@@ -1,11 +1,8 @@
-"""The Arrow schemas of reviews and items, and the format version of everything stored."""
+"""The Arrow schemas of reviews and items."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.errors import UserError
-
-FORMAT_VERSION = 2
 DEFAULT_DOMAIN = "default"
 # One id in two domains is two items.
 ITEM_KEY = ["domain", "item_id"]
@@ -75,12 +72,3 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
 def is_off_scale(reviews: pa.Table) -> pa.ChunkedArray:
     rating = reviews["rating"]
     return pc.or_(pc.less(rating, 0), pc.greater(rating, reviews["rating_max"])).fill_null(False)
-
-
-def require_known_format(version: int, what: object) -> None:
-    """Refuse what a newer release wrote, rather than misread it."""
-    if version > FORMAT_VERSION:
-        raise UserError(
-            f"{what} has format version {version}, and this crowdvoice reads up to "
-            f"{FORMAT_VERSION}. Upgrade crowdvoice."
-        )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.datasets.recipes import read_data_set
 from crowdvoice.readers.tables import read_table
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.schema import DRAFT_SCHEMA
 from crowdvoice.readers.columns.dates import parse_date
 from crowdvoice.readers.columns.values import parse_votes

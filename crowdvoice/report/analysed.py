@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from crowdvoice.core.files import PROVENANCE_KEY, read_parquet, write_parquet
 from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED
+from crowdvoice.core.parquet import PROVENANCE_KEY, read_parquet, write_parquet
 
 # Why a review was not analysed. Each phrase follows a count, as in "3 with no words".
 REASONS = {

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.files import count_rows, read_parquet, to_frame, to_table
 from crowdvoice.core.output import write_output
+from crowdvoice.core.parquet import count_rows, read_parquet, to_frame, to_table
 from crowdvoice.core.schema import PART_SCHEMA
 from crowdvoice.report.aggregates import summarise
 from crowdvoice.report.analysed import REASONS

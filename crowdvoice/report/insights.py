@@ -17,8 +17,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.core.files import read_json, read_parquet, to_frame
+from crowdvoice.core.files import read_json
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.analysed import why_not_analysed
 from crowdvoice.report.splits import NOT_GIVEN, SPLIT_COLUMNS, split_values

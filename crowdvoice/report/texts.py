@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.files import iter_parquet, to_frame
+from crowdvoice.core.parquet import iter_parquet, to_frame
 from crowdvoice.core.streams import ahead, rebatched
 from crowdvoice.core.titles import is_placeholder
 from crowdvoice.report.insights import Insights

@@ -10,8 +10,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.files import count_rows, iter_parquet, write_parquet_batches
 from crowdvoice.core.hashing import hash_files
+from crowdvoice.core.parquet import count_rows, iter_parquet, write_parquet_batches
 from crowdvoice.core.schema import PART_SCHEMA
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import Store, part_stamp

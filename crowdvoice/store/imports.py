@@ -7,9 +7,9 @@ from pathlib import Path
 import pyarrow as pa
 from pydantic import BaseModel
 
-from crowdvoice.core.files import read_parquet, write_parquet
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.messages import counted, listed
+from crowdvoice.core.parquet import read_parquet, write_parquet
 from crowdvoice.store.journal import Store, part_stamp
 
 _LINES = pa.map_(pa.string(), pa.list_(pa.int64()))

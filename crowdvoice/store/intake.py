@@ -8,8 +8,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.files import move_durably, parquet_writer
+from crowdvoice.core.files import move_durably
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import parquet_writer
 from crowdvoice.core.row_hashes import hash_column, join_columns
 from crowdvoice.core.schema import PART_SCHEMA, conform
 from crowdvoice.store.identity.matching import Matcher, Receipt

@@ -13,15 +13,9 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from crowdvoice.core.files import (
-    count_rows,
-    format_version,
-    read_json,
-    read_parquet,
-    replacing,
-    write_parquet,
-)
+from crowdvoice.core.files import read_json, replacing
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import count_rows, format_version, read_parquet, write_parquet
 from crowdvoice.core.schema import ITEM_SCHEMA
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.readers.item_details import merged_items

@@ -14,17 +14,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.files import (
+from crowdvoice.core.files import FORMAT_VERSION, write_json
+from crowdvoice.core.messages import counted
+from crowdvoice.core.parquet import (
     format_version,
     iter_parquet,
     read_parquet,
-    write_json,
     write_parquet,
     write_parquet_batches,
 )
-from crowdvoice.core.messages import counted
 from crowdvoice.core.row_hashes import pseudonyms, words_hashes
-from crowdvoice.core.schema import FORMAT_VERSION, PART_SCHEMA, conform
+from crowdvoice.core.schema import PART_SCHEMA, conform
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.readers.authors import COMMON_PLACEHOLDERS
 from crowdvoice.readers.columns.personal_data import ExtraScreen

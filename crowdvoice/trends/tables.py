@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.core.files import Provenance, to_table, write_parquet
+from crowdvoice.core.parquet import Provenance, to_table, write_parquet
 from crowdvoice.trends.changes import CHANGES_SCHEMA, find_changes
 from crowdvoice.trends.counts import COUNTS_SCHEMA, monthly_counts
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from crowdvoice.config.operations import Deployment, Schedules
 from crowdvoice.config.params import PipelineSettings, load_settings
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import find_record
 from crowdvoice.flows.cron import check_schedules, next_firing

@@ -37,22 +37,17 @@ class Fingerprint(BaseModel):
     paths: list[str]
     plan: dict[str, list[str]]
     has_sources: bool
+    is_retraining_due: bool
 
     @classmethod
-    def take(
-        cls, workspace: Workspace, paths: list[str], plan: dict[str, list[str]], has_sources: bool
-    ) -> "Fingerprint":
-        return cls(
-            digest=_digest(workspace, paths), paths=paths, plan=plan, has_sources=has_sources
-        )
-
-    @classmethod
-    def matching(cls, workspace: Workspace) -> "Fingerprint | None":
-        """The saved one, if nothing has changed since."""
+    def matching(cls, workspace: Workspace, is_refresh: bool = False) -> "Fingerprint | None":
+        """The saved one, if nothing has changed since. Only a refresh may put off a retraining."""
         if not _path(workspace).exists():
             return None
         saved = cls.model_validate(read_json(_path(workspace)))
-        return saved if saved.digest == _digest(workspace, saved.paths) else None
+        if saved.is_retraining_due and not is_refresh:
+            return None
+        return saved if saved.digest == digest_of(workspace, saved.paths) else None
 
     def save(self, workspace: Workspace) -> None:
         write_json(_path(workspace), self.model_dump())
@@ -75,7 +70,7 @@ def _path(workspace: Workspace) -> Path:
     return workspace.local / "fingerprint.json"
 
 
-def _digest(workspace: Workspace, paths: list[str]) -> str:
+def digest_of(workspace: Workspace, paths: list[str]) -> str:
     own = (workspace.root / Path(each).expanduser() for each in (*WATCHED, *paths))
     code = (Path(str(files(package))) for package in PACKAGES)
     stamps = [stamp for path in (*own, *code) for stamp in _stamps(path, frozenset())]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pandas as pd
 
 from crowdvoice.config.section import Section
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_SCHEMA
 from crowdvoice.models.encoders.cache import EncodingCache

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.preparation import split_of
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace

@@ -12,15 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import (
-    count_rows,
-    iter_parquet,
-    read_parquet,
-    remove_leftovers,
-    write_parquet,
-    write_text,
-)
+from crowdvoice.core.files import remove_leftovers, write_text
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import count_rows, iter_parquet, read_parquet, write_parquet
 from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH, canonical, pseudonyms
 from crowdvoice.core.schema import PART_SCHEMA, conform
 from crowdvoice.core.workspace import Workspace

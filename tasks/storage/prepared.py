@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.core.hashing import hash_fraction, hash_values
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.streams import ahead, reordered
 from crowdvoice.core.workspace import Workspace

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array, hash_pandas_object
 
-from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.state import Array
 from crowdvoice.tasks.execution.job import Job

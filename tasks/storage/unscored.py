@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.files import read_parquet
+from crowdvoice.core.parquet import read_parquet
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES

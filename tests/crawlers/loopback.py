@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
 
 from crowdvoice.config.sources import Source
-from crowdvoice.core.files import read_parquet
+from crowdvoice.core.parquet import read_parquet
 from crowdvoice.sample.server import serve
 from crowdvoice.store.journal import Store
 

@@ -4,7 +4,7 @@ import pytest
 
 import crowdvoice
 from crowdvoice.config.stages import CheckSettings
-from crowdvoice.core.files import read_parquet, to_frame
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.datasets import catalog, formats
 from crowdvoice.datasets.formats import read_summary_set
 from crowdvoice.datasets.recipes import RECIPES

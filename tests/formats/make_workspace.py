@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import crowdvoice
-from crowdvoice.core.schema import FORMAT_VERSION
+from crowdvoice.core.files import FORMAT_VERSION
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from tests.support import add, make_comments, make_reviews, make_titled

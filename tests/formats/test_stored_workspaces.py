@@ -9,7 +9,7 @@ import pytest
 import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.config.params import load_settings, read_yaml
-from crowdvoice.core.schema import FORMAT_VERSION
+from crowdvoice.core.files import FORMAT_VERSION
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.plan import plan_stages
 from crowdvoice.tasks.maintenance import dvc_yaml as graph

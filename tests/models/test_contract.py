@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from crowdvoice.config.stages import EmbedSettings
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import fit_model, separate_labelled, sort_by_unit

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import crowdvoice
-from crowdvoice.core.files import read_parquet
+from crowdvoice.core.parquet import read_parquet
 from tests.support import configure, holders_of, make_reviews, run_stages
 
 pytestmark = pytest.mark.slow

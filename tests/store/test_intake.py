@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.core.files import read_parquet, write_json
+from crowdvoice.core.files import write_json
+from crowdvoice.core.parquet import read_parquet
 from crowdvoice.core.schema import DRAFT_SCHEMA
 from crowdvoice.readers.drafts import Completer
 from crowdvoice.store.identity.index import IdentityIndex

@@ -3,7 +3,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from crowdvoice import UserError
-from crowdvoice.core.files import VERSION_KEY
+from crowdvoice.core.parquet import VERSION_KEY
 from crowdvoice.store.journal import Store
 
 

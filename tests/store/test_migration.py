@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import crowdvoice
-from crowdvoice.core.files import VERSION_KEY
+from crowdvoice.core.parquet import VERSION_KEY
 from crowdvoice.core.row_hashes import pseudonyms
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.readers.drafts import Completer

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import crowdvoice
-from crowdvoice.core.files import count_rows, read_json
+from crowdvoice.core.files import read_json
+from crowdvoice.core.parquet import count_rows
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling

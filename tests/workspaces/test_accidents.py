@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 import crowdvoice
-from crowdvoice.core.files import read_parquet
+from crowdvoice.core.parquet import read_parquet
 from crowdvoice.core.workspace import Workspace
 from tests.support import add, make_reviews
 from tests.workspaces.support import add_remote, dvc, reproduce, small_workspace, started, until

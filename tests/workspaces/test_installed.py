@@ -101,6 +101,10 @@ def test_the_readmes_commands_work_in_an_empty_folder(site, shell, tiny_bert, tm
     for folder in ("report", "shop/data/report"):
         assert "item1" in (tmp_path / folder / "index.html").read_text()
 
+    code = "import crowdvoice as c, sys; print(set(c.run('shop').stages.values()), *sys.modules)"
+    states, *imported = shell(tmp_path, sys.executable, "-c", code, **variables).split()
+    assert (states, {"prefect", "dvc", "pandas"} & set(imported)) == ("{'fresh'}", set())
+
     log, port = tmp_path / "serve.log", free_port()
     with started(tmp_path, log, *serve, "--port", port, **variables):
         until(lambda: "next at" in log.read_text(), log)

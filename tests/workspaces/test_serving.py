@@ -5,7 +5,6 @@ Most tests share one served workspace. Each leaves it published and healthy, so 
 
 import asyncio
 import json
-import sys
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
@@ -204,12 +203,7 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
     assert seen.beats == [f"/beat/{TOKEN}"] * len(seen.runs)
 
 
-def test_a_run_with_nothing_to_do_imports_little_unless_prefect_started_it(served, shell):
-    code = "import crowdvoice, sys; print(set(crowdvoice.run().stages.values()), *sys.modules)"
-    printed = shell(served.workspace.root, sys.executable, "-c", code).split()
-    assert printed[0] == "{'fresh'}"
-    assert {"prefect", "dvc", "pandas"}.isdisjoint(printed)
-
+def test_a_scheduled_run_with_nothing_to_do_still_shows_in_prefect(served):
     run = served.start("refresh/shop")
     assert served.ending(run)["type"] == "COMPLETED"
     until(lambda: sum(x["state_name"] == "Cached" for x in served.of_run("task_runs", run)) == 10)

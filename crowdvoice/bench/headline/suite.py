@@ -12,7 +12,7 @@ from crowdvoice.bench.headline import sets
 from crowdvoice.bench.headline.paper import HEADLINE
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.saved_runs import Row, SavedRuns
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.text import count_words
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.word_vectors import WordVectors

@@ -9,8 +9,8 @@ import pandas as pd
 from nltk.translate.gleu_score import sentence_gleu
 
 from crowdvoice.bench.fitting import System, context_for, request_for, word_vectors
-from crowdvoice.core.files import to_frame
 from crowdvoice.core.hashing import hash_fraction
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike

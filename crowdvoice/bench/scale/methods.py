@@ -16,7 +16,7 @@ from crowdvoice.bench.digest.peers import sumy_lexrank
 from crowdvoice.bench.fitting import context_for, request_for, word_vectors
 from crowdvoice.bench.sentiment.trials import blind
 from crowdvoice.config.stages import EmbedSettings
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.settings import DigestSettings

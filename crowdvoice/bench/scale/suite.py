@@ -16,7 +16,7 @@ from crowdvoice.bench.scale import methods, runs
 from crowdvoice.bench.scale.runs import Cost, Run
 from crowdvoice.bench.scale.store import ROWS_A_BATCH, Generator
 from crowdvoice.bench.sentiment.sets import load_blitzer_labelled
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.reading import read_dataframe

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from crowdvoice.bench.fitting import read_reviews
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download

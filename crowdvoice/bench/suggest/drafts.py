@@ -11,7 +11,7 @@ import pandas as pd
 from crowdvoice.bench.fitting import System, context_for, request_for
 from crowdvoice.bench.saved_runs import Row
 from crowdvoice.bench.suggest.sets import CommentSet
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.model import Model

@@ -15,8 +15,8 @@ from crowdvoice.bench.saved_runs import Row
 from crowdvoice.bench.themes.audit import audit
 from crowdvoice.bench.themes.peers import peers
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.core.files import to_frame
 from crowdvoice.core.hashing import hash_fraction
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.files import VERSION_KEY
-from crowdvoice.core.schema import require_known_format
+from crowdvoice.core.files import require_known_format
+from crowdvoice.core.parquet import VERSION_KEY
 from crowdvoice.readers import limits
 from crowdvoice.readers.cells import text_array, to_text, with_line_feeds
 from crowdvoice.readers.columns.headers import column_names

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from crowdvoice.core.files import iter_parquet, read_parquet
+from crowdvoice.core.parquet import iter_parquet, read_parquet
 from crowdvoice.store.identity.index import STORED_COLUMNS, Identity, IdentityIndex, identities
 from crowdvoice.store.identity.similarity import Words
 

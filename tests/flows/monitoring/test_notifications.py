@@ -13,7 +13,7 @@ from apprise.plugins.telegram import NotifyTelegram
 
 import crowdvoice
 from crowdvoice.config.params import load_settings
-from crowdvoice.core.files import write_parquet
+from crowdvoice.core.parquet import write_parquet
 from crowdvoice.crawlers.records import CrawlRecord, save_record
 from crowdvoice.flows.monitoring.conclusion import conclude
 from crowdvoice.flows.monitoring.notifications import check_addresses

@@ -6,7 +6,7 @@ import pytest
 
 import crowdvoice
 from crowdvoice.flows.monitoring.records import RunRecord
-from crowdvoice.flows.runtime.fingerprint import Fingerprint, run_if_idle
+from crowdvoice.flows.runtime.fingerprint import Fingerprint, digest_of, run_if_idle
 from tests.support import add, make_reviews
 
 CHANGES = {
@@ -26,7 +26,9 @@ def finished(workspace):
     (workspace.root / "linked" / "back").symlink_to(workspace.root / "inbox")
     workspace.report.write_text("done")
     RunRecord(started=datetime.now(UTC), ended=datetime.now(UTC)).save(workspace)
-    Fingerprint.take(workspace, ["data/report", "inbox"], {"publish": []}, True).save(workspace)
+    paths, facts = ["data/report", "inbox"], {"has_sources": True, "is_retraining_due": False}
+    digest = digest_of(workspace, paths)
+    Fingerprint(digest=digest, paths=paths, plan={"publish": []}, **facts).save(workspace)
     return workspace
 
 

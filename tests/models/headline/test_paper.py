@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.headline.paper import beam_search, gates
 from crowdvoice.models.headline.paper.network import Network

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.nlp.ragged import Ragged
 from crowdvoice.models.rank.item import read_items

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.text import normalise
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.suggest.base import Suggester

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.suggest.paper import discriminators

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from crowdvoice.core.files import to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.titles import is_written
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.persistence import load_model, save_model

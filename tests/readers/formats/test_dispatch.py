@@ -11,7 +11,7 @@ import xlsxwriter
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.core.files import to_table
+from crowdvoice.core.parquet import to_table
 from crowdvoice.core.schema import REVIEW_SCHEMA
 
 FRAME = pd.DataFrame(

@@ -1,0 +1,106 @@
+"""Parquet files, stamped with the format version, and tables as DataFrames."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from crowdvoice.core.files import FORMAT_VERSION, replacing, require_known_format
+from crowdvoice.core.text import SENTENCES_TYPE
+
+VERSION_KEY, PROVENANCE_KEY = b"crowdvoice.format_version", b"crowdvoice.provenance"
+Provenance = Mapping[str, Any] | None
+
+# Without these, one null turns a column of whole numbers into floats.
+NULLABLE_DTYPES = {
+    pa.int8(): pd.Int8Dtype(),
+    pa.int64(): pd.Int64Dtype(),
+    pa.bool_(): pd.BooleanDtype(),
+}
+
+
+def stamp(schema: pa.Schema, provenance: Provenance = None) -> pa.Schema:
+    """The schema with the format version, and what made a published table, as its metadata."""
+    made_from = {PROVENANCE_KEY: json.dumps(provenance)} if provenance else {}
+    return schema.with_metadata({VERSION_KEY: str(FORMAT_VERSION), **made_from})
+
+
+def write_parquet(path: Path, table: pa.Table, provenance: Provenance = None) -> None:
+    stamped = table.replace_schema_metadata(stamp(table.schema, provenance).metadata)
+    with replacing(path) as temporary:
+        pq.write_table(stamped, temporary)
+
+
+def write_parquet_batches(
+    path: Path, batches: Iterable[pa.Table], schema: pa.Schema, provenance: Provenance = None
+) -> None:
+    """A row group for each batch, holding one at a time."""
+    stamped = stamp(schema, provenance)
+    with replacing(path) as temporary, pq.ParquetWriter(temporary, stamped) as writer:
+        for batch in batches:
+            writer.write_table(batch)
+
+
+@contextmanager
+def parquet_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
+    """Yield a function that writes a batch, in a thread, while the caller makes the next."""
+    # Dictionaries and statistics cost a third of the time, and do nothing for free text.
+    writer = pq.ParquetWriter(path, stamp(schema), use_dictionary=False, write_statistics=False)
+    with writer, ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(lambda: None)
+
+        def write(batch: pa.Table) -> None:
+            nonlocal writing
+            writing.result()
+            writing = thread.submit(writer.write_table, batch)
+
+        yield write
+        writing.result()
+
+
+def iter_parquet(
+    path: Path, columns: Sequence[str] | None = None, rows: int = 20_000
+) -> Iterator[pa.Table]:
+    with pq.ParquetFile(path) as file:
+        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
+        for batch in file.iter_batches(rows, columns=columns):
+            yield pa.Table.from_batches([batch]).replace_schema_metadata()
+
+
+def count_rows(path: Path) -> int:
+    return int(pq.read_metadata(path).num_rows)
+
+
+def format_version(path: Path) -> int:
+    return int(pq.read_metadata(path).metadata[VERSION_KEY])
+
+
+def read_parquet(
+    path: Path, columns: Sequence[str] | None = None, categories: Sequence[str] = ()
+) -> pa.Table:
+    """A column among the `categories` holds each distinct text once."""
+    with pq.ParquetFile(path, read_dictionary=categories) as file:
+        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
+        return file.read(columns).replace_schema_metadata()
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    frame: pd.DataFrame = table.to_pandas(types_mapper=_dtype_of)
+    return frame
+
+
+def _dtype_of(kind: pa.DataType) -> Any:
+    """Sentences stay in Arrow, where `Tokens` reads them with no Python object for each token."""
+    return pd.ArrowDtype(SENTENCES_TYPE) if kind == SENTENCES_TYPE else NULLABLE_DTYPES.get(kind)
+
+
+def to_table(frame: pd.DataFrame, schema: pa.Schema) -> pa.Table:
+    if frame.empty:
+        return schema.empty_table()
+    return pa.Table.from_pandas(frame, schema, preserve_index=False).replace_schema_metadata()
