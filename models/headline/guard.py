@@ -114,5 +114,4 @@ def _is_denied(tokens: Tokens) -> Array:
     is_claim = tokens.tagged(ADJECTIVE, VERB) | tokens.values(is_polar, bool)
     # The tagger takes the verb in "doesn't work" for a noun.
     is_claim |= tokens.tagged(NOUN) & tokens.follows(negates)
-    is_denied: Array = is_negated & is_claim & ~tokens.among(STOP_WORDS)
-    return is_denied
+    return is_negated & is_claim & ~tokens.among(STOP_WORDS)

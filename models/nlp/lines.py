@@ -98,21 +98,18 @@ class Lines:
     @cached_property
     def number(self) -> Array:
         """For each line, how many of its review's come before it."""
-        numbers: Array = np.arange(len(self.review)) - self.tokens.review_edges[self.review]
-        return numbers
+        return np.arange(len(self.review)) - self.tokens.review_edges[self.review]
 
     @cached_property
     def place(self) -> Array:
         """For each token, how many of its line's come before it."""
         tokens = self.tokens
-        places: Array = np.arange(len(tokens.word)) - tokens.sentence_edges[tokens.sentence]
-        return places
+        return np.arange(len(tokens.word)) - tokens.sentence_edges[tokens.sentence]
 
     @cached_property
     def line_end(self) -> Array:
         """For each token, the number of the first that is past its line."""
-        ends: Array = self.tokens.sentence_edges[1:][self.tokens.sentence]
-        return ends
+        return self.tokens.sentence_edges[1:][self.tokens.sentence]
 
     @cached_property
     def closes(self) -> Array:

@@ -50,5 +50,4 @@ def clause_scope(tokens: Tokens) -> tuple[Array, Array]:
 def _in_scope(tokens: Tokens, negates: Array, ends_scope: Array) -> Array:
     opens_scope = tokens.follows(negates) & ~ends_scope
     last = last_where(opens_scope | ends_scope | tokens.opens_sentence)
-    found: Array = opens_scope[last] & (np.arange(len(last)) - last < NEGATION_REACH)
-    return found
+    return opens_scope[last] & (np.arange(len(last)) - last < NEGATION_REACH)

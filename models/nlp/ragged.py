@@ -79,5 +79,4 @@ def changes(values: Array) -> Array:
 def count_in(counts: Array, firsts: Array, ends: Array) -> Array:
     """The sum of whole numbers or of truths, from each first up to its end."""
     before = edges_of(counts)
-    sums: Array = before[ends] - before[firsts]
-    return sums
+    return before[ends] - before[firsts]

@@ -35,8 +35,7 @@ def content_words(sentence: Sentence) -> list[str]:
 
 def is_content(tokens: Tokens) -> Array:
     """For each token, whether it is one of its sentence's `content_words`."""
-    found: Array = tokens.tagged(*CONTENT_TAGS) & ~tokens.among(STOP_WORDS)
-    return found
+    return tokens.tagged(*CONTENT_TAGS) & ~tokens.among(STOP_WORDS)
 
 
 @lru_cache(maxsize=200_000)

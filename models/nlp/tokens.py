@@ -99,20 +99,17 @@ class Tokens:
 
     def values(self, of_word: Callable[[str], Any], kind: Any) -> Array:
         """For each token. `of_word` is called once for each distinct word."""
-        values: Array = np.fromiter(map(of_word, self.words), kind, len(self.words))[self.word]
-        return values
+        return np.fromiter(map(of_word, self.words), kind, len(self.words))[self.word]
 
     def among(self, words: Container[str]) -> Array:
         return self.values(words.__contains__, bool)
 
     def tagged(self, *tags: str) -> Array:
-        found: Array = np.array([tag in tags for tag in TAGS])[self.tag]
-        return found
+        return np.array([tag in tags for tag in TAGS])[self.tag]
 
     def follows(self, holds: Array) -> Array:
         """For each token, whether this holds of the one before it in its sentence."""
-        found: Array = np.roll(holds, 1) & ~self.opens_sentence
-        return found
+        return np.roll(holds, 1) & ~self.opens_sentence
 
     def follows_within(self, holds: Array, reach: int) -> Array:
         """For each token, whether this holds of any of the `reach` before."""
@@ -173,5 +170,4 @@ class Tokens:
         points = np.frombuffer("".join(sentences).encode("utf-32-le"), np.uint32)
         printed = np.flatnonzero(~np.strings.isspace(points.view("U1")))
         before = edges_of(self.values(len, np.int64))[:-1]
-        places: Array = printed[before] - edges_of(list(map(len, sentences)))[self.sentence]
-        return places
+        return printed[before] - edges_of(list(map(len, sentences)))[self.sentence]

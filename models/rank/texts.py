@@ -77,8 +77,7 @@ class Texts:
         return Texts(self.hashed, self.rows[which])
 
     def lengths(self) -> Array:
-        lengths: Array = self.hashed.words.sizes[self.rows]
-        return lengths
+        return self.hashed.words.sizes[self.rows]
 
     def words(self) -> list[list[str]]:
         vocabulary, words = self.hashed.vocabulary, self.hashed.words
@@ -112,8 +111,7 @@ def _may_be_gibberish(vocabulary: list[str], words: Ragged) -> Array:
     # Each word sets one of 64 bits, so a text has at least as many distinct words as bits.
     bits = np.uint64(1) << np.arange(len(vocabulary), dtype=np.uint64) % 64
     distinct = np.bitwise_count(words.reduce(np.bitwise_or, bits[words.values]))
-    may_be: Array = words.reduce(np.add, is_odd[words.values]) > MAX_ODD_SHARE * distinct
-    return may_be
+    return words.reduce(np.add, is_odd[words.values]) > MAX_ODD_SHARE * distinct
 
 
 class TermMatrix:

@@ -144,8 +144,7 @@ class NounStatistics:
 def _are_nouns(tokens: Tokens) -> Array:
     """The tagger knows no context: in "the fit is", `fit` is a noun whatever it says."""
     is_subject = tokens.follows(tokens.among({"the"})) & tokens.precedes(tokens.among(_COPULAS))
-    found: Array = tokens.tagged(NOUN) | is_subject
-    return found
+    return tokens.tagged(NOUN) | is_subject
 
 
 def _are_judged(tokens: Tokens) -> Array:

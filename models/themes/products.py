@@ -105,8 +105,7 @@ class ItemWords:
         is_here = tokens.among(_HERE) | among_lemmas(tokens, _HERE)
         names_this = tokens.sentences_with(is_here | (is_name & is_own))
         turns_back = clauses["opens"] | clauses["is_contrast"] | names_this
-        found: Array = ~turns_away[last_where(turns_away | turns_back)]
-        return found
+        return ~turns_away[last_where(turns_away | turns_back)]
 
     def _is_name(self, word: str, review: int) -> bool:
         return word in self._names[self._domains[review]]

@@ -13,7 +13,6 @@ from crowdvoice.bench.sentiment import suite as bench
 from crowdvoice.bench.sentiment.claims import against_rivals, against_single_sources
 from crowdvoice.bench.sentiment.trials import FEATURES, SENTIMENT
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
-from crowdvoice.models.sentiment.paper import annealing
 from tests.support import make_opinions, prepared
 
 SMALL = EmbedSettings(dimensions=8, epochs=1)
@@ -29,7 +28,7 @@ def _tiny_sets(monkeypatch):
         monkeypatch.setattr(sets, f"load_{name}", lambda mirror, data=data: data)
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=2))
     monkeypatch.setattr(fitting, "EmbedSettings", lambda: SMALL)
-    monkeypatch.setattr(annealing, "STEPS_A_TEMPERATURE", 1)
+    monkeypatch.setattr("crowdvoice.models.sentiment.paper.method.STEPS_A_TEMPERATURE", 1)
 
 
 @pytest.mark.usefixtures("_tiny_sets")

@@ -8,7 +8,6 @@ from crowdvoice.api import fitter
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.models.encoders import pretrained as checkpoints
 from crowdvoice.models.encoders.word_vectors import train_vectors
-from crowdvoice.models.sentiment.paper import annealing
 from tests.support import add, configure, make_opinions, published, run_stages
 
 BOOKS, SEATS = make_opinions("books", 80), make_opinions("seats", 120)
@@ -20,7 +19,7 @@ def _quick(monkeypatch):
     monkeypatch.setattr(
         fitter, "train_vectors", lambda rows, _, seed: train_vectors(rows, SMALL, seed)
     )
-    monkeypatch.setattr(annealing, "STEPS_A_TEMPERATURE", 1)
+    monkeypatch.setattr("crowdvoice.models.sentiment.paper.method.STEPS_A_TEMPERATURE", 1)
 
 
 def sentiment(rows, **arguments):

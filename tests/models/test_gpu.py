@@ -200,10 +200,10 @@ def test_the_encoder_gives_the_cpus_vectors_on_the_device(tiny_bert, stand_in, m
 
 
 def test_mmoe_writes_the_cpus_headlines_on_the_device(train, rows, stand_in):
-    [writer] = train("mmoe", "cpu")[0].writers
-    expected = writer.write(rows.iloc[::30], "cpu")
+    [summariser] = train("mmoe", "cpu")[0].summarisers
+    expected = summariser.write(rows.iloc[::30], "cpu")
     with stand_in:
-        assert writer.write(rows.iloc[::30], AWAY.type) == expected
+        assert summariser.write(rows.iloc[::30], AWAY.type) == expected
 
 
 @contextmanager

@@ -1,4 +1,7 @@
-"""The experts, gates and towers. docs/headline.md lists what departs from the paper."""
+"""The experts, gates and towers. docs/headline.md lists what departs from the paper.
+
+`direct` and `auxiliary` modify the sentiment attention S by the summary attention E.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +9,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from crowdvoice.models.headline.paper import gates
 from crowdvoice.models.headline.paper.settings import Architecture, PaperSettings
 from crowdvoice.models.headline.paper.vocabulary import DIMENSIONS, NO_LABEL, PADDING, START, Batch
 from crowdvoice.models.training.bidirectional import Bidirectional
@@ -14,6 +16,7 @@ from crowdvoice.models.training.torch_support import places_of
 
 DROPOUT = 0.2
 TASKS = 2
+TINY = 1e-9
 
 
 class Annotations(NamedTuple):
@@ -138,7 +141,7 @@ class Network(nn.Module):
         chance = by_writing * (wanted < self.written) + copies[:, 0] * places_of(
             by_copying, is_word
         )
-        losses = -(chance + gates.TINY).log() * (wanted != PADDING)
+        losses = -(chance + TINY).log() * (wanted != PADDING)
         return losses.sum() / is_word.sum(), means[:, -1]
 
     def _modified(self, memory: Memory, summary: Tensor) -> Tensor:
@@ -146,9 +149,9 @@ class Network(nn.Module):
         if settings.modification == "none":
             return own
         if settings.modification == "direct":
-            modified = gates.direct(summary, mask)
+            modified = direct(summary, mask)
         else:
-            modified = gates.auxiliary(own, summary, mask, settings.strength)
+            modified = auxiliary(own, summary, mask, settings.strength)
         if self.training and settings.skip:
             return modified.where(torch.rand_like(own[..., :1]) >= settings.skip, own)
         return modified
@@ -175,3 +178,20 @@ def _label_loss(odds: Tensor, labels: Tensor) -> Tensor:
     has_label = labels != NO_LABEL
     losses = binary_cross_entropy_with_logits(odds, (labels == 1).to(odds), reduction="none")
     return (losses * has_label).sum() / has_label.sum().clamp(min=1)
+
+
+def direct(summary: Tensor, mask: Tensor) -> Tensor:
+    """S' = normalise(1 - E), over the last axis. `mask` is false on padding."""
+    return _normalise(1 - summary, mask)
+
+
+def auxiliary(sentiment: Tensor, summary: Tensor, mask: Tensor, strength: float) -> Tensor:
+    """S' = normalise(max(0, S + lambda * (mean(E) - E) * S / (E + S)))."""
+    mean = (summary * mask).sum(-1, keepdim=True) / mask.sum(-1, keepdim=True)
+    change = (mean - summary) * sentiment / (summary + sentiment + TINY)
+    return _normalise(sentiment + strength * change, mask)
+
+
+def _normalise(weights: Tensor, mask: Tensor) -> Tensor:
+    kept = weights.clamp(min=TINY) * mask
+    return kept / kept.sum(-1, keepdim=True)

@@ -45,5 +45,4 @@ def fit_folds(rows: sparse.csr_array, targets: Array, weights: Array, folds: Arr
 
 
 def balancing_weights(labels: Array) -> Array:
-    weights: Array = len(labels) / (2 * np.bincount(labels)[labels])
-    return weights
+    return len(labels) / (2 * np.bincount(labels)[labels])

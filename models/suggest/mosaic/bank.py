@@ -13,8 +13,7 @@ from crowdvoice.models.nlp.lexicon import is_polar
 from crowdvoice.models.suggest.filters import opposes
 from crowdvoice.models.suggest.mosaic.clauses import Clause, clauses_of
 from crowdvoice.models.suggest.mosaic.naive_bayes import NaiveBayes
-from crowdvoice.models.suggest.reviews import common_words
-from crowdvoice.models.suggest.works import GRADES, Comment, Origin
+from crowdvoice.models.suggest.works import GRADES, Comment, Origin, common_words
 
 # How likely a clause must be to tell its grade.
 MIN_CHANCE = 0.5

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from crowdvoice.core.files import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.headline.paper import beam_search, gates
-from crowdvoice.models.headline.paper.network import Network
+from crowdvoice.models.headline.paper import beam_search
+from crowdvoice.models.headline.paper.network import Network, auxiliary, direct
 from crowdvoice.models.headline.paper.settings import PaperSettings
 from crowdvoice.models.headline.paper.vocabulary import END, MARKS, UNKNOWN, Batch, Vocabulary
 from tests.support import fit, make_titled, prepared
@@ -30,21 +30,21 @@ def batch_of(*reviews, title=("good", "zebra"), label=1):
 
 
 def test_the_direct_modification():
-    assert gates.direct(E, MASK).tolist() == pytest.approx([0.15, 0.4, 0.45, 0])
+    assert direct(E, MASK).tolist() == pytest.approx([0.15, 0.4, 0.45, 0])
 
 
 def test_the_auxiliary_modification_takes_its_mean_over_real_words():
     raw = [s + 0.8 * (1 / 3 - e) * s / (e + s) for e, s in [(0.7, 0.1), (0.2, 0.3), (0.1, 0.6)]]
     expected = [*(each / sum(raw) for each in raw), 0]
-    assert gates.auxiliary(S, E, MASK, 0.8).tolist() == pytest.approx(expected)
-    assert gates.auxiliary(S, E, MASK, 0).tolist() == pytest.approx(S.tolist())
+    assert auxiliary(S, E, MASK, 0.8).tolist() == pytest.approx(expected)
+    assert auxiliary(S, E, MASK, 0).tolist() == pytest.approx(S.tolist())
 
 
 @given(st.lists(st.tuples(st.floats(-90, 90), st.floats(-90, 90)), min_size=1), st.floats(0, 1))
 def test_modified_weights_are_a_distribution(scores, strength):
     summary, sentiment = torch.tensor(scores).softmax(0).T
     mask = torch.ones(len(scores), dtype=torch.bool)
-    for weights in gates.direct(summary, mask), gates.auxiliary(sentiment, summary, mask, strength):
+    for weights in direct(summary, mask), auxiliary(sentiment, summary, mask, strength):
         assert weights.min() >= 0
         assert weights.sum() == pytest.approx(1, abs=1e-4)
 

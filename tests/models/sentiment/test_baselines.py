@@ -11,8 +11,7 @@ from sklearn.metrics import roc_auc_score
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.sentiment.baselines import dan_man, pblm
-from crowdvoice.models.sentiment.baselines.dan_man import Dan, Man
-from crowdvoice.models.sentiment.baselines.dan_man_layers import Bags
+from crowdvoice.models.sentiment.baselines.dan_man import Bags, Dan, Man
 from crowdvoice.models.sentiment.baselines.iddiwp import Parameters
 from crowdvoice.models.sentiment.baselines.neural import hold_out
 from crowdvoice.models.sentiment.baselines.pblm import next_pivots

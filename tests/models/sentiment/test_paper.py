@@ -8,11 +8,9 @@ import pytest
 from scipy import sparse
 
 from crowdvoice.models.sentiment.baselines.weighting import DensityWeighted, GraphSmooth
-from crowdvoice.models.sentiment.paper import annealing
-from crowdvoice.models.sentiment.paper.annealing import anneal, consensus
 from crowdvoice.models.sentiment.paper.autoencoder import Autoencoder, train_encoder
 from crowdvoice.models.sentiment.paper.ensemble import Target
-from crowdvoice.models.sentiment.paper.method import Consistency, Repaired
+from crowdvoice.models.sentiment.paper.method import Consistency, Repaired, anneal, consensus
 from crowdvoice.models.sentiment.paper.source_classifier import SourceTexts, choose_pivots
 from crowdvoice.models.training.context import Context, Request, StepBudget
 
@@ -22,7 +20,7 @@ SIDES = np.arange(60) % 2
 
 @pytest.fixture(autouse=True)
 def _quick_annealing(monkeypatch):
-    monkeypatch.setattr(annealing, "STEPS_A_TEMPERATURE", 20)
+    monkeypatch.setattr("crowdvoice.models.sentiment.paper.method.STEPS_A_TEMPERATURE", 20)
 
 
 def target(*columns, grams=None):
