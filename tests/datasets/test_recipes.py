@@ -6,8 +6,8 @@ import crowdvoice
 from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.files import read_parquet, to_frame
 from crowdvoice.datasets import catalog, formats
+from crowdvoice.datasets.formats import read_summary_set
 from crowdvoice.datasets.recipes import RECIPES
-from crowdvoice.datasets.summaries import read_summary_set
 from crowdvoice.readers.tables import read_table
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.validation.expectations import check_batch
@@ -34,6 +34,7 @@ def test_every_set_has_a_recipe():
     assert RECIPES.keys() == catalog.catalog().keys() == ROWS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ROWS)
 def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspace, name):
     reports = crowdvoice.fetch(name, workspace.root, shared / "data")
@@ -44,6 +45,7 @@ def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspa
     for part in parts:
         rows = part[["review_id"]].assign(
             text=part["text"].str.strip().replace("", None),
+            is_short=False,
             rating_share=(part["rating"] / part["rating_max"]).astype(float),
         )
         assert [

@@ -1,0 +1,93 @@
+"""The changes table as sentences: one for each item and theme, with the filters behind it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.report.insights import Insights
+from crowdvoice.report.rendering import HANDFUL, Record, records
+from crowdvoice.trends.changes import (
+    CHANGES_SCHEMA,
+    MEASURES,
+    drop_redundant_domain_changes,
+    in_both_periods,
+    run_tests,
+)
+from crowdvoice.trends.periods import Windows, choose_windows
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The analysed reviews of a domain or an item in each period."""
+
+    windows: Windows
+    before: int
+    after: int
+    is_tested: bool
+
+    @property
+    def has_enough_reviews(self) -> bool:
+        return min(self.before, self.after) >= HANDFUL
+
+
+def describe_comparisons(
+    insights: Insights, items: pd.DataFrame
+) -> dict[tuple[str, str | None], Comparison]:
+    """By domain and `item_id`, which is None for the whole domain.
+
+    A domain whose analysed reviews do not span two periods has none.
+    """
+    tests = run_tests(insights.taken, insights.analysed, insights.settings)
+    tested = {
+        (each["domain"], each["item_id"]) for each in records(tests[ITEM_KEY].drop_duplicates())
+    }
+    tested |= {(domain, None) for domain, _ in tested}
+    comparisons = {}
+    for domain, rows in insights.analysed.groupby("domain"):
+        if windows := choose_windows(rows["day"], insights.settings):
+            sided = rows[["item_id"]].assign(side=windows.side_of(rows["day"]))
+            sizes = sided.groupby(["item_id", "side"]).size().to_dict()
+            for side, size in in_both_periods(sided)["side"].value_counts().items():
+                sizes[None, side] = size
+            for item_id in (None, *items.loc[items["domain"] == domain, "item_id"]):
+                key = str(domain), item_id
+                before, after = (sizes.get((item_id, side), 0) for side in (0, 1))
+                comparisons[key] = Comparison(windows, before, after, key in tested)
+    return comparisons
+
+
+def describe_changes(insights: Insights) -> list[Record]:
+    """A theme's plainest measure that moved."""
+    changes = insights.table("changes", CHANGES_SCHEMA.names)
+    plainest = changes.sort_values(
+        "measure", key=lambda names: names.map(list(MEASURES).index), kind="stable"
+    )
+    rows = drop_redundant_domain_changes(
+        plainest.drop_duplicates([*ITEM_KEY, "theme_id"]).sort_index()
+    )
+    described = records(rows.merge(insights.items[[*ITEM_KEY, "item", "name"]], how="left"))
+    for change in described:
+        days = pd.DatetimeIndex(
+            [change[name] for name in ("before_from", "after_from", "after_to")]
+        )
+        windows = Windows(*days)
+        spans = (windows.before_from, windows.before_to), (windows.after_from, windows.after_to)
+        scope = (
+            {"item": change["item"]}
+            if change["item"]
+            else {"domain": change["domain"], "spanning": _dates(*spans[0], *spans[1])}
+        )
+        for side, (first, last) in zip(("before", "after"), spans, strict=True):
+            period = scope | {"from": _dates(first), "to": _dates(last)}
+            filters = {
+                "out_of": period | {"analysed": "yes"},
+                "reviews": period | {"theme": change["theme_id"]},
+                "negative": period | {"theme": change["theme_id"], "sentiment": "negative"},
+            }
+            change[f"{side}_filters"] = [filters[name] for name in MEASURES[change["measure"]]]
+    return described
+
+
+def _dates(*days: pd.Timestamp) -> str:
+    return ",".join(day.date().isoformat() for day in days)

@@ -1,0 +1,76 @@
+"""Each item's digest, and the reviews of it that are worth reading whole."""
+
+import pandas as pd
+
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.report.insights import Insights
+from crowdvoice.report.rendering import HANDFUL, Record, grouped, records
+
+MAX_SENTENCES = 15
+REVIEWS_A_SIDE = 2
+REVIEW_COLUMNS = ["row", "domain", "item", "language", "rating", "rating_max", "day"]
+
+
+def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
+    """The sentences of the items' digests. A digest is those, with a space between each two."""
+    spans = []
+    table = insights.table("digest", [*ITEM_KEY, "digest", "sentences"])
+    for item, digest, own in table.merge(items[[*ITEM_KEY, "item"]])[
+        ["item", "digest", "sentences"]
+    ].to_numpy():
+        at = 0
+        for span in own[:MAX_SENTENCES]:
+            said = digest[at : at + span["end"] - span["start"]]
+            spans.append({"item": item, **span, "text": said})
+            at += len(said) + 1
+    found = pd.DataFrame(spans, columns=["item", "review_id", "start", "end", "text"])
+    found = found.assign(row=insights.rows_of(found["review_id"].tolist()), field="text")
+    return found.join(insights.reviews["language"], on="row", how="inner")
+
+
+def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list[Record]]:
+    """By item: its sentences."""
+    wholes = spans[["row"]].merge(texts)["text"]
+    # A stale digest may quote a review that has since been revised.
+    is_true = [
+        whole[start:end] == said
+        for whole, (start, end, said) in zip(
+            wholes, spans[["start", "end", "text"]].to_numpy(), strict=True
+        )
+    ]
+    return grouped(spans.loc[is_true], "item")
+
+
+def few_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
+    """Every review of the items that have only a handful."""
+    reviews, small = insights.reviews, items.loc[items["reviews"] < HANDFUL, "item"]
+    return reviews.loc[reviews["item"].isin(small), REVIEW_COLUMNS]
+
+
+def best_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
+    """With their `side`, which a review takes from its stars, or with none from its text."""
+    reviews = insights.reviews
+    by_text = (
+        (reviews["p_positive"] >= 0.5)
+        .astype(float)
+        .where(reviews["p_positive"].notna() & reviews["rating"].isna())
+    )
+    sides = reviews["label"].astype(float).fillna(by_text)
+    rows = reviews[["item", "credibility"]].assign(side=sides)
+    rows = rows[rows["item"].isin(items["item"]) & (rows["credibility"] > 0)]
+    # Copies share their credibility.
+    best = (
+        rows.drop_duplicates(["item", "credibility"])
+        .sort_values("credibility", ascending=False, kind="stable")
+        .groupby(["item", "side"])
+        .head(REVIEWS_A_SIDE)
+    )
+    named = best["side"].map({1: "positive", 0: "critical"})
+    return reviews.loc[best.index, REVIEW_COLUMNS].assign(side=named)
+
+
+def by_item_and_side(reviews: pd.DataFrame) -> dict[str, dict[str, list[Record]]]:
+    chosen: dict[str, dict[str, list[Record]]] = {}
+    for review in records(reviews):
+        chosen.setdefault(review["item"], {}).setdefault(review["side"], []).append(review)
+    return chosen
