@@ -37,6 +37,7 @@ def _tiny_sets(monkeypatch):
     monkeypatch.setattr(paper, "RATIOS", (0.1, 0.2))
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_table_has_our_methods_and_the_oracle_finds_the_references(command):
     assert "copycat/test" in command("bench digest")
@@ -46,6 +47,7 @@ def test_the_table_has_our_methods_and_the_oracle_finds_the_references(command):
     assert table["rouge1"].drop("oracle").max() < 100
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_experiment_resumes_and_writes_its_table_and_plots(command, monkeypatch):
     fit, fitted, summarised, stops = fitting.System.fit, [], set(), [len(LABELS) + 2]

@@ -34,6 +34,7 @@ def _tiny_sets(monkeypatch):
     monkeypatch.setattr("crowdvoice.models.headline.base.REVIEWS_FOR_STOCK", 2)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets", "tiny_t5")
 def test_the_benchmark_has_every_method(command, monkeypatch):
     monkeypatch.setattr(paper, "SEEDS", 1)
@@ -45,6 +46,7 @@ def test_the_benchmark_has_every_method(command, monkeypatch):
     assert methods.loc["phrase (default)", "rouge1"] > methods.loc["first sentence", "rouge1"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_has_every_variant_and_a_curve(command, monkeypatch, tmp_path):
     monkeypatch.setattr(paper, "SEEDS", 2)

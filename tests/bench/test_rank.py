@@ -34,6 +34,7 @@ def _tiny_sets(monkeypatch):
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_benchmark_has_every_method_on_both_sets(command):
     command("bench rank")
@@ -43,6 +44,7 @@ def test_the_benchmark_has_every_method_on_both_sets(command):
     assert list(table.loc[CLAIMS, "verdict"]) == ["not reproduced"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_has_every_system_and_draws_its_curves(command, tmp_path):
     command("bench rank --paper")

@@ -38,6 +38,7 @@ def test_the_store_imports_whole(generator, workspace):
     assert report.added == 200
 
 
+@pytest.mark.slow
 def test_a_cold_copy_keeps_the_champions_and_nothing_made_of_the_reviews(workspace, tmp_path):
     configure(workspace)
     add(workspace, make_reviews(items=3))

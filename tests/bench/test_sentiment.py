@@ -31,6 +31,7 @@ def _tiny_sets(monkeypatch):
     monkeypatch.setattr("crowdvoice.models.sentiment.paper.method.STEPS_A_TEMPERATURE", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_benchmark_has_every_method_but_the_slow_rivals(command, monkeypatch, tiny_bert):
     monkeypatch.setattr(fitting, "ENCODER", str(tiny_bert))
@@ -43,6 +44,7 @@ def test_the_benchmark_has_every_method_but_the_slow_rivals(command, monkeypatch
     assert set(table["verdict"].dropna()) == {"not reproduced"}
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_resumes_and_has_its_rivals_on_both_sets(command, monkeypatch):
     blitzer = sets.load_blitzer(None)

@@ -29,6 +29,7 @@ def _tiny_sets(monkeypatch, tiny_critics):
     monkeypatch.setattr(judges, "Gpt2", lambda: None)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_benchmark_has_every_method_beside_real_comments(command, monkeypatch):
     monkeypatch.setattr(bench, "DRAWS", 1)
@@ -39,6 +40,7 @@ def test_the_benchmark_has_every_method_beside_real_comments(command, monkeypatc
     assert table.loc["mosaic", "copies %"] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_has_a_spread_over_draws_and_curves(command, tmp_path):
     assert "not testable on public data" in command("bench suggest --paper")

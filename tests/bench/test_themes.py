@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from crowdvoice.bench import fitting
 from crowdvoice.bench.themes import audit, peers
@@ -7,6 +8,7 @@ from crowdvoice.config.stages import EmbedSettings
 from tests.support import make_reviews, prepared
 
 
+@pytest.mark.slow
 def test_the_benchmark(command, monkeypatch):
     aspects = ["battery", "screen", "price"] * 10
     segments = prepared(

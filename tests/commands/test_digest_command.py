@@ -40,10 +40,11 @@ def test_a_dataframe_of_both_languages_gets_exact_spans():
         assert digest == " ".join(texts[s["review_id"]][s["start"] : s["end"]] for s in spans)
 
 
+@pytest.mark.slow
 def test_a_workspaces_champion_gives_what_the_pipeline_published(command, workspace):
     configure(workspace, digest={"champion": "centroid"})
     add(workspace, make_reviews())
-    run_stages(workspace)
+    run_stages(workspace, capabilities=["digest"])
     digests = crowdvoice.digest(make_reviews(), workspace=workspace.root)
     assert list(digests["digest"]) == list(published(workspace, "digest")["digest"])
 

@@ -36,6 +36,7 @@ def test_with_no_titles_it_answers_and_says_that_it_generated_them(command, tmp_
     ]
 
 
+@pytest.mark.slow
 def test_the_files_titles_and_ratings_change_nothing():
     scrambled = UNSEEN.assign(title="Went to the shop", rating=6 - UNSEEN["rating"])
     given = UNSEEN, scrambled, UNSEEN[["text", "language"]]
@@ -59,6 +60,7 @@ def test_the_papers_method_says_that_it_needs_titles():
         headline(TITLED, method="paper")
 
 
+@pytest.mark.slow
 def test_a_stage_that_was_interrupted_resumes_and_leaves_its_curves(workspace, monkeypatch, caplog):
     caplog.set_level("INFO")
     paper = {"steps": 25, "hidden": 4}
@@ -68,8 +70,8 @@ def test_a_stage_that_was_interrupted_resumes_and_leaves_its_curves(workspace, m
         patch.setattr(checkpoints, "SECONDS_BETWEEN_SAVES", 0)
         patch.setattr(Trainer, "_scale_rate", interrupt_below_half)
         with pytest.raises(KeyboardInterrupt):
-            run_stages(workspace)
-    run_stages(workspace)
+            run_stages(workspace, capabilities=["headline"])
+    run_stages(workspace, capabilities=["headline"])
     assert "resuming after step 10" in caplog.text
     assert not workspace.progress("headline").exists()
     curve = pd.read_csv(workspace.losses("headline") / "paper-attention-network-validation.csv")

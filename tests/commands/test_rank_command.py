@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from parsel import Selector
 
 import crowdvoice
@@ -20,10 +21,11 @@ def test_the_papers_method_takes_a_vector_file(command, tmp_path):
     assert "felt" in command("rank reviews.csv")
 
 
+@pytest.mark.slow
 def test_the_report_shows_the_most_credible_of_each_side(workspace):
     configure(workspace)
     add(workspace, make_reviews(items=1, each=20))
-    run_stages(workspace)
+    run_stages(workspace, capabilities=["rank"])
     rows = published(workspace, "rank").merge(published(workspace, "reviews")).sort_values("rank")
     [page] = workspace.report.parent.glob("items/*.html")
     sides = Selector(page.read_text()).css(".credible > div")

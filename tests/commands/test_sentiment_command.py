@@ -26,6 +26,7 @@ def sentiment(rows, **arguments):
     return crowdvoice.sentiment(rows, **{"encoder": "word2vec", **arguments})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["adapted", "paper"])
 def test_scrambling_the_targets_ratings_and_labels_changes_nothing(method):
     scrambled = SEATS.assign(
@@ -87,12 +88,13 @@ def test_an_encoder_that_cannot_be_had_fails_the_command(monkeypatch):
         sentiment(SEATS, encoder="wordtovec")
 
 
+@pytest.mark.slow
 def test_the_report_shows_the_sources_and_the_review_at_odds_with_its_stars(workspace):
     odd = {"domain": "books", "text": "It was awful, terrible, useless and horrible.", "rating": 5}
     configure(workspace, sentiment={"methods": ["adapted"]})
     add(workspace, pd.concat([make_opinions("books", 200), pd.DataFrame([odd])]))
     add(workspace, make_opinions("seats", 200)[["domain", "text"]])
-    run_stages(workspace)
+    run_stages(workspace, capabilities=["sentiment"])
     assert len(published(workspace, "sentiment")) == len(published(workspace, "reviews"))
     books, seats = Selector(workspace.report.read_text()).css(".panel.sentiment")
     assert odd["text"] in books.css(".disagreements p::text").getall()
@@ -102,7 +104,7 @@ def test_the_report_shows_the_sources_and_the_review_at_odds_with_its_stars(work
 def test_a_store_with_no_labels_is_served_and_the_other_methods_say_why_not(workspace):
     configure(workspace, sentiment={"methods": ["adapted", "paper"]})
     add(workspace, SEATS[["text"]])
-    run_stages(workspace)
+    run_stages(workspace, capabilities=["sentiment"])
     standing = crowdvoice.status(workspace.root)["capabilities"]["sentiment"]
     assert standing["champion"] == "adapted"
     assert "both positive and negative" in standing["leaderboard"][-1]["verdict"]

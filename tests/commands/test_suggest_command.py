@@ -84,10 +84,11 @@ def test_drafts_cannot_enter_the_store(command, workspace, suffix):
     assert Store(workspace).parts() == {}
 
 
+@pytest.mark.slow
 def test_a_work_added_later_gets_drafts_with_no_retraining_and_enters_no_count(workspace, caplog):
     configure(workspace, suggest={"methods": ["mosaic"]})
     add(workspace, COMMENTS)
-    run_stages(workspace)
+    run_stages(workspace, capabilities=["suggest"])
     before, reviews = published(workspace, "suggest"), published(workspace, "reviews")
 
     caplog.set_level("INFO")

@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 import crowdvoice
 from tests.support import add, configure, make_reviews, published, run_stages
@@ -25,13 +26,14 @@ def test_the_terminal_says_how_many_reviews_were_analysed(command):
     assert list(pd.read_csv("polarity.csv")["p_positive"].notna()) == [True] * 2 + [False] * 4
 
 
+@pytest.mark.slow
 def test_a_setting_takes_effect_in_the_tables_and_in_the_champion(workspace):
     configure(workspace)
     add(workspace, make_reviews())
-    run_stages(workspace)
+    run_stages(workspace, capabilities=["themes"])
     assert "screen" in set(published(workspace, "theme_counts")["theme"])
     configure(workspace, themes={"names": {"screen": "display"}})
-    run_stages(workspace)
+    run_stages(workspace, capabilities=["themes"])
     counts = published(workspace, "theme_counts")
     assert set(counts["theme"][counts["theme_id"] == "gadgets/screen"]) == {"display"}
     again = crowdvoice.themes(make_reviews(), workspace=workspace.root)

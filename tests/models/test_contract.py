@@ -15,7 +15,20 @@ from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import CHINESE, fit, make_comments, make_reviews, prepared
 
 METHODS = [(name, method) for name, each in CAPABILITIES.items() for method in each.methods]
-pytestmark = [pytest.mark.xdist_group("models"), pytest.mark.usefixtures("tiny_t5", "tiny_critics")]
+SLOW = {
+    "digest": ("paper", "summarunner", "dqn"),
+    "headline": ("t5", "paper", "mmoe", "single"),
+    "sentiment": ("man", "pblm"),
+    "suggest": ("paper", "likelihood", "sentigan", "seqgan", "seq2seq"),
+}
+MARKED = [
+    pytest.param((name, method), marks=[pytest.mark.slow] * (method in SLOW.get(name, ())))
+    for name, method in METHODS
+]
+pytestmark = [
+    pytest.mark.xdist_group("models"),
+    pytest.mark.usefixtures("tiny_t5", "tiny_critics", "short_annealing"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +40,7 @@ def rows():
     return prepared(pd.concat([*titled, make_comments(works=3, each=8)]))
 
 
-@pytest.fixture(scope="module", params=METHODS, ids="-".join)
+@pytest.fixture(scope="module", params=MARKED, ids="-".join)
 def fitted(request, rows):
     name, method = request.param
     return fit(CAPABILITIES[name], method, rows)

@@ -101,7 +101,7 @@ def rows():
 
 
 @pytest.fixture(scope="module")
-def train(rows, tiny_t5, tiny_critics):
+def train(rows, tiny_t5, tiny_critics, short_annealing):
     vectors = train_vectors(rows, EmbedSettings(dimensions=8, epochs=1), seed=0)
 
     def train(which, device, progress=None):

@@ -47,6 +47,7 @@ WORDS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     st.lists(st.lists(st.sampled_from(WORDS), max_size=12).map("".join), max_size=5),
@@ -144,6 +145,7 @@ def test_the_measure_withholds_the_reviews_that_it_compares_with():
     assert (seen, measurement.score, measurement.units) == ([12], 0, 2)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join), min_size=1))
 def test_sentences_repeat_and_count_words_as_their_texts_do(texts):

@@ -103,6 +103,7 @@ def two_topics(documents):
     return board_of(topics[:, topic_of], room=2), topic_of
 
 
+@pytest.mark.slow
 def test_phase_1_learns_to_cover_both_main_topics_of_unseen_documents():
     agent, (unseen, topic_of) = Agent(DIMENSIONS), two_topics(100)
 

@@ -147,6 +147,7 @@ texts = st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=4), max_s
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.lists(texts, min_size=15, max_size=15))
 def test_any_text_gets_a_headline_from_its_own_words_that_breaks_no_promise(untaught, texts):
@@ -187,6 +188,7 @@ def test_made_up_titles_teach_nothing():
         fit(HEADLINE, "paper", rows)
 
 
+@pytest.mark.slow
 def test_t5_learns_the_titles(tiny_t5):
     titles = ["Great", "Lovely", "Awful", "Useless"] * 75
     texts = [f"the {title.lower()} {number}" for number, title in enumerate(titles)]

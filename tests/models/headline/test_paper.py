@@ -93,6 +93,7 @@ def test_a_wide_search_finds_the_title_that_the_loss_likes_best(monkeypatch):
     assert -(beams.scores / beams.lengths)[0, 0].item() == pytest.approx(min(losses), rel=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["paper", "mmoe", "single"])
 def test_it_learns_to_copy_a_word_that_it_never_saw_and_to_tell_the_sentiment(method):
     settings = {"hidden": 12, "learning_rate": 0.02}

@@ -124,6 +124,7 @@ def test_one_review_or_two(method, count):
     assert (result["credibility"].iloc[0], result["is_noise"].any()) == (1, False)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(st.text("ab 好,.1", min_size=1).filter(str.strip), min_size=1, max_size=8))
 def test_any_texts_get_a_whole_ranking_whatever_their_order(texts):

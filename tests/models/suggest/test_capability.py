@@ -179,6 +179,7 @@ texts = st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=3), max_s
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=10)
 @given(st.lists(texts, min_size=30, max_size=30), st.sampled_from(GRADES))
 def test_any_comments_give_drafts_that_break_no_promise(texts, grade):

@@ -151,6 +151,7 @@ class WantsEachGradesWord(discriminators.Discriminators):
         return (comments[:, 0] == 3 + grades).float()
 
 
+@pytest.mark.slow
 def test_the_policy_gradient_alone_teaches_each_grade_its_word():
     grades = [*GRADES] * 300
     dataset = CommentDataset([origin("a", x) for x in grades], [[END]] * len(grades))
@@ -163,6 +164,7 @@ def test_the_policy_gradient_alone_teaches_each_grade_its_word():
     assert (written[:, 0] == 3 + wanted).float().mean() > 0.8
 
 
+@pytest.mark.slow
 def test_the_generator_writes_new_comments_in_each_grades_words():
     rows = prepared(make_comments(each=20))
     model, request = fit(SUGGEST, "likelihood", rows, steps=120, hidden=32)

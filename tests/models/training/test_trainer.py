@@ -78,7 +78,7 @@ def test_a_loop_that_the_budget_ends_is_cut_short_and_its_rate_still_decays():
 
 
 @pytest.fixture(scope="module")
-def train(tiny_t5, tiny_critics):
+def train(tiny_t5, tiny_critics, short_annealing):
     rows = prepared(pd.concat([make_reviews(2), make_opinions("books", 44), make_titled(24)]))
     vectors = train_vectors(rows, EmbedSettings(dimensions=8, epochs=1), seed=0)
 
@@ -93,6 +93,7 @@ def train(tiny_t5, tiny_critics):
     return train
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("which", TORCH_METHODS, ids=lambda which: "-".join(which[:2]))
 def test_an_interrupted_training_resumes_and_gives_the_same_model(
     train, which, tmp_path, monkeypatch
