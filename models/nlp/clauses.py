@@ -24,9 +24,6 @@ _CONTRAST = re.compile(
 _GOES_ON = frozenset("which that so because especially even not no 而且 还 也".split())  # noqa: SIM905
 _DOERS = frozenset(("i", "we", "it", "they"))
 _WRITERS = frozenset(("i", "we", "我", "我们"))
-
-# Given sentences and the row number of each one's review: whether each is worth reading.
-Filter = Callable[[Tokens, Array], Array]
 _BOUNDARY = re.compile(
     # Every character that a boundary can open with: to test this first halves the time.
     r"(?=[aA\s,:;.!，；：、（）()—～~•…但不可])(?i:"
@@ -36,6 +33,9 @@ _BOUNDARY = re.compile(
 )
 # Neither a space nor a letter, so no boundary runs from one sentence into the next.
 _BETWEEN_SENTENCES = "\0"
+
+# Given sentences and the row number of each one's review: whether each is worth reading.
+Filter = Callable[[Tokens, Array], Array]
 
 
 @dataclass(frozen=True)

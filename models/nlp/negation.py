@@ -15,7 +15,7 @@ NEGATIONS = frozenset(
     不 没 没有 别 不是 不太 不会 不够 不能 毫无 并不 从不 不要 没什么""".split()  # noqa: SIM905
 )
 NEGATION_REACH = 3
-# The lexicon leaves these out, since its weights were chosen without them.
+# These two count in `clause_scope`, and not in the lexicon's score.
 _RARER = frozenset(
     """none nobody nowhere barely scarcely rarely seldom zero aint arent werent couldnt wouldnt
     shouldnt havent hasnt hadnt""".split()  # noqa: SIM905

@@ -53,14 +53,12 @@ class GanTrainer:
     ) -> None:
         """A step moves one network: Adam passes over those that its loss does not reach."""
         rounds = min(settings.rounds, self._an_epoch(POLICY_BATCH))
-        optimiser = torch.optim.Adam(
-            discriminators.parameters(), DISCRIMINATOR_RATE, weight_decay=L2
-        )
+        judging = {"lr": DISCRIMINATOR_RATE, "weight_decay": L2}
+        optimiser = torch.optim.Adam([{"params": discriminators.parameters(), **judging}])
         turns = discriminators.turns
         plan = Plan("discriminators", rounds * turns, 0.5, check_every=ROUNDS_A_POINT * turns)
         Trainer(discriminators, optimiser, plan).run(
-            self.context,
-            lambda step: self._discriminator_loss(discriminators, step % discriminators.turns),
+            self.context, lambda step: self._discriminator_loss(discriminators, step % turns)
         )
 
         def loss_at(step: int) -> Tensor:
@@ -69,38 +67,29 @@ class GanTrainer:
             return self._policy_loss(discriminators, settings.rollouts)
 
         policy = {"params": self.generators.parameters(), "lr": settings.learning_rate}
-        judging = {
-            "params": discriminators.parameters(),
-            "lr": DISCRIMINATOR_RATE,
-            "weight_decay": L2,
-        }
+        optimiser = torch.optim.Adam([policy, {"params": discriminators.parameters(), **judging}])
         between = ROUNDS_A_POINT * (turns + 1)
         plan = Plan("adversarial", rounds * (turns + 1), 1, GRADIENT_LIMIT, check_every=between)
         everything = nn.ModuleList([self.generators, discriminators])
-        Trainer(everything, torch.optim.Adam([policy, judging]), plan).run(self.context, loss_at)
+        Trainer(everything, optimiser, plan).run(self.context, loss_at)
 
     def _discriminator_loss(self, discriminators: Discriminators, turn: int) -> Tensor:
         shares = list(self.generators.shares(self._batch(BATCH)))
         with torch.no_grad():
             fake = [each.sample(each.start(own.related, own.grades)) for each, own in shares]
         real, grades = [own.comments for _, own in shares], [own.grades for _, own in shares]
-        return discriminators.train().loss(
-            turn, torch.cat(real), torch.cat(fake), torch.cat(grades)
-        )
+        return discriminators.train().loss(turn, *map(torch.cat, (real, fake, grades)))
 
     def _policy_loss(self, discriminators: Discriminators, rollouts: int) -> Tensor:
-        losses = []
+        losses, reward = [], discriminators.eval().reward
         for generator, own in self.generators.shares(self._batch(POLICY_BATCH)):
             memory = generator.start(own.related, own.grades)
             written = generator.sample(memory)
-            rewards = token_rewards(
-                generator, memory, written, discriminators.eval().reward, rollouts
-            )
+            rewards = token_rewards(generator, memory, written, reward, rollouts)
             is_real = written != PADDING
             grades = places_of(own.grades[:, None].where(is_real, NO_TOKEN), is_real)
-            losses.append(
-                discriminators.policy_loss(generator.log_chances(memory, written), rewards, grades)
-            )
+            log_chances = generator.log_chances(memory, written)
+            losses.append(discriminators.policy_loss(log_chances, rewards, grades))
         return torch.stack(losses).mean()
 
     def _batch(self, size: int) -> Batch:
