@@ -8,7 +8,6 @@ import pyarrow as pa
 from pydantic import Field
 
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
-from crowdvoice.models.nlp.lexicon import lexicon_probabilities
 from crowdvoice.models.sentiment.labels import labels_of, rarer_count
 from crowdvoice.models.state import Array
 
@@ -55,6 +54,8 @@ class Sentiment(Capability):
     measure_name = "Brier score taken from 100, against labels or, with too few, against word lists"
 
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
+        from crowdvoice.models.nlp.lexicon import lexicon_probabilities
+
         rows = held_out[held_out["label"].notna()]
         has_references = rarer_count(labels_of(rows)) >= MIN_REFERENCES
         if not has_references:

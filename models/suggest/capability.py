@@ -12,7 +12,6 @@ from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import Sentence, normalise
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
 from crowdvoice.models.suggest.detokeniser import words_of
-from crowdvoice.models.suggest.filters import why_unfit
 from crowdvoice.models.training.context import Request
 
 # The built-in remarks alone make this many drafts.
@@ -66,6 +65,8 @@ class Suggest(Capability):
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: SuggestSettings
     ) -> list[str]:
+        from crowdvoice.models.suggest.filters import why_unfit
+
         plain = output.assign(comment=output["comment"].map(normalise))
         said = reviews[ITEM_KEY].assign(comment=reviews["text"].map(normalise))
         counts = plain.drop_duplicates().groupby(ITEM_KEY).size()

@@ -1,21 +1,26 @@
 """The paper's network as a headline method. torch is imported on use."""
 
+import re
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.language import HAN
+from crowdvoice.core.text import PUNCTUATION
 from crowdvoice.models.headline.base import AbstractiveHeadliner
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.headline.paper.settings import Architecture, NetworkSettings, PaperSettings
-from crowdvoice.models.headline.paper.vocabulary import join_words
 from crowdvoice.models.headline.titles import require_titles
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.lexicon import lexicon_scores
-from crowdvoice.models.nlp.lines import Lines
+from crowdvoice.models.nlp.lines import Line, Lines, as_title
 from crowdvoice.models.state import State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import language_of
+
+_SPACE_BY_HAN = re.compile(f" (?=[{HAN}])|(?<=[{HAN}]) ")
 
 
 class Seq2Seq(AbstractiveHeadliner):
@@ -86,3 +91,15 @@ class Paper(Seq2Seq):
 
     Settings = PaperSettings
     architectures = ("attention",)
+
+
+def join_words(words: Sequence[str], lines: Sequence[Line]) -> str:
+    """Lower-case words as a headline. A name keeps the capitals that the review gives it."""
+    spellings = {
+        line.tokens[at]: line.quote(at, at + 1)
+        for line in lines
+        for at in range(1, len(line.tokens))
+        if line.tags[at - 1] != PUNCTUATION
+    }
+    spelled = (spellings.get(word, "I" if word == "i" else word) for word in words)
+    return as_title(_SPACE_BY_HAN.sub("", " ".join(spelled)))

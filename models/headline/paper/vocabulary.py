@@ -1,6 +1,5 @@
 """Turns reviews and titles into word numbers, and a decoder's numbers back into words."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,9 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from crowdvoice.core.language import HAN
-from crowdvoice.core.text import PUNCTUATION, Sentence, split_words
-from crowdvoice.models.nlp.lines import Line, as_title
+from crowdvoice.core.text import Sentence, split_words
 from crowdvoice.models.nlp.phrases import MAX_WORDS
 from crowdvoice.models.training.batching import both_ends, commonest_words
 from crowdvoice.models.training.torch_support import padded, send
@@ -25,7 +22,6 @@ MAX_WRITTEN, MAX_READ = 1500, 6000
 MIN_USES = 3
 DIMENSIONS = 64
 NO_LABEL = -1
-_SPACE_BY_HAN = re.compile(f" (?=[{HAN}])|(?<=[{HAN}]) ")
 
 
 class Example(NamedTuple):
@@ -102,15 +98,3 @@ def review_tokens(sentences: Iterable[Sentence]) -> list[str]:
 
 def title_tokens(title: str) -> list[str]:
     return split_words(title)[:MAX_WORDS]
-
-
-def join_words(words: Sequence[str], lines: Sequence[Line]) -> str:
-    """Lower-case words as a headline. A name keeps the capitals that the review gives it."""
-    spellings = {
-        line.tokens[at]: line.quote(at, at + 1)
-        for line in lines
-        for at in range(1, len(line.tokens))
-        if line.tags[at - 1] != PUNCTUATION
-    }
-    spelled = (spellings.get(word, "I" if word == "i" else word) for word in words)
-    return as_title(_SPACE_BY_HAN.sub("", " ".join(spelled)))

@@ -9,7 +9,7 @@ from crowdvoice.core.text import analyse, normalise
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.headline.base import find_stock
 from crowdvoice.models.headline.guard import Denials, Proposal, settle
-from crowdvoice.models.headline.paper.vocabulary import join_words
+from crowdvoice.models.headline.paper.method import join_words
 from crowdvoice.models.headline.phrase import scorer
 from crowdvoice.models.headline.reranker import Drafts
 from crowdvoice.models.interface import UnsuitableError
