@@ -19,7 +19,7 @@ LIBRARIES = {
     "crowdvoice/core/text.py": ["rjieba", "sentencex", "textblob"],
     "crowdvoice/report/site.py": ["plotly"],
     "models/encoders": ["gensim", "numpy", "scikit-learn", "scipy", "torch", "transformers"],
-    "models/nlp": ["pystemmer", "vadersentiment"],
+    "models/nlp": ["nltk", "pystemmer", "vadersentiment"],
     "models/digest": ["senticnet"],
     "tasks/validation": ["great-expectations"],
 }
