@@ -1,7 +1,7 @@
 # Seeds the word vectors and every method.
 seed: 0
 
-# best, fast, or auto by size and device; word2vec, with no download; or a model's folder.
+# best, fast, or auto by size; word2vec, with no download; or a model's folder.
 encoder: "auto"
 
 # What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}.

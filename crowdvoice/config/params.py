@@ -30,7 +30,7 @@ class PipelineSettings(Section):
     seed: int = Field(0, ge=0, lt=2**32)
     """Seeds the word vectors and every method."""
     encoder: str = Field("auto", min_length=1)
-    """best, fast, or auto by size and device; word2vec, with no download; or a model's folder."""
+    """best, fast, or auto by size; word2vec, with no download; or a model's folder."""
     sources: list[Source] = Field([])
     """What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}."""
     inboxes: list[Inbox] = Field([])

@@ -35,9 +35,11 @@ def _open_ended(path: Path) -> str:
     try:
         YAML(typ="safe").load(f"{text}\n_more: 1\n")
     except YAMLError:
-        content, rewritten = YAML().load(path), StringIO()
+        yaml = YAML()
+        yaml.preserve_quotes = True
+        content, rewritten = yaml.load(path), StringIO()
         content.fa.set_block_style()
-        YAML().dump(content, rewritten)
+        yaml.dump(content, rewritten)
         return rewritten.getvalue()
     return text
 

@@ -63,7 +63,7 @@ def test_a_mistyped_setting_stops_a_run_before_it_starts(command, workspace, tmp
 
 
 def test_help_loads_no_heavy_library():
-    script = "import sys, crowdvoice.cli.main; print(*sys.modules)"
+    script = "import sys, crowdvoice.cli.main, crowdvoice.cli.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "typer" in loaded
     assert set(loaded).isdisjoint(["pandas", "pyarrow", "torch", "prefect", "dvc", "scrapy"])

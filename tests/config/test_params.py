@@ -57,6 +57,12 @@ def test_missing_sections_are_added_however_the_file_is_written(tmp_path, text):
     assert (params["seed"], params["retries"]["count"]) == (7, 2)
 
 
+def test_an_address_in_brackets_needs_no_quotes(tmp_path):
+    """With ruamel.yaml's optional C parser installed, DVC would refuse it too."""
+    (tmp_path / "params.yaml").write_text("urls: [https://shop.test/reviews?page=1]\n")
+    assert read_yaml(tmp_path / "params.yaml") == {"urls": ["https://shop.test/reviews?page=1"]}
+
+
 def test_the_checkouts_params_are_the_samples():
     assert (CHECKOUT / "params.yaml").read_text() == render_params(SAMPLE_SOURCES)
 
@@ -64,7 +70,10 @@ def test_the_checkouts_params_are_the_samples():
 def test_the_graph_lists_every_capability_after_its_needs():
     listed = read_yaml(CHECKOUT / "dvc.yaml")["vars"][0]["capabilities"]
     assert listed == {
-        name: {"needs": f"data/scores/{each.needs[-1]}" if each.needs else "data/snapshot"}
+        name: {
+            "needs": f"data/scores/{each.needs[-1]}" if each.needs else "data/snapshot",
+            "uses": f"models/{each.uses[0] if each.uses else name}",
+        }
         for name, each in CAPABILITIES.items()
     }
 

@@ -31,7 +31,10 @@ def test_every_table_names_the_data_settings_code_and_model_that_made_it(served)
     expected = {"reviews": None, "items": None, **models, **trends}
     assert {name: each["model"] for name, each in tables.items()} == expected
     assert {each["data"] for each in tables.values()} == {manifest["data"]["hash"]}
-    assert all(each["code"] == manifest["code"] for each in tables.values())
+    assert tables["reviews"]["code"] == manifest["code"]
+    for name, each in manifest["capabilities"].items():
+        assert tables[name]["code"] == each["made_from"]["code"]
+    assert len({tables[name]["code"]["hash"] for name in models}) == len(models)
     assert tables["digest"]["settings"]["digest"]["words"] == 30
 
 
