@@ -23,7 +23,7 @@ _PENN_TAGS = {"NN": NOUN, "VB": VERB, "JJ": ADJECTIVE, "RB": ADVERB}
 _JIEBA_TAGS = {"n": NOUN, "j": NOUN, "v": VERB, "d": ADVERB, **dict.fromkeys("ailzb", ADJECTIVE)}
 
 _TAG = r"</?(?:br|p|div|span|a|b|i|u|em|strong|ul|ol|li)(?:\s[^<>]{0,300})?/?>"
-_MARKUP = re.compile(_TAG + r"|https?://[!-~]+", re.IGNORECASE)
+MARKUP = re.compile(_TAG + r"|https?://[!-~]+", re.IGNORECASE)
 # A line that goes on in lower case was only wrapped.
 _PARAGRAPH_BREAK = re.compile(r"(?i:<br\s*/?>|</?p>)|\n(?![a-z])")
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]")
@@ -100,13 +100,13 @@ def is_chinese_place(word: str) -> bool:
 
 def clean(text: str) -> str:
     """The text without HTML tags, entities, links, full-width forms and curly apostrophes."""
-    plain = html.unescape(_MARKUP.sub(" ", text) if has_markup(text) else text)
+    plain = html.unescape(MARKUP.sub(" ", text) if has_markup(text) else text)
     return unicodedata.normalize("NFKC", plain.replace("’", "'").replace("\ufeff", ""))
 
 
 def has_markup(text: str) -> bool:
     # The pattern takes a hundred times as long as the two tests before it.
-    return ("<" in text or "://" in text) and _MARKUP.search(text) is not None
+    return ("<" in text or "://" in text) and MARKUP.search(text) is not None
 
 
 def normalise(text: str) -> str:

@@ -49,6 +49,10 @@ def _asap(path: Path) -> Iterable[Reading]:
     return _imported(path, ReadOptions(domain="answers", mapping=columns))
 
 
+def _bank_apps(path: Path) -> Iterable[Reading]:
+    return _imported(path, ReadOptions(domain="bank-apps", mapping={"item_id": "App"}))
+
+
 def _blitzer_unlabelled(path: Path) -> Iterable[Reading]:
     """The files' names hold a label, which must reach no column."""
     readings = _imported(path, ReadOptions(domain=path.parent.name, item=path.parent.name))
@@ -69,6 +73,7 @@ RECIPES: dict[str, Recipe] = {
     "amazon-devices": _in_domain("devices"),
     "amazon-music": _in_domain("music"),
     "asap-sas": _asap,
+    "bank-apps": _bank_apps,
     "blitzer": _parsed_by(formats.blitzer_drafts),
     "blitzer-unlabelled": _blitzer_unlabelled,
     "copycat": _parsed_by(formats.summary_set_drafts),

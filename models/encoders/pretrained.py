@@ -72,12 +72,13 @@ class Checkpoint:
             ) from None
 
 
+MULTILINGUAL = Checkpoint(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+)
 PINNED = {
     "en": Checkpoint(
         "intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52", prefix="query: "
     ),
-    "zh": Checkpoint(
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    ),
+    "zh": MULTILINGUAL,
 }

@@ -1,7 +1,8 @@
-"""Ragged a frozen transformer. Importing this module takes seconds, so only a cache miss does."""
+"""Runs a frozen transformer. Importing this module takes seconds, so only a cache miss does."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 import torch
 import transformers
@@ -16,15 +17,22 @@ MAX_TOKENS = 256
 TOKENS_A_BATCH = {"cpu": 2048, "cuda": 65536}
 
 
+def load_pretrained(checkpoint: Checkpoint) -> tuple[Any, Any]:
+    """Its tokeniser and its network."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    with checkpoint.loading() as folder:
+        return (
+            transformers.AutoTokenizer.from_pretrained(folder),
+            transformers.AutoModel.from_pretrained(folder, dtype=torch.float32),
+        )
+
+
 class Transformer:
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
         self._device = resolve_device(device)
         self._prefix = checkpoint.prefix
-        with checkpoint.loading() as folder:
-            self._tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
-            network = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+        self._tokeniser, network = load_pretrained(checkpoint)
         self._network = network.to(self._device).eval()
 
     def encode(

@@ -62,7 +62,7 @@ class Matcher:
 def _spell(tokens: Tokens, terms: frozenset[str], longest: int) -> tuple[Array, Array, Array]:
     """Each run of words in a sentence that spells a term: the term, its first token and its end.
 
-    Ragged grow by a word at a time, for as long as they spell the opening of some term.
+    Runs grow by a word at a time, for as long as they spell the opening of some term.
     """
     openings, lemmas = _openings(terms), [lemma(word) for word in tokens.words]
     goes_on = np.append(~tokens.opens_sentence, False)

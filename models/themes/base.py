@@ -3,7 +3,7 @@
 import logging
 from abc import abstractmethod
 from collections.abc import Mapping
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -24,14 +24,12 @@ from crowdvoice.models.themes.products import ItemWords, Products
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
 from crowdvoice.models.training.context import Context, Request
-from crowdvoice.models.training.rows import distinct
+from crowdvoice.models.training.rows import distinct, in_batches
 
 log = logging.getLogger(__name__)
 
 # A domain's themes are found in this many of its reviews.
 MAX_REVIEWS = 20_000
-# Mentions are found in about so much text at a time, which bounds the memory. A row counts too.
-CHARACTERS_AT_ONCE, CHARACTERS_A_ROW = 4_000_000, 100
 DECIMALS = 4
 
 
@@ -63,7 +61,7 @@ class ThemeFinder(Method):
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         self._warn_of_unknown(cast(ThemeSettings, request.options))
-        batches = track(_batches(reviews), "themes")
+        batches = track(in_batches(reviews), "themes")
         return pd.concat(
             [self._predict_batch(each, request) for each in batches], ignore_index=True
         )
@@ -121,9 +119,3 @@ class ThemeFinder(Method):
             themes += self.discovery(language, text, statistics, context).themes(previous)
         ordered = sorted(themes, key=lambda theme: (-theme.reviews, theme.key))
         return DomainThemes(themes=ordered, products=products)
-
-
-def _batches(reviews: pd.DataFrame) -> list[pd.DataFrame]:
-    sizes = reviews["text"].str.len().to_numpy(int) + CHARACTERS_A_ROW
-    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // CHARACTERS_AT_ONCE)) + 1
-    return [reviews.iloc[start:end] for start, end in pairwise([0, *cuts.tolist(), len(reviews)])]

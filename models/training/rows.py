@@ -1,9 +1,20 @@
 """Sorts training rows by language, and bounds how many a method reads."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
 from crowdvoice.models.state import Array
+
+# A method works on about so much text at a time, which bounds the memory. A row counts too.
+CHARACTERS_AT_ONCE, CHARACTERS_A_ROW = 4_000_000, 100
+
+
+def in_batches(reviews: pd.DataFrame) -> list[pd.DataFrame]:
+    sizes = reviews["text"].str.len().to_numpy(int) + CHARACTERS_A_ROW
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // CHARACTERS_AT_ONCE)) + 1
+    return [reviews.iloc[start:end] for start, end in pairwise([0, *cuts.tolist(), len(reviews)])]
 
 
 def language_of(reviews: pd.DataFrame) -> Array:

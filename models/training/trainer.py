@@ -31,6 +31,7 @@ class Plan:
 
     Attributes:
         share: its part of the steps that are left in the method's budget.
+        warm_up: a decaying rate rises from nothing over this many steps.
         check_every: steps between two points of the loss curve.
         patience: it stops after this many points in a row with no better validation loss.
     """
@@ -40,6 +41,7 @@ class Plan:
     share: float = 1.0
     gradient_limit: float | None = None
     decays: bool = False
+    warm_up: int = 1
     check_every: int = 20
     patience: int = 3
 
@@ -72,7 +74,9 @@ class Trainer:
             if self.points and budget.taken <= self.points[-1].step:
                 continue
             if plan.decays:
-                self._scale_rate(min(1.0, (1 - step / allowed) / DECAY_SHARE))
+                self._scale_rate(
+                    min(1.0, (step + 1) / plan.warm_up, (1 - step / allowed) / DECAY_SHARE)
+                )
             with mixed_precision(self._device):
                 loss = loss_at(step)
             self._step(loss, scaler)

@@ -3,7 +3,6 @@
 import pandas as pd
 import pytest
 
-from crowdvoice.models.themes import base
 from crowdvoice.models.themes.baselines.nouns import Nouns
 from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.products import Products
@@ -61,5 +60,5 @@ def test_batches_lose_nothing_and_keep_the_reading_order(monkeypatch):
         "Nice lid",
         "Awful cap.",
     ]
-    monkeypatch.setattr(base, "CHARACTERS_AT_ONCE", 1)
+    monkeypatch.setattr("crowdvoice.models.training.rows.CHARACTERS_AT_ONCE", 1)
     assert predict(rows, default=domain_of("lid", "cap")) == whole

@@ -1,0 +1,1 @@
+"""Trains the reader of opinions, and measures it."""

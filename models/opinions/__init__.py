@@ -1,0 +1,1 @@
+"""Opinions: the spans of a review that judge something or ask for something."""

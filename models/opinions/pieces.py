@@ -1,0 +1,111 @@
+"""Cuts reviews wherever an opinion could end, in any language. A method joins the pieces again."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.language import HAN
+from crowdvoice.core.text import MARKUP
+from crowdvoice.core.titles import is_written
+from crowdvoice.models.state import Array
+
+MAX_CHARACTERS = 200
+UNSPACED = f"{HAN}\u3041-\u30ff"
+EMOJI = "\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
+ENTITY = r"&#?\w{2,8};"
+# An opinion leaves out one of these at its start. The others are other words in some language.
+LINKS = "and|but|y|pero|et|und|aber|maar|ale|и|но"
+_OTHER_LINKS = "although|though|however|whereas|except|aunque|mais|mas|però|porém|doch|ama|men|а"
+UNSPACED_LINKS = "但是|不过|可是|而且"
+
+_EMOTICON = r"(?<!\w)[:;]-?[()]+"
+_STOP = r"[!?。！？…؟।\n]|(?<!\d)\.|\.(?!\d)"
+_PAUSE = r"[,:](?!\d)|(?<!\d)[,:]|[;，；：、،（）()—～~•|]|\s[-–+]+(?=\s)"
+_CUT = re.compile(
+    # Most characters are ruled out by this first test, which halves the time.
+    rf"(?=[\Wh但不可而])(?:(?P<whole>{ENTITY}|{_EMOTICON})"
+    rf"|(?P<stop>{MARKUP.pattern}|{_STOP})|{_PAUSE}"
+    rf"|\s(?=(?:{LINKS}|{_OTHER_LINKS})\s)|(?<=[{UNSPACED}])(?:\s(?=[{UNSPACED}])|(?={UNSPACED_LINKS}))"
+    rf"|(?<=[{EMOJI}\ufe0f])\s(?=\w))",
+    re.IGNORECASE,
+)
+_SAYS_SOMETHING = re.compile(rf"[^\W_]|[{EMOJI}]|{_EMOTICON}")
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """In reading order: each review's title, then its text.
+
+    Attributes:
+        fields: review n's title is at 2n, and its text at 2n + 1.
+        field: for each piece, its place in `fields`. `start` and `end` are offsets into that.
+        opens: whether a sentence may start with it.
+    """
+
+    fields: Sequence[str]
+    field: Array
+    start: Array
+    end: Array
+    opens: Array
+
+    @classmethod
+    def of(cls, reviews: pd.DataFrame) -> "Pieces":
+        """A title that a site made up, or that repeats the text's opening, is left out."""
+        pairs = zip(reviews["title"].fillna("").tolist(), reviews["text"].tolist(), strict=True)
+        fields: list[str] = []
+        for title, text in pairs:
+            fields += title if title and is_written(title, text) else "", text
+        return cls.of_fields(fields)
+
+    @classmethod
+    def of_fields(cls, fields: Sequence[str]) -> "Pieces":
+        found = [(at, *piece) for at, text in enumerate(fields) if text for piece in _cut(text)]
+        field, start, end, opens = np.array(found, int).reshape(-1, 4).T
+        return cls(fields, field, start, end, opens.astype(bool))
+
+    def __len__(self) -> int:
+        return len(self.field)
+
+    @property
+    def review(self) -> Array:
+        return self.field // 2
+
+    @cached_property
+    def review_edges(self) -> Array:
+        """Review n has the pieces from edge n up to edge n + 1."""
+        return np.searchsorted(self.review, np.arange(len(self.fields) // 2 + 1))
+
+    @cached_property
+    def texts(self) -> list[str]:
+        places = zip(self.field.tolist(), self.start.tolist(), self.end.tolist(), strict=True)
+        return [self.fields[at][start:end] for at, start, end in places]
+
+
+def _cut(text: str) -> Iterator[tuple[int, int, bool]]:
+    start, opens = 0, True
+    for cut in _CUT.finditer(text):
+        if cut.lastgroup == "whole":
+            continue
+        for piece in _trimmed(text, start, cut.start()):
+            yield *piece, opens
+            opens = False
+        start, opens = cut.end(), opens or cut.lastgroup == "stop"
+    for piece in _trimmed(text, start, len(text)):
+        yield *piece, opens
+        opens = False
+
+
+def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The stretch without the space around it, in several parts if it is too long."""
+    while start < end:
+        stop = min(start + MAX_CHARACTERS, end)
+        if stop < end:
+            stop = max(text.rfind(" ", start + MAX_CHARACTERS // 2, stop), 0) or stop
+        part = text[start:stop]
+        if _SAYS_SOMETHING.search(part):
+            yield stop - len(part.lstrip()), start + len(part.rstrip())
+        start = stop
