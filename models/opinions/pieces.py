@@ -67,6 +67,11 @@ class Pieces:
         field, start, end, opens = np.array(found, int).reshape(-1, 4).T
         return cls(fields, field, start, end, opens.astype(bool))
 
+    def of_reviews(self, first: int, end: int) -> "Pieces":
+        own = slice(*self.review_edges[[first, end]])
+        places = self.field[own] - 2 * first, self.start[own], self.end[own], self.opens[own]
+        return Pieces(self.fields[2 * first : 2 * end], *places)
+
     def __len__(self) -> int:
         return len(self.field)
 

@@ -24,7 +24,7 @@ EPOCHS, TOKENS_A_STEP, RATE, HEAD_RATE, WARM_UP = 3, 1400, 1.2e-4, 1e-3, 100
 FROZEN_LAYERS = 3
 # This share of the reviews is read in short windows, since users bring single sentences too.
 SHORT_SHARE, SHORT_TOKENS = 0.25, 40
-SIDE_LOSS_WEIGHT = 0.5
+SIDE_LOSS_WEIGHT, TARGET_LOSS_WEIGHT = 0.5, 0.3
 RANK = 64
 TEMPERATURES = np.geomspace(0.5, 3, 60)
 
@@ -87,7 +87,9 @@ class Tuner:
         encoder.requires_grad_(False)
         tuned = encoder.encoder.layer[min(FROZEN_LAYERS, len(encoder.encoder.layer) - 1) :]
         tuned.requires_grad_(True)
-        # Dropout takes a CPU longer than the layers do, so only the tuned layers' outputs have it.
+        # On a CPU, the fused attention's backward pass takes a third of a step.
+        encoder.set_attn_implementation("eager")
+        # Dropout is slow there too, so only the tuned layers' outputs have it.
         network.eval()
         for layer in tuned:
             layer.output.train()
@@ -105,12 +107,10 @@ def _loss(network: Network, lessons: Lessons, windows: list[Window]) -> Tensor:
     kinds, request, continues = (each[pieces] for each in lessons.answers)
     # A window's first piece cannot see what it would continue.
     continues[np.isin(pieces, [each.piece[0] for each in windows])] = np.nan
-    side = (
-        _binary_loss(logits[:, REQUEST], request) + _binary_loss(logits[:, CONTINUES], continues)
-    ) / len(pieces) + _binary_loss(
-        targets, np.concatenate(list(map(lessons.targets, windows)))
-    ) / len(pieces) / 3
-    return _kind_losses(logits, kinds).mean() + SIDE_LOSS_WEIGHT * side
+    side = _binary_loss(logits[:, REQUEST], request) + _binary_loss(logits[:, CONTINUES], continues)
+    wanted = np.concatenate(list(map(lessons.targets, windows)))
+    side += TARGET_LOSS_WEIGHT * _binary_loss(targets, wanted)
+    return _kind_losses(logits, kinds).mean() + SIDE_LOSS_WEIGHT * side / len(pieces)
 
 
 def _kind_losses(logits: Tensor, allowed: Array) -> Tensor:

@@ -1,7 +1,8 @@
-"""The transformer with its heads. Importing this module takes seconds, so only a cache miss does."""
+"""The transformer with its heads. Its import takes seconds, so only a cache miss does."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -74,10 +75,8 @@ class Network(nn.Module):
                 weights *= name.startswith("encoder.")
                 weights += torch.tensor(learned[name])
 
-    def read(
-        self, pieces: Pieces, reviews: Array, is_rough: bool = False
-    ) -> Iterator[tuple[int, Array]]:
-        """Each of these reviews, which must have a piece, with its pieces' scores."""
+    def read(self, pieces: Pieces, reviews: Array, is_rough: bool = False) -> Iterator[Array]:
+        """For each of these reviews, which must have a piece, its pieces' scores."""
         scores = np.zeros((len(pieces), COLUMNS), np.float32)
         # A piece that the tokeniser drops whole says nothing.
         scores[:, NONE] = 1
@@ -93,11 +92,11 @@ class Network(nn.Module):
             for piece, span in _best_targets(own, output.targets.cpu().numpy(), pieces):
                 scores[piece, TARGET_START:] = span
         for at in reviews.tolist():
-            yield at, scores[slice(*pieces.review_edges[at : at + 2])]
+            yield scores[slice(*pieces.review_edges[at : at + 2])]
 
 
 @cache
-def load_network(base: Checkpoint, weights: str, device: str) -> Network:
+def load_network(base: Checkpoint, weights: Path, device: str) -> Network:
     network = Network(base)
     network.add(load_file(weights))
     return network.to(resolve_device(device)).eval()

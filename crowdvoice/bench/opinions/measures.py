@@ -1,0 +1,71 @@
+"""Scores found opinions by sentence, so that tight and loose spans compete."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.bench.opinions.examples import TEXT, Example, Marking
+from crowdvoice.bench.saved_runs import Row
+from crowdvoice.models.opinions.scores import NEGATIVE, POSITIVE, SENTIMENTS
+
+BINS = 10
+_SENTENCE = re.compile(r"[^.!?。！？\n]+[.!?。！？\n]*")
+
+
+def figures(examples: Sequence[Example], found: pd.DataFrame) -> Row:
+    """Out of 100. `found` has spans whose `review_id` is their example's number.
+
+    A sentence is a complaint if a negative mark starts in it, and is found if a negative span
+    overlaps it. Its probability is the highest of the spans that overlap it, or else 0.
+    """
+    rows = pd.DataFrame(_sentences(examples)).reset_index()
+    spans = found[found["field"] == "text"].astype({"review_id": int})
+    met = rows.merge(spans, on="review_id")
+    met = met[(met["start"] < met["to"]) & (met["end"] > met["from"])]
+    row: Row = {}
+    for name, kind in (("complaints", NEGATIVE), ("praise", POSITIVE)):
+        is_found = rows["index"].isin(met.loc[met["sentiment"] == SENTIMENTS[kind], "index"])
+        row[name] = _f1((is_found & rows[name]).sum(), is_found.sum(), rows[name].sum())
+    if "p_negative" in found:
+        said = met.groupby("index")["p_negative"].max().reindex(rows.index, fill_value=0)
+        gaps = np.bincount(
+            (said * BINS).clip(upper=BINS - 1).astype(int), said - rows["complaints"]
+        )
+        row["calibration error"] = 100 * np.abs(gaps).sum() / len(rows)
+    if examples[0].marking is not Marking.TARGETS:
+        marked = {
+            (at, mark.start, mark.end, SENTIMENTS[mark.kind])
+            for at, each in enumerate(examples)
+            for mark in each.marks
+            if mark.field == TEXT
+        }
+        given = set(
+            spans[["review_id", "start", "end", "sentiment"]].itertuples(index=False, name=None)
+        )
+        row["exact spans"] = _f1(len(marked & given), len(given), len(marked))
+    return row
+
+
+def sentences_of(example: Example) -> list[tuple[int, int]]:
+    """A set that marks only targets gives one sentence as a review."""
+    if example.marking is Marking.TARGETS:
+        return [(0, len(example.text))]
+    return [each.span() for each in _SENTENCE.finditer(example.text)]
+
+
+def kinds_in(example: Example, start: int, end: int) -> set[int]:
+    return {x.kind for x in example.marks if x.field == TEXT and start <= x.start < end}
+
+
+def _sentences(examples: Sequence[Example]) -> Iterator[Row]:
+    for at, example in enumerate(examples):
+        for start, end in sentences_of(example):
+            kinds = kinds_in(example, start, end)
+            place = {"review_id": at, "from": start, "to": end}
+            yield place | {"complaints": NEGATIVE in kinds, "praise": POSITIVE in kinds}
+
+
+def _f1(right: int, found: int, marked: int) -> float:
+    return 200 * right / max(found + marked, 1)

@@ -1,0 +1,80 @@
+"""Retrains the reader's shipped weights: `python -m crowdvoice.bench.opinions.train [MIRROR]`."""
+
+import logging
+import random
+import sys
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+from safetensors.numpy import save_file
+
+from crowdvoice.bench.fitting import context_for, read_reviews, request_for, word_vectors
+from crowdvoice.bench.opinions import own_sets, public_sets
+from crowdvoice.bench.opinions.examples import Example, Marking, pieces_of
+from crowdvoice.bench.opinions.tuning import Tuner
+from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.encoders.pretrained import MULTILINGUAL
+from crowdvoice.models.opinions.capability import Opinions
+from crowdvoice.models.opinions.reader.method import STUDENT_WEIGHTS
+from crowdvoice.models.opinions.reader.teaching import teach
+from crowdvoice.models.opinions.reader.tuned import WEIGHTS, Tuned
+from crowdvoice.models.training.context import Context
+
+# The loosely marked sets would otherwise outweigh the rest.
+MAMS, HU_LIU, DIAASQ = 1200, 1600, 2500
+# The unmarked reviews that the transformer reads for its student, by set.
+LESSONS = {"amazon-devices": 7000, "amazon-2018": 7000, "bank-apps": 8000, "zh-shopping": 9000}
+MAX_LESSON_CHARACTERS = 500
+# Kinds of product that the benchmarks take for unseen.
+UNSEEN = ("books", "grocery", "书籍")
+
+
+def training_examples(mirror: PathLike | None) -> Iterator[Example]:
+    for domain in public_sets.TRAINING_DOMAINS:
+        yield from public_sets.dmaste(domain, "train", mirror)
+        yield from public_sets.dmaste(domain, "test", mirror)
+    yield from _sample(public_sets.mams(mirror), MAMS)
+    yield from _sample(public_sets.hu_liu(mirror), HU_LIU)
+    yield from _sample(public_sets.diaasq("train", mirror), DIAASQ)
+    yield from own_sets.labelled("train", mirror)
+    yield from own_sets.written()
+
+
+def development_examples(mirror: PathLike | None) -> Iterator[Example]:
+    for domain in public_sets.TRAINING_DOMAINS:
+        yield from public_sets.dmaste(domain, "dev", mirror)
+    yield from own_sets.labelled("dev", mirror)
+
+
+def train_transformer(mirror: PathLike | None) -> None:
+    examples = list(training_examples(mirror)), list(development_examples(mirror))
+    save_file(Tuner(MULTILINGUAL, _context()).learn(*examples), WEIGHTS)
+
+
+def train_student(mirror: PathLike | None) -> None:
+    held_out = {x.text for split in ("dev", "test") for x in own_sets.labelled(split, mirror)}
+    examples = list(training_examples(mirror))
+    for name, most in LESSONS.items():
+        rows = read_reviews(name, mirror).dropna(subset="text").drop_duplicates("text")
+        texts = rows.loc[~rows["domain"].isin(UNSEEN) & ~rows["text"].isin(held_out), "text"]
+        examples += (
+            Example(x[:MAX_LESSON_CHARACTERS], [], Marking.TARGETS)
+            for x in texts.sample(min(most, len(texts)), random_state=0)
+        )
+    pieces, context = pieces_of(_sample(examples, len(examples))), _context()
+    scores = Tuned(is_rough=True).score(pieces, context.request)
+    save_file(teach(pieces, scores, context), STUDENT_WEIGHTS)
+
+
+def _sample(examples: Iterable[Example], count: int) -> list[Example]:
+    return random.Random(0).sample(list(examples), count)
+
+
+def _context() -> Context:
+    return context_for(request_for(Opinions()), lambda: word_vectors(pd.DataFrame()))
+
+
+if __name__ == "__main__":
+    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    for step in (train_transformer, train_student):
+        step(sys.argv[1] if len(sys.argv) > 1 else None)

@@ -1,0 +1,85 @@
+"""Our method. The `encoder` setting says whether the transformer reads, or its student."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import Field
+from safetensors.numpy import load_file
+
+from crowdvoice.config.section import Section
+from crowdvoice.models.encoders.distilling import MIN_REVIEWS
+from crowdvoice.models.encoders.encoder import AUTO, BEST, FAST
+from crowdvoice.models.interface import Method
+from crowdvoice.models.opinions.base import OpinionFinder
+from crowdvoice.models.opinions.pieces import Pieces
+from crowdvoice.models.opinions.reader.student import student_probabilities
+from crowdvoice.models.opinions.reader.tuned import Tuned
+from crowdvoice.models.opinions.scores import without_targets
+from crowdvoice.models.state import Array, State
+from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import distinct
+
+STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
+# So that a few long texts cannot use up the lessons.
+MAX_LESSON_CHARACTERS = 2000
+
+
+class ReaderSettings(Section):
+    """Our method."""
+
+    lesson_characters: int = Field(1_500_000, ge=0)
+    """With the encoder `fast`, the transformer reads this much text to teach its student."""
+
+
+class Reader(OpinionFinder):
+    """`taught` is empty while the student is the one that ships."""
+
+    Settings = ReaderSettings
+
+    def fit(
+        self,
+        labelled: pd.DataFrame,
+        unlabelled: pd.DataFrame,
+        context: Context,
+        previous: Method | None,
+    ) -> None:
+        # Whoever names a folder, or word2vec, wants no download.
+        may_download = context.encoder in (AUTO, BEST, FAST) and not (
+            context.encoder == FAST and context.teacher
+        )
+        rows = distinct(pd.concat([labelled, unlabelled]))
+        teaches = may_download and context.encoder == FAST and len(rows) >= MIN_REVIEWS
+        self.is_student = teaches or not may_download
+        self.taught = self._teach(rows, context) if teaches else {}
+
+    def score(self, pieces: Pieces, request: Request) -> Array:
+        if self.is_student:
+            return without_targets(student_probabilities(self.taught or _shipped(), pieces))
+        return Tuned().score(pieces, request)
+
+    def facts(self) -> dict[str, Any]:
+        return {"reader": "student" if self.is_student else "transformer"}
+
+    def state(self) -> State:
+        return State(self.taught, {"is_student": self.is_student})
+
+    def restore(self, state: State) -> None:
+        self.taught, self.is_student = state.arrays, state.values["is_student"]
+
+    def _teach(self, rows: pd.DataFrame, context: Context) -> dict[str, Array]:
+        from crowdvoice.models.opinions.reader.teaching import teach
+
+        rows = rows.assign(text=rows["text"].str[:MAX_LESSON_CHARACTERS])
+        rows = rows[rows["text"].str.len().cumsum() <= self.settings.lesson_characters]
+        if not len(pieces := Pieces.of(rows)):
+            return {}
+        scores = Tuned(is_rough=True).score(pieces, context.request)
+        return teach(pieces, scores, context, _shipped())
+
+
+@cache
+def _shipped() -> Mapping[str, Array]:
+    return load_file(STUDENT_WEIGHTS)
