@@ -5,7 +5,7 @@ LINKS := .links/crowdvoice
 # Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test quick faults lint links browser bytecode
+.PHONY: setup run test quick faults lint links browser bytecode models
 
 setup: .venv/installed
 
@@ -21,7 +21,7 @@ run: setup
 
 # Each process has a core, so more threads would only spin.
 test: setup
-	$(MAKE) --jobs 3 lint browser bytecode
+	$(MAKE) --jobs 4 lint browser bytecode models
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 # The tests that are not marked slow.
@@ -47,6 +47,10 @@ bytecode: .venv/compiled
 	PREFECT_HOME=.venv $(BIN)/python -c "import crowdvoice.flows.pipeline, \
 		prefect.server.api.server, great_expectations, gensim, torch._dynamo"
 	touch $@
+
+# The floor on quality reads with the real model. Tests reach no hub, and skip without it.
+models: setup
+	-$(BIN)/python -c "from crowdvoice.models.encoders.pretrained import MULTILINGUAL; MULTILINGUAL.folder()"
 
 # The report's tests drive Chromium, and skip where there is none and it cannot be installed.
 browser:

@@ -1,16 +1,18 @@
 # The one definition of the graph. `dvc repro` and `crowdvoice run` both follow it.
 # DVC deletes a stage's outputs before it runs; `persist` marks those that must outlast that.
 vars:
-  # A capability's `needs` is the scores of the last capability that it reads, else the snapshot.
+  # A capability that reads another `needs` its scores to score, and its `model` to train.
+  # One that reads none names the snapshot for both.
   # It `uses` the code of the capability whose methods it fits inside its own, else only its own.
   # Two run at a time, in this order, so the slowest go first.
   - capabilities:
-      headline: {needs: data/snapshot, uses: models/sentiment}
-      suggest: {needs: data/snapshot, uses: models/suggest}
-      themes: {needs: data/snapshot, uses: models/themes}
-      rank: {needs: data/snapshot, uses: models/rank}
-      digest: {needs: data/snapshot, uses: models/digest}
-      sentiment: {needs: data/snapshot, uses: models/sentiment}
+      opinions: {needs: data/snapshot, model: data/snapshot, uses: models/opinions}
+      headline: {needs: data/scores/opinions, model: data/registry/opinions, uses: models/sentiment}
+      suggest: {needs: data/snapshot, model: data/snapshot, uses: models/suggest}
+      themes: {needs: data/scores/opinions, model: data/registry/opinions, uses: models/themes}
+      rank: {needs: data/snapshot, model: data/snapshot, uses: models/rank}
+      digest: {needs: data/scores/opinions, model: data/registry/opinions, uses: models/digest}
+      sentiment: {needs: data/scores/opinions, model: data/registry/opinions, uses: models/sentiment}
 
 stages:
   collect:
@@ -50,7 +52,7 @@ stages:
     foreach: ${capabilities}
     do:
       cmd: crowdvoice stage train ${key}
-      deps: ["${item.needs}", data/embeddings, tasks/train.py, tasks/execution/job.py,
+      deps: ["${item.model}", data/embeddings, tasks/train.py, tasks/execution/job.py,
              "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
              models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: [seed, encoder, training, "${key}"]

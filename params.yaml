@@ -133,6 +133,17 @@ history:
   # `prune` deletes this workspace's Prefect runs that are older.
   prefect_days: 30.0
 
+# The spans of each review that judge something or ask for something.
+opinions:
+  # The methods that are trained and compared.
+  methods: ["reader"]
+  # Serve this method whatever the comparison says. null: let promotion choose.
+  champion: null
+  # Our method.
+  reader:
+    # With the encoder `fast`, the transformer reads this much text to teach its student.
+    lesson_characters: 1500000
+
 # Whether a review is positive, in a domain that may have no labels.
 sentiment:
   # The methods that are trained and compared.
@@ -235,7 +246,7 @@ headline:
   champion: null
   # Our best method.
   phrase:
-    # The sentiment method that reads the review and its headline: adapted, tfidf or lexicon.
+    # The sentiment method that gives the review its sentiment: adapted, tfidf or lexicon.
     sentiment: "adapted"
   # Seq2seq MMoE, the paper's method.
   paper:

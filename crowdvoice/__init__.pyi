@@ -8,6 +8,7 @@ from .api.headline import headline as headline
 from .api.importing import import_files as import_files
 from .api.importing import import_items as import_items
 from .api.importing import read as read
+from .api.opinions import opinions as opinions
 from .api.quarantine import drop_quarantined as drop_quarantined
 from .api.quarantine import list_quarantine as list_quarantine
 from .api.quarantine import release_quarantined as release_quarantined

@@ -4,6 +4,7 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.models.digest.capability import Digest
 from crowdvoice.models.headline.capability import Headline
 from crowdvoice.models.interface import Capability
+from crowdvoice.models.opinions.capability import Opinions
 from crowdvoice.models.rank.capability import Rank
 from crowdvoice.models.sentiment.capability import Sentiment
 from crowdvoice.models.suggest.capability import Suggest
@@ -11,7 +12,7 @@ from crowdvoice.models.themes.capability import Themes
 
 CAPABILITIES: dict[str, Capability] = {
     capability.name: capability
-    for capability in (Sentiment(), Rank(), Themes(), Digest(), Headline(), Suggest())
+    for capability in (Opinions(), Sentiment(), Rank(), Themes(), Digest(), Headline(), Suggest())
 }
 
 

@@ -43,7 +43,7 @@ def measure_model(job: Job, folder: Path) -> LeaderboardEntry:
         model = load_model(folder)
 
         def predict(reviews: pd.DataFrame) -> pd.DataFrame:
-            return to_frame(model.predict(reviews, job.request(reviews)))
+            return to_frame(model.predict(reviews, job.test_request))
 
         faults = job.capability.find_faults(rows, predict(rows), job.options)
         measurement = job.capability.measure(predict, rows)

@@ -25,7 +25,6 @@ from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.streams import ahead
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.report.analysed import withhold_guesses
 from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import write_pages
@@ -59,7 +58,6 @@ def run(workspace: Workspace, settings: Settings) -> None:
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
         themes = published["themes"].get("model")
         made_from = provenance(workspace, settings, ["themes", "report"], themes)
-        withhold_guesses(insights)
         unscored = find_unscored(workspace, settings, published)
         tables = Insights(insights, settings.pipeline.report, unscored)
         write_trends(insights, tables.taken, tables.analysed, tables.settings, made_from)

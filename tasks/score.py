@@ -127,7 +127,7 @@ def _pieces(
 
 
 def _request(job: Job, rows: pd.DataFrame, items: pd.DataFrame) -> Request:
-    request = job.request(rows, items)
+    request = job.scoring_request(rows, items)
     return replace(request, cache=None) if job.settings.pipeline.cluster.address else request
 
 

@@ -37,7 +37,8 @@ def run(job: Job) -> None:
     job.workspace.losses(job.name).mkdir(parents=True, exist_ok=True)
     folder = job.workspace.candidates(job.name)
     embedded = [job.workspace.embeddings] if Outcome.find(job.workspace.embeddings) else []
-    attempt(job, "train", partial(_train, job), folder, *embedded, *job.need_folders)
+    needed = [each.folder for each in job.need_registries]
+    attempt(job, "train", partial(_train, job), folder, *embedded, *needed)
     # What a failed training had done so far serves the next try.
     if Outcome.load(folder).state != "failed":
         SavedProgress(job.workspace.progress(job.name)).clear()
@@ -46,7 +47,7 @@ def run(job: Job) -> None:
 def _train(job: Job) -> None:
     capability, pipeline = job.capability, job.settings.pipeline
     rows = job.sides.training
-    request = job.request(rows)
+    request = job.snapshot_request(rows)
     if reason := capability.why_unsupported(rows, request):
         raise Unsupported(reason)
     labelled, unlabelled = separate_labelled(capability, rows)
@@ -89,11 +90,12 @@ def _train(job: Job) -> None:
 
 def _hash_inputs(job: Job) -> str:
     """Saved progress is good only for the same rows, vectors, settings and code."""
-    folders = job.workspace.snapshot, job.workspace.embeddings, *job.need_folders
+    folders = job.workspace.snapshot, job.workspace.embeddings
     files = hash_files(path for folder in folders for path in sorted(folder.iterdir()))
     pipeline = job.settings.pipeline
     shared = pipeline.seed, pipeline.encoder, pipeline.training, job.options.for_prediction()
-    return hash_values(files, shared, code_hash(*capability_code(job.capability)))
+    needed = [each.champion() for each in job.need_registries]
+    return hash_values(files, shared, needed, code_hash(*capability_code(job.capability)))
 
 
 DECIMALS = 5

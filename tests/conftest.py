@@ -9,6 +9,8 @@ from hypothesis import settings
 from crowdvoice.core.process import OBJECTS_BETWEEN_COLLECTIONS
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.encoders.hub import DownloadError
+from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
 from crowdvoice.models.training.checkpoints import SavedProgress
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
@@ -46,6 +48,15 @@ def workspace(tmp_path):
 
 
 @pytest.fixture(scope="session")
+def real_reader():
+    """The folder of the reader's base model. `make test` downloads it before the tests start."""
+    try:
+        return MULTILINGUAL.folder()
+    except DownloadError:
+        pytest.skip("the reader's base model is not downloaded: run `make models`")
+
+
+@pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
     """The folder of an untrained encoder, which knows the words of `make_opinions`."""
     import torch
@@ -69,7 +80,6 @@ def tiny_t5(tmp_path_factory):
     import torch
     import transformers
 
-    from crowdvoice.models.encoders.pretrained import Checkpoint
     from crowdvoice.models.headline.t5 import method
 
     words = "great lovely awful useless Great Lovely Awful Useless the felt battery screen"

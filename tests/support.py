@@ -14,6 +14,7 @@ from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import fit_model, separate_labelled
+from crowdvoice.models.needs import with_needs
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from crowdvoice.tasks.stages import CAPABILITY_STAGES, run_stage
 
@@ -135,10 +136,11 @@ def fit(capability, method, rows, seed=0, steps=20, options=None, encoder="word2
     small = EmbedSettings(dimensions=16, epochs=2)
     vectors = cache(lambda: train_vectors(rows, small, seed))
     context = Context(request, vectors, seed, StepBudget(steps), encoder)
+    context = with_needs(capability, rows, context)
     chosen = capability.method_class(method).Settings(**settings)
     return fit_model(
         capability, method, *separate_labelled(capability, rows), context, chosen
-    ), request
+    ), context.request
 
 
 def configure(workspace, **sections):
@@ -153,9 +155,14 @@ def add(workspace, rows):
     return crowdvoice.import_files(pd.DataFrame(rows), workspace.root, rating_max=5)
 
 
+def with_their_needs(capabilities):
+    wanted = {*capabilities, *(need for name in capabilities for need in CAPABILITIES[name].needs)}
+    return [name for name in CAPABILITIES if name in wanted]
+
+
 def run_stages(workspace, until="publish", capabilities=CAPABILITIES):
     shared = [(stage, None) for stage in ("collect", "check", "prepare", "snapshot", "embed")]
-    own = [(stage, name) for name in capabilities for stage in CAPABILITY_STAGES]
+    own = [(stage, name) for name in with_their_needs(capabilities) for stage in CAPABILITY_STAGES]
     for stage, capability in [*shared, *own, ("publish", None)]:
         run_stage(workspace, stage, capability)
         if stage == until:

@@ -10,7 +10,7 @@ from crowdvoice.core.errors import UserError, suggest
 from crowdvoice.core.workspace import PathLike
 
 PAPER_SUITES = ("digest", "headline", "rank", "sentiment", "suggest")
-SUITES = (*PAPER_SUITES, "scale", "themes")
+SUITES = (*PAPER_SUITES, "opinions", "scale", "themes")
 
 
 def benchmark(

@@ -47,8 +47,10 @@ def fetch(
                 "or a copy of its cache in HF_HUB_CACHE."
             )
         return _fetch_models(Path(workspace).expanduser())
-    if name not in catalog.catalog():
-        choices = [MODELS, *catalog.catalog()]
+    if name not in recipes.RECIPES:
+        if name in catalog.catalog():
+            raise UserError(f"{name} holds marked opinions, which only `bench opinions` reads.")
+        choices = [MODELS, *recipes.RECIPES]
         raise UserError(f"There is no data set {name!r}. {suggest(name, choices)}")
     data_set = catalog.find(name)
     megabytes = sum(pinned.bytes for pinned in data_set.files.values()) / 1e6

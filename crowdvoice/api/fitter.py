@@ -1,6 +1,7 @@
 """Fits a model in memory, for the commands that have no workspace."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -30,6 +31,23 @@ class Fitter:
         self._vectors: WordVectors | None = None
         self._students: dict[str, Student] | None = None
 
+    def context(self, reviews: pd.DataFrame, request: Request) -> Context:
+        """Every call must bring the same reviews, since vectors and students are trained once."""
+
+        def vectors() -> WordVectors:
+            if self._vectors is None:
+                self._vectors = train_vectors(reviews, self._settings.embed, self._settings.seed)
+            return self._vectors
+
+        def students() -> dict[str, Student]:
+            if self._students is None:
+                self._students = Distillery(self._settings.embed, request).students(reviews)
+            return self._students
+
+        self._encoder = settle_encoder(self._encoder, len(reviews))
+        budget = StepBudget(self._settings.training.max_steps)
+        return Context(request, vectors, self._settings.seed, budget, self._encoder, None, students)
+
     def fit(
         self,
         capability: Capability,
@@ -38,31 +56,15 @@ class Fitter:
         unlabelled: pd.DataFrame,
         request: Request,
     ) -> Model:
-        """Every call must bring the same reviews, since vectors and students are trained once."""
-
-        def vectors() -> WordVectors:
-            if self._vectors is None:
-                everything = pd.concat([labelled, unlabelled])
-                self._vectors = train_vectors(everything, self._settings.embed, self._settings.seed)
-            return self._vectors
-
-        def students() -> dict[str, Student]:
-            if self._students is None:
-                distillery = Distillery(self._settings.embed, request)
-                self._students = distillery.students(pd.concat([labelled, unlabelled]))
-            return self._students
-
-        self._encoder = settle_encoder(self._encoder, len(labelled) + len(unlabelled))
-        budget = StepBudget(self._settings.training.max_steps)
+        context = self.context(pd.concat([labelled, unlabelled]), request)
         name = method or next(iter(capability.methods))
         basis = capability.name, name, request.options, self._settings, self._encoder
         seen = [name for name in capability.columns if name != "sentences"]
         tables = labelled[[*seen, *capability.targets]], unlabelled[seen], request.items
         progress = SavedProgress.of_user(_hash_training(basis, tables))
-        context = Context(
-            request, vectors, self._settings.seed, budget, self._encoder, progress, students
+        model = fit_model(
+            capability, name, labelled, unlabelled, replace(context, progress=progress)
         )
-        model = fit_model(capability, name, labelled, unlabelled, context)
         progress.clear()
         return model
 

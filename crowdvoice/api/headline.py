@@ -23,9 +23,9 @@ def headline(
 ) -> pd.DataFrame:
     """A row for each input row, in order: review_id, headline, sentiment.
 
-    Every headline is generated. A row with no text, or in a language other than English or
-    Chinese, has nulls. The result's `attrs` name the `method`, and give the number of reviews
-    `analysed` in each domain and the number `not_analysed` for each reason.
+    Every headline is generated. A row with no words has nulls. The result's `attrs` name the
+    `method`, and give the number of reviews `analysed` in each domain and the number
+    `not_analysed` for each reason.
 
     Args:
         reviews: a DataFrame, or whatever else `read` takes. Its titles, ratings and labels play
@@ -39,4 +39,4 @@ def headline(
         **reading: the keyword arguments of `read`.
     """
     shot = OneShot("headline", {}, method, train, workspace, seed, encoder)
-    return shot.answer(reviews, reading).by_input_row(with_text)
+    return shot.answer(reviews, reading).by_input_row(with_text, "no_words")

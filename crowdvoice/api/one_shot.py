@@ -1,7 +1,7 @@
 """What the capability commands share: a model from a workspace or from files, and no pipeline."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,11 +19,13 @@ from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.models.encoders.encoder import WORD2VEC
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, separate_labelled
+from crowdvoice.models.needs import with_needs
 from crowdvoice.models.persistence import load_model
 from crowdvoice.models.training.context import Request
-from crowdvoice.report.analysed import count_analysed, without_guesses
+from crowdvoice.report.analysed import count_analysed
 from crowdvoice.tasks.storage.registry import Registry
 
 log = logging.getLogger(__name__)
@@ -38,14 +40,19 @@ class Answer:
     rows: pd.DataFrame
     reviews: pd.DataFrame
 
-    def by_input_row(self, with_text: bool) -> pd.DataFrame:
+    def by_input_row(self, with_text: bool, why_null: str) -> pd.DataFrame:
         """For a capability with a row a review. A row that was not analysed has nulls."""
-        answers = to_frame(without_guesses(self.table, self.reviews))
+        answers = to_frame(self.table)
         result = self.rows[["review_id"]].merge(answers, how="left")
         if with_text:
             result["text"] = self.rows["text"]
-        counts = count_analysed(self.reviews, len(self.rows))
-        result.attrs.update(counts, method=self.model.method_name)
+        is_null = self.reviews["review_id"].isin(
+            answers.loc[answers["sentiment"].isna(), "review_id"]
+        )
+        reasons = pd.Series(why_null, self.reviews.index).where(is_null)
+        result.attrs.update(
+            count_analysed(self.reviews, len(self.rows), reasons), method=self.model.method_name
+        )
         return result
 
 
@@ -80,21 +87,29 @@ class OneShot:
         settings = parse_section(capability.Settings, given)
         self.request = Request(settings, cache=EncodingCache.of_user())
         self._champion = _champion(opened, capability) if opened else None
+        self._need_champions = _champions_of(opened, capability.needs) if opened else {}
+        # A rival's needs, and a digest's, are met with no download unless an encoder is named.
+        is_ours = method in (None, next(iter(capability.methods))) and capability.unit == "review"
+        usual = self._champion.encoder if self._champion else None
+        self._need_fitter = Fitter(seed, encoder or (usual if is_ours else WORD2VEC))
 
     def answer(self, files: Files, reading: Mapping[str, Any]) -> Answer:
         is_blind = bool(self.capability.targets)
         rows, training = FileReader(reading, self._train).read(files, blind=is_blind)
         reviews = prepared(rows)
-        model = self.model(training, reviews, self.request)
-        return Answer(model.predict(reviews, self.request), model, rows, reviews)
+        model, request = self.model(training, reviews, self.request)
+        return Answer(model.predict(reviews, request), model, rows, reviews)
 
-    def model(self, training: pd.DataFrame, reviews: pd.DataFrame, request: Request) -> Model:
-        """`training` is as it was read, and `reviews` are prepared."""
-        if self._champion:
-            return self._champion
+    def model(
+        self, training: pd.DataFrame, reviews: pd.DataFrame, request: Request
+    ) -> tuple[Model, Request]:
+        """With the request to predict by. `training` is as it was read; `reviews` are prepared."""
         taught = reviews[:0] if self._train is None else prepared(training, "No row of --train")
         sides = _sides(self.capability, taught, reviews)
-        return self._fitter.fit(self.capability, self._method, *sides, request)
+        context = self._need_fitter.context(rows := pd.concat(sides), request)
+        request = with_needs(self.capability, rows, context, self._need_champions).request
+        model = self._champion or self._fitter.fit(self.capability, self._method, *sides, request)
+        return model, request
 
 
 def _sides(
@@ -118,6 +133,11 @@ def _champion(workspace: Workspace, capability: Capability) -> Model:
             f"{workspace.root} has no {capability.name} champion yet. Run `crowdvoice run` there."
         )
     return load_model(folder)
+
+
+def _champions_of(workspace: Workspace, names: Iterable[str]) -> dict[str, Model]:
+    folders = {name: Registry(workspace, name).champion_folder() for name in names}
+    return {name: load_model(folder) for name, folder in folders.items() if folder}
 
 
 def prepared(rows: pd.DataFrame, none: str = "No row") -> pd.DataFrame:

@@ -28,7 +28,6 @@ from crowdvoice.models.model import separate_labelled
 from crowdvoice.models.training.context import Request
 from crowdvoice.readers.reading import Reading
 from crowdvoice.readers.tables import log_reports
-from crowdvoice.report.analysed import withhold_guesses
 from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import ENTRIES, write_pages
@@ -79,7 +78,6 @@ def write_report(
             split_values(kept, settings.by)
         with _replacing_report(folder) as aside:
             _write_tables(aside / TABLES, kept, fitter)
-            withhold_guesses(aside / TABLES)
             insights = Insights(aside / TABLES, settings)
             write_trends(insights.folder, insights.taken, insights.analysed, settings)
             lossy = lossy_imports(store.workspace, records, CheckSettings().max_rejected)
@@ -107,14 +105,20 @@ def _write_tables(folder: Path, reviews: pd.DataFrame, fitter: Fitter) -> None:
     write_parquet(folder / "reviews.parquet", to_table(reviews, PUBLISHED_REVIEW_SCHEMA))
     write_items(folder, ITEM_SCHEMA.empty_table())
     methods = {}
+    needed = {need for capability in CAPABILITIES.values() for need in capability.needs}
+    upstream: dict[str, pd.DataFrame] = {}
     for name, capability in CAPABILITIES.items():
         log.info("Working on %s", name)
-        request = Request(capability.Settings.model_validate({}), cache=EncodingCache.of_user())
+        request = Request(
+            capability.Settings.model_validate({}), upstream, cache=EncodingCache.of_user()
+        )
         if reason := capability.why_unsupported(reviews, request):
             log.info("Skipped: %s", reason)
             continue
         model = fitter.fit(capability, None, *separate_labelled(capability, reviews), request)
-        write_parquet(folder / f"{name}.parquet", model.predict(reviews, request))
+        write_parquet(folder / f"{name}.parquet", table := model.predict(reviews, request))
+        if name in needed:
+            upstream[name] = to_frame(table)
         methods[name] = {"method": model.method_name, "facts": model.method.facts()}
     write_json(folder / "manifest.json", {"capabilities": methods})
 

@@ -28,9 +28,9 @@ def sentiment(
 ) -> pd.DataFrame:
     """A row for each input row, in order: review_id, p_positive, sentiment.
 
-    A row with no text, or in a language other than English or Chinese, has nulls. The result's
-    `attrs` name the `method`, and give the `source_weights` of each domain, the number of reviews
-    `analysed` in each, and the number `not_analysed` for each reason.
+    A row with no text or no opinion has nulls. The result's `attrs` name the `method`, and give
+    the `source_weights` of each domain, the number of reviews `analysed` in each, and the number
+    `not_analysed` for each reason.
 
     Args:
         reviews: a DataFrame, or whatever else `read` takes. Its ratings and labels are not read.
@@ -44,7 +44,7 @@ def sentiment(
     """
     shot = OneShot("sentiment", {}, method, train, workspace, seed, encoder)
     answer = shot.answer(reviews, reading)
-    result = answer.by_input_row(with_text)
+    result = answer.by_input_row(with_text, "no_opinion")
     result.attrs["source_weights"] = _log_method(answer)
     return result
 

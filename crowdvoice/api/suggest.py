@@ -57,7 +57,8 @@ def suggest(
     if len(domains) == 1:
         # Whatever domain they name, these are the comments that the user wants drafts to follow.
         training = training.assign(domain=domains.pop())
-    return to_frame(shot.model(training, comments, request).predict(comments, request))
+    model, request = shot.model(training, comments, request)
+    return to_frame(model.predict(comments, request))
 
 
 def _listed(textless: pd.DataFrame, items: Files | None, reading: dict[str, Any]) -> pd.DataFrame:

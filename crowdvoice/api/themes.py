@@ -9,7 +9,8 @@ from crowdvoice.api.one_shot import OneShot
 from crowdvoice.api.one_shot_files import Training
 from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.report.analysed import count_analysed
+from crowdvoice.models.nlp.spans import with_texts
+from crowdvoice.report.analysed import count_analysed, why_not_analysed
 
 
 def themes(
@@ -45,12 +46,7 @@ def themes(
     answer = shot.answer(reviews, reading)
     mentions, reviews = to_frame(answer.table), answer.reviews
     is_unscored = ~reviews["domain"].isin([*answer.model.domains, *mentions["domain"].unique()])
-    mentions.attrs |= count_analysed(reviews, len(answer.rows), is_unscored.to_numpy())
-    if not with_text:
-        return mentions
-    rows = mentions.merge(answer.rows[["review_id", "title", "text"]], how="left")
-    fields = rows["text"].mask(rows["field"] == "title", rows["title"])
-    spans = zip(fields, rows["start"], rows["end"], strict=True)
-    return mentions.assign(
-        text=pd.Series([text[start:end] for text, start, end in spans], dtype=str)
+    mentions.attrs |= count_analysed(
+        reviews, len(answer.rows), why_not_analysed(reviews["language"], is_unscored.to_numpy())
     )
+    return with_texts(mentions, reviews) if with_text else mentions

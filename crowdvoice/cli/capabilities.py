@@ -1,4 +1,4 @@
-"""`crowdvoice digest`, `rank`, `sentiment`, `headline`, `suggest` and `themes`."""
+"""`crowdvoice opinions`, `digest`, `rank`, `sentiment`, `headline`, `suggest` and `themes`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,6 +22,18 @@ OutOption = Annotated[
     Path | None,
     typer.Option("--out", metavar="OUT", help="A .parquet, .csv or .jsonl file to write."),
 ]
+
+
+@app.command()
+@with_flags(model_flags, reading_flags)
+def opinions(
+    files: FilesArgument, out: OutOption = None, encoder: EncoderOption = None, **shared: Any
+) -> None:
+    """Mark each span that praises, complains or asks for something, in any language."""
+    results.check_output(out, files, shared["train"])
+    found = crowdvoice.opinions(files, encoder=encoder, with_text=out is None, **shared)
+    results.deliver("opinions", found, out)
+    results.show_coverage(found)
 
 
 @app.command()

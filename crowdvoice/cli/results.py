@@ -52,6 +52,14 @@ def _show_first(table: "pd.DataFrame", *columns: str) -> None:
         console.print(f"The first {SHOWN_ROWS}. --out writes all {len(table):,} rows.")
 
 
+def _show_opinions(opinions: "pd.DataFrame") -> None:
+    rows = opinions.assign(
+        target=opinions["target"].fillna(""),
+        request=opinions["is_request"].map({True: "yes", False: ""}),
+    )
+    _show_first(rows, "review_id", "sentiment", "target", "request")
+
+
 def _show_ranks(ranked: "pd.DataFrame") -> None:
     best = ranked[ranked["rank"] <= SHOWN_AN_ITEM].sort_values(["domain", "item_id", "rank"])
     readable = best.assign(
@@ -91,6 +99,7 @@ def _openings(texts: "pd.Series[str]") -> "pd.Series[str]":
 
 
 VIEWS: dict[str, Callable[["pd.DataFrame"], None]] = {
+    "opinions": _show_opinions,
     "digest": lambda table: _show(table, "domain", "item_id", "digest"),
     "rank": _show_ranks,
     "sentiment": lambda table: _show_first(table, "sentiment", "p_positive"),

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from math import ceil
 from typing import Any, TypedDict
 
 import pyarrow as pa
@@ -28,6 +29,9 @@ MARKUP = re.compile(_TAG + r"|https?://[!-~]+", re.IGNORECASE)
 _PARAGRAPH_BREAK = re.compile(r"(?i:<br\s*/?>|</?p>)|\n(?![a-z])")
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]")
 _WORD = re.compile(r"[^\W_]+")
+# Kana, Thai, Lao, Burmese and Khmer, which nothing here can cut into words.
+_UNSPACED = re.compile("[\u3041-\u30ff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
+LETTERS_A_WORD = 4
 _BLANK = " \t\r\n\u00a0\u3000\ufeff\u200b"
 
 
@@ -116,8 +120,16 @@ def normalise(text: str) -> str:
 
 
 def count_words(text: str) -> int:
-    """Words between spaces; in Chinese, words as jieba cuts them."""
-    return len(split_words(text) if has_han(text) else text.split())
+    """Words between spaces; in Chinese, words as jieba cuts them. Kana and Thai go by length."""
+    by_length = 0
+    if has_unspaced(text):
+        by_length = sum(ceil(len(run) / LETTERS_A_WORD) for run in _UNSPACED.findall(text))
+        text = _UNSPACED.sub(" ", text)
+    return by_length + len(split_words(text) if has_han(text) else text.split())
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and _UNSPACED.search(text) is not None
 
 
 def _chinese_tag(token: str, tag: str) -> str:

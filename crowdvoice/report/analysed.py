@@ -1,18 +1,13 @@
 """Which reviews count as analysed. Only those are in the base of a share."""
 
-import json
 from collections.abc import Mapping
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED
-from crowdvoice.core.parquet import PROVENANCE_KEY, read_parquet, write_parquet
 
 # Why a review was not analysed. Each phrase follows a count, as in "3 with no words".
 REASONS = {
@@ -20,8 +15,8 @@ REASONS = {
     "unsupported_language": "in a language other than English or Chinese",
     "not_scored": "still waiting for analysis",
 }
-# Their methods answer for any text, and read another language as if it were English.
-GUESSING = ("sentiment", "headline")
+# Themes, and so the report, do without this one.
+SENTIMENT_REASONS = {**REASONS, "no_opinion": "with no opinion"}
 
 
 def why_not_analysed(
@@ -34,13 +29,14 @@ def why_not_analysed(
 
 
 def count_analysed(
-    reviews: pd.DataFrame, rows_read: int, is_unscored: NDArray[np.bool_] | bool = False
+    reviews: pd.DataFrame, rows_read: int, reasons: Any
 ) -> dict[str, dict[str, int]]:
     """How many were `analysed` by domain, and `not_analysed` by reason.
 
-    `reviews` are prepared, so they lack those of the rows read that had no text.
+    `reviews` are prepared, so they lack those of the rows read that had no text. `reasons`
+    has one for each, or null.
     """
-    reasons = why_not_analysed(reviews["language"], is_unscored)
+    reasons = pd.Categorical(reasons, list(SENTIMENT_REASONS))
     analysed = reviews.loc[pd.isna(reasons), "domain"].value_counts()
     left_out = pd.Series(reasons).value_counts()
     left_out["no_words"] += rows_read - len(reviews)
@@ -51,26 +47,7 @@ def count_analysed(
 
 
 def describe_reasons(counts: Mapping[str, int]) -> str:
-    held = (f"{counts[name]:,} {said}" for name, said in REASONS.items() if counts.get(name))
+    held = (
+        f"{counts[name]:,} {said}" for name, said in SENTIMENT_REASONS.items() if counts.get(name)
+    )
     return ", and ".join(held)
-
-
-def without_guesses(answers: pa.Table, reviews: pd.DataFrame) -> pa.Table:
-    """A table with a row a review, with nulls for the `reviews` that no method can read."""
-    is_unread = pd.notna(why_not_analysed(reviews["language"]))
-    unread = pa.array(reviews.loc[is_unread, "review_id"], pa.string())
-    is_guess = pc.is_in(answers["review_id"], unread)
-    columns = [
-        column if name == "review_id" else pc.if_else(is_guess, None, column)
-        for name, column in zip(answers.column_names, answers.columns, strict=True)
-    ]
-    return pa.table(columns, schema=answers.schema)
-
-
-def withhold_guesses(folder: Path) -> None:
-    """From a folder of tables that is about to be published."""
-    reviews = read_parquet(folder / "reviews.parquet", ["review_id", "language"]).to_pandas()
-    for path in (folder / f"{name}.parquet" for name in GUESSING):
-        if path.exists():
-            made_from = json.loads(pq.read_schema(path).metadata.get(PROVENANCE_KEY, "null"))
-            write_parquet(path, without_guesses(read_parquet(path), reviews), made_from)

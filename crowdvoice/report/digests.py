@@ -50,11 +50,7 @@ def few_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
 def best_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     """With their `side`, which a review takes from its stars, or with none from its text."""
     reviews = insights.reviews
-    by_text = (
-        (reviews["p_positive"] >= 0.5)
-        .astype(float)
-        .where(reviews["p_positive"].notna() & reviews["rating"].isna())
-    )
+    by_text = reviews["is_positive"].where(reviews["rating"].isna())
     sides = reviews["label"].astype(float).fillna(by_text)
     rows = reviews[["item", "credibility"]].assign(side=sides)
     rows = rows[rows["item"].isin(items["item"]) & (rows["credibility"] > 0)]

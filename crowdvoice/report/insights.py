@@ -65,6 +65,7 @@ class Insights:
                 is_analysed=pd.isna(reasons),
                 why_not_analysed=reasons,
                 p_positive=self._scores("sentiment", "p_positive"),
+                is_positive=self._sides(),
                 credibility=np.where(is_readable, self._scores("rank", "credibility"), np.nan),
                 item=self._items_of(rows),
                 split=self._splits(),
@@ -174,6 +175,11 @@ class Insights:
     def _scores(self, name: str, column: str) -> NDArray[np.float64]:
         scores = np.asarray(self._column(name, column).cast(pa.float64()))
         return np.append(scores, np.nan)[self._rows_in(name)]
+
+    def _sides(self) -> NDArray[np.float64]:
+        """1 for a positive review, 0 for a negative one, and NaN for one with no sentiment."""
+        sides = pc.equal(self._column("sentiment", "sentiment"), "positive").cast(pa.float64())
+        return np.append(np.asarray(sides), np.nan)[self._rows_in("sentiment")]
 
     def _items_of(self, reviews: pd.DataFrame) -> pd.Categorical:
         """The codes are places in `items`."""

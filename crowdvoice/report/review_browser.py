@@ -42,7 +42,6 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
     width = max(2 * len(themes), 1)
     pairs = np.sort(width * insights.mentions["row"].to_numpy() + _marks(insights.mentions, themes))
     marked, marks = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
-    is_positive = (reviews["p_positive"] >= 0.5).astype(float)
     return {
         "shard": ROWS_A_SHARD,
         "by": insights.settings.by,
@@ -59,7 +58,7 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
             "day": _coded((reviews["day"] - EPOCH).dt.days),
             "rating": _coded(reviews["rating"]),
             "scale": _coded(reviews["rating_max"]),
-            "positive": _coded(is_positive.where(reviews["p_positive"].notna())),
+            "positive": _coded(reviews["is_positive"]),
             "credibility": _coded((1000 * reviews["credibility"]).round()),
             "odd": _packed(np.flatnonzero(disagrees_with_stars(insights))),
             "split": _packed(reviews["split"].cat.codes),

@@ -14,7 +14,7 @@ SHOWN_A_DOMAIN = 6
 def disagrees_with_stars(insights: Insights) -> "pd.Series[bool]":
     reviews = insights.reviews
     gap = (reviews["p_positive"] - reviews["label"].astype(float)).abs()
-    return gap > 1 - DISAGREEMENT
+    return (gap > 1 - DISAGREEMENT) & (reviews["is_positive"] != reviews["label"].astype(float))
 
 
 def sharpest_disagreements(insights: Insights) -> pd.DataFrame:
@@ -30,8 +30,8 @@ def describe_sentiment(insights: Insights, sharpest: pd.DataFrame) -> dict[str, 
         return {}
     reviews, shown = insights.reviews, grouped(sharpest, "domain")
     marks = {
-        "positive": reviews["p_positive"] >= 0.5,
-        "negative": reviews["p_positive"] < 0.5,
+        "positive": reviews["is_positive"] == 1,
+        "negative": reviews["is_positive"] == 0,
         "labelled": reviews["label"].notna() & reviews["p_positive"].notna(),
         "disagreeing": disagrees_with_stars(insights),
     }

@@ -16,25 +16,33 @@ from crowdvoice.models.interface import Method
 from crowdvoice.models.training.context import Request
 
 
-class SentencePicker(Method):
+class Digester(Method):
     @abstractmethod
-    def pick(self, document: Document) -> list[int]:
-        """The indexes of the digest's quotes, in the order that they are to be read."""
-
-    def pick_each(self, documents: Sequence[Document]) -> Iterator[list[int]]:
-        """For documents that were made together, so that a method can study them together."""
-        return map(self.pick, documents)
+    def pick_each(self, documents: Sequence[Document], request: Request) -> Iterator[list[int]]:
+        """For each document, the indexes of its quotes, in the order that they are to be read."""
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         documents = make_documents(reviews, cast(DigestSettings, request.options))
         by_item: dict[tuple[str, str], list[Quote]] = defaultdict(list)
-        for each, picked in zip(track(documents, "digest"), self.pick_each(documents), strict=True):
+        for each, picked in zip(
+            track(documents, "digest"), self.pick_each(documents, request), strict=True
+        ):
             by_item[each.item] += map(each.sentences.quote, each.rows[picked].tolist())
         rows = []
         for item, quotes in by_item.items():
             spans = [{"review_id": q.review_id, "start": q.start, "end": q.end} for q in quotes]
             rows.append((*item, join_sentences([q.text for q in quotes]), spans))
         return pd.DataFrame(rows, columns=[*ITEM_KEY, "digest", "sentences"])
+
+
+class SentencePicker(Digester):
+    """It reads one document at a time, and nothing else."""
+
+    @abstractmethod
+    def pick(self, document: Document) -> list[int]: ...
+
+    def pick_each(self, documents: Sequence[Document], request: Request) -> Iterator[list[int]]:
+        return map(self.pick, documents)
 
 
 def join_sentences(sentences: Sequence[str]) -> str:

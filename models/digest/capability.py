@@ -51,6 +51,7 @@ class Digest(Capability):
         "lead": "crowdvoice.models.digest.baselines.simple:Lead",
         "random": "crowdvoice.models.digest.baselines.simple:RandomPicker",
     }
+    needs = ("opinions",)
     baseline = "lead"
     measure_name = "mean of ROUGE-1, -2 and -L against withheld reviews of the same item"
 

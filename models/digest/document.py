@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.language import SUPPORTED_LANGUAGES
+from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED
 from crowdvoice.core.preparation import in_reading_order
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import SENTENCES_TYPE, has_markup
@@ -162,7 +162,16 @@ def _distinct(reviews: pd.DataFrame) -> pd.DataFrame:
     rows = reviews[["review_id", "posted_at", "text_hash"]].reset_index(drop=True)
     item = reviews.groupby(ITEM_KEY).ngroup().to_numpy()
     sentences = pc.list_value_length(pa.array(reviews["sentences"], SENTENCES_TYPE))
-    is_supported = reviews["language"].isin(SUPPORTED_LANGUAGES).to_numpy()
-    is_read = is_supported | (np.bincount(item, is_supported) == 0)[item]
+    is_read = _in_main_language(reviews["language"], item)
     rows = rows.assign(item=item, sentences=sentences.to_numpy())[is_read]
     return in_reading_order(rows).drop_duplicates(["item", "text_hash"])
+
+
+def _in_main_language(languages: "pd.Series[str]", item: Array) -> Array:
+    """A digest keeps to its item's commonest language. English and Chinese count as one."""
+    # "" sorts first, and so wins a tie. Text with no letters serves only where there is no other.
+    named = languages.mask(languages.isin(SUPPORTED_LANGUAGES), "")
+    rows = pd.DataFrame({"item": item, "language": named, "says": named != UNDETERMINED})
+    counts = rows.groupby(["item", "language"], as_index=False).sum()
+    main = counts.sort_values(["item", "says"], ascending=[True, False]).drop_duplicates("item")
+    return np.asarray(named.array == main["language"].array.take(item))

@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import has_han
-from crowdvoice.core.text import PUNCTUATION, count_words, normalise
+from crowdvoice.core.text import PUNCTUATION, count_words, has_unspaced, normalise
 from crowdvoice.models.nlp.ragged import owners, ranges
 from crowdvoice.models.nlp.terms import is_content, stem
 from crowdvoice.models.nlp.tokens import Tokens
@@ -40,13 +41,11 @@ class Sentences:
         self.is_content = is_content(self.tokens)
         self.texts = tokens.sentence_texts(reviews["text"].tolist())
         self.is_chinese = np.fromiter(map(has_han, self.texts), bool)
-        # As `count_words`, but with no need to cut Chinese again.
-        self.words = np.where(
-            self.is_chinese,
-            self.total(~self.tokens.tagged(PUNCTUATION)),
-            np.fromiter(map(len, map(str.split, self.texts)), int),
-        )
-        self._review_ids = reviews["review_id"].tolist()
+        self.words = self.total(~self.tokens.tagged(PUNCTUATION))
+        # That is `count_words` for Chinese, with no need to cut it again.
+        is_cut = self.is_chinese & ~np.fromiter(map(has_unspaced, self.texts), bool)
+        self.words[~is_cut] = list(map(count_words, compress(self.texts, ~is_cut)))
+        self._review_ids = reviews["review_id"].array
 
     @cached_property
     def stems(self) -> list[str]:
@@ -62,6 +61,12 @@ class Sentences:
         """For each token, its place in `stems`."""
         numbers = self.stem_numbers
         return self.tokens.values(lambda word: numbers[stem(word)], np.int32)
+
+    def as_spans(self) -> pd.DataFrame:
+        places = {"start": self.tokens.starts, "end": self.tokens.ends}
+        return pd.DataFrame(
+            {"review_id": self._review_ids.take(self.review), "field": "text", **places}
+        )
 
     def total(self, of_tokens: Array) -> Array:
         return np.add.reduceat(of_tokens, self.tokens.sentence_edges[:-1])

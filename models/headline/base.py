@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import pandas as pd
 
+from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.progress import track
 from crowdvoice.core.text import normalise
+from crowdvoice.models.headline.foreign import quote_opinions
 from crowdvoice.models.headline.guard import Proposal, settle
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.lines import Lines, batches_of
@@ -25,6 +27,11 @@ class Headliner(Method):
         """One for each review. `lines` are their sentences."""
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+        is_known = reviews["language"].isin(SUPPORTED_LANGUAGES)
+        quoted = [quote_opinions(each, request) for each in batches_of(reviews[~is_known])]
+        return pd.concat([self._write(reviews[is_known], request), *quoted], ignore_index=True)
+
+    def _write(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         settled = list(track(self._settled(reviews, request), "headlines", len(reviews)))
         return pd.DataFrame(
             {

@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import Field
 
+from crowdvoice.core.language import UNDETERMINED
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
 
 # With fewer held-out titles than this, the best ROUGE is mostly luck.
@@ -36,6 +37,7 @@ class Headline(Capability):
         "single": "crowdvoice.models.headline.baselines.networks:SingleTasks",
         "lead": "crowdvoice.models.headline.baselines.lead:Lead",
     }
+    needs = ("opinions",)
     uses = ("sentiment",)
     baseline = "lead"
     measure_name = "ROUGE-1 against people's titles or, with too few, the share that give a verdict"
@@ -60,13 +62,13 @@ class Headline(Capability):
 
         if sorted(output["review_id"]) != sorted(reviews["review_id"]):
             return ["not exactly one row for each review"]
-        if (output["headline"].fillna("").str.strip() == "").any():
+        answered = reviews[reviews["language"] != UNDETERMINED].merge(output)
+        if (answered["headline"].fillna("").str.strip() == "").any():
             return ["an empty headline"]
-        answered = reviews.merge(output)
         figures = trust_figures(answered)
         broken = {
-            "a headline that is too long": any(map(is_too_long, output["headline"])),
-            "an unknown sentiment": not output["sentiment"].isin(["positive", "negative"]).all(),
+            "a headline that is too long": any(map(is_too_long, answered["headline"])),
+            "an unknown sentiment": not answered["sentiment"].isin(["positive", "negative"]).all(),
             "a headline that drops a negation": figures["drops_negation"] > 0,
             "a headline that contradicts its sentiment": figures["contradicts"] > 0,
             "one stock phrase for many reviews": has_stock_phrase(answered),

@@ -6,6 +6,7 @@ Each function takes prepared reviews with their `headline` and `sentiment`.
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.text import normalise
 from crowdvoice.models.headline.guard import Denials
 from crowdvoice.models.nlp.lexicon import contradicting
@@ -26,6 +27,10 @@ def title_figures(answered: pd.DataFrame) -> dict[str, float]:
 
 def trust_figures(answered: pd.DataFrame) -> dict[str, float]:
     """`gives_verdict`: the headline's own words say what its sentiment does."""
+    # The word lists that judge this know no other language.
+    answered = answered[answered["language"].isin(SUPPORTED_LANGUAGES)]
+    if answered.empty:
+        return dict.fromkeys(("drops_negation", "contradicts", "gives_verdict", "commonest"), 0.0)
     found = pd.concat(map(_findings, batches_of(answered)))
     distinct = answered.drop_duplicates("text_hash")["headline"].map(normalise)
     shares = {name: found[name].mean() for name in found.columns}

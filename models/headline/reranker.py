@@ -1,4 +1,4 @@
-"""Reranks a review's draft headlines by a sentiment method, which reads the review and each."""
+"""Reranks a review's draft headlines by how well each one's opinions agree with the review."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,23 +7,24 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from crowdvoice.config.section import Section
-from crowdvoice.core.hashing import hash_text
-from crowdvoice.core.text import normalise
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.interface import Method
 from crowdvoice.models.model import fit_model
+from crowdvoice.models.nlp.lexicon import token_scores
+from crowdvoice.models.nlp.opinions import tones_of
 from crowdvoice.models.nlp.ragged import edges_of, owners
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 
 SENTIMENT = CAPABILITIES["sentiment"]
-# Log odds past these, about a thousand to one, tell nothing more.
-MAX_ODDS = 7.0
+# The log odds that a draft which is all praise is positive.
+VALENCE_ODDS = 4.0
+# A headline may spell these otherwise than its review does. İ would grow in lower case.
+_SAME_MARKS = str.maketrans("’，,\nİ", "'   i")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Drafts:
 
 class RerankerSettings(Section):
     sentiment: Literal["adapted", "tfidf", "lexicon"] = "adapted"
-    """The sentiment method that reads the review and its headline: adapted, tfidf or lexicon."""
+    """The sentiment method that gives the review its sentiment: adapted, tfidf or lexicon."""
 
 
 @dataclass(frozen=True)
@@ -71,28 +72,16 @@ class Reranker:
         return cls(model.method)
 
     def positives(self, reviews: pd.DataFrame, request: Request) -> Array:
-        return (self.method.predict(reviews, request)["sentiment"] == "positive").to_numpy()
+        return (self.method.predict(reviews, request)["sentiment"] != "negative").to_numpy()
 
     def agreeing_first(
         self, reviews: pd.DataFrame, drafts: Drafts, positives: Array, request: Request
     ) -> list[Proposal]:
-        """Adds to each draft's merit the log odds that it has its review's sentiment.
-
-        Drafts are read in order, and only while they could still come first.
-        """
-        counts, signs = np.diff(drafts.edges), np.where(positives, 1, -1)
-        totals, best = np.full(len(drafts.texts), -np.inf), np.full(len(counts), -np.inf)
-        others = reviews.drop(columns=["text", "text_hash", "sentences"], errors="ignore")
-        for turn in range(counts.max(initial=0)):
-            places = np.flatnonzero(counts > max(turn, 1))
-            places = places[drafts.merits[drafts.edges[places] + turn] > best[places] - MAX_ODDS]
-            if len(chosen := drafts.edges[places] + turn):
-                odds = logit(self._read(others.iloc[places], drafts, chosen, request))
-                totals[chosen] = (
-                    odds.clip(-MAX_ODDS, MAX_ODDS) * signs[places] + drafts.merits[chosen]
-                )
-                best[places] = np.maximum(best[places], totals[chosen])
-        texts = [drafts.texts[at] for at in np.lexsort((-totals, owners(drafts.edges))).tolist()]
+        """Adds to each draft's merit the log odds that it has its review's sentiment."""
+        review = owners(drafts.edges)
+        odds = VALENCE_ODDS * _valences(reviews, drafts, request)
+        totals = drafts.merits + np.where(positives[review], odds, -odds)
+        texts = [drafts.texts[at] for at in np.lexsort((-totals, review)).tolist()]
         found = zip(pairwise(drafts.edges.tolist()), positives.tolist(), strict=True)
         return [Proposal(texts[first:end], is_positive) for (first, end), is_positive in found]
 
@@ -106,14 +95,23 @@ class Reranker:
         method.restore(state.part("reader"))
         return cls(method)
 
-    def _read(
-        self, reviews: pd.DataFrame, drafts: Drafts, chosen: Array, request: Request
-    ) -> Array:
-        """Each chosen draft as if it were its review's whole body."""
-        texts, edges = [drafts.texts[at] for at in chosen.tolist()], drafts.tokens.sentence_edges
-        rows = reviews.assign(
-            text=texts,
-            text_hash=[hash_text(normalise(text)) for text in texts],
-            sentences=drafts.tokens.spans(edges[chosen], edges[chosen + 1]).as_column(),
-        )
-        return self.method.predict(rows, request)["p_positive"].to_numpy()
+
+def _valences(reviews: pd.DataFrame, drafts: Drafts, request: Request) -> Array:
+    """By the opinions in the words that a draft quotes, or by the word lists if it quotes none."""
+    review, texts = owners(drafts.edges), list(map(_plain, reviews["text"].tolist()))
+    pairs = zip(review.tolist(), drafts.texts, strict=True)
+    start = np.array([texts[at].find(_plain(draft)) for at, draft in pairs], int)
+    places = {
+        "start": start.clip(min=0),
+        "end": start + np.array(list(map(len, drafts.texts)), int),
+    }
+    spans = pd.DataFrame(
+        {"review_id": reviews["review_id"].array.take(review), "field": "text", **places}
+    )
+    by_words = token_scores(drafts.tokens).clip(-1, 1)
+    return np.where(start >= 0, tones_of(spans, request.upstream).valence, by_words)
+
+
+def _plain(text: str) -> str:
+    """As long as the text, so that a place in it is a place in the review."""
+    return text.translate(_SAME_MARKS).lower()

@@ -5,15 +5,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
+from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.interface import Method, UnsuitableError
 from crowdvoice.models.nlp.lexicon import lexicon_probabilities
+from crowdvoice.models.nlp.opinions import review_log_odds
 from crowdvoice.models.sentiment.labels import find_sources, labels_of, rarer_count
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct, language_of
 
 DECIMALS = 4
+# A longer review has a tone even where no one span is an opinion.
+LONG_CHARACTERS = 200
 
 # For each domain, the share of its verdict that each source has.
 SourceWeights = dict[str, dict[str, float]]
@@ -27,13 +32,28 @@ class PolarityMethod(Method):
     def source_weights(self) -> SourceWeights:
         return {}
 
+    def reads(self, reviews: pd.DataFrame) -> Array:
+        """Whether it can judge each review. The others are judged by their opinions."""
+        return reviews["language"].isin(SUPPORTED_LANGUAGES).to_numpy()
+
+    def cuts(self, reviews: pd.DataFrame) -> Array:
+        """For each review, the least probability that makes it positive."""
+        return np.full(len(reviews), 0.5)
+
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
-        p_positive = self.probabilities(reviews, request).astype(float).round(DECIMALS)
+        by_opinions, is_read = review_log_odds(reviews, request.upstream), self.reads(reviews)
+        p_positive = expit(by_opinions)
+        if is_read.any():
+            p_positive[is_read] = self.probabilities(reviews[is_read], request)
+        is_long = reviews["text"].str.len().to_numpy() >= LONG_CHARACTERS
+        is_known = is_long & reviews["language"].isin(SUPPORTED_LANGUAGES).to_numpy()
+        p_positive = np.where(np.isnan(by_opinions) & ~is_known, np.nan, p_positive).round(DECIMALS)
+        named = np.where(p_positive >= self.cuts(reviews), "positive", "negative")
         return pd.DataFrame(
             {
                 "review_id": reviews["review_id"].array,
                 "p_positive": p_positive,
-                "sentiment": np.where(p_positive >= 0.5, "positive", "negative"),
+                "sentiment": pd.Series(named, dtype=str).mask(np.isnan(p_positive)),
             }
         )
 

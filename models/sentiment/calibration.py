@@ -26,10 +26,6 @@ class Calibration(NamedTuple):
     neutral: float
     positive_share: float
 
-    @property
-    def intercept(self) -> float:
-        return float(logit(self.positive_share)) - self.slope * self.neutral
-
 
 def calibrate_unlabelled(scores: Array, sharpness: float) -> Calibration:
     """For a new domain, whose subject shifts every score and whose share of praise is its own.

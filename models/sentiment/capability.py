@@ -50,6 +50,7 @@ class Sentiment(Capability):
         "lexicon": "crowdvoice.models.sentiment.baselines.simple:Lexicon",
         "majority": "crowdvoice.models.sentiment.baselines.simple:Majority",
     }
+    needs = ("opinions",)
     baseline = "majority"
     measure_name = "Brier score taken from 100, against labels or, with too few, against word lists"
 
@@ -62,26 +63,34 @@ class Sentiment(Capability):
             guesses = lexicon_probabilities(held_out)
             is_clear = np.abs(guesses - 0.5) >= CLEAR_VERDICT
             rows = held_out.assign(label=guesses >= 0.5)[is_clear | ~is_clear.any()]
-        p_positive = rows[["review_id"]].merge(predict(rows), how="left")["p_positive"].to_numpy()
-        labels = labels_of(rows)
+        answers = rows[["review_id"]].merge(predict(rows), how="left")
+        p_positive, labels = answers["p_positive"].fillna(0.5).to_numpy(), labels_of(rows)
         score = 100 * (1 - float(np.square(p_positive - labels).mean()))
-        return Measurement(score, polarity_figures(p_positive, labels), len(rows), has_references)
+        figures = polarity_figures(
+            p_positive, (answers["sentiment"] != "negative").to_numpy(), labels
+        )
+        return Measurement(score, figures, len(rows), has_references)
 
     def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
-        named = np.where(output["p_positive"] >= 0.5, "positive", "negative")
+        judged = output.dropna(subset="p_positive").merge(reviews[["review_id", "domain"]])
+        highest, lowest = (
+            judged[judged["sentiment"] == side].groupby("domain")["p_positive"].agg(end)
+            for side, end in (("negative", "max"), ("positive", "min"))
+        )
         broken = {
             "not exactly one row for each review": (
                 sorted(output["review_id"]) != sorted(reviews["review_id"])
             ),
-            "a p_positive that is no probability": not output["p_positive"].between(0, 1).all(),
-            "a sentiment that contradicts its p_positive": (output["sentiment"] != named).any(),
+            "a p_positive that is no probability": not judged["p_positive"].between(0, 1).all(),
+            "a sentiment that contradicts its p_positive": (highest - lowest >= 0).any()
+            or (output["sentiment"].isna() != output["p_positive"].isna()).any(),
         }
         return [fault for fault, holds in broken.items() if holds]
 
 
-def polarity_figures(p_positive: Array, labels: Array) -> dict[str, float]:
+def polarity_figures(p_positive: Array, is_positive: Array, labels: Array) -> dict[str, float]:
     """Out of 100. Calibration error is the mean gap to the share of positives, over ten bins."""
-    right = (p_positive >= 0.5) == labels
+    right = is_positive == labels
     bins = np.minimum(p_positive * BINS, BINS - 1).astype(int)
     figures = {
         "accuracy": right.mean(),

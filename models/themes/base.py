@@ -8,18 +8,19 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.progress import track
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.clauses import read_clauses
+from crowdvoice.models.nlp.opinions import review_log_odds, tones_of
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.discovery import Discovery, TrainingText
 from crowdvoice.models.themes.mentions import find_mentions
 from crowdvoice.models.themes.noun_statistics import NounStatistics
-from crowdvoice.models.themes.polarity import judge_by_words
 from crowdvoice.models.themes.products import ItemWords, Products
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
@@ -31,6 +32,8 @@ log = logging.getLogger(__name__)
 # A domain's themes are found in this many of its reviews.
 MAX_REVIEWS = 20_000
 DECIMALS = 4
+# How often a term that is not firm is about its theme, as against one that is.
+DOUBTFUL_TERM = 0.8
 
 
 class ThemeFinder(Method):
@@ -38,9 +41,6 @@ class ThemeFinder(Method):
     def discovery(
         self, language: str, text: TrainingText, statistics: NounStatistics, context: Context
     ) -> Discovery: ...
-
-    def judge(self, mentions: pd.DataFrame, request: Request) -> Array:
-        return judge_by_words(mentions)
 
     def themes_of(self, domain: str) -> DomainThemes:
         return self.domains.get(domain) or DomainThemes(themes=[])
@@ -80,11 +80,12 @@ class ThemeFinder(Method):
     def _predict_batch(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         options = cast(ThemeSettings, request.options)
         mentions = find_mentions(reviews, self.themes_of, options)
-        p_positive, confidence = self.judge(mentions, request).round(DECIMALS).T
+        p_positive, confidence = _judge(mentions, request).round(DECIMALS)
         named = np.where(p_positive >= 0.5, "positive", "negative")
         judged = mentions.assign(p_positive=p_positive, sentiment=named)[Themes.schema.names]
-        # A review of one sentence has no story to tell: what it mentions is why it was written.
-        kept: pd.DataFrame = judged[mentions["is_terse"] | (confidence >= options.min_confidence)]
+        # A review of one sentence has no story to tell: what it judges is why it was written.
+        is_sure = (confidence >= options.min_confidence) | (mentions["is_terse"] & (confidence > 0))
+        kept: pd.DataFrame = judged[is_sure]
         return kept
 
     def _warn_of_unknown(self, options: ThemeSettings) -> None:
@@ -119,3 +120,15 @@ class ThemeFinder(Method):
             themes += self.discovery(language, text, statistics, context).themes(previous)
         ordered = sorted(themes, key=lambda theme: (-theme.reviews, theme.key))
         return DomainThemes(themes=ordered, products=products)
+
+
+def _judge(mentions: pd.DataFrame, request: Request) -> Array:
+    """Two rows: each mention's probability of being praise, and of being right and a verdict.
+
+    One with no opinion in it, which only a `min_confidence` of 0 keeps, takes its review's side.
+    """
+    negative, positive, _ = tones_of(mentions, request.upstream)
+    of_review = expit(np.nan_to_num(review_log_odds(mentions, request.upstream)))
+    polar = negative + positive
+    p_positive = np.divide(positive, polar, out=of_review, where=polar > 0)
+    return np.array([p_positive, polar * np.where(mentions["is_firm"], 1, DOUBTFUL_TERM)])

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.interface import Capability, Measurement, Predictor
+from crowdvoice.models.nlp.spans import SPAN_FIELDS, lie_inside
 from crowdvoice.models.themes.settings import ThemeSettings
 
 
@@ -16,16 +17,10 @@ class Themes(Capability):
     columns = (
         *ITEM_KEY,
         *("item_name", "review_id", "title", "text", "language", "text_hash", "sentences"),
-        *("rating", "rating_max", "label"),
     )
     schema = pa.schema(
         [
-            ("domain", pa.string()),
-            ("item_id", pa.string()),
-            ("review_id", pa.string()),
-            ("field", pa.string()),
-            ("start", pa.int32()),
-            ("end", pa.int32()),
+            *SPAN_FIELDS,
             ("theme_id", pa.string()),
             ("theme", pa.string()),
             ("sentiment", pa.string()),
@@ -37,6 +32,7 @@ class Themes(Capability):
         "subjects": "crowdvoice.models.themes.subjects:Subjects",
         "nouns": "crowdvoice.models.themes.baselines.nouns:Nouns",
     }
+    needs = ("opinions",)
     baseline = "nouns"
     measure_name = "share of reviews that have a theme"
 
@@ -49,11 +45,8 @@ class Themes(Capability):
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: ThemeSettings
     ) -> list[str]:
-        rows = output.merge(reviews[["review_id", "title", "text"]], how="left")
-        lengths = rows["text"].mask(rows["field"] == "title", rows["title"]).str.len().fillna(0)
-        inside = (rows["start"] >= 0) & (rows["start"] < rows["end"]) & (rows["end"] <= lengths)
         broken = {
-            "a span that is not in its review": not inside.all(),
+            "a span that is not in its review": not lie_inside(output, reviews),
             "a mention given twice": output.duplicated(
                 ["review_id", "field", "start", "theme_id"]
             ).any(),

@@ -13,12 +13,11 @@ from crowdvoice.models.nlp.subjects import listed
 from crowdvoice.models.nlp.terms import lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.polarity import tones_of
 from crowdvoice.models.themes.products import ItemWords
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.themes.theme import DomainThemes, firm_terms, label_terms, most_words
 
-REVIEW_COLUMNS = ["domain", "item_id", "review_id", "language"]
+REVIEW_COLUMNS = ["domain", "item_id", "review_id"]
 SPAN_COLUMNS = ["field", "start", "end"]
 MAX_WORDS_FOR_A_DOUBT = 20
 _ARTICLES = frozenset(("the", "a", "an", "my", "your"))
@@ -29,7 +28,7 @@ _ATTRIBUTES = frozenset(("quality", "issue", "problem", "work", "suck", "look", 
 def find_mentions(
     reviews: pd.DataFrame, themes_of: Callable[[str], DomainThemes], options: ThemeSettings
 ) -> pd.DataFrame:
-    """A row for each clause and theme, in reading order, with the columns of `Clauses.as_rows`."""
+    """A row for each clause and theme, in reading order."""
     domain, names = pd.factorize(reviews["domain"])
     labels = [label_terms(name, themes_of(name).themes, options) for name in names]
     items = ItemWords({name: themes_of(name).products for name in names}, reviews)
@@ -58,11 +57,9 @@ def find_mentions(
     found = found[counts].dropna().drop_duplicates(["clause", "theme_id"], ignore_index=True)
 
     mentioned = clauses.take(found.pop("clause").to_numpy())
-    about = reviews[REVIEW_COLUMNS].assign(
-        tone=tones_of(reviews), is_terse=np.diff(stored.review_edges) == 1
-    )
+    about = reviews[REVIEW_COLUMNS].assign(is_terse=np.diff(stored.review_edges) == 1)
     about = about.iloc[mentioned["review"]].reset_index(drop=True)
-    return pd.concat([about, mentioned.table[SPAN_COLUMNS], found, mentioned.as_rows()], axis=1)
+    return pd.concat([about, mentioned.table[SPAN_COLUMNS], found], axis=1)
 
 
 def raised_terms(

@@ -1,10 +1,12 @@
-"""What a capability's stages feed its methods: the split snapshot, and its needs' scores."""
+"""What a capability's stages feed its methods: the split snapshot, and what its needs say."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from crowdvoice.config.params import Settings
 from crowdvoice.core.parquet import read_parquet, to_frame
@@ -14,9 +16,11 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.interface import Capability, CapabilitySettings
+from crowdvoice.models.persistence import load_model
 from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.experiments import live_workspace
 from crowdvoice.tasks.snapshot import read_snapshot, read_snapshot_items
+from crowdvoice.tasks.storage.registry import Registry
 
 IDENTIFYING_COLUMNS = ["review_id", *ITEM_KEY, "text_hash"]
 
@@ -61,31 +65,60 @@ class Job:
         """What `predict` sees, and what identifies a row."""
         return list(dict.fromkeys([*IDENTIFYING_COLUMNS, *self.capability.columns]))
 
+    @property
+    def need_registries(self) -> list[Registry]:
+        return [Registry(self.workspace, need) for need in self.capability.needs]
+
     @cached_property
     def sides(self) -> Sides:
-        rows = read_snapshot(self.workspace, [*self.columns, *self.capability.targets])
+        columns = [*self._columns_with_needs(), *self.capability.targets]
+        rows = read_snapshot(self.workspace, list(dict.fromkeys(columns)))
         is_test = split_of(rows, self.capability.unit) == "test"
         if is_test.any() and not is_test.all():
             return Sides(rows[~is_test], rows[is_test], is_held_out=True)
         return Sides(rows, rows, is_held_out=False)
 
-    def request(self, rows: pd.DataFrame, items: pd.DataFrame | None = None) -> Request:
-        """Unless `items` are given, those of the rows, as the snapshot describes them."""
+    @cached_property
+    def test_request(self) -> Request:
+        return self.snapshot_request(self.sides.test)
+
+    def snapshot_request(self, rows: pd.DataFrame) -> Request:
+        """The needs' champions answer anew. Their scores would make each new review retrain all."""
         upstream = {}
-        for need, scores in self._upstream.items():
-            units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
-            upstream[need] = scores.merge(units)
-        device = self.settings.pipeline.training.device
-        request = Request(self.options, upstream, device, encoding_cache(self.workspace))
+        for need, registry in zip(self._need_jobs, self.need_registries, strict=True):
+            folder = registry.champion_folder()
+            assert folder is not None
+            answers = load_model(folder).predict(rows, need.snapshot_request(rows))
+            upstream[need.name] = to_frame(answers)
         if not self.capability.reads_items:
-            return request
-        if items is None:
-            items = read_snapshot_items(self.workspace).merge(rows[ITEM_KEY].drop_duplicates())
-        return replace(request, items=items)
+            return self._request(upstream)
+        items = read_snapshot_items(self.workspace).merge(rows[ITEM_KEY].drop_duplicates())
+        return replace(self._request(upstream), items=items)
+
+    def scoring_request(self, rows: pd.DataFrame, items: pd.DataFrame) -> Request:
+        upstream = {}
+        for need, scores in self._need_scores.items():
+            units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
+            last = units.columns[-1]
+            # Arrow narrows millions of rows far sooner than a merge would.
+            near = scores.filter(pc.is_in(scores[last], pa.array(units[last], pa.string())))
+            upstream[need] = to_frame(near).merge(units)
+        return replace(self._request(upstream), items=items)
+
+    def _request(self, upstream: dict[str, pd.DataFrame]) -> Request:
+        device = self.settings.pipeline.training.device
+        return Request(self.options, upstream, device, encoding_cache(self.workspace))
+
+    def _columns_with_needs(self) -> list[str]:
+        return [*self.columns, *(x for need in self._need_jobs for x in need._columns_with_needs())]
+
+    @property
+    def _need_jobs(self) -> list["Job"]:
+        return [replace(self, capability=CAPABILITIES[need]) for need in self.capability.needs]
 
     @cached_property
-    def _upstream(self) -> dict[str, pd.DataFrame]:
+    def _need_scores(self) -> dict[str, pa.Table]:
         return {
-            need: to_frame(read_parquet(self.workspace.scores(need) / "scores.parquet"))
+            need: read_parquet(self.workspace.scores(need) / "scores.parquet")
             for need in self.capability.needs
         }

@@ -18,7 +18,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.runtime import stage_worker
 from crowdvoice.flows.runtime.stage_worker import StageRequest
 from crowdvoice.tasks.maintenance.dvc_adapter import open_repo
-from tests.support import configure
+from tests.support import configure, with_their_needs
 
 PATIENCE_SECONDS = 180
 
@@ -41,7 +41,7 @@ def small_workspace(folder, capabilities=("digest",), **sections):
 
 
 def shrink(workspace, capabilities=("digest",), **sections):
-    others = rf"^ +(?!{'|'.join(capabilities)})\w+: {{needs.*\n"
+    others = rf"^ +(?!{'|'.join(with_their_needs(capabilities))})\w+: {{needs.*\n"
     workspace.graph.write_text(re.sub(others, "", workspace.graph.read_text(), flags=re.M))
     configure(workspace, **sections)
 

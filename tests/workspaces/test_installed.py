@@ -83,12 +83,15 @@ def readme_commands(program):
     return [words for words in lines if words[:1] == [program]]
 
 
-def test_the_readmes_commands_work_in_an_empty_folder(site, shell, tiny_bert, tmp_path):
-    """As written, but with a tiny encoder, one capability in the workspace, and a free port."""
+def test_the_readmes_commands_work_in_an_empty_folder(
+    site, shell, tiny_bert, real_reader, tmp_path
+):
+    """As written, but with a tiny English encoder, a smaller workspace, and a free port."""
     make_reviews(items=2).to_csv(tmp_path / "reviews.csv", index=False)
     variables = {"PYTHONPATH": str(site), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     cached = tmp_path / "hub" / f"models--{PINNED['en'].name.replace('/', '--')}" / "snapshots"
     shutil.copytree(tiny_bert, cached / PINNED["en"].revision)
+    (tmp_path / "hub" / real_reader.parents[1].name).symlink_to(real_reader.parents[1])
     variables["HF_HUB_CACHE"] = str(tmp_path / "hub")
     *commands, serve = readme_commands("crowdvoice")
     printed = {}

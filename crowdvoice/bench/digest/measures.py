@@ -1,21 +1,16 @@
 """What ROUGE cannot see in a digest: how it reads, how fair it is, and how strongly it feels."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from statistics import fmean
 
 import numpy as np
-import pandas as pd
 
-from crowdvoice.config.section import Section
+from crowdvoice.bench import classifiers
 from crowdvoice.core.text import analyse, normalise
 from crowdvoice.models.digest.paper.senticnet import load_senticnet
 from crowdvoice.models.digest.tf_idf import tf_idf
-from crowdvoice.models.encoders.cache import EncodingCache
-from crowdvoice.models.encoders.encoder import PretrainedEncoder
-from crowdvoice.models.encoders.pretrained import PINNED
 from crowdvoice.models.nlp.terms import content_words
-from crowdvoice.models.themes.polarity import fit_judge
-from crowdvoice.models.training.context import Request
 
 # A sentence that opens with one of these leans on a sentence that the digest left out.
 DANGLING_OPENERS = frozenset(
@@ -38,13 +33,9 @@ def most_similar_pair(digest: list[str], sentences: list[str]) -> float:
 
 
 def find_complaints(sentences: list[str]) -> set[str]:
-    """By the pretrained encoder, which no digest method consults."""
-    request = Request(Section(), cache=EncodingCache.of_user())
-    encoder, distinct = PretrainedEncoder(PINNED["en"]), sorted(set(sentences))
-    judge = fit_judge("en", encoder, request)
-    encodings = encoder.encode(pd.DataFrame({"text": distinct}), request)
-    valences = encodings @ judge[:-1, 0] + judge[-1, 0]
-    return {each for each, valence in zip(distinct, valences, strict=True) if valence < 0}
+    """By a classifier that no digest method consults."""
+    distinct = sorted(set(sentences))
+    return set(compress(distinct, ~classifiers.english_judge()(distinct)))
 
 
 def complaint_gap(digest: list[str], sentences: list[str], complaints: set[str]) -> float:

@@ -1,12 +1,12 @@
 """The digest benchmarks' items with their human summaries, and how methods are fitted on them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 import pandas as pd
 
-from crowdvoice.bench.fitting import System, context_for, word_vectors
+from crowdvoice.bench.fitting import System, context_for, request_for, word_vectors
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import PathLike
@@ -15,7 +15,9 @@ from crowdvoice.datasets.formats import read_summary_set
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.references import SUMMARIES
 from crowdvoice.models.digest.settings import DigestSettings
+from crowdvoice.models.encoders.encoder import WORD2VEC
 from crowdvoice.models.model import Model
+from crowdvoice.models.needs import with_needs
 from crowdvoice.models.nlp.rouge import mean_rouge
 from crowdvoice.models.training.context import Request
 
@@ -42,10 +44,19 @@ class SummarySet:
 
     def digests(self, model: Model, options: DigestSettings) -> Digests:
         texts = dict(zip(self.reviews["review_id"], self.reviews["text"], strict=True))
+        request = Request(options, self._upstream)
         return {
             row["item_id"]: [texts[s["review_id"]][s["start"] : s["end"]] for s in row["sentences"]]
-            for row in model.predict(self.reviews, Request(options)).to_pylist()
+            for row in model.predict(self.reviews, request).to_pylist()
         }
+
+    @cached_property
+    def _upstream(self) -> Mapping[str, pd.DataFrame]:
+        """As in `crowdvoice digest`, which downloads nothing."""
+        context = context_for(
+            request_for(DIGEST), partial(word_vectors, self.reviews), encoder=WORD2VEC
+        )
+        return with_needs(DIGEST, self.reviews, context).request.upstream
 
     def rouge(self, digests: Digests) -> dict[str, float]:
         joined = [" ".join(digests[item]) for item in self.references]

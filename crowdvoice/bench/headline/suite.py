@@ -18,6 +18,7 @@ from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.headline.baselines.lead import WORDS
 from crowdvoice.models.headline.measures import title_figures, trust_figures
+from crowdvoice.models.needs import with_needs
 from crowdvoice.models.nlp.lines import Line, Lines
 from crowdvoice.models.training.torch_support import resolve_device
 
@@ -88,9 +89,10 @@ def _answer(
     labelled = data.training if has_titles else data.training[:0]
     # A command adapts to its FILE's text, which the networks do not read.
     unlabelled = data.test if system.method in ("phrase", "t5") else data.test[:0]
-    request = request_for(HEADLINE)
-    model = system.fit(HEADLINE, labelled, unlabelled, context_for(request, lambda: vectors))
-    return data.test.merge(to_frame(model.predict(data.test, request)))
+    context = context_for(request_for(HEADLINE), lambda: vectors)
+    context = with_needs(HEADLINE, data.test, context)
+    model = system.fit(HEADLINE, labelled, unlabelled, context)
+    return data.test.merge(to_frame(model.predict(data.test, context.request)))
 
 
 def _t5() -> System:

@@ -76,7 +76,7 @@ def _answers(example: Example, pieces: Pieces, own: slice) -> Answers:
         [(field == x.field) & (start < x.end) & (end > x.start) for x in marks], bool
     ).reshape(len(marks), count)
     kinds, request = np.zeros((count, KINDS), bool), np.full(count, np.nan)
-    is_marked = covers.any(axis=0)
+    is_marked = covers.sum(axis=0) > 0
     kinds[~is_marked, slice(None) if example.marking is Marking.TARGETS else NONE] = True
     for mark, covered in reversed(list(zip(marks, covers, strict=True))):
         kinds[covered] = np.arange(KINDS) == mark.kind

@@ -1,7 +1,7 @@
 """Scores found opinions by sentence, so that tight and loose spans compete."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ def figures(examples: Sequence[Example], found: pd.DataFrame) -> Row:
     A sentence is a complaint if a negative mark starts in it, and is found if a negative span
     overlaps it. Its probability is the highest of the spans that overlap it, or else 0.
     """
-    rows = pd.DataFrame(_sentences(examples)).reset_index()
+    rows = marked_sentences(examples).reset_index()
     spans = found[found["field"] == "text"].astype({"review_id": int})
     met = rows.merge(spans, on="review_id")
     met = met[(met["start"] < met["to"]) & (met["end"] > met["from"])]
@@ -48,24 +48,20 @@ def figures(examples: Sequence[Example], found: pd.DataFrame) -> Row:
     return row
 
 
-def sentences_of(example: Example) -> list[tuple[int, int]]:
-    """A set that marks only targets gives one sentence as a review."""
-    if example.marking is Marking.TARGETS:
-        return [(0, len(example.text))]
-    return [each.span() for each in _SENTENCE.finditer(example.text)]
-
-
-def kinds_in(example: Example, start: int, end: int) -> set[int]:
-    return {x.kind for x in example.marks if x.field == TEXT and start <= x.start < end}
-
-
-def _sentences(examples: Sequence[Example]) -> Iterator[Row]:
+def marked_sentences(examples: Sequence[Example]) -> pd.DataFrame:
+    """Each one's place, `text`, and whether it has `complaints` and `praise`."""
+    rows = []
     for at, example in enumerate(examples):
-        for start, end in sentences_of(example):
-            kinds = kinds_in(example, start, end)
-            place = {"review_id": at, "from": start, "to": end}
-            yield place | {"complaints": NEGATIVE in kinds, "praise": POSITIVE in kinds}
+        text, marks = example.text, [mark for mark in example.marks if mark.field == TEXT]
+        # A set that marks only targets gives one sentence as a review.
+        is_one = example.marking is Marking.TARGETS
+        for start, end in (
+            [(0, len(text))] if is_one else (x.span() for x in _SENTENCE.finditer(text))
+        ):
+            kinds = {mark.kind for mark in marks if start <= mark.start < end}
+            rows.append((at, start, end, text[start:end], NEGATIVE in kinds, POSITIVE in kinds))
+    return pd.DataFrame(rows, columns=["review_id", "from", "to", "text", "complaints", "praise"])
 
 
-def _f1(right: int, found: int, marked: int) -> float:
+def _f1(right: float, found: float, marked: float) -> float:
     return 200 * right / max(found + marked, 1)

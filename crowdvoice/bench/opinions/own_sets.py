@@ -35,14 +35,14 @@ def labelled(split: str, mirror: PathLike | None) -> Iterator[Example]:
     for path in sorted((LABELS / "reviews").glob("*.jsonl")):
         for row in map(json.loads, path.read_text("utf-8").splitlines()):
             if row["split"] == split:
-                review = _reviews_by_hash(path.stem, mirror)[row["hash"]]
+                review = _reviews_by_hash(path.stem, Path(mirror) if mirror else None)[row["hash"]]
                 marks = [_mark(*each) for each in row["spans"]]
                 title, text = review if row["has_title"] else ("", review[TEXT])
                 yield Example(text, marks, Marking.CLAUSES, title)
 
 
 @cache
-def _reviews_by_hash(name: str, mirror: PathLike | None) -> dict[str, tuple[str, str]]:
+def _reviews_by_hash(name: str, mirror: Path | None) -> dict[str, tuple[str, str]]:
     """Of reviews with one text, the first."""
     rows = read_reviews(name, mirror).dropna(subset="text").drop_duplicates("text")
     pairs = zip(rows["title"].fillna("").tolist(), rows["text"].tolist(), strict=True)

@@ -44,7 +44,7 @@ class Lessons:
         order = draw.permutation(len(sizes))
         windows = [x for at in order for x in split(self.reviews[at], self.pieces, sizes[at])]
         # Some slack in the lengths mixes the sets, whose reviews differ in length.
-        lengths = [len(each) + 2 + draw.integers(len(each) // 8 + 3) for each in windows]
+        lengths = [len(each) + 2 + int(draw.integers(len(each) // 8 + 3)) for each in windows]
         found = [[windows[at] for at in each] for each in within_tokens(lengths, TOKENS_A_STEP)]
         return [found[at] for at in draw.permutation(len(found))]
 
@@ -129,7 +129,8 @@ def _binary_loss(logits: Tensor, answers: Array) -> Tensor:
 @torch.no_grad()
 def _changes(tuned: Network, base: Network) -> dict[str, Array]:
     """A matrix's change is cut to its `RANK` largest singular values."""
-    before, found = dict(base.named_parameters()), {}
+    before = dict(base.named_parameters())
+    found: dict[str, Tensor] = {}
     for name, weights in tuned.named_parameters():
         if not name.startswith("encoder."):
             found[name] = weights

@@ -21,14 +21,15 @@ from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.encoders.distilling import Distillery
-from crowdvoice.models.encoders.encoder import BEST, FAST
+from crowdvoice.models.encoders.encoder import BEST, FAST, WORD2VEC
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.encoders.transformer import Transformer
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, fit_model
+from crowdvoice.models.needs import with_needs
 from crowdvoice.models.sentiment.labels import labels_of
-from crowdvoice.models.training.context import Request
+from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct
 
 T = TypeVar("T")
@@ -96,7 +97,7 @@ class Examination:
         def answers(capability: Capability) -> Iterator[pd.DataFrame]:
             for encoder in (FAST, BEST):
                 model = _fit(capability, own[:0], own, encoder, self.students)
-                yield to_frame(model.predict(own, _request(capability)))
+                yield to_frame(model.predict(own, _context(capability, own, encoder).request))
 
         fast, best = answers(CAPABILITIES["themes"])
         both = fast.merge(best, on=["review_id", "field", "start", "theme_id"])
@@ -126,6 +127,13 @@ def _request(capability: Capability) -> Request:
     return replace(request_for(capability), device="cpu")
 
 
+def _context(capability: Capability, reviews: pd.DataFrame, encoder: str) -> Context:
+    """Under `fast`, the reader's student is the one that ships: it knows no row by heart."""
+    reader = WORD2VEC if encoder == FAST else encoder
+    context = context_for(_request(capability), partial(word_vectors, reviews), encoder=reader)
+    return replace(with_needs(capability, reviews, context), encoder=encoder)
+
+
 def _fit(
     capability: Capability,
     labelled: pd.DataFrame,
@@ -134,13 +142,18 @@ def _fit(
     students: dict[str, Student],
 ) -> Model:
     """The capability's best method."""
-    request, vectors = _request(capability), partial(word_vectors, unlabelled)
-    context = context_for(request, vectors, encoder=encoder, students=lambda: students)
+    context = replace(_context(capability, unlabelled, encoder), students=lambda: students)
     return fit_model(capability, next(iter(capability.methods)), labelled, unlabelled, context)
 
 
 def _from_text(model: Model, reviews: pd.DataFrame) -> tuple[pd.DataFrame, float]:
-    """Preparation is timed too, language and all. Loading word lists is not."""
-    raw, request = reviews.assign(language=None), _request(model.capability)
-    model.predict(prepare_reviews(raw[:WARM_UP_TEXTS]), request)
-    return timed(lambda: to_frame(model.predict(prepare_reviews(raw), request)))
+    """Preparation and the opinions are timed too. Loading word lists is not."""
+
+    def answer(raw: pd.DataFrame) -> pd.DataFrame:
+        rows = prepare_reviews(raw.assign(language=None))
+        return to_frame(
+            model.predict(rows, _context(model.capability, rows, model.encoder).request)
+        )
+
+    answer(reviews[:WARM_UP_TEXTS])
+    return timed(partial(answer, reviews))

@@ -85,4 +85,5 @@ def _happy(predict: Predictor, trial: Trial) -> Row:
 
 
 def _figures(predict: Predictor, rows: pd.DataFrame) -> dict[str, float]:
-    return polarity_figures(predict(blind(rows)), labels_of(rows))
+    p_positive, cuts = predict(blind(rows))
+    return polarity_figures(p_positive, p_positive >= cuts, labels_of(rows))

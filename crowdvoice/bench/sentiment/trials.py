@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
-import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -17,6 +16,7 @@ from crowdvoice.core.hashing import hash_fraction
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.encoder import WORD2VEC, choose_encoder
 from crowdvoice.models.encoders.word_vectors import WordVectors
+from crowdvoice.models.needs import with_needs
 from crowdvoice.models.sentiment.base import PolarityMethod
 from crowdvoice.models.sentiment.labels import labels_of
 from crowdvoice.models.sentiment.paper.ensemble import Committee, Ensemble
@@ -31,8 +31,9 @@ WEIGHTING_RULES = ("paper", "repaired", "equal", "dwhc", "cpmda")
 FEATURES = {"ae-scl": "", "ae-scl-sr": " (SR)"}
 POSITIVES_A_NEGATIVE = 9
 
-# Named ways from a target's rows, which have no labels, to their probabilities.
-Predictor = Callable[[pd.DataFrame], Array]
+# Named ways from a target's rows, which have no labels, to their probabilities, and to the
+# least probability that makes each positive.
+Predictor = Callable[[pd.DataFrame], tuple[Array, Array | float]]
 Predictors = Iterator[tuple[str, Predictor]]
 
 
@@ -82,7 +83,7 @@ class Trial:
         context = self._context()
         model = system.fit(SENTIMENT, self.sources, self._all_text(), context)
         method = cast(PolarityMethod, model.method)
-        yield system.label, lambda rows: method.probabilities(rows, context.request)
+        yield system.label, lambda rows: (method.probabilities(rows, context.request), 0.5)
 
     def _all_text(self) -> pd.DataFrame:
         return distinct(pd.concat([blind(self.target), blind(self.data.more_text)]))
@@ -91,17 +92,18 @@ class Trial:
         return context_for(request_for(SENTIMENT), self.vectors, **more)
 
     def _refitted(self, name: str, labelled: pd.DataFrame, **more: Any) -> Predictor:
-        def predict(rows: pd.DataFrame) -> Array:
-            context = self._context(**more)
-            method = System(name, name).fit(SENTIMENT, labelled, rows, context).method
-            return cast(PolarityMethod, method).probabilities(rows, context.request)
+        def predict(rows: pd.DataFrame) -> tuple[Array, Array]:
+            context = with_needs(SENTIMENT, self.target, self._context(**more))
+            model = System(name, name).fit(SENTIMENT, labelled, rows, context)
+            method = cast(PolarityMethod, model.method)
+            return method.probabilities(rows, context.request), method.cuts(rows)
 
         return predict
 
     def _reweighed(self, method: Ensemble) -> Predictor:
-        def predict(rows: pd.DataFrame) -> Array:
+        def predict(rows: pd.DataFrame) -> tuple[Array, float]:
             method.adapt(distinct(rows), self.sources, seed=0)
-            return method.classify(rows)
+            return method.classify(rows), 0.5
 
         return predict
 
@@ -109,10 +111,13 @@ class Trial:
         """The plain way to use the same encoder: scikit-learn on the sources pooled."""
         context = self._context()
         encoder = choose_encoder(context, main_language(self.sources))
-        classifier = make_pipeline(StandardScaler(), LogisticRegression(C=0.003, max_iter=500))
+        classifier = make_pipeline(
+            StandardScaler(), LogisticRegression(C=0.003, max_iter=500, class_weight="balanced")
+        )
         classifier.fit(encoder.encode(self.sources, context.request), labels_of(self.sources))
-        return lambda rows: np.asarray(
-            classifier.predict_proba(encoder.encode(rows, context.request))[:, 1]
+        return lambda rows: (
+            classifier.predict_proba(encoder.encode(rows, context.request))[:, 1],
+            0.5,
         )
 
 

@@ -24,6 +24,7 @@ from crowdvoice.datasets.formats import oposum_drafts
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.encoder import WORD2VEC, choose_encoder
 from crowdvoice.models.model import Model, fit_model
+from crowdvoice.models.needs import with_needs
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.reading import read_dataframe
@@ -83,7 +84,7 @@ def _fit(rows: pd.DataFrame, previous: Model | None = None) -> tuple[Model, pd.D
 
 
 def _context(rows: pd.DataFrame, request: Request, **more: Any) -> Context:
-    return context_for(request, lambda: word_vectors(rows), **more)
+    return with_needs(THEMES, rows, context_for(request, lambda: word_vectors(rows), **more))
 
 
 def _agreements(rows: pd.DataFrame) -> Iterator[Row]:
@@ -96,7 +97,9 @@ def _agreements(rows: pd.DataFrame) -> Iterator[Row]:
         (System("subjects, none built in", "subjects", {"built_in": False}), usual),
         (System("nouns", "nouns"), by_words),
     ):
-        mentions = to_frame(system.fit(THEMES, rows[:0], rows, context).predict(rows, request))
+        mentions = to_frame(
+            system.fit(THEMES, rows[:0], rows, context).predict(rows, context.request)
+        )
         first = mentions.groupby("review_id")["theme_id"].first()
         clusters = rows["review_id"].map(first).fillna("")
         yield {"method": system.label, "domain": domain, "nmi": nmi(rows["aspect"], clusters)}

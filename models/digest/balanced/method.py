@@ -18,13 +18,14 @@ from crowdvoice.models.digest.balanced.beam_search import (
 )
 from crowdvoice.models.digest.balanced.expected_counts import ExpectedCounts, GramUsage
 from crowdvoice.models.digest.balanced.standalone import stand_alone
-from crowdvoice.models.digest.base import SentencePicker
+from crowdvoice.models.digest.base import Digester
 from crowdvoice.models.digest.document import Document, Selection
 from crowdvoice.models.digest.sentences import Sentences
 from crowdvoice.models.digest.tf_idf import tf_idf_of
-from crowdvoice.models.nlp.lexicon import token_scores
+from crowdvoice.models.nlp.opinions import tones_of
 from crowdvoice.models.nlp.subjects import built_in, subjects_raised
 from crowdvoice.models.state import Array
+from crowdvoice.models.training.context import Request
 
 # A hair over a quarter, so that a cosine of just that is no repeat however its sum was rounded.
 REPEAT_COSINE = 0.25 + 1e-12
@@ -45,17 +46,20 @@ class SentenceFeatures:
     expectation: ExpectedCounts
 
     @classmethod
-    def of(cls, sentences: Sentences) -> "SentenceFeatures":
-        valences, leans = token_scores(sentences.tokens), ~stand_alone(sentences)
+    def of(cls, sentences: Sentences, request: Request) -> "SentenceFeatures":
+        valences, leans = (
+            tones_of(sentences.as_spans(), request.upstream).valence,
+            ~stand_alone(sentences),
+        )
         return cls(valences, leans, find_subjects(sentences), ExpectedCounts(sentences))
 
 
-class Balanced(SentencePicker):
-    def pick(self, document: Document) -> list[int]:
-        return next(self.pick_each([document]))
-
-    def pick_each(self, documents: Sequence[Document]) -> Iterator[list[int]]:
-        found = {each: SentenceFeatures.of(each) for each in {each.sentences for each in documents}}
+class Balanced(Digester):
+    def pick_each(self, documents: Sequence[Document], request: Request) -> Iterator[list[int]]:
+        found = {
+            each: SentenceFeatures.of(each, request)
+            for each in {each.sentences for each in documents}
+        }
         for document in documents:
             search = Search(document, found[document.sentences])
             picked = search.by_ratio() if document.may_overrun else search.within_limit()
@@ -167,7 +171,7 @@ def main_points(raises: Array, valences: Array) -> Array:
         # Of subjects that are as common, the one raised first.
         order = np.lexsort((raised[:, common].argmax(axis=0), -counts[common]))
         for subject in common[order[:POINTS_A_SIDE]]:
-            # The lexicon's faint verdicts are often wrong, so only the firmer half count.
+            # Faint verdicts are often wrong, so only the firmer half count.
             makers = rows[raised[:, subject]]
             middle = np.sort(strengths[makers])[len(makers) // 2]
             columns.append(np.zeros(len(valences)))

@@ -15,6 +15,7 @@ from crowdvoice.models.digest.document import Document, Selection
 from crowdvoice.models.digest.sentence_vectors import VectorPicker
 from crowdvoice.models.nlp.lexicon import token_scores
 from crowdvoice.models.state import Array
+from crowdvoice.models.training.context import Request
 
 
 class MmsSettings(Section):
@@ -59,9 +60,12 @@ class Sosml(VectorPicker):
     Settings = SosmlSettings
 
     def pick(self, document: Document) -> list[int]:
-        return next(self.pick_each([document]))
+        return next(self._pick_together([document]))
 
-    def pick_each(self, documents: Sequence[Document]) -> Iterator[list[int]]:
+    def pick_each(self, documents: Sequence[Document], request: Request) -> Iterator[list[int]]:
+        return self._pick_together(documents)
+
+    def _pick_together(self, documents: Sequence[Document]) -> Iterator[list[int]]:
         scores = {each: token_scores(each.tokens) for each in {x.sentences for x in documents}}
         for document in documents:
             similarity = self.space.encode(document).similarity

@@ -20,7 +20,7 @@ from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.scores import without_targets
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
-from crowdvoice.models.training.rows import distinct
+from crowdvoice.models.training.rows import distinct, in_batches
 
 STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
 # So that a few long texts cannot use up the lessons.
@@ -54,6 +54,10 @@ class Reader(OpinionFinder):
         teaches = may_download and context.encoder == FAST and len(rows) >= MIN_REVIEWS
         self.is_student = teaches or not may_download
         self.taught = self._teach(rows, context) if teaches else {}
+        if not self.is_student and context.request.cache:
+            # The capabilities that need it train side by side, and each would read these itself.
+            for batch in in_batches(rows):
+                self.score(Pieces.of(batch), context.request)
 
     def score(self, pieces: Pieces, request: Request) -> Array:
         if self.is_student:

@@ -70,10 +70,9 @@ class Network(nn.Module):
         for name, weights in self.named_parameters():
             if name + UP in learned:
                 up, down = (torch.tensor(learned[name + each]).float() for each in (UP, DOWN))
-                weights += up @ down
+                weights.add_(up @ down)
             elif name in learned:
-                weights *= name.startswith("encoder.")
-                weights += torch.tensor(learned[name])
+                weights.mul_(name.startswith("encoder.")).add_(torch.tensor(learned[name]))
 
     def read(self, pieces: Pieces, reviews: Array, is_rough: bool = False) -> Iterator[Array]:
         """For each of these reviews, which must have a piece, its pieces' scores."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.special import expit
 
 from crowdvoice.core.progress import track
 from crowdvoice.models.encoders.encoder import Encoder, StaticEncoder
@@ -24,7 +23,7 @@ from crowdvoice.models.sentiment.adapted.sources import (
     word_list_source,
 )
 from crowdvoice.models.sentiment.base import SourceWeights
-from crowdvoice.models.sentiment.calibration import fit_balanced, smoothed_share, typical_size
+from crowdvoice.models.sentiment.calibration import fit_balanced, typical_size
 from crowdvoice.models.sentiment.labels import find_sources, labels_of
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Request
@@ -39,11 +38,13 @@ SHARPNESS = {BUILT_IN_EXAMPLES: 4.4, BUILT_IN_WORDS: 2.0}
 # The word lists with no other source. Any less, and a happy domain is taken for wholly happy.
 SHARPNESS_OF_WORDS_ALONE = 3.5
 OWN_LABELS, OWN_TEXT = "its own labels", "its own text"
+# Stands for a domain's name in `weights`.
+ANY_OTHER = ""
 
 
 @dataclass(frozen=True)
 class Adapter:
-    """`general` serves a domain that training never saw, as if half of it were positive."""
+    """`general` serves a domain that training never saw."""
 
     features: Features
     sources: Linear
@@ -51,14 +52,14 @@ class Adapter:
     general: Head
     weights: SourceWeights
 
-    def probabilities(self, reviews: pd.DataFrame, encodings: Array) -> Array:
+    def log_odds(self, reviews: pd.DataFrame, encodings: Array) -> Array:
+        """Were half of each domain positive."""
         rows, folds = self.features.rows(reviews, encodings), _folds(reviews)
         log_odds = np.zeros(len(reviews))
         for name, at in reviews.groupby("domain").indices.items():
             domain = _domain(rows[at], folds[at], self.sources)
             log_odds[at] = self.heads.get(str(name), self.general).log_odds(domain)
-        probabilities: Array = expit(log_odds)
-        return probabilities
+        return log_odds
 
     def state(self) -> State:
         values = {"domains": list(self.heads), "weights": self.weights}
@@ -85,8 +86,7 @@ def fit_adapter(
     request: Request,
 ) -> Adapter:
     """Both tables are distinct rows of the one language, and either may be empty."""
-    shares = {name: smoothed_share(labels_of(rows)) for name, rows in labelled.groupby("domain")}
-    supervised = [name for name in find_sources(labelled) if name in shares]
+    supervised = supervised_domains(labelled)
     text = unlabelled[~unlabelled["domain"].isin(supervised)]
     # A domain with too few labels to stand alone is adapted to by all its text.
     text = pd.concat([text, labelled.loc[~labelled["domain"].isin(supervised), text.columns]])
@@ -114,7 +114,7 @@ def fit_adapter(
         at = members[name]
         domain = _domain(labelled_rows[at], _folds(labelled)[at], sources.models)
         weights = sources.weights_for(centre_of(domain.rows, features.dimensions), without=name)
-        fitted[name] = heads.supervised_head(domain, weights, labels[at], shares[name])
+        fitted[name] = heads.supervised_head(domain, weights, labels[at])
         measured.append(_sharpness(domain.source_scores @ weights, labels[at]))
     sharpness = float(np.sqrt(measured[0] * np.mean(measured[1:] or measured)))
     fitted |= _unlabelled_heads(text, text_rows, sources, features.dimensions, sharpness)
@@ -125,7 +125,13 @@ def fit_adapter(
         name: _shares(head, sources.names, OWN_LABELS if name in supervised else OWN_TEXT)
         for name, head in fitted.items()
     }
+    shown[ANY_OTHER] = _shares(general, sources.names, OWN_TEXT)
     return Adapter(features, sources.models, fitted, general, shown)
+
+
+def supervised_domains(labelled: pd.DataFrame) -> list[str]:
+    """Those with enough labels of their own."""
+    return [name for name in find_sources(labelled) if name in set(labelled["domain"].unique())]
 
 
 def _unlabelled_heads(

@@ -31,7 +31,10 @@ class Domain:
 
 @dataclass(frozen=True)
 class Head:
-    """log odds = source scores @ mix + own score + bias. `own_share` is only for the report."""
+    """log odds = source scores @ mix + own score + bias, were half of the domain positive.
+
+    `own_share` is only for the report.
+    """
 
     mix: Array
     bias: float
@@ -57,16 +60,17 @@ class Head:
 
 def calibrated_head(domain: Domain, weights: Array, sharpness: float) -> Head:
     calibration = calibrate_unlabelled(domain.source_scores @ weights, sharpness)
-    return Head(calibration.slope * weights, calibration.intercept)
+    return Head(calibration.slope * weights, -calibration.slope * calibration.neutral)
 
 
 def self_trained_head(domain: Domain, weights: Array, sharpness: float) -> Head:
     """Learns the domain's own wording from the sources' guesses."""
     start = domain.source_scores @ weights
     first = calibrate_unlabelled(start, sharpness)
-    head = Head(first.slope * weights, first.intercept)
+    head = Head(first.slope * weights, -first.slope * first.neutral)
+    positive_share = first.positive_share
     for _ in range(SELF_TRAINING_ROUNDS):
-        guesses = expit(head.log_odds(domain))
+        guesses = expit(head.log_odds(domain) + logit(positive_share))
         own = fit_folds(domain.rows, np.sign(guesses - 0.5), np.ones(len(guesses)), domain.folds)
         scores = own.of_fold(domain.rows, domain.folds)
         if scores.std() < SMALLEST_SPREAD:
@@ -77,14 +81,14 @@ def self_trained_head(domain: Domain, weights: Array, sharpness: float) -> Head:
         scale = share * start.std() / scores.std()
         shift = float(share * start.mean() - scale * scores.mean() - first.neutral)
         blend = calibrate_unlabelled((1 - share) * start + scale * scores + shift, sharpness)
-        bias = blend.intercept + blend.slope * shift
+        bias, positive_share = blend.slope * (shift - blend.neutral), blend.positive_share
         head = Head(
             blend.slope * (1 - share) * weights, bias, _scaled(own, blend.slope * scale), share
         )
     return head
 
 
-def supervised_head(domain: Domain, weights: Array, labels: Array, positive_share: float) -> Head:
+def supervised_head(domain: Domain, weights: Array, labels: Array) -> Head:
     """For a domain with labels: they weigh its own model against the other sources."""
     own = fit_folds(domain.rows, 2.0 * labels - 1, balancing_weights(labels), domain.folds)
     scores = np.column_stack(
@@ -92,8 +96,9 @@ def supervised_head(domain: Domain, weights: Array, labels: Array, positive_shar
     )
     slopes, intercept = fit_balanced(scores, labels)
     pull = np.abs(slopes) * scores.std(axis=0) + 1e-9
-    bias = intercept + float(logit(positive_share))
-    return Head(slopes[0] * weights, bias, _scaled(own, slopes[1]), float(pull[1] / pull.sum()))
+    return Head(
+        slopes[0] * weights, intercept, _scaled(own, slopes[1]), float(pull[1] / pull.sum())
+    )
 
 
 def _scaled(model: Linear, factor: float) -> Linear:

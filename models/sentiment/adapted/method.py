@@ -1,24 +1,50 @@
-"""Our default: an adapter for each language. docs/sentiment.md gives the steps."""
+"""Our default: a review's opinions, and an adapter for English and for Chinese.
+
+docs/sentiment.md gives the steps.
+"""
 
 import logging
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.encoders.encoder import choose_encoder, restore_encoder
 from crowdvoice.models.interface import Method
-from crowdvoice.models.sentiment.adapted.adapter import Adapter, fit_adapter
+from crowdvoice.models.nlp.opinions import review_log_odds
+from crowdvoice.models.sentiment.adapted.adapter import (
+    ANY_OTHER,
+    Adapter,
+    fit_adapter,
+    supervised_domains,
+)
 from crowdvoice.models.sentiment.base import PolarityMethod, SourceWeights
+from crowdvoice.models.sentiment.calibration import positive_share, smoothed_share
+from crowdvoice.models.sentiment.labels import labels_of
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
-from crowdvoice.models.training.rows import distinct, language_of
+from crowdvoice.models.training.rows import distinct
 
 log = logging.getLogger(__name__)
 
+# The adapter's share of a verdict. The rest is the opinions'.
+ADAPTER_WEIGHT = 0.5
+# The adapter has its whole share from this many characters. A few words do not show a language.
+SHORT_CHARACTERS, FULL_CHARACTERS = 20, 80
+# A smaller domain is not adapted to, so that no review's result swings with a few others.
+MIN_TO_ADAPT = 100
+# A domain's share of positive reviews is judged by this many.
+MAX_FOR_A_SHARE = 2000
+# Neither side is taken to be rarer than this.
+RAREST = 0.02
+BY_OPINIONS = "its opinions"
+
 
 class Adapted(PolarityMethod):
+    """`shares` has each domain's share of positive reviews, where it is known."""
+
     def fit(
         self,
         labelled: pd.DataFrame,
@@ -28,29 +54,44 @@ class Adapted(PolarityMethod):
     ) -> None:
         self.encoders = {each: choose_encoder(context, each) for each in SUPPORTED_LANGUAGES}
         self.adapters: dict[str, Adapter] = {}
-        languages = pd.Series(np.concatenate([language_of(labelled), language_of(unlabelled)]))
+        self.domains = sorted({*labelled["domain"], *unlabelled["domain"]})
+        labelled, unlabelled = distinct(labelled), distinct(unlabelled)
+        everything = pd.concat([labelled[unlabelled.columns], unlabelled], ignore_index=True)
         # The commonest last, so that its weights are those shown for a domain that has both.
-        for language in map(str, languages.value_counts().sort_index().sort_values().index):
-            if len(labelled) and language not in language_of(labelled):
-                log.info("No labelled review is in %r, so built-in examples teach it.", language)
-            # A text that cannot be read scores near 0, and would pass for a hump of its own.
-            own = (distinct(rows[rows["language"] == language]) for rows in (labelled, unlabelled))
-            self.adapters[language] = self._fit_language(language, *own, request=context.request)
+        for language in everything["language"].value_counts().sort_index().sort_values().index:
+            taught, text = (rows[rows["language"] == language] for rows in (labelled, unlabelled))
+            if language in SUPPORTED_LANGUAGES and len(taught) + len(
+                text := _in_large_domains(text)
+            ):
+                if len(labelled) and taught.empty:
+                    log.info(
+                        "No labelled review is in %r, so built-in examples teach it.", language
+                    )
+                encoder = self.encoders[language]
+                self.adapters[language] = fit_adapter(
+                    language, taught, text, encoder, context.request
+                )
+        self.shares = self._shares(labelled, _in_large_domains(everything), context.request)
+
+    def reads(self, reviews: pd.DataFrame) -> Array:
+        return np.ones(len(reviews), bool)
+
+    def cuts(self, reviews: pd.DataFrame) -> Array:
+        """Its domain's share, so that a rare side is found as often as a common one."""
+        return reviews["domain"].map(self.shares).fillna(0.5).to_numpy(float)
 
     def probabilities(self, reviews: pd.DataFrame, request: Request) -> Array:
-        probabilities, languages = np.zeros(len(reviews)), language_of(reviews)
-        for language in map(str, np.unique(languages)):
-            rows, none = reviews[languages == language], reviews[:0]
-            # A language that training never saw is served by what is built in.
-            adapter = self.adapters.get(language) or self._fit_language(
-                language, none.assign(label=0), none, request=request
-            )
-            encodings = self.encoders[language].encode(rows, request)
-            probabilities[languages == language] = adapter.probabilities(rows, encodings)
-        return probabilities
+        found: Array = expit(self._log_odds(reviews, request) + logit(self.cuts(reviews)))
+        return found
 
     def source_weights(self) -> SourceWeights:
-        return {k: v for adapter in self.adapters.values() for k, v in adapter.weights.items()}
+        known = {k: v for adapter in self.adapters.values() for k, v in adapter.weights.items()}
+        found = {}
+        for domain in self.domains:
+            sources = known.get(domain) or known.get(ANY_OTHER, {})
+            own = {name: ADAPTER_WEIGHT * weight for name, weight in sources.items()}
+            found[domain] = {BY_OPINIONS: 1 - sum(own.values()), **own}
+        return found
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | {
@@ -58,7 +99,13 @@ class Adapted(PolarityMethod):
         }
 
     def state(self) -> State:
-        state = State(values={"languages": list(self.adapters)})
+        state = State(
+            values={
+                "languages": list(self.adapters),
+                "shares": self.shares,
+                "domains": self.domains,
+            }
+        )
         for language, encoder in self.encoders.items():
             state |= encoder.state().under(f"{language} encoder")
         for language, adapter in self.adapters.items():
@@ -72,8 +119,38 @@ class Adapted(PolarityMethod):
         self.adapters = {
             each: Adapter.from_state(state.part(each)) for each in state.values["languages"]
         }
+        # A model of an earlier release has neither, and its heads hold its domains' shares.
+        self.shares, self.domains = state.values.get("shares", {}), state.values.get("domains", [])
 
-    def _fit_language(
-        self, language: str, labelled: pd.DataFrame, unlabelled: pd.DataFrame, *, request: Request
-    ) -> Adapter:
-        return fit_adapter(language, labelled, unlabelled, self.encoders[language], request)
+    def _log_odds(self, reviews: pd.DataFrame, request: Request) -> Array:
+        """Were half of each domain positive."""
+        log_odds = np.nan_to_num(review_log_odds(reviews, request.upstream))
+        lengths = reviews["text"].str.len().to_numpy(float)
+        for language, adapter in self.adapters.items():
+            # A Chinese character says about as much as three letters.
+            sizes = lengths * (3 if language == "zh" else 1)
+            weights = np.interp(sizes, (SHORT_CHARACTERS, FULL_CHARACTERS), (0, ADAPTER_WEIGHT))
+            if (is_own := (reviews["language"] == language).to_numpy() & (weights > 0)).any():
+                rows = reviews[is_own]
+                own = adapter.log_odds(rows, self.encoders[language].encode(rows, request))
+                log_odds[is_own] += weights[is_own] * (own - log_odds[is_own])
+        return log_odds
+
+    def _shares(
+        self, labelled: pd.DataFrame, text: pd.DataFrame, request: Request
+    ) -> dict[str, float]:
+        shares = {
+            name: smoothed_share(labels_of(labelled[labelled["domain"] == name]))
+            for name in supervised_domains(labelled)
+        }
+        rows = text[~text["domain"].isin(shares)].groupby("domain").head(MAX_FOR_A_SHARE)
+        log_odds = self._log_odds(rows, request)
+        for domain, at in rows.groupby("domain").indices.items():
+            shares[str(domain)] = positive_share(log_odds[at])
+        return {
+            name: round(min(max(share, RAREST), 1 - RAREST), 3) for name, share in shares.items()
+        }
+
+
+def _in_large_domains(reviews: pd.DataFrame) -> pd.DataFrame:
+    return reviews[reviews.groupby("domain")["domain"].transform("size") >= MIN_TO_ADAPT]

@@ -1,0 +1,38 @@
+"""Headlines for the languages that no method knows: a review's clearest opinion, as it stands."""
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.language import UNDETERMINED
+from crowdvoice.core.text import clean
+from crowdvoice.models.headline.guard import first_words, is_too_long
+from crowdvoice.models.nlp.lines import Lines, as_title
+from crowdvoice.models.nlp.opinions import OPINIONS, review_log_odds
+from crowdvoice.models.nlp.phrases import MAX_WORDS
+from crowdvoice.models.nlp.spans import with_texts
+from crowdvoice.models.training.context import Request
+
+# Of two opinions that are about as clear, the longer says more, up to so many characters.
+FULL_CHARACTERS, LENGTH_WEIGHT = 30, 0.2
+
+
+def quote_opinions(reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+    """A review with no opinion short enough gets its first words. One with no letters gets none."""
+    is_negative = review_log_odds(reviews, request.upstream) < 0
+    sides = reviews[["review_id"]].assign(sentiment=np.where(is_negative, "negative", "positive"))
+    opinions = request.upstream[OPINIONS].merge(sides)
+    agreeing = with_texts(opinions[opinions["field"] == "text"], reviews.assign(title=None))
+    drafts = agreeing["text"].map(lambda text: as_title(clean(text)))
+    length = LENGTH_WEIGHT * (drafts.map(len) / FULL_CHARACTERS).clip(upper=1)
+    rated = agreeing.assign(
+        headline=drafts, merit=agreeing[["p_negative", "p_positive"]].max(axis=1) + length
+    )
+    fitting = rated.loc[[bool(each) and not is_too_long(each) for each in drafts]]
+    best = fitting.sort_values(["merit", "start"], ascending=[False, True]).drop_duplicates(
+        "review_id"
+    )
+    found = sides.merge(best[["review_id", "headline"]], how="left")
+    openings = pd.Series(first_words(Lines.of(reviews), MAX_WORDS), dtype=str)
+    found["headline"] = found["headline"].astype(str).fillna(openings)
+    found.loc[(reviews["language"] == UNDETERMINED).to_numpy(), ["headline", "sentiment"]] = None
+    return found

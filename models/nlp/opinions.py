@@ -1,0 +1,71 @@
+"""What the other capabilities read from the table of opinions."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.models.state import Array
+
+OPINIONS = "opinions"
+# A logistic regression on the stars of development reviews gave these, with both sides weighing
+# the same. `DOUBT` is added to the sum of each side's probabilities.
+DOUBT, SLOPE, BIAS = 0.3, 2.0, 0.0
+# Sums of whole numbers are exact, so that no span's result depends on the other rows.
+_PARTS = 1000
+
+
+class Tone(NamedTuple):
+    """For each span: the mean probabilities of its opinions, and the share that they cover."""
+
+    negative: Array
+    positive: Array
+    covered: Array
+
+    @property
+    def valence(self) -> Array:
+        """From -1 to 1."""
+        valence: Array = (self.positive - self.negative) * self.covered
+        return valence
+
+
+def review_log_odds(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Array:
+    """That each review's text is positive, were half of all reviews so. NaN with no opinion."""
+    opinions = upstream[OPINIONS]
+    is_own = opinions["review_id"].isin(reviews["review_id"]) & (opinions["field"] == "text")
+    sums = opinions[is_own].groupby("review_id")[["p_negative", "p_positive"]]
+    negative, positive = sums.sum().reindex(reviews["review_id"]).to_numpy(float).T
+    log_odds: Array = SLOPE * np.log((positive + DOUBT) / (negative + DOUBT)) + BIAS
+    return log_odds
+
+
+def tones_of(spans: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Tone:
+    """`spans` has `review_id`, `field`, `start` and `end`."""
+    ids = pd.Index(spans["review_id"].unique())
+    opinions = upstream[OPINIONS]
+    opinions = opinions[ids.get_indexer(pd.Index(opinions["review_id"])) >= 0]
+    starts, ends = _on_one_line(opinions, ids)
+    order = starts.argsort()
+    # A first opinion of no length stands before all, so that every place has one before it.
+    starts, sizes = np.append(-1, starts[order]), np.append(0, (ends - starts)[order])
+    shares = (opinions[["p_negative", "p_positive"]].to_numpy(float)[order] * _PARTS).round()
+    heights = np.pad(np.c_[shares, np.full(len(order), _PARTS)], ((1, 0), (0, 0))).astype(np.int64)
+    before = (heights * sizes[:, None]).cumsum(axis=0) - heights * sizes[:, None]
+
+    def area_up_to(places: Array) -> Array:
+        at = np.searchsorted(starts, places, "right") - 1
+        area: Array = before[at] + heights[at] * np.minimum(places - starts[at], sizes[at])[:, None]
+        return area
+
+    first, end = _on_one_line(spans, ids)
+    negative, positive, whole = (area_up_to(end) - area_up_to(first)).T
+    covered = whole / _PARTS / np.maximum(end - first, 1)
+    return Tone(negative / whole.clip(min=1), positive / whole.clip(min=1), covered)
+
+
+def _on_one_line(spans: pd.DataFrame, ids: pd.Index) -> tuple[Array, Array]:
+    """Starts and ends, as if all the fields of all the reviews stood far apart on one line."""
+    review = ids.get_indexer(pd.Index(spans["review_id"])).astype(np.int64)
+    shift = (2 * review + (spans["field"] == "text").to_numpy(bool)) << 32
+    return shift + spans["start"].to_numpy(np.int64), shift + spans["end"].to_numpy(np.int64)

@@ -1,0 +1,81 @@
+"""The reader's mechanics, on a tiny untrained transformer."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.numpy import save_file
+
+from crowdvoice.bench.opinions import tuning
+from crowdvoice.bench.opinions.own_sets import parse_marked
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.pretrained import Checkpoint
+from crowdvoice.models.opinions.pieces import Pieces
+from crowdvoice.models.opinions.reader import method
+from crowdvoice.models.opinions.reader.network import Network
+from crowdvoice.models.opinions.reader.tuned import Tuned
+from crowdvoice.models.opinions.reader.windows import split, tokenise
+from crowdvoice.models.opinions.scores import COLUMNS, NEGATIVE, POSITIVE, join_opinions
+from crowdvoice.models.persistence import load_model, save_model
+from tests.support import context_of, fit, prepared
+
+TEXTS = st.lists(
+    st.sampled_from(["the ", "GREAT", ". ", ", ", "👎", "&amp;", "<br>", "’", "好"]), max_size=90
+).map("".join)
+
+
+@pytest.fixture(scope="module")
+def tokeniser(tiny_bert):
+    return Network(Checkpoint.in_folder(tiny_bert)).tokeniser
+
+
+@given(title=TEXTS, text=TEXTS)
+def test_windows_hold_every_token_once_and_cut_no_piece(tokeniser, title, text):
+    pieces = Pieces.of_fields([title, f"the {text}"])
+    [whole] = tokenise(pieces, np.array([0]), tokeniser)
+    windows = list(split(whole, pieces, size=12))
+    assert np.concatenate([each.ids for each in windows]).tolist() == whole.ids.tolist()
+    assert [x for each in windows for x in np.unique(each.piece)] == list(range(len(pieces)))
+
+
+@pytest.mark.slow
+def test_tuning_learns_kinds_and_targets_and_they_survive_the_small_form(
+    tiny_bert, tmp_path, monkeypatch
+):
+    for name, value in {"EPOCHS": 250, "RATE": 0.01, "HEAD_RATE": 0.02, "WARM_UP": 1}.items():
+        monkeypatch.setattr(tuning, name, value)
+    lines = "[n|{the} awful]. was. [p|{the} great]", "[p|great]. [n|awful]", "was. [p|{the} great]"
+    examples, base, context = (
+        list(map(parse_marked, lines)),
+        Checkpoint.in_folder(tiny_bert),
+        context_of(250),
+    )
+    save_file(tuning.Tuner(base, context).learn(examples, examples), tmp_path / "weights")
+    pieces = Pieces.of_fields(["", examples[0].text])
+    found = join_opinions(pieces, Tuned(base, tmp_path / "weights").score(pieces, context.request))
+    assert found[["sentiment", "start", "target"]].to_numpy().tolist() == [
+        ["negative", 0, "the"],
+        ["positive", 16, "the"],
+    ]
+
+
+@pytest.mark.slow
+def test_under_fast_the_student_learns_the_users_words_and_is_saved(monkeypatch, tmp_path):
+    def teacher(self, pieces, request):
+        return np.eye(COLUMNS)[[NEGATIVE if "zib" in x else POSITIVE for x in pieces.texts]]
+
+    monkeypatch.setattr(method.Tuned, "score", teacher)
+    rows = prepared({"text": [f"The part {n} is {('zib', 'vop')[n % 2]}" for n in range(1200)]})
+    model, request = fit(CAPABILITIES["opinions"], "reader", rows, steps=100, encoder="fast")
+    save_model(model, tmp_path)
+    monkeypatch.setattr(method.Tuned, "score", None)
+    new = prepared({"review_id": ["a", "b"], "text": ["My lamp is zib", "My lamp is vop"]})
+    found = load_model(tmp_path).predict(new, request)
+    assert found["sentiment"].to_pylist() == ["negative", "positive"]
+
+
+def test_a_folder_of_ones_own_downloads_nothing(tiny_bert):
+    rows = prepared(pd.DataFrame({"text": ["It broke."]}))
+    model, _ = fit(CAPABILITIES["opinions"], "reader", rows, encoder=str(tiny_bert))
+    assert model.method.facts() == {"reader": "student"}
