@@ -16,6 +16,9 @@ from crowdvoice.core.language import has_han
 # Raise it when the same text would give other tokens. Saved models record it.
 TOKENISER_VERSION = 1
 
+# What exports write for "no value".
+MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "--", "—", "无")
+
 NOUN, VERB, ADJECTIVE, ADVERB, PUNCTUATION, OTHER = "NOUN", "VERB", "ADJ", "ADV", "PUNCT", "X"
 TAGS = (NOUN, VERB, ADJECTIVE, ADVERB, PUNCTUATION, OTHER)
 _PENN_TAGS = {"NN": NOUN, "VB": VERB, "JJ": ADJECTIVE, "RB": ADVERB}

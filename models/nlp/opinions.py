@@ -11,7 +11,7 @@ from crowdvoice.models.state import Array
 OPINIONS = "opinions"
 # A logistic regression on the stars of development reviews gave these, with both sides weighing
 # the same. `DOUBT` is added to the sum of each side's probabilities.
-DOUBT, SLOPE, BIAS = 0.3, 2.0, 0.0
+DOUBT, SLOPE, BIAS = 0.3, 1.85, 0.2
 # Sums of whole numbers are exact, so that no span's result depends on the other rows.
 _PARTS = 1000
 

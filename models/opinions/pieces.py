@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import HAN
-from crowdvoice.core.text import MARKUP
+from crowdvoice.core.text import MARKUP, MISSING
 from crowdvoice.core.titles import is_written
 from crowdvoice.models.state import Array
 
@@ -63,7 +63,8 @@ class Pieces:
 
     @classmethod
     def of_fields(cls, fields: Sequence[str]) -> "Pieces":
-        found = [(at, *piece) for at, text in enumerate(fields) if text for piece in _cut(text)]
+        written = ((at, x) for at, x in enumerate(fields) if x.strip(" .").lower() not in MISSING)
+        found = [(at, *piece) for at, text in written if text for piece in _cut(text)]
         field, start, end, opens = np.array(found, int).reshape(-1, 4).T
         return cls(fields, field, start, end, opens.astype(bool))
 

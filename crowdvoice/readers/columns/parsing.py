@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.schema import DRAFT_SCHEMA, TIMESTAMP
+from crowdvoice.core.text import MISSING
 from crowdvoice.readers.cells import NO_TEXT, map_distinct, trimmed
 from crowdvoice.readers.columns import values
 from crowdvoice.readers.columns.dates import DAY_AND_MONTH, parse_date
@@ -92,7 +93,7 @@ def infer_scale(ratings: pa.ChunkedArray, where: str) -> float:
 
 def without_missing(cells: pa.Array) -> pa.Array:
     cells = trimmed(cells)
-    return pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(values.MISSING)), NO_TEXT, cells)
+    return pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(MISSING)), NO_TEXT, cells)
 
 
 def _parse_labels(cells: pa.ChunkedArray) -> tuple[pa.ChunkedArray, dict[str, pa.ChunkedArray]]:

@@ -14,9 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.masking import EMAIL, MASK, mask, mask_column
+from crowdvoice.core.text import MISSING
 from crowdvoice.readers.cells import map_distinct
 from crowdvoice.readers.columns.headers import FIELD_NAMES, KNOWN_KEYS, key
-from crowdvoice.readers.columns.values import MISSING, parse_flag
+from crowdvoice.readers.columns.values import parse_flag
 
 SAMPLE_ROWS = 200
 # A survey's second and third header rows are among the first cells.

@@ -5,9 +5,6 @@ import unicodedata
 from collections.abc import Mapping
 from typing import NamedTuple
 
-# What exports write for "no value". Only typed columns are read so: a review may say "NA".
-MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-", "--", "—", "无")
-
 NUMBER = r"[-+]?(?:\d{1,9}(?:[.,]\d{1,20})?|\.\d{1,20})(?:e[-+]?\d\d?)?"
 NUMBER_WORDS = {
     **{word: str(n) for n, word in enumerate(["one", "two", "three", "four", "five"], 1)},

@@ -30,6 +30,7 @@ TEXTS = st.text("ab Z1.,!:()\n好，。👎&;", max_size=60) | st.text(
         ("Bonito pero caro", ["Bonito", "pero caro"]),
         ("late 😡 never again :(", ["late 😡", "never again :("]),
         ('... "!" ', []),
+        (" NULL.", []),
     ],
 )
 def test_a_text_is_cut_wherever_an_opinion_could_end(text, pieces):
