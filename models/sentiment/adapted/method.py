@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
-from crowdvoice.models.encoders.encoder import choose_encoder, restore_encoder
+from crowdvoice.models.encoders.encoder import StaticEncoder, choose_encoder, restore_encoder
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.opinions import review_log_odds
 from crowdvoice.models.sentiment.adapted.adapter import (
@@ -29,8 +29,9 @@ from crowdvoice.models.training.rows import distinct
 
 log = logging.getLogger(__name__)
 
-# The adapter's share of a verdict. The rest is the opinions'.
-ADAPTER_WEIGHT = 0.5
+# The adapter's share of a verdict; the rest is the opinions'. It is weak if it has only word
+# vectors, or only the built-in examples. The development reviews gave both.
+STRONG_WEIGHT, WEAK_WEIGHT = 0.7, 0.35
 # The adapter has its whole share from this many characters. A few words do not show a language.
 SHORT_CHARACTERS, FULL_CHARACTERS = 20, 80
 # A smaller domain is not adapted to, so that no review's result swings with a few others.
@@ -54,23 +55,19 @@ class Adapted(PolarityMethod):
     ) -> None:
         self.encoders = {each: choose_encoder(context, each) for each in SUPPORTED_LANGUAGES}
         self.adapters: dict[str, Adapter] = {}
+        self.weights: dict[str, float] = {}
         self.domains = sorted({*labelled["domain"], *unlabelled["domain"]})
         labelled, unlabelled = distinct(labelled), distinct(unlabelled)
         everything = pd.concat([labelled[unlabelled.columns], unlabelled], ignore_index=True)
         # The commonest last, so that its weights are those shown for a domain that has both.
         for language in everything["language"].value_counts().sort_index().sort_values().index:
-            taught, text = (rows[rows["language"] == language] for rows in (labelled, unlabelled))
-            if language in SUPPORTED_LANGUAGES and len(taught) + len(
-                text := _in_large_domains(text)
-            ):
+            if language in SUPPORTED_LANGUAGES:
+                taught, text = (x[x["language"] == language] for x in (labelled, unlabelled))
                 if len(labelled) and taught.empty:
                     log.info(
                         "No labelled review is in %r, so built-in examples teach it.", language
                     )
-                encoder = self.encoders[language]
-                self.adapters[language] = fit_adapter(
-                    language, taught, text, encoder, context.request
-                )
+                self._fit_language(language, taught, _in_large_domains(text), context.request)
         self.shares = self._shares(labelled, _in_large_domains(everything), context.request)
 
     def reads(self, reviews: pd.DataFrame) -> Array:
@@ -85,12 +82,15 @@ class Adapted(PolarityMethod):
         return found
 
     def source_weights(self) -> SourceWeights:
-        known = {k: v for adapter in self.adapters.values() for k, v in adapter.weights.items()}
-        found = {}
-        for domain in self.domains:
-            sources = known.get(domain) or known.get(ANY_OTHER, {})
-            own = {name: ADAPTER_WEIGHT * weight for name, weight in sources.items()}
-            found[domain] = {BY_OPINIONS: 1 - sum(own.values()), **own}
+        found = {domain: {BY_OPINIONS: 1.0} for domain in self.domains}
+        # A later language's weights replace an earlier one's, unless it never saw the domain.
+        for is_own in (False, True):
+            for language, adapter in self.adapters.items():
+                share = self.weights[language]
+                for domain in self.domains:
+                    if sources := adapter.weights.get(domain if is_own else ANY_OTHER):
+                        own = {name: share * weight for name, weight in sources.items()}
+                        found[domain] = {BY_OPINIONS: 1 - share, **own}
         return found
 
     def facts(self) -> dict[str, Any]:
@@ -103,6 +103,7 @@ class Adapted(PolarityMethod):
             values={
                 "languages": list(self.adapters),
                 "shares": self.shares,
+                "weights": self.weights,
                 "domains": self.domains,
             }
         )
@@ -119,8 +120,17 @@ class Adapted(PolarityMethod):
         self.adapters = {
             each: Adapter.from_state(state.part(each)) for each in state.values["languages"]
         }
-        # A model of an earlier release has neither, and its heads hold its domains' shares.
+        # A model of format 1 or 2 has none of these, and its heads hold its domains' shares.
+        self.weights = state.values.get("weights", dict.fromkeys(self.adapters, STRONG_WEIGHT))
         self.shares, self.domains = state.values.get("shares", {}), state.values.get("domains", [])
+
+    def _fit_language(
+        self, language: str, labelled: pd.DataFrame, text: pd.DataFrame, request: Request
+    ) -> None:
+        encoder = self.encoders[language]
+        self.adapters[language] = fit_adapter(language, labelled, text, encoder, request)
+        is_weak = isinstance(encoder, StaticEncoder) or len(labelled) + len(text) < MIN_TO_ADAPT
+        self.weights[language] = WEAK_WEIGHT if is_weak else STRONG_WEIGHT
 
     def _log_odds(self, reviews: pd.DataFrame, request: Request) -> Array:
         """Were half of each domain positive."""
@@ -129,7 +139,9 @@ class Adapted(PolarityMethod):
         for language, adapter in self.adapters.items():
             # A Chinese character says about as much as three letters.
             sizes = lengths * (3 if language == "zh" else 1)
-            weights = np.interp(sizes, (SHORT_CHARACTERS, FULL_CHARACTERS), (0, ADAPTER_WEIGHT))
+            weights = np.interp(
+                sizes, (SHORT_CHARACTERS, FULL_CHARACTERS), (0, self.weights[language])
+            )
             if (is_own := (reviews["language"] == language).to_numpy() & (weights > 0)).any():
                 rows = reviews[is_own]
                 own = adapter.log_odds(rows, self.encoders[language].encode(rows, request))
