@@ -11,6 +11,8 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.hub import DownloadError
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
+from crowdvoice.models.opinions.reader import method as reader_method
+from crowdvoice.models.state import State
 from crowdvoice.models.training.checkpoints import SavedProgress
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
@@ -26,6 +28,20 @@ settings.load_profile("seeded")
 def _own_caches(monkeypatch, tmp_path):
     monkeypatch.setattr(EncodingCache, "of_user", lambda: EncodingCache(tmp_path / "encodings"))
     monkeypatch.setattr(SavedProgress, "of_user", lambda name: SavedProgress(tmp_path / name))
+
+
+@pytest.fixture(autouse=True)
+def _no_download_for_the_reader(request, monkeypatch):
+    """Its student stands in for the transformer, unless a test asks for the `real_reader`."""
+
+    class Student(reader_method.Tuned):
+        def score(self, pieces, request):
+            reader = reader_method.Reader(None)
+            reader.restore(State(values={"is_student": True}))
+            return reader.score(pieces, request)
+
+    if "real_reader" not in request.fixturenames:
+        monkeypatch.setattr(reader_method, "Tuned", Student)
 
 
 @pytest.fixture

@@ -143,6 +143,11 @@ def fit(capability, method, rows, seed=0, steps=20, options=None, encoder="word2
     ), context.request
 
 
+def informed(capability, rows, request):
+    """The request, with the tables that the capability needs for these rows."""
+    return with_needs(capability, rows, Context(request, None, 0, StepBudget(0))).request
+
+
 def configure(workspace, **sections):
     merged = {
         name: {**QUICK.get(name, {}), **value} if isinstance(value, dict) else value
@@ -165,7 +170,7 @@ def run_stages(workspace, until="publish", capabilities=CAPABILITIES):
     own = [(stage, name) for name in with_their_needs(capabilities) for stage in CAPABILITY_STAGES]
     for stage, capability in [*shared, *own, ("publish", None)]:
         run_stage(workspace, stage, capability)
-        if stage == until:
+        if stage == until and capability in (None, *capabilities):
             return
 
 

@@ -54,8 +54,8 @@ class AbstractiveHeadliner(Headliner):
     def compose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         """The model's own drafts, stock phrases and all."""
 
-    def learn_stock(self, titled: pd.DataFrame, request: Request) -> None:
-        rows = titled[:REVIEWS_FOR_STOCK]
+    def learn_stock(self, reviews: pd.DataFrame, request: Request) -> None:
+        rows = reviews[:REVIEWS_FOR_STOCK]
         proposals = self.compose(rows, Lines.of(rows), request)
         self.stock = find_stock([list(each.drafts) for each in proposals])
 

@@ -22,8 +22,8 @@ def quote_opinions(reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
     sides = reviews[["review_id"]].assign(sentiment=np.where(is_negative, "negative", "positive"))
     opinions = request.upstream[OPINIONS].merge(sides)
     agreeing = with_texts(opinions[opinions["field"] == "text"], reviews.assign(title=None))
-    drafts = agreeing["text"].map(lambda text: as_title(clean(text)))
-    length = LENGTH_WEIGHT * (drafts.map(len) / FULL_CHARACTERS).clip(upper=1)
+    drafts = pd.Series([as_title(clean(text)) for text in agreeing["text"]], agreeing.index, str)
+    length = LENGTH_WEIGHT * (drafts.str.len() / FULL_CHARACTERS).clip(upper=1)
     rated = agreeing.assign(
         headline=drafts, merit=agreeing[["p_negative", "p_positive"]].max(axis=1) + length
     )

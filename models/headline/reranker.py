@@ -21,8 +21,10 @@ from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 
 SENTIMENT = CAPABILITIES["sentiment"]
-# The log odds that a draft which is all praise is positive.
-VALENCE_ODDS = 4.0
+# The log odds that a draft has its review's sentiment, if all of it is an opinion of that side.
+AGREEING_ODDS = 4.0
+# Words of the other side mislead more than those of the review's own side help.
+OPPOSED_WEIGHT = 2.0
 # A headline may spell these otherwise than its review does. İ would grow in lower case.
 _SAME_MARKS = str.maketrans("’，,\nİ", "'   i")
 
@@ -79,8 +81,7 @@ class Reranker:
     ) -> list[Proposal]:
         """Adds to each draft's merit the log odds that it has its review's sentiment."""
         review = owners(drafts.edges)
-        odds = VALENCE_ODDS * _valences(reviews, drafts, request)
-        totals = drafts.merits + np.where(positives[review], odds, -odds)
+        totals = drafts.merits + AGREEING_ODDS * _agreements(reviews, drafts, positives, request)
         texts = [drafts.texts[at] for at in np.lexsort((-totals, review)).tolist()]
         found = zip(pairwise(drafts.edges.tolist()), positives.tolist(), strict=True)
         return [Proposal(texts[first:end], is_positive) for (first, end), is_positive in found]
@@ -96,8 +97,8 @@ class Reranker:
         return cls(method)
 
 
-def _valences(reviews: pd.DataFrame, drafts: Drafts, request: Request) -> Array:
-    """By the opinions in the words that a draft quotes, or by the word lists if it quotes none."""
+def _agreements(reviews: pd.DataFrame, drafts: Drafts, positives: Array, request: Request) -> Array:
+    """By the opinions that each draft quotes. The word lists add that it says so in plain words."""
     review, texts = owners(drafts.edges), list(map(_plain, reviews["text"].tolist()))
     pairs = zip(review.tolist(), drafts.texts, strict=True)
     start = np.array([texts[at].find(_plain(draft)) for at, draft in pairs], int)
@@ -108,8 +109,14 @@ def _valences(reviews: pd.DataFrame, drafts: Drafts, request: Request) -> Array:
     spans = pd.DataFrame(
         {"review_id": reviews["review_id"].array.take(review), "field": "text", **places}
     )
+    tone, is_positive = tones_of(spans, request.upstream), positives[review]
+    own, opposed = np.where(
+        is_positive, [tone.positive, tone.negative], [tone.negative, tone.positive]
+    )
+    by_opinions = (own - OPPOSED_WEIGHT * opposed) * tone.covered * (start >= 0)
     by_words = token_scores(drafts.tokens).clip(-1, 1)
-    return np.where(start >= 0, tones_of(spans, request.upstream).valence, by_words)
+    agreements: Array = by_opinions + np.where(is_positive, by_words, -by_words)
+    return agreements
 
 
 def _plain(text: str) -> str:

@@ -31,9 +31,9 @@ class Plan:
 
     Attributes:
         share: its part of the steps that are left in the method's budget.
-        warm_up: a decaying rate rises from nothing over this many steps.
         check_every: steps between two points of the loss curve.
         patience: it stops after this many points in a row with no better validation loss.
+        warm_up: a decaying rate rises from nothing over this many steps.
     """
 
     label: str
@@ -41,9 +41,9 @@ class Plan:
     share: float = 1.0
     gradient_limit: float | None = None
     decays: bool = False
-    warm_up: int = 1
     check_every: int = 20
     patience: int = 3
+    warm_up: int = 1
 
 
 @dataclass

@@ -67,11 +67,11 @@ def test_each_training_file_is_a_source_and_each_map_finds_its_file(tmp_path):
         sentiment(target, train=paths, mapping=mapping | {"title": "Nowhere"})
 
 
-def test_reviews_that_cannot_be_read_do_not_move_the_others(tiny_bert):
+def test_reviews_in_another_language_move_no_verdict(tiny_bert):
     german = SEATS.assign(text="Sehr gut, " + SEATS["text"], language="de")
     both = pd.concat([SEATS.assign(language="en"), german])
-    alone, beside = (sentiment(x, encoder=tiny_bert)["p_positive"] for x in (SEATS, both))
-    assert list(beside[: len(SEATS)]) == pytest.approx(list(alone), abs=1e-4)
+    alone, beside = (sentiment(x, encoder=tiny_bert)["sentiment"] for x in (SEATS, both))
+    assert list(beside[: len(SEATS)]) == list(alone)
 
 
 def test_with_no_download_and_no_labels_real_app_reviews_are_not_all_positive(shared):

@@ -21,9 +21,9 @@ def test_the_terminal_says_how_many_reviews_were_analysed(command):
     assert "price 2 2 2" in themes
     assert coverage in themes
     printed = command("sentiment mixed.csv --method lexicon --out polarity.csv")
-    assert "\n2 negative, by the method lexicon" in printed
-    assert coverage in printed
-    assert list(pd.read_csv("polarity.csv")["p_positive"].notna()) == [True] * 2 + [False] * 4
+    assert "\n5 negative, by the method lexicon" in printed
+    assert "Analysed 5 of 6 reviews. Left out: 1 with no words." in printed
+    assert pd.read_csv("polarity.csv")["p_positive"].count() == 5
 
 
 @pytest.mark.slow

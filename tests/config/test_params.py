@@ -72,6 +72,7 @@ def test_the_graph_lists_every_capability_after_its_needs():
     assert listed == {
         name: {
             "needs": f"data/scores/{each.needs[-1]}" if each.needs else "data/snapshot",
+            "model": f"data/registry/{each.needs[-1]}" if each.needs else "data/snapshot",
             "uses": f"models/{each.uses[0] if each.uses else name}",
         }
         for name, each in CAPABILITIES.items()

@@ -12,7 +12,7 @@ from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import fit_model, separate_labelled, sort_by_unit
 from crowdvoice.models.persistence import load_model, model_id, save_model
 from crowdvoice.models.training.context import Context, Request, StepBudget
-from tests.support import CHINESE, fit, make_comments, make_reviews, prepared
+from tests.support import CHINESE, fit, informed, make_comments, make_reviews, prepared
 
 METHODS = [(name, method) for name, each in CAPABILITIES.items() for method in each.methods]
 SLOW = {
@@ -110,9 +110,16 @@ def test_a_model_trained_on_a_gpu_predicts_on_the_cpu(name, method, rows, tmp_pa
     capability = CAPABILITIES[name]
     vectors = train_vectors(rows, EmbedSettings(dimensions=16, epochs=2), seed=0)
     options = capability.Settings()
-    context = Context(Request(options, device="cuda"), lambda: vectors, 0, StepBudget(20))
+    context = Context(
+        informed(capability, rows, Request(options, device="cuda")),
+        lambda: vectors,
+        0,
+        StepBudget(20),
+    )
     save_model(
         fit_model(capability, method, *separate_labelled(capability, rows), context), tmp_path
     )
-    output = load_model(tmp_path).predict(rows, Request(options, device="cpu"))
+    output = load_model(tmp_path).predict(
+        rows, informed(capability, rows, Request(options, device="cpu"))
+    )
     assert capability.find_faults(rows, to_frame(output), options) == []

@@ -28,7 +28,7 @@ from crowdvoice.models.training.context import Context, Request, StepBudget
 from crowdvoice.models.training.torch_support import needs_scaling
 from crowdvoice.models.training.trainer import Trainer
 from tests.stand_in import AWAY, StandIn
-from tests.support import make_opinions, make_reviews, make_titled, prepared
+from tests.support import informed, make_opinions, make_reviews, make_titled, prepared
 
 pytestmark = [
     pytest.mark.xdist_group("models"),
@@ -108,7 +108,9 @@ def train(rows, tiny_t5, tiny_critics, short_annealing):
         name, method, settings = METHODS[which]
         capability = CAPABILITIES[name]
         request, budget = Request(capability.Settings(), device=device), StepBudget(100)
-        context = Context(request, lambda: vectors, 0, budget, progress=progress)
+        context = Context(
+            informed(capability, rows, request), lambda: vectors, 0, budget, progress=progress
+        )
         chosen = capability.method_class(method).Settings(**settings)
         model = fit_model(capability, method, *separate_labelled(capability, rows), context, chosen)
         return model.method, [point.training for point in budget.losses]

@@ -87,12 +87,13 @@ def test_nothing_moved_only_if_a_move_could_have_shown(mixed_report, item, verdi
     assert said(page_of(mixed_report, item), ".changes p") == [expected]
 
 
-def test_a_language_that_cannot_be_read_gets_no_sentiment_headline_or_credibility(mixed_report):
-    is_read = table(mixed_report, "reviews").set_index("review_id")["language"] == "en"
-    for name in ("sentiment", "headline"):
-        answers = table(mixed_report, name).set_index("review_id").loc[is_read.index]
-        assert answers.notna().eq(is_read, axis="index").all(axis=None)
-    assert said(page_of(mixed_report), ".sentiment p")[0].startswith("Of 200 reviews analysed")
+def test_another_language_gets_a_sentiment_and_a_headline_but_no_credibility(mixed_report):
+    reviews = table(mixed_report, "reviews").set_index("review_id")
+    headlines = table(mixed_report, "headline").set_index("review_id").loc[reviews.index]
+    assert headlines.notna().eq(reviews["language"] != "und", axis="index").all(axis=None)
+    judged = table(mixed_report, "sentiment").set_index("review_id")["sentiment"].dropna()
+    assert set(reviews.loc[judged.index, "language"]) > {"en"}
+    assert said(page_of(mixed_report), ".sentiment p")[0].startswith(f"Of {len(judged)} reviews")
     assert page_of(mixed_report, "worst").css(".credible .review::attr(lang)").get() == "en"
     assert page_of(mixed_report, "foreign").css(".credible") == []
 
@@ -122,6 +123,7 @@ def test_a_domain_that_the_model_never_saw_needs_built_in_themes(workspace, meth
     run_stages(workspace, capabilities=["themes"])
     add(workspace, make_reviews(items=2, domain="toys"))
     run_stages(workspace, until="prepare")
+    run_stage(workspace, "score", "opinions")
     run_stage(workspace, "score", "themes")
     run_stage(workspace, "publish")
     gadgets, toys = said(page_of(workspace.report), "section.domain")

@@ -130,7 +130,7 @@ def test_a_refresh_works_on_what_is_new_and_equals_a_cold_run_with_the_same_cham
         refresh(served)
     assert analysed == [5]
     scored = Counter(line for line in caplog.messages if line.startswith("scored"))
-    assert scored == {"scored 5 of 52 reviews": 3, "scored 2 of 8 items": 3}
+    assert scored == {"scored 5 of 52 reviews": 4, "scored 2 of 8 items": 3}
 
     cold = Workspace(shutil.copytree(served.root, tmp_path / "cold"))
     for folder in (cold.checks, cold.prepared, cold.scores("any").parent, cold.insights):

@@ -30,8 +30,17 @@ def made(tmp_path):
 
 def test_the_plan_is_the_target_and_all_it_needs_in_order(made):
     plan = plan_stages(made, ["train@digest"])
-    assert list(plan) == ["collect", "check", "prepare", "snapshot", "embed", "train@digest"]
-    assert plan["train@digest"] == ["embed", "snapshot"]
+    needed = [f"{stage}@opinions" for stage in ("train", "evaluate", "promote")]
+    assert list(plan) == [
+        "collect",
+        "check",
+        "prepare",
+        "snapshot",
+        "embed",
+        *needed,
+        "train@digest",
+    ]
+    assert plan["train@digest"] == ["embed", "promote@opinions"]
     with pytest.raises(UserError, match=r"no stage 'prepair'\. Did you mean 'prepare'"):
         plan_stages(made, ["prepair"])
 

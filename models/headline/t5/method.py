@@ -17,6 +17,7 @@ from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.state import State
 from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import distinct
 
 FLAN_T5 = Checkpoint("google/flan-t5-small", "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab")
 # What each place further down the beam costs a draft, in log odds of agreeing with its review.
@@ -56,7 +57,9 @@ class FineTuned(AbstractiveHeadliner):
         self.network = T5Network(self.checkpoint)
         self.reranker = Reranker.fit(self.settings, labelled, unlabelled, context)
         self.network.learn(titled, self.settings.steps, self.settings.learning_rate, context)
-        self.learn_stock(titled, context.request)
+        # Untitled reviews may draw other stock phrases than the titled ones do.
+        rows = distinct(pd.concat([labelled[unlabelled.columns], unlabelled]))
+        self.learn_stock(rows[rows["language"] == "en"], context.request)
 
     def compose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         """A review in another language is left to the guard."""

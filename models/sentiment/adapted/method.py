@@ -156,6 +156,7 @@ class Adapted(PolarityMethod):
             for name in supervised_domains(labelled)
         }
         rows = text[~text["domain"].isin(shares)].groupby("domain").head(MAX_FOR_A_SHARE)
+        rows = rows[~np.isnan(review_log_odds(rows, request.upstream))]
         log_odds = self._log_odds(rows, request)
         for domain, at in rows.groupby("domain").indices.items():
             shares[str(domain)] = positive_share(log_odds[at])

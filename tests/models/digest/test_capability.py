@@ -12,7 +12,7 @@ from crowdvoice.models.digest.capability import RIVALS
 from crowdvoice.models.digest.sentences import Sentences
 from crowdvoice.models.digest.settings import DigestSettings
 from crowdvoice.models.training.context import Request
-from tests.support import CHINESE, ENGLISH, fit, make_reviews, prepared
+from tests.support import CHINESE, ENGLISH, fit, informed, make_reviews, prepared
 
 DIGEST = CAPABILITIES["digest"]
 pytestmark = pytest.mark.xdist_group("models")
@@ -27,7 +27,8 @@ def models():
 
 def digest(model, texts, **options):
     rows = prepared({"item_id": "only", "text": texts})
-    return model.predict(rows, Request(DigestSettings(**options)))["digest"][0].as_py()
+    request = informed(DIGEST, rows, Request(DigestSettings(**options)))
+    return model.predict(rows, request)["digest"][0].as_py()
 
 
 WORDS = [
@@ -56,7 +57,7 @@ WORDS = [
 )
 def test_any_text_gets_a_digest_of_exact_spans_within_the_limit(models, texts, options, rival):
     rows = prepared({"item_id": "only", "text": [*texts, "😀"]})
-    request = Request(DigestSettings(**options))
+    request = informed(DIGEST, rows, Request(DigestSettings(**options)))
     for method in [*(name for name in models if name not in RIVALS), rival]:
         output = to_frame(models[method].predict(rows, request))
         assert DIGEST.find_faults(rows, output, request.options) == []
@@ -154,3 +155,10 @@ def test_sentences_repeat_and_count_words_as_their_texts_do(texts):
     repeats = sentences.find_repeats(np.zeros(len(said), int))
     assert list(repeats) == [each in said[:at] for at, each in enumerate(said)]
     assert list(sentences.words) == list(map(count_words, sentences.texts))
+
+
+def test_a_digest_keeps_to_its_items_commonest_language(models):
+    german = [f"Der Akku hält nur {n} Stunden und wird dabei sehr heiß." for n in range(2, 6)]
+    found = digest(models["balanced"], [*german, "The battery is great and it lasts for days."])
+    assert "Akku" in found
+    assert "battery" not in found

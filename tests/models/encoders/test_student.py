@@ -13,7 +13,7 @@ from crowdvoice.models.encoders.encoder import FAST, choose_encoder, pretrained
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.persistence import load_model, save_model
 from crowdvoice.models.training.context import Context, Request, StepBudget
-from tests.support import CHINESE, make_opinions, make_reviews, prepared
+from tests.support import CHINESE, informed, make_opinions, make_reviews, prepared
 
 REQUEST = Request(None, device="cpu")
 
@@ -74,7 +74,7 @@ def test_a_model_carries_its_student_and_runs_no_transformer(
 ):
     capability, english = CAPABILITIES[name], reviews[reviews["language"] == "en"]
     options = {"min_confidence": 0} if name == "themes" else {}
-    request = Request(capability.Settings(**options), device="cpu")
+    request = informed(capability, english, Request(capability.Settings(**options), device="cpu"))
     context = Context(request, None, 0, StepBudget(9), FAST, None, lambda: students, str(tiny_bert))
     sides = separate_labelled(capability, english)
     model = fit_model(capability, next(iter(capability.methods)), *sides, context)

@@ -16,7 +16,7 @@ from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.phrases import whole_spans
 from crowdvoice.models.nlp.tokens import Tokens
-from tests.support import fit, make_titled, prepared
+from tests.support import fit, informed, make_titled, prepared
 
 HEADLINE = CAPABILITIES["headline"]
 
@@ -40,7 +40,7 @@ def phrases(text):
 
 def answer(fitted, rows):
     model, request = fitted
-    return rows.merge(to_frame(model.predict(rows, request)))
+    return rows.merge(to_frame(model.predict(rows, informed(HEADLINE, rows, request))))
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def untaught():
         ),
         ("上周一下的单，今天才拿到。质量很差，已经退给店家了。", "质量很差"),
         ("<p>iPad case works great &amp; looks good</p>", "iPad case works great & looks good"),
-        ("👍👍", "👍👍"),
+        ("Ich habe es im Mai gekauft. Der Akku ist sehr schlecht.", "Der Akku ist sehr schlecht"),
     ],
 )
 def test_with_no_titles_it_picks_the_verdict(untaught, text, expected):

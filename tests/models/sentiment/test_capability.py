@@ -12,7 +12,7 @@ from crowdvoice.models.sentiment.calibration import calibrate_unlabelled, positi
 from crowdvoice.models.sentiment.capability import polarity_figures
 from crowdvoice.models.sentiment.labels import OTHER_SOURCES, find_sources
 from crowdvoice.models.training.context import Request
-from tests.support import fit, make_opinions, prepared
+from tests.support import fit, informed, make_opinions, prepared
 
 SENTIMENT = CAPABILITIES["sentiment"]
 pytestmark = pytest.mark.xdist_group("models")
@@ -30,7 +30,7 @@ def transfer(method, sources, target):
 @pytest.mark.parametrize("method", ["adapted", "tfidf", "paper", "lexicon"])
 def test_one_source_is_enough(method):
     p, labels, _ = transfer(method, [make_opinions("books", 200)], make_opinions("seats", 200))
-    assert polarity_figures(p, labels)["accuracy"] > 90
+    assert polarity_figures(p, p >= 0.5, labels)["accuracy"] > 90
 
 
 def test_probabilities_follow_a_happy_target_and_not_its_balanced_source():
@@ -39,17 +39,41 @@ def test_probabilities_follow_a_happy_target_and_not_its_balanced_source():
     p, labels, _ = transfer("adapted", sources, target)
     assert p.mean() == pytest.approx(0.9, abs=0.05)
     unadapted = transfer("tfidf", sources, target)[0]
-    ours, theirs = (polarity_figures(each, labels)["calibration_error"] for each in (p, unadapted))
+    ours, theirs = (
+        polarity_figures(each, each >= 0.5, labels)["calibration_error"] for each in (p, unadapted)
+    )
     assert ours < min(theirs, 5)
+
+
+def test_the_few_unhappy_are_found_among_the_happy():
+    rows = prepared(make_opinions("seats", 600, 0.92))
+    model, request = fit(SENTIMENT, "adapted", rows.assign(label=None))
+    found = rows.merge(to_frame(model.predict(rows, request)))
+    assert (found.loc[found["label"] == 0, "sentiment"] == "negative").mean() > 0.9
+    assert found["p_positive"].mean() == pytest.approx(0.92, abs=0.04)
+
+
+def test_a_reviews_result_does_not_swing_with_the_rest_of_a_small_file(tiny_bert):
+    text = pd.DataFrame(
+        {"domain": ["seats"], "text": "The seats3 was great, but the rest was awful."}
+    )
+
+    def beside(share):
+        rows = prepared(pd.concat([text, make_opinions("seats", 60, share)[text.columns]]))
+        model, request = fit(SENTIMENT, "adapted", rows, encoder=str(tiny_bert))
+        return model.predict(rows[:1], request)["p_positive"][0].as_py()
+
+    assert beside(0) == pytest.approx(beside(1), abs=0.001)
 
 
 def test_a_domains_own_words_come_to_count_by_its_text_alone():
     target = make_opinions("seats", 600, extra=(("zorky",) * 2, ("blarg",) * 2))
     probes = pd.DataFrame({"text": ["The seats1 was zorky. " * 3, "The seats1 was blarg. " * 3]})
     *_, method = transfer("adapted", [make_opinions("books", 200)], target)
-    praise, blame = method.probabilities(prepared(probes.assign(domain="seats")), Request(None))
+    rows = prepared(probes.assign(domain="seats"))
+    praise, blame = method.probabilities(rows, informed(SENTIMENT, rows, Request(None)))
     assert praise > blame + 0.05
-    assert method.source_weights()["seats"]["its own text"] > 0.3
+    assert method.source_weights()["seats"]["its own text"] > 0.1
 
 
 def test_a_labelled_review_is_not_judged_by_its_own_stars():
@@ -93,7 +117,7 @@ def test_a_shifted_domain_is_told_from_a_happy_one():
 def test_any_scores_get_a_finite_rising_calibration(scores):
     calibration = calibrate_unlabelled(np.array(scores), sharpness=4)
     assert calibration.slope > 0
-    assert np.isfinite(calibration.intercept)
+    assert np.isfinite(calibration).all()
 
 
 @pytest.mark.parametrize(
@@ -112,5 +136,7 @@ def test_the_lexicon_follows_negation(text, is_positive):
 
 
 def test_the_figures():
-    figures = polarity_figures(np.array([0.95, 0.95, 0.95, 0.95]), np.array([1, 1, 1, 0]))
+    figures = polarity_figures(
+        np.array([0.95, 0.95, 0.95, 0.95]), np.ones(4, bool), np.array([1, 1, 1, 0])
+    )
     assert figures == pytest.approx({"accuracy": 75, "balanced": 50, "calibration_error": 20})

@@ -9,7 +9,7 @@ from crowdvoice.models.themes.products import Products
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.themes.theme import DomainThemes, Theme
 from crowdvoice.models.training.context import Request
-from tests.support import prepared
+from tests.support import informed, prepared
 
 pytestmark = pytest.mark.xdist_group("models")
 
@@ -23,7 +23,9 @@ def predict(rows, **domains):
     method = Nouns(None)
     method.domains = domains
     reviews = prepared({"language": "en", **rows})
-    found = method.predict(reviews, Request(ThemeSettings(min_confidence=0)))
+    found = method.predict(
+        reviews, informed(Themes(), reviews, Request(ThemeSettings(min_confidence=0)))
+    )
     assert Themes().find_faults(reviews, found, None) == []
     joined = found.merge(reviews[["review_id", "title", "text"]])
     return [(m.theme_id, getattr(m, m.field)[m.start : m.end]) for m in joined.itertuples()]

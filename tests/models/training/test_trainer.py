@@ -17,7 +17,7 @@ from crowdvoice.models.training.checkpoints import SavedProgress
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from crowdvoice.models.training.torch_support import resolve_device
 from crowdvoice.models.training.trainer import Plan, Trainer
-from tests.support import context_of, make_opinions, make_reviews, make_titled, prepared
+from tests.support import context_of, informed, make_opinions, make_reviews, make_titled, prepared
 
 TORCH_METHODS = [
     ("digest", "paper", {"rounds": 3}),
@@ -85,7 +85,9 @@ def train(tiny_t5, tiny_critics, short_annealing):
     def train(name, method, settings, progress=None, steps=500):
         capability = CAPABILITIES[name]
         request, budget = Request(capability.Settings(), device="cpu"), StepBudget(steps)
-        context = Context(request, lambda: vectors, 0, budget, progress=progress)
+        context = Context(
+            informed(capability, rows, request), lambda: vectors, 0, budget, progress=progress
+        )
         chosen = capability.method_class(method).Settings(**settings)
         sides = separate_labelled(capability, rows)
         return fit_model(capability, method, *sides, context, chosen), budget.losses
