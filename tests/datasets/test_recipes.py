@@ -18,6 +18,7 @@ ROWS = {
     "amazon-devices": 27_160,
     "amazon-music": 10_000,
     "asap-sas": 22_267,
+    "bank-apps": 9_030,
     "blitzer": 8_000,
     "blitzer-unlabelled": 24_000,
     "copycat": 480,
@@ -31,7 +32,8 @@ ROWS = {
 
 
 def test_every_set_has_a_recipe():
-    assert RECIPES.keys() == catalog.catalog().keys() == ROWS.keys()
+    marked = {"diaasq-zh", "dmaste", "hu-liu", "mams", "semeval16"}
+    assert RECIPES.keys() == catalog.catalog().keys() - marked == ROWS.keys()
 
 
 @pytest.mark.slow

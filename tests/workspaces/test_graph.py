@@ -90,7 +90,7 @@ def test_dvc_yaml_names_all_the_code_of_a_capability(name):
 def test_a_releases_changes_reach_dvc_yaml_and_the_owners_edits_stay(made, monkeypatch):
     text, hashes = graph._installed_graph()
     own_stage = "  # To the warehouse.\n  load:\n    cmd: ./load.sh\n    deps: [data/insights]\n"
-    edited = text.replace("      rank: {needs: data/snapshot}\n", "")
+    edited = text.replace("      rank: {needs: data/snapshot, model: data/snapshot}\n", "")
     made.graph.write_text(edited.replace("  embed:\n", "  embed:\n    frozen: true\n") + own_stage)
     newer = text.replace("[data/checks/accepted.json]", "[data/checks]")
     newer = newer.replace("      digest: {", "      tags: {needs: data/snapshot}\n      digest: {")
