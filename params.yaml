@@ -197,7 +197,7 @@ themes:
   # The most themes that are found in a domain. Your seeds come on top.
   count: 30
   # A mention less likely than this to be an opinion on its theme is left out. 0 keeps all.
-  min_confidence: 0.6
+  min_confidence: 0.4
   # Your names for themes, as in {price: value for money}.
   names: {}
   # Themes that join another, as in {battery life: [charging]}.

@@ -1,5 +1,7 @@
 """Headlines for the languages that no method knows: a review's clearest opinion, as it stands."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -22,7 +24,7 @@ def quote_opinions(reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
     sides = reviews[["review_id"]].assign(sentiment=np.where(is_negative, "negative", "positive"))
     opinions = request.upstream[OPINIONS].merge(sides)
     agreeing = with_texts(opinions[opinions["field"] == "text"], reviews.assign(title=None))
-    drafts = pd.Series([as_title(clean(text)) for text in agreeing["text"]], agreeing.index, str)
+    drafts = pd.Series(list(map(_as_headline, agreeing["text"])), agreeing.index, str)
     length = LENGTH_WEIGHT * (drafts.str.len() / FULL_CHARACTERS).clip(upper=1)
     rated = agreeing.assign(
         headline=drafts, merit=agreeing[["p_negative", "p_positive"]].max(axis=1) + length
@@ -36,3 +38,9 @@ def quote_opinions(reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
     found["headline"] = found["headline"].astype(str).fillna(openings)
     found.loc[(reviews["language"] == UNDETERMINED).to_numpy(), ["headline", "sentiment"]] = None
     return found
+
+
+def _as_headline(opinion: str) -> str:
+    """One that is too long keeps its first clause."""
+    whole = as_title(clean(opinion))
+    return re.split(r"[,;:、،]\s*(?=\D)", whole)[0] if is_too_long(whole) else whole

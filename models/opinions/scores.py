@@ -18,7 +18,8 @@ SENTIMENTS = ("negative", "positive", "neutral")
 COMPLAINT_WEIGHT = 1.5
 DECIMALS = 3
 
-_OPENING_LINK = re.compile(rf"(?:(?:{LINKS})\s+|{UNSPACED_LINKS})(?=\w)", re.IGNORECASE)
+# A conjunction, or the bullet of a list.
+_OPENING_LINK = re.compile(rf"(?:(?:{LINKS})\s+|{UNSPACED_LINKS}|[-–*+>]+\s+)(?=\w)", re.IGNORECASE)
 
 
 def probabilities_of(logits: Array) -> Array:
@@ -34,7 +35,12 @@ def join_opinions(pieces: Pieces, scores: Array) -> pd.DataFrame:
     weighted = scores[:, :KINDS] * np.where(np.arange(KINDS) == NEGATIVE, COMPLAINT_WEIGHT, 1)
     kind = weighted.argmax(axis=1)
     is_alike = (np.diff(kind, prepend=-1) == 0) & (np.diff(pieces.field, prepend=-1) == 0)
-    firsts = np.flatnonzero(~(is_alike & (scores[:, CONTINUES] >= 0.5)))
+    joins = is_alike & (scores[:, CONTINUES] >= 0.5)
+    for at in np.flatnonzero(joins & pieces.opens).tolist():
+        # A line that goes on in lower case was only wrapped.
+        gap = pieces.fields[pieces.field[at]][pieces.end[at - 1] : pieces.start[at]]
+        joins[at] = "\n" not in gap or pieces.texts[at][0].islower()
+    firsts = np.flatnonzero(~joins)
     lasts = np.append(firsts, len(pieces))[1:] - 1
     sizes = pieces.end - pieces.start
     means = (

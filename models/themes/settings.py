@@ -16,7 +16,7 @@ class ThemeSettings(CapabilitySettings):
     """The methods that are trained and compared."""
     count: int = Field(30, ge=1)
     """The most themes that are found in a domain. Your seeds come on top."""
-    min_confidence: float = Field(0.6, ge=0, le=1)
+    min_confidence: float = Field(0.4, ge=0, le=1)
     """A mention less likely than this to be an opinion on its theme is left out. 0 keeps all."""
     names: dict[str, Words] = Field({})
     """Your names for themes, as in {price: value for money}."""

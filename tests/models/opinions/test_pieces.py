@@ -69,5 +69,13 @@ def test_alike_pieces_join_within_a_field_and_lose_an_opening_link():
     assert list(found["target"].fillna("")) == ["", "", "", "roof", ""]
 
 
+def test_the_lines_of_a_list_stay_apart_and_lose_their_bullets():
+    pieces = Pieces.of_fields(["", text := "- slow\n- loud in the\nmorning"])
+    scores = np.zeros((len(pieces), COLUMNS))
+    scores[:, [NEGATIVE, CONTINUES]] = 1
+    said = [text[x.start : x.end] for x in join_opinions(pieces, scores).itertuples()]
+    assert said == ["slow", "loud in the\nmorning"]
+
+
 def test_no_pieces_make_no_opinions():
     assert join_opinions(Pieces.of_fields(["", "."]), np.zeros((0, COLUMNS))).empty
