@@ -48,9 +48,9 @@ bytecode: .venv/compiled
 		prefect.server.api.server, great_expectations, gensim, torch._dynamo"
 	touch $@
 
-# The floor on quality reads with the real model. Tests reach no hub, and skip without it.
+# The floor on quality reads with the real models. Tests reach no hub, and skip without them.
 models: setup
-	-$(BIN)/python -c "from crowdvoice.models.encoders.pretrained import MULTILINGUAL; MULTILINGUAL.folder()"
+	-$(BIN)/crowdvoice fetch models
 
 # The report's tests drive Chromium, and skip where there is none and it cannot be installed.
 browser:

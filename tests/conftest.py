@@ -10,7 +10,7 @@ from crowdvoice.core.process import OBJECTS_BETWEEN_COLLECTIONS
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.hub import DownloadError
-from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
+from crowdvoice.models.encoders.pretrained import MULTILINGUAL, PINNED, Checkpoint
 from crowdvoice.models.opinions.reader import method as reader_method
 from crowdvoice.models.state import State
 from crowdvoice.models.training.checkpoints import SavedProgress
@@ -67,9 +67,10 @@ def workspace(tmp_path):
 def real_reader():
     """The folder of the reader's base model. `make test` downloads it before the tests start."""
     try:
+        PINNED["en"].folder()
         return MULTILINGUAL.folder()
     except DownloadError:
-        pytest.skip("the reader's base model is not downloaded: run `make models`")
+        pytest.skip("the pretrained encoders are not downloaded: run `make models`")
 
 
 @pytest.fixture(scope="session")

@@ -198,7 +198,8 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
     assert ("scored 8 of 8 items" in first, "scored 2 of 8 items" in second) == (True, True)
     assert not any("monday" in line for line in second)
     assert (seen.tasks["train@digest"], seen.tasks["score@digest"]) == ("Cached", "Completed")
-    assert set(seen.artifacts) == {"rows-by-source", "checks", "leaderboard", "promotion-digest"}
+    promotions = {"promotion-opinions", "promotion-digest"}
+    assert set(seen.artifacts) == {"rows-by-source", "checks", "leaderboard", *promotions}
     assert "| inbox | gadgets | 48 | 0 |" in seen.artifacts["rows-by-source"]
     assert seen.beats == [f"/beat/{TOKEN}"] * len(seen.runs)
 
@@ -206,7 +207,7 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
 def test_a_scheduled_run_with_nothing_to_do_still_shows_in_prefect(served):
     run = served.start("refresh/shop")
     assert served.ending(run)["type"] == "COMPLETED"
-    until(lambda: sum(x["state_name"] == "Cached" for x in served.of_run("task_runs", run)) == 10)
+    until(lambda: sum(x["state_name"] == "Cached" for x in served.of_run("task_runs", run)) == 14)
 
 
 def test_the_server_answers_no_page_but_its_own(served):
