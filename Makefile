@@ -5,7 +5,7 @@ LINKS := .links/crowdvoice
 # Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test quick faults lint links browser bytecode models
+.PHONY: setup run test quick long faults lint links browser bytecode models
 
 setup: .venv/installed
 
@@ -22,11 +22,15 @@ run: setup
 # Each process has a core, so more threads would only spin.
 test: setup
 	$(MAKE) --jobs 4 lint browser bytecode models
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not long"
 
 # The tests that are not marked slow.
 quick: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
+
+# The tests that would take `make test` past ten minutes.
+long: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m long
 
 # Kills 20 runs at random moments. FAULT_SEED=N draws other moments.
 faults: setup

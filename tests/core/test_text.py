@@ -64,6 +64,13 @@ def test_chinese_is_split_into_sentences_and_words():
     assert count_words("屏幕很清楚。") == 3
 
 
+@pytest.mark.parametrize(
+    ("text", "words"), [("очень долго ждали", 3), ("とてもおいしいです", 3), ("อร่อยมาก 5 stars", 4)]
+)
+def test_words_are_counted_in_scripts_with_and_without_spaces(text, words):
+    assert count_words(text) == words
+
+
 def test_copies_normalise_alike_and_different_emoji_do_not():
     assert normalise("  LOVE   it!!<br>") == normalise("Love it.")
     assert normalise("👍") != normalise("👎")

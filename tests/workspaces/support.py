@@ -31,8 +31,8 @@ def environment(**variables):
     return {**own, "PATH": path, **variables}
 
 
-def small_workspace(folder, capabilities=("digest",), **sections):
-    """With an inbox, and only these capabilities in its graph."""
+def small_workspace(folder, capabilities=("rank",), **sections):
+    """With an inbox, and only these capabilities. Rank needs no other, so it has fewest stages."""
     workspace = Workspace(crowdvoice.init(folder))
     (folder / "inbox").mkdir()
     inboxes = [{"folder": "inbox", "rating_max": 5, "settle_seconds": 0}]
@@ -40,7 +40,7 @@ def small_workspace(folder, capabilities=("digest",), **sections):
     return workspace
 
 
-def shrink(workspace, capabilities=("digest",), **sections):
+def shrink(workspace, capabilities, **sections):
     others = rf"^ +(?!{'|'.join(with_their_needs(capabilities))})\w+: {{needs.*\n"
     workspace.graph.write_text(re.sub(others, "", workspace.graph.read_text(), flags=re.M))
     configure(workspace, **sections)

@@ -59,9 +59,9 @@ def test_an_experiment_in_place_is_refused_and_its_settings_are_taken_back(live,
         live.params.read_text().replace("periods_before: 6", "periods_before: 5")
     )
     assert "periods_before: 5" in live.params.read_text()
-    run(live, list(plan_stages(live))[-5:], failing="train@digest")
+    run(live, list(plan_stages(live))[-5:], failing="train@rank")
     before = live_files(live)
-    printed = shell(live.root, "dvc", "exp", "run", "-S", "digest.words=10", succeeds=False)
+    printed = shell(live.root, "dvc", "exp", "run", "-S", "rank.methods=[length]", succeeds=False)
     assert "dvc exp run --temp" in printed
     assert live_files(live) == before
 
@@ -71,4 +71,4 @@ def test_a_copy_that_lacks_the_tombstones_is_refused(committed, live, monkeypatc
     monkeypatch.setenv("DVC_EXP_BASELINE_REV", "0" * 40)
     monkeypatch.setenv("DVC_ROOT", str(live.root))
     with pytest.raises(UserError, match=r"lacks journal/requests/tombstones\.json.*git add"):
-        run_stage(committed, "train", "digest")
+        run_stage(committed, "train", "rank")

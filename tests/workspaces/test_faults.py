@@ -43,7 +43,7 @@ from tests.workspaces.support import (
 KILLS = int(os.environ.get("FAULT_KILLS", "1"))
 DISK = os.environ.get("FAULT_DISK")
 SEED = os.environ.get("FAULT_SEED", "0")
-CAPABILITIES = ("digest", "rank", "sentiment", "themes") if KILLS > 1 else ("digest",)
+CAPABILITIES = ("digest", "rank", "sentiment", "themes") if KILLS > 1 else ("rank",)
 SOURCE = {"spider": "amazon", "urls": ["sample:/product-reviews/B0SAMPLE02?sortBy=recent"]}
 # Whom the signal hits, given the command's process.
 VICTIMS = {
@@ -144,7 +144,7 @@ def test_the_run_after_a_kill_publishes_what_an_undisturbed_one_does(
 
 @pytest.mark.xdist_group("disk")
 @pytest.mark.skipif(not DISK, reason="FAULT_DISK names no file system to fill")
-@pytest.mark.parametrize("after", ["", "crawl ", "collect ", "embed ", "promote@", "score@digest"])
+@pytest.mark.parametrize("after", ["", "crawl ", "collect ", "embed ", "promote@", "score@rank"])
 def test_the_run_after_a_full_disk_does_too(before, undisturbed, shell, tmp_path, after):
     assert shutil.disk_usage(DISK).total < 2**30, "this test fills FAULT_DISK"
     with TemporaryDirectory(dir=DISK) as folder:

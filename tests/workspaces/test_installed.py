@@ -98,7 +98,7 @@ def test_the_readmes_commands_work_in_an_empty_folder(
     for words in commands:
         printed[words[1]] = shell(tmp_path, *words, **variables)
         if words[1] == "init":
-            shrink(Workspace(tmp_path / "shop"))
+            shrink(Workspace(tmp_path / "shop"), ["digest"])
     assert "item0" in printed["digest"]
     assert "succeeded" in printed["status"]
     for folder in ("report", "shop/data/report"):
@@ -153,6 +153,7 @@ def test_under_dvc_a_digest_setting_reruns_only_digest_and_what_follows(first_ru
     assert published(workspace, "digest")["digest"].str.split().map(len).max() <= 25
 
 
+@pytest.mark.long
 def test_a_mistake_fails_one_capability_untried_again_and_the_rest_is_published(first_run):
     workspace, here, _ = first_run
     ranks = published(workspace, "rank")

@@ -140,7 +140,7 @@ def served(tmp_path_factory, shell, outside):
     schedules = {"refresh": "* * * * * */4", "timezone": "Asia/Tokyo", "prune": None}
     workspace = small_workspace(
         folder / "shop",
-        digest={"methods": ["centroid"]},
+        rank={"methods": ["centroid"]},
         schedules=schedules | {"on_workers": ["retrain"]},
         history={"commit": True, "push": True, "push_git": True},
     )
@@ -197,9 +197,8 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
     assert all(run["auto_scheduled"] for run in seen.runs)
     assert ("scored 8 of 8 items" in first, "scored 2 of 8 items" in second) == (True, True)
     assert not any("monday" in line for line in second)
-    assert (seen.tasks["train@digest"], seen.tasks["score@digest"]) == ("Cached", "Completed")
-    promotions = {"promotion-opinions", "promotion-digest"}
-    assert set(seen.artifacts) == {"rows-by-source", "checks", "leaderboard", *promotions}
+    assert (seen.tasks["train@rank"], seen.tasks["score@rank"]) == ("Cached", "Completed")
+    assert set(seen.artifacts) == {"rows-by-source", "checks", "leaderboard", "promotion-rank"}
     assert "| inbox | gadgets | 48 | 0 |" in seen.artifacts["rows-by-source"]
     assert seen.beats == [f"/beat/{TOKEN}"] * len(seen.runs)
 
@@ -207,7 +206,7 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
 def test_a_scheduled_run_with_nothing_to_do_still_shows_in_prefect(served):
     run = served.start("refresh/shop")
     assert served.ending(run)["type"] == "COMPLETED"
-    until(lambda: sum(x["state_name"] == "Cached" for x in served.of_run("task_runs", run)) == 14)
+    until(lambda: sum(x["state_name"] == "Cached" for x in served.of_run("task_runs", run)) == 10)
 
 
 def test_the_server_answers_no_page_but_its_own(served):
@@ -219,6 +218,7 @@ def test_a_second_serve_is_refused(served):
         crowdvoice.serve(served.workspace.root)
 
 
+@pytest.mark.long
 def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served, outside):
     deliver(served.workspace, "wednesday", make_reviews(items=1, seed=2))
     run = served.start("refresh/shop")
@@ -236,9 +236,10 @@ def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served,
     assert "gadgets-2-0-0" in set(published(served.workspace, "reviews")["review_id"])
 
 
+@pytest.mark.long
 def test_a_worker_runs_the_retraining_of_prefect_yaml_and_its_model_is_promoted(served, shell):
     workspace, pool = served.workspace, "crowdvoice-gpu"
-    served.edit("digest", methods=["lexrank"])
+    served.edit("rank", methods=["consensus"])
     variables = {"PREFECT_API_URL": served.url, "PREFECT_HOME": str(served.log.parent / "worker")}
     command = "prefect", "worker", "start", "--type", "process", "--pool", pool
     with started("/", served.log, *command, PREFECT_WORKER_QUERY_SECONDS="1", **variables):
@@ -251,13 +252,14 @@ def test_a_worker_runs_the_retraining_of_prefect_yaml_and_its_model_is_promoted(
 
     assert state["type"] == "COMPLETED", served.log.read_text()[-5000:]
     assert (schedule["active"], schedule["schedule"]["cron"]) == (True, "0 3 * * 0")
-    decision = Registry(workspace, "digest").latest()
-    assert (decision.previous.method, decision.champion.method) == ("centroid", "lexrank")
+    decision = Registry(workspace, "rank").latest()
+    assert (decision.previous.method, decision.champion.method) == ("centroid", "consensus")
     manifest = read_json(workspace.insights / "manifest.json")
-    assert manifest["capabilities"]["digest"]["model"] == decision.champion.model_id
+    assert manifest["capabilities"]["rank"]["model"] == decision.champion.model_id
     assert crowdvoice.status(workspace.root)["healthy"]
 
 
+@pytest.mark.long
 def test_pruning_drops_old_versions_and_runs_and_nothing_current(served):
     workspace = served.workspace
     cache, store = workspace.root / ".dvc" / "cache", contents(workspace.journal, workspace.raw)
@@ -302,7 +304,7 @@ def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
     workspace.graph.write_text(graph.replace("crowdvoice stage embed", "exit 3"))
     assert "embed: failed to run: exit 3" in served.refresh()["message"]
     stages = crowdvoice.status(workspace.root)["last_run"]["stages"]
-    assert {stages["promote@digest"], stages["publish"]} == {"not reached"}
+    assert {stages["promote@rank"], stages["publish"]} == {"not reached"}
 
     workspace.graph.write_text(graph)
     assert served.refresh()["type"] == "COMPLETED"
@@ -310,6 +312,7 @@ def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
     assert len(published(workspace, "reviews")) == len(reviews) - 1
 
 
+@pytest.mark.long
 def test_sigterm_ends_all_and_a_workers_run_keeps_its_lease_until_serve_is_back(tmp_path, outside):
     from prefect.server.concurrency.lease_storage.filesystem import ConcurrencyLeaseStorage
 
