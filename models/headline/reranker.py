@@ -74,7 +74,8 @@ class Reranker:
         return cls(model.method)
 
     def positives(self, reviews: pd.DataFrame, request: Request) -> Array:
-        return (self.method.predict(reviews, request)["sentiment"] != "negative").to_numpy()
+        """By the likelier side. Sentiment's own cut would give many happy reviews a sour title."""
+        return (self.method.predict(reviews, request)["p_positive"].fillna(1) >= 0.5).to_numpy()
 
     def agreeing_first(
         self, reviews: pd.DataFrame, drafts: Drafts, positives: Array, request: Request

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from crowdvoice.models.headline.base import find_stock
 from crowdvoice.models.headline.guard import Denials, Proposal, settle
 from crowdvoice.models.headline.paper.method import join_words
 from crowdvoice.models.headline.phrase import scorer
-from crowdvoice.models.headline.reranker import Drafts
+from crowdvoice.models.headline.reranker import Drafts, Reranker
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.phrases import whole_spans
@@ -41,6 +43,12 @@ def phrases(text):
 def answer(fitted, rows):
     model, request = fitted
     return rows.merge(to_frame(model.predict(rows, informed(HEADLINE, rows, request))))
+
+
+def test_a_headline_takes_the_likelier_side_wherever_sentiment_cuts():
+    said = pd.DataFrame({"p_positive": [0.8, 0.3, None], "sentiment": ["negative"] * 2 + [None]})
+    reranker = Reranker(SimpleNamespace(predict=lambda *_: said))
+    assert list(reranker.positives(rows_of("A.", "B.", "C."), None)) == [True, False, True]
 
 
 @pytest.fixture(scope="module")
