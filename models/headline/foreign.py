@@ -34,10 +34,19 @@ def quote_opinions(reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         "review_id"
     )
     found = sides.merge(best[["review_id", "headline"]], how="left")
-    openings = pd.Series(first_words(Lines.of(reviews), MAX_WORDS), dtype=str)
+    openings = pd.Series(
+        list(map(_cut_to_fit, first_words(Lines.of(reviews), MAX_WORDS))), dtype=str
+    )
     found["headline"] = found["headline"].astype(str).fillna(openings)
     found.loc[(reviews["language"] == UNDETERMINED).to_numpy(), ["headline", "sentiment"]] = None
     return found
+
+
+def _cut_to_fit(opening: str) -> str:
+    """A lone symbol counts to the limit, and so does the length of a script with no spaces."""
+    while is_too_long(opening):
+        opening = opening.rpartition(" ")[0] or opening[:-1]
+    return opening
 
 
 def _as_headline(opinion: str) -> str:

@@ -166,6 +166,25 @@ def test_any_text_gets_a_headline_from_its_own_words_that_breaks_no_promise(unta
         assert set(filter(str.isalpha, normalise(headline.upper()))) <= set(normalise(text.upper()))
 
 
+FOREIGN = (
+    "el código Knopf очень € + “ 🇧🇪 とてもおいしいです 店 อร่อยมาก İ ß <br> &amp; \n , . - terrible"
+)
+
+
+@pytest.mark.slow
+@settings(max_examples=15)
+@given(st.lists(st.lists(st.sampled_from(FOREIGN.split(" ")), max_size=30), max_size=15), st.data())
+def test_a_review_in_another_language_breaks_no_promise(untaught, texts, data):
+    known = [
+        "Der Knopf + das Menü + die Suche + der Rest + alles + mehr + so",
+        "とてもおいしいです" * 9,
+    ]
+    drawn = (data.draw(st.sampled_from(["", " "])).join(each) for each in texts)
+    rows = prepared({"text": [*known, *drawn], "language": "de"})
+    answered = answer(untaught, rows)
+    assert HEADLINE.find_faults(rows, answered[HEADLINE.schema.names], None) == []
+
+
 def test_a_huge_review_gets_a_short_headline(untaught):
     rows = rows_of("great " * 20_000, "x" * 50_000, "Bad lamp. " * 3000)
     assert answer(untaught, rows)["headline"].str.len().max() <= 120
