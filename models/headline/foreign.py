@@ -34,10 +34,10 @@ def quote_opinions(reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         "review_id"
     )
     found = sides.merge(best[["review_id", "headline"]], how="left")
-    openings = pd.Series(
-        list(map(_cut_to_fit, first_words(Lines.of(reviews), MAX_WORDS))), dtype=str
-    )
-    found["headline"] = found["headline"].astype(str).fillna(openings)
+    found["headline"] = found["headline"].astype(str)
+    if (is_open := found["headline"].isna().to_numpy()).any():
+        openings = first_words(Lines.of(reviews[is_open]), MAX_WORDS)
+        found.loc[is_open, "headline"] = list(map(_cut_to_fit, openings))
     found.loc[(reviews["language"] == UNDETERMINED).to_numpy(), ["headline", "sentiment"]] = None
     return found
 
