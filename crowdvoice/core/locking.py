@@ -15,6 +15,8 @@ from crowdvoice.core.errors import UserError
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.1
+# DVC sets this for a stage's command.
+STAGE_VARIABLE = "DVC_STAGE"
 
 
 @contextmanager
@@ -48,15 +50,24 @@ def _take(lock: FileLock, path: Path) -> bool:
             lock.release()
         return is_ours
     claim.unlink(missing_ok=True)
-    # DVC sets this for a stage's command.
-    if "DVC_STAGE" in os.environ:
-        claim.write_text(_identity(os.getppid()) or "")
+    if STAGE_VARIABLE in os.environ:
+        claim.write_text(_repro_identity() or "")
     return True
+
+
+def _repro_identity() -> str | None:
+    """Of the DVC that runs this stage. Some shells stay between the two, and end with the stage."""
+    with suppress(psutil.Error):
+        for parent in psutil.Process().parents():
+            if STAGE_VARIABLE not in parent.environ():
+                return _identity(parent.pid)
+    return None
 
 
 def _identity(pid: int) -> str | None:
     """Of a live process. Its id alone may be used again."""
     with suppress(psutil.Error):
         if (process := psutil.Process(pid)).status() != psutil.STATUS_ZOMBIE:
-            return f"{pid} {process.create_time()}"
+            # Counted from the boot, since a correction of the clock moves both.
+            return f"{pid} {process.create_time() - psutil.boot_time():.2f}"
     return None

@@ -83,7 +83,8 @@ def test_no_command_gets_in_between_the_stages_of_a_repro(pushed, tmp_path, monk
     workspace.graph.write_text(workspace.graph.read_text() + pause)
     add(workspace, SECOND)
     monkeypatch.setattr("crowdvoice.core.workspace.LOCK_WAIT_SECONDS", 0)
-    with started(workspace.root, tmp_path / "log", "dvc", "repro", "pause"):
+    # As under cron. Unlike bash, Debian's sh stays between DVC and a stage's command.
+    with started(workspace.root, tmp_path / "log", "dvc", "repro", "pause", SHELL="/bin/sh"):
         until((workspace.root / "paused").exists, tmp_path / "log")
         with pytest.raises(crowdvoice.UserError, match="Another command is writing"):
             add(workspace, FIRST)
