@@ -91,7 +91,8 @@ stages:
     do:
       cmd: crowdvoice stage score ${key}
       deps: ["data/registry/${key}", "${item.needs}", data/prepared,
-             tasks/score.py, tasks/execution/job.py, tasks/storage/prepared.py, tasks/storage/unit_keys.py,
+             tasks/score.py, tasks/execution/job.py, tasks/execution/catching_up.py,
+             tasks/storage/prepared.py, tasks/storage/unit_keys.py,
              "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
              models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: ["${key}"]

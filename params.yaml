@@ -89,9 +89,9 @@ cluster:
 
 # The report, and the test for what changed.
 report:
-  # week, month, quarter or year. The last complete one is tested for changes.
-  period: "month"
-  # It is compared with this many periods before it, taken together.
+  # week, month, quarter, year, or auto to suit the data. The latest are tested for changes.
+  period: "auto"
+  # Each is compared with this many periods before it, taken together.
   periods_before: 6
   # A column to split by, such as a cabin or a country.
   by: null
@@ -188,28 +188,34 @@ rank:
     # The share of the item's other answers that is too many.
     noise_share: 0.9
 
-# What reviews talk about. Refer to a theme by its id, or by its name for every domain.
+# The points that reviews make, and their themes. Refer to either by its id or its name.
 themes:
   # The methods that are trained and compared.
-  methods: ["subjects", "nouns"]
+  methods: ["points"]
   # Serve this method whatever the comparison says. null: let promotion choose.
   champion: null
   # The most themes that are found in a domain. Your seeds come on top.
   count: 30
-  # A mention less likely than this to be an opinion on its theme is left out. 0 keeps all.
+  # A mention less likely than this to be praise or a complaint is left out. 0 keeps all.
   min_confidence: 0.4
-  # Your names for themes, as in {price: value for money}.
+  # Your names for themes and points, as in {price: value for money}.
   names: {}
-  # Themes that join another, as in {battery life: [charging]}.
+  # Themes or points that join another, as in {battery life: [charging]}.
   merge: {}
-  # Themes that are left out.
+  # Themes and points that are left out.
   hide: []
+  # Complaints or requests to count as points, each in a sentence: [The app logs me out].
+  add: []
+  # The same for praise.
+  add_praise: []
   # Your own themes and the words that raise them, as in {pets: [dog, cat, guide dog]}.
   seeds: {}
-  # Our method.
-  subjects:
-    # Start from the built-in subjects, such as price and battery life.
-    built_in: true
+  # A language model of your own, which proposes names and merges. Quotes are sent to it.
+  language_model:
+    # An OpenAI-compatible address, such as http://127.0.0.1:8080/v1. null: none is used.
+    address: null
+    # The model's name on that server. A key goes in CROWDVOICE_LANGUAGE_MODEL_KEY.
+    model: "default"
 
 # What an item's reviews say, in a few of their own sentences.
 digest:

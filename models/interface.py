@@ -55,6 +55,10 @@ class Method(ABC):
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         """Rows of the capability's schema. A unit's depend on the model and that unit alone."""
 
+    def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
+        """Learn what cannot wait for a retraining from reviews that came since. True if it did."""
+        return False
+
     def facts(self) -> dict[str, Any]:
         """What the manifest and the report say of the fitted model, as JSON values."""
         return {}
@@ -106,12 +110,14 @@ class Measurement:
         score: the figure that promotion compares; higher is better.
         units: how many reviews or items it is the mean of.
         has_references: whether the data says what is right. If not, `score` is only a proxy.
+        tolerance: a new model may score this much below the champion of its own method.
     """
 
     score: float
     figures: dict[str, float]
     units: int
     has_references: bool
+    tolerance: float = 0
 
 
 class Capability(ABC):
@@ -126,6 +132,7 @@ class Capability(ABC):
         needs: the capabilities whose output this one reads.
         uses: the capabilities whose methods it fits inside its own, so that it follows their code.
         reads_items: whether it gets the items table, and so answers for items with no reviews.
+        catches_up: whether its champion sees each refresh's new reviews, in `Method.catch_up`.
         measure_name: what `Measurement.score` is, for the leaderboard.
     """
 
@@ -140,6 +147,7 @@ class Capability(ABC):
     needs: ClassVar[tuple[str, ...]] = ()
     uses: ClassVar[tuple[str, ...]] = ()
     reads_items: ClassVar[bool] = False
+    catches_up: ClassVar[bool] = False
     measure_name: ClassVar[str]
 
     @abstractmethod

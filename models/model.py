@@ -29,6 +29,10 @@ class Model:
         output = self.method.predict(reviews[list(self.capability.columns)], request)
         return sort_by_unit(to_table(output, schema), self.capability)
 
+    def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
+        columns = list(self.capability.columns)
+        return not reviews.empty and self.method.catch_up(reviews[columns], request)
+
 
 def fit_model(
     capability: Capability,

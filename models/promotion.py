@@ -26,6 +26,7 @@ class LeaderboardEntry(BaseModel):
     figures: dict[str, float] = {}
     units: int = 0
     has_references: bool = False
+    tolerance: float = 0
     faults: list[str] = []
     steps: int = 0
     cut_short: bool = False
@@ -36,7 +37,7 @@ class LeaderboardEntry(BaseModel):
         is_same = self.method == rival.method
         # The held-out score may be blind to the new domain, and chance must not keep it out.
         if (self.has_references or is_same) and not (is_same and rival.misses_a_domain):
-            return self.score < rival.score
+            return self.score < rival.score - self.tolerance
         margin = max(LEAST_MARGIN, MARGIN_FOR_ONE_UNIT / sqrt(max(self.units, 1)))
         return self.score < rival.score - margin * abs(rival.score)
 

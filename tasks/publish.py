@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from crowdvoice.config.params import Settings
 from crowdvoice.core.files import read_json, write_json
@@ -25,16 +26,18 @@ from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.streams import ahead
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import write_pages
 from crowdvoice.store.imports import read_records
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.execution.outcome import StaleResultsError
-from crowdvoice.tasks.score import CARD, SCORES
+from crowdvoice.tasks.score import SCORES
 from crowdvoice.tasks.storage.capability_status import capability_statuses
 from crowdvoice.tasks.storage.prepared import Prepared, in_order
 from crowdvoice.tasks.storage.provenance import current_parts, provenance, result_settings
+from crowdvoice.tasks.storage.registry import CARD
 from crowdvoice.tasks.storage.unscored import find_unscored
 from crowdvoice.tasks.validation.verdicts import Verdicts, lossy_imports
 from crowdvoice.trends.tables import write_trends
@@ -60,7 +63,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
         made_from = provenance(workspace, settings, ["themes", "report"], themes)
         unscored = find_unscored(workspace, settings, published)
         tables = Insights(insights, settings.pipeline.report, unscored)
-        write_trends(insights, tables.taken, tables.analysed, tables.settings, made_from)
+        write_trends(insights, tables.trends, tables.points, made_from)
         write_pages(report, tables, _health(workspace, settings, tables, statuses))
     log.info("published %s", workspace.insights)
 
@@ -124,8 +127,14 @@ def _copy_scores(
     folder = workspace.scores(name)
     if not (folder / SCORES).exists() or predates_forgetting(workspace, folder / CARD):
         return entry
-    shutil.copyfile(folder / SCORES, insights / f"{name}.parquet")
-    card = read_json(folder / CARD)
+    card, schema = read_json(folder / CARD), CAPABILITIES[name].schema
+    if pq.read_schema(folder / SCORES).names == schema.names:
+        shutil.copyfile(folder / SCORES, insights / f"{name}.parquet")
+    else:
+        # An earlier release made them, and scoring has failed since. Its missing columns are null.
+        stored = [schema.empty_table(), read_parquet(folder / SCORES)]
+        widened = pa.concat_tables(stored, promote_options="default")
+        write_parquet(insights / f"{name}.parquet", widened, card["made_from"])
     is_behind = card["made_from"]["data"] != hash_values(current_parts(workspace))
     return {**entry, "stale": is_behind or status["is_stale"], **card}
 

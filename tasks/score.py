@@ -21,10 +21,11 @@ from crowdvoice.core.parquet import read_parquet, to_frame, write_parquet
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.models.model import Model, sort_by_unit
-from crowdvoice.models.persistence import SavedModel, read_card
+from crowdvoice.models.persistence import SavedModel, model_id, read_card, save_model
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Request
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
+from crowdvoice.tasks.execution.catching_up import caught_up
 from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.execution.mapping import map_pieces
 from crowdvoice.tasks.execution.outcome import Outcome, attempt
@@ -32,12 +33,12 @@ from crowdvoice.tasks.storage import prepared as pieces
 from crowdvoice.tasks.storage.code_hashes import capability_code, code_hash
 from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.provenance import provenance
-from crowdvoice.tasks.storage.registry import Registry
+from crowdvoice.tasks.storage.registry import CARD, CAUGHT_UP, Registry
 from crowdvoice.tasks.storage.unit_keys import KEYS, UnitKeys, read_keys
 
 log = logging.getLogger(__name__)
 
-SCORES, CARD = "scores.parquet", "scores.json"
+SCORES = "scores.parquet"
 
 Piece = tuple[pa.Table, Request]
 
@@ -74,13 +75,27 @@ def run(job: Job) -> None:
 
 
 def _score(job: Job) -> None:
+    registry, prepared = Registry(job.workspace, job.name), Prepared(job.workspace)
+    champion, serving = registry.champion_folder(), registry.serving_folder()
+    assert champion is not None and serving is not None
+    index = prepared.index(["review_id", *ITEM_KEY, "duplicate_of", "serial", "part", "row"])
+    with replacing_folders(job.workspace.scratch, job.workspace.scores(job.name)) as [aside]:
+        if model := caught_up(job, serving, index):
+            save_model(model, aside / CAUGHT_UP)
+        elif serving != champion:
+            shutil.copytree(serving, aside / CAUGHT_UP)
+        card: dict[str, Any] = {"model": champion.name, "options": job.options.for_prediction()}
+        if (aside / CAUGHT_UP).exists():
+            card[CAUGHT_UP] = model_id(serving := aside / CAUGHT_UP)
+        _write_scores(job, index, serving, card, aside)
+
+
+def _write_scores(
+    job: Job, index: pd.DataFrame, model: Path, card: dict[str, Any], aside: Path
+) -> None:
     folder, prepared = job.workspace.scores(job.name), Prepared(job.workspace)
-    champion = Registry(job.workspace, job.name).champion_folder()
-    assert champion is not None
-    card: dict[str, Any] = {"model": champion.name, "options": job.options.for_prediction()}
     code = [*capability_code(job.capability), "crowdvoice/core"]
     card["basis"] = hash_values(card, code_hash(*code, "tasks/storage/unit_keys.py"))
-    index = prepared.index(["review_id", *ITEM_KEY, "duplicate_of", "serial", "part", "row"])
     items = prepared.items() if job.capability.reads_items else to_frame(ITEM_SCHEMA.empty_table())
     keys = UnitKeys.of(job, index, items, card["basis"])
 
@@ -92,19 +107,14 @@ def _score(job: Job) -> None:
         tables.append(_rows_but(folder / SCORES, outdated))
     if is_new.any():
         work = _pieces(job, index, items, keys, is_new)
-        tables += map_pieces(
-            Predictor(SavedModel.read(champion)), work, job.settings.pipeline.cluster
-        )
+        tables += map_pieces(Predictor(SavedModel.read(model)), work, job.settings.pipeline.cluster)
 
-    made_from = provenance(job.workspace, job.settings, ["encoder", job.name], champion.name, code)
-    card |= {"facts": read_card(champion)["facts"], "made_from": made_from}
+    made_from = provenance(job.workspace, job.settings, ["encoder", job.name], card["model"], code)
+    card |= {"facts": read_card(model)["facts"], "made_from": made_from}
     card["forgettings"] = Tombstones.load(job.workspace).forgettings
-    with replacing_folders(job.workspace.scratch, folder) as [aside]:
-        write_parquet(
-            aside / SCORES, sort_by_unit(pa.concat_tables(tables), job.capability), made_from
-        )
-        write_parquet(aside / KEYS, pa.Table.from_pandas(keys.units, preserve_index=False))
-        write_json(aside / CARD, card)
+    write_parquet(aside / SCORES, sort_by_unit(pa.concat_tables(tables), job.capability), made_from)
+    write_parquet(aside / KEYS, pa.Table.from_pandas(keys.units, preserve_index=False))
+    write_json(aside / CARD, card)
     log.info("%s", f"scored {is_new.sum():,} of {len(is_new):,} {job.capability.unit}s")
 
 

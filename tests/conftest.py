@@ -5,6 +5,7 @@ from tempfile import gettempdir
 
 import pytest
 from hypothesis import settings
+from safetensors.numpy import load_file
 
 from crowdvoice.core.process import OBJECTS_BETWEEN_COLLECTIONS
 from crowdvoice.core.workspace import Workspace
@@ -13,6 +14,7 @@ from crowdvoice.models.encoders.hub import DownloadError
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL, PINNED, Checkpoint
 from crowdvoice.models.opinions.reader import method as reader_method
 from crowdvoice.models.state import State
+from crowdvoice.models.themes.meanings import encoder as opinion_encoders
 from crowdvoice.models.training.checkpoints import SavedProgress
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
@@ -32,7 +34,7 @@ def _own_caches(monkeypatch, tmp_path):
 
 @pytest.fixture(autouse=True)
 def _no_download_for_the_reader(request, monkeypatch):
-    """Its student stands in for the transformer, unless a test asks for the `real_reader`."""
+    """Students stand in for the transformers, unless a test asks for the `real_reader`."""
 
     class Student(reader_method.Tuned):
         def score(self, pieces, request):
@@ -42,6 +44,11 @@ def _no_download_for_the_reader(request, monkeypatch):
 
     if "real_reader" not in request.fixturenames:
         monkeypatch.setattr(reader_method, "Tuned", Student)
+        monkeypatch.setattr(opinion_encoders, "TunedEncoder", _student_of_meanings)
+
+
+def _student_of_meanings(*weights, **options):
+    return opinion_encoders.StudentEncoder(load_file(opinion_encoders.STUDENT_WEIGHTS))
 
 
 @pytest.fixture

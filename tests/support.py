@@ -69,6 +69,57 @@ def make_reviews(items=8, each=6, seed=0, domain="gadgets", words=ENGLISH):
     return pd.DataFrame(rows)
 
 
+POINTS = {
+    "ads": [
+        "There are too many ads",
+        "An ad after every song",
+        "The ads never stop",
+        "Far too many adverts",
+    ],
+    "crash": [
+        "The app keeps crashing",
+        "It crashes all the time",
+        "Constant crashes",
+        "The app crashes on launch",
+    ],
+    "price": [
+        "It is too expensive",
+        "The price is far too high",
+        "Way overpriced",
+        "It costs too much",
+    ],
+    "easy": [
+        "It is easy to use",
+        "Very simple to use",
+        "So easy to navigate",
+        "Really user friendly",
+    ],
+    "login": [
+        "I cannot log in",
+        "The login never works",
+        "Unable to sign in",
+        "It will not let me log in",
+    ],
+}
+
+
+def make_complaints(points=("ads", "crash", "price", "easy"), each=20, month=5, item="player"):
+    """Reviews that make one of the `POINTS`, which their ids name, and then give a bare verdict."""
+    rows = [
+        {
+            "review_id": f"{point} {item} {month} {number}",
+            "item_id": item,
+            "text": f"{POINTS[point][number % 4]}. {'Great' if point == 'easy' else 'Terrible'}! "
+            f"Written at {month}:{number:02}.",
+            "rating": {"easy": 5, "price": 3}.get(point, 1) + number % 2 * (point != "easy"),
+            "date": f"2024-{month:02}-{number % 28 + 1:02}",
+        }
+        for point in points
+        for number in range(each)
+    ]
+    return pd.DataFrame(rows).assign(domain="apps", rating_max=5, language="en")
+
+
 def make_opinions(domain, count, positive_share=0.5, seed=0, extra=((), ())):
     """Reviews whose rating follows their words. `extra` is the domain's own praise and blame."""
     draw = random.Random(f"{seed} {domain}")

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.config.params import PipelineSettings
-from crowdvoice.config.section import parse_section
+from crowdvoice.config.section import Section, parse_section
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.choice import settle_encoder
@@ -55,15 +55,16 @@ class Fitter:
         labelled: pd.DataFrame,
         unlabelled: pd.DataFrame,
         request: Request,
+        settings: Section | None = None,
     ) -> Model:
         context = self.context(pd.concat([labelled, unlabelled]), request)
         name = method or next(iter(capability.methods))
-        basis = capability.name, name, request.options, self._settings, self._encoder
+        basis = capability.name, name, settings, request.options, self._settings, self._encoder
         seen = [name for name in capability.columns if name != "sentences"]
         tables = labelled[[*seen, *capability.targets]], unlabelled[seen], request.items
         progress = SavedProgress.of_user(_hash_training(basis, tables))
         model = fit_model(
-            capability, name, labelled, unlabelled, replace(context, progress=progress)
+            capability, name, labelled, unlabelled, replace(context, progress=progress), settings
         )
         progress.clear()
         return model

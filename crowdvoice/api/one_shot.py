@@ -12,7 +12,7 @@ from crowdvoice.api.fitter import Fitter
 from crowdvoice.api.importing import Files
 from crowdvoice.api.one_shot_files import FileReader, Training
 from crowdvoice.config.params import load_settings
-from crowdvoice.config.section import parse_section
+from crowdvoice.config.section import Section, parse_section
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
@@ -71,6 +71,7 @@ class OneShot:
         workspace: PathLike | None,
         seed: int,
         encoder: PathLike | None = None,
+        method_settings: Section | None = None,
     ) -> None:
         if workspace is not None and (method or encoder or train is not None):
             raise UserError(
@@ -81,6 +82,7 @@ class OneShot:
         if method:
             capability.require_method(method)
         self._method, self._train, self._fitter = method, train, Fitter(seed, encoder)
+        self._method_settings = method_settings
         opened = None if workspace is None else Workspace.open(workspace)
         base = load_settings(opened.params).capabilities[name] if opened else None
         given = {**(base.options.model_dump() if base else {}), **options}
@@ -108,7 +110,10 @@ class OneShot:
         sides = _sides(self.capability, taught, reviews)
         context = self._need_fitter.context(rows := pd.concat(sides), request)
         request = with_needs(self.capability, rows, context, self._need_champions).request
-        model = self._champion or self._fitter.fit(self.capability, self._method, *sides, request)
+        model = self._champion or self._fitter.fit(
+            self.capability, self._method, *sides, request, self._method_settings
+        )
+        model.catch_up(reviews[~reviews["domain"].isin(model.domains)], request)
         return model, request
 
 
@@ -127,7 +132,7 @@ def _sides(
 
 
 def _champion(workspace: Workspace, capability: Capability) -> Model:
-    folder = Registry(workspace, capability.name).champion_folder()
+    folder = Registry(workspace, capability.name).serving_folder()
     if folder is None:
         raise UserError(
             f"{workspace.root} has no {capability.name} champion yet. Run `crowdvoice run` there."

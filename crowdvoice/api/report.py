@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,8 @@ import pyarrow as pa
 from crowdvoice.api.fitter import Fitter
 from crowdvoice.api.importing import Files, find_readings, read_options
 from crowdvoice.api.one_shot import prepared
+from crowdvoice.api.themes import ThemeCorrections, theme_choices
+from crowdvoice.config.params import CapabilityChoices, parse_choices
 from crowdvoice.config.section import parse_section
 from crowdvoice.config.stages import CheckSettings, ReportSettings
 from crowdvoice.core.errors import UserError
@@ -49,8 +51,9 @@ def write_report(
     reviews: Files,
     out: PathLike,
     *,
-    period: str = "month",
+    period: str = "auto",
     by: str | None = None,
+    themes: ThemeCorrections | None = None,
     encoder: PathLike | None = None,
     seed: int = 0,
     **reading: Any,
@@ -60,13 +63,15 @@ def write_report(
     Args:
         reviews: a DataFrame, or whatever else `read` takes.
         out: the folder. An earlier report there is replaced, and nothing else is touched.
-        period: "week", "month", "quarter" or "year": the last complete one is tested for changes.
+        period: "week", "month", "quarter" or "year", for changes. "auto" chooses by the data.
         by: a column to split by, such as the cabin or the country.
+        themes: what the `themes` section of params.yaml holds, as a mapping or a YAML file.
         encoder: "auto", "best", "fast", "word2vec" (no download), or a transformer's folder.
         seed: seeds all training.
         **reading: the keyword arguments of `read`.
     """
     settings = parse_section(ReportSettings, {"period": period, "by": by})
+    choices = theme_choices(themes)
     folder = Path(out).expanduser().resolve()
     _refuse_to_overwrite(folder)
     fitter = Fitter(seed, encoder)
@@ -77,9 +82,9 @@ def write_report(
         if settings.by:
             split_values(kept, settings.by)
         with _replacing_report(folder) as aside:
-            _write_tables(aside / TABLES, kept, fitter)
+            _write_tables(aside / TABLES, kept, fitter, {"themes": choices})
             insights = Insights(aside / TABLES, settings)
-            write_trends(insights.folder, insights.taken, insights.analysed, settings)
+            write_trends(insights.folder, insights.trends, insights.points)
             lossy = lossy_imports(store.workspace, records, CheckSettings().max_rejected)
             write_pages(aside, insights, Health(Accounts(insights, parts, records), lossy))
     return folder / "index.html"
@@ -101,7 +106,9 @@ def _latest_rows(parts: list[Path]) -> pd.DataFrame:
     return rows.drop_duplicates("review_id", keep="last")
 
 
-def _write_tables(folder: Path, reviews: pd.DataFrame, fitter: Fitter) -> None:
+def _write_tables(
+    folder: Path, reviews: pd.DataFrame, fitter: Fitter, choices: Mapping[str, CapabilityChoices]
+) -> None:
     write_parquet(folder / "reviews.parquet", to_table(reviews, PUBLISHED_REVIEW_SCHEMA))
     write_items(folder, ITEM_SCHEMA.empty_table())
     methods = {}
@@ -109,13 +116,13 @@ def _write_tables(folder: Path, reviews: pd.DataFrame, fitter: Fitter) -> None:
     upstream: dict[str, pd.DataFrame] = {}
     for name, capability in CAPABILITIES.items():
         log.info("Working on %s", name)
-        request = Request(
-            capability.Settings.model_validate({}), upstream, cache=EncodingCache.of_user()
-        )
+        own = choices.get(name) or parse_choices(capability, {})
+        request = Request(own.options, upstream, cache=EncodingCache.of_user())
         if reason := capability.why_unsupported(reviews, request):
             log.info("Skipped: %s", reason)
             continue
-        model = fitter.fit(capability, None, *separate_labelled(capability, reviews), request)
+        method, sides = own.chosen_method(capability), separate_labelled(capability, reviews)
+        model = fitter.fit(capability, method, *sides, request, own.methods.get(method))
         write_parquet(folder / f"{name}.parquet", table := model.predict(reviews, request))
         if name in needed:
             upstream[name] = to_frame(table)

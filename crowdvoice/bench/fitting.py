@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from crowdvoice.config.stages import EmbedSettings, TrainingSettings
+from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
@@ -56,6 +59,14 @@ def context_for(
 def read_reviews(name: str, mirror: PathLike | None, files_from: str = "") -> pd.DataFrame:
     readings = read_data_set(name, download(name, mirror))
     return to_frame(read_table(each for each in readings if each.stem.startswith(files_from)))
+
+
+@cache
+def reviews_by_hash(name: str, mirror: Path | None) -> dict[str, tuple[str, str]]:
+    """Each title and text, for our labels. Of reviews with one text, the first."""
+    rows = read_reviews(name, mirror).dropna(subset="text").drop_duplicates("text")
+    pairs = zip(rows["title"].fillna("").tolist(), rows["text"].tolist(), strict=True)
+    return {hash_text(text): (title, text) for title, text in pairs}
 
 
 def word_vectors(reviews: pd.DataFrame, seed: int = 0) -> WordVectors:

@@ -13,6 +13,7 @@ from crowdvoice.cli.flags import (
     FilesArgument,
     ItemsOption,
     OptionalFilesArgument,
+    ThemesOption,
     model_flags,
     reading_flags,
     with_flags,
@@ -126,14 +127,17 @@ def themes(
     files: FilesArgument,
     out: OutOption = None,
     count: Annotated[
-        int | None, typer.Option(metavar="N", help="The most a domain; 30 by default.")
+        int | None, typer.Option(metavar="N", help="The most themes a domain; 30 by default.")
     ] = None,
+    themes: ThemesOption = None,
     encoder: EncoderOption = None,
     **shared: Any,
 ) -> None:
-    """Find what the reviews talk about, and mark each mention as praise or complaint."""
+    """Find the concrete points that the reviews make, and gather them into themes."""
     results.check_output(out, files, shared["train"])
-    found = crowdvoice.themes(files, count=count, encoder=encoder, with_text=out is None, **shared)
+    found = crowdvoice.themes(
+        files, count=count, themes=themes, encoder=encoder, with_text=out is None, **shared
+    )
     if found.empty and found.attrs["analysed"]:
         console.print("No theme was found in the reviews analysed.")
     results.deliver("themes", found, out)

@@ -22,6 +22,10 @@ EncoderOption = Annotated[
     str | None,
     typer.Option(metavar="E", help="auto, best, fast, word2vec (no download) or a folder."),
 ]
+ThemesOption = Annotated[
+    Path | None,
+    typer.Option(metavar="F", help="A YAML file that renames, merges, hides or adds points."),
+]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="Seeds all training.")]
 
 

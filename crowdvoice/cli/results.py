@@ -9,7 +9,7 @@ from crowdvoice.cli.common import console, print_table
 if TYPE_CHECKING:
     import pandas as pd
 
-SHOWN_ROWS, SHOWN_AN_ITEM, SHOWN_CHARACTERS = 50, 10, 200
+SHOWN_ROWS, SHOWN_AN_ITEM, SHOWN_POINTS, SHOWN_CHARACTERS = 50, 10, 15, 200
 
 
 def check_output(out: Path | None, *inputs: list[Path] | None) -> None:
@@ -77,8 +77,32 @@ def _show_drafts(drafts: "pd.DataFrame") -> None:
 
 
 def _show_themes(mentions: "pd.DataFrame") -> None:
-    if mentions.empty:
-        return
+    if mentions["point_id"].notna().any():
+        _show_points(mentions)
+    elif not mentions.empty:
+        _show_themes_alone(mentions)
+
+
+def _show_points(mentions: "pd.DataFrame") -> None:
+    best = mentions.sort_values("quotability", ascending=False, kind="stable")
+    points = best.groupby(["domain", "sentiment", "point_id"], as_index=False).agg(
+        point=("point", "first"),
+        theme=("theme", "first"),
+        reviews=("review_id", "nunique"),
+        example=("text", "first"),
+    )
+    ordered = points.sort_values(["domain", "sentiment", "reviews"], ascending=[True, True, False])
+    shown = ordered.groupby(["domain", "sentiment"]).head(SHOWN_POINTS)
+    shown = shown.assign(
+        analysed=shown["domain"].map(mentions.attrs["analysed"]),
+        example=_openings(shown["example"]),
+    )
+    _show(shown, "domain", "sentiment", "point", "theme", "reviews", "analysed", "example")
+    if len(shown) < len(points):
+        console.print(f"The largest of {len(points):,} points. --out writes every mention.")
+
+
+def _show_themes_alone(mentions: "pd.DataFrame") -> None:
     rows = mentions.sort_values("p_positive").assign(
         complainer=mentions["review_id"].where(mentions["sentiment"] == "negative"),
         example=_openings(mentions["text"]),

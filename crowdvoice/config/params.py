@@ -61,6 +61,11 @@ class CapabilityChoices:
     options: CapabilitySettings
     methods: dict[str, Section]
 
+    def chosen_method(self, capability: Capability) -> str:
+        """Where none are compared: the champion, or else the best of those that are listed."""
+        listed = (name for name in capability.methods if name in self.options.methods)
+        return self.options.champion or next(listed)
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -83,7 +88,7 @@ def parse_settings(given: dict[str, Any]) -> Settings:
     shared = {key: value for key, value in filled.items() if key not in CAPABILITIES}
     return Settings(
         parse_section(PipelineSettings, shared),
-        {name: _parse_choices(each, filled.get(name, {})) for name, each in CAPABILITIES.items()},
+        {name: parse_choices(each, filled.get(name, {})) for name, each in CAPABILITIES.items()},
     )
 
 
@@ -104,7 +109,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content or {}
 
 
-def _parse_choices(capability: Capability, given: object) -> CapabilityChoices:
+def parse_choices(capability: Capability, given: object) -> CapabilityChoices:
     name = capability.name
     if not isinstance(given, dict):
         raise UserError(f"{name}: needs indented `name: value` lines, not {given!r}.")

@@ -15,6 +15,12 @@ from crowdvoice.core.files import write_text
 from crowdvoice.models.catalogue import CAPABILITIES
 
 INDENT = "  "
+# Lines that format 1 wrote into every params.yaml, with what they would be today.
+RENEWED_DEFAULTS = {
+    '  methods: ["subjects", "nouns"]\n': '  methods: ["points"]\n',
+    "  min_confidence: 0.6\n": "  min_confidence: 0.4\n",
+    '  period: "month"\n': '  period: "auto"\n',
+}
 
 
 def render_params(sources: Sequence[Source] = ()) -> str:
@@ -27,6 +33,13 @@ def add_missing_sections(path: Path) -> None:
     given = read_yaml(path)
     if missing := [text for name, text in _sections(()).items() if name not in given]:
         write_text(path, "\n".join([_open_ended(path) if given else "", *missing]))
+
+
+def renew_released_defaults(path: Path) -> None:
+    """In a file of format 1, which has no `opinions`, unless its themes' methods were changed."""
+    lines = path.read_text(encoding="utf-8").splitlines(keepends=True)
+    if "opinions" not in read_yaml(path) and next(iter(RENEWED_DEFAULTS)) in lines:
+        write_text(path, "".join(RENEWED_DEFAULTS.get(line, line) for line in lines))
 
 
 def _open_ended(path: Path) -> str:

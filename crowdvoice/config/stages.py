@@ -81,9 +81,9 @@ class ClusterSettings(Section):
 class ReportSettings(Section):
     """The report, and the test for what changed."""
 
-    period: Literal["week", "month", "quarter", "year"] = "month"
-    """week, month, quarter or year. The last complete one is tested for changes."""
+    period: Literal["auto", "week", "month", "quarter", "year"] = "auto"
+    """week, month, quarter, year, or auto to suit the data. The latest are tested for changes."""
     periods_before: int = Field(6, ge=1, le=120)
-    """It is compared with this many periods before it, taken together."""
+    """Each is compared with this many periods before it, taken together."""
     by: str | None = Field(None, min_length=1)
     """A column to split by, such as a cabin or a country."""

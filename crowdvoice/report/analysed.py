@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED
+from crowdvoice.models.themes.capability import READS_ANY_LANGUAGE
 
 # Why a review was not analysed. Each phrase follows a count, as in "3 with no words".
 REASONS = {
@@ -20,10 +21,14 @@ SENTIMENT_REASONS = {**REASONS, "no_opinion": "with no opinion"}
 
 
 def why_not_analysed(
-    languages: "pd.Series[str]", is_unscored: NDArray[np.bool_] | bool = False
+    languages: "pd.Series[str]",
+    is_unscored: NDArray[np.bool_] | bool = False,
+    facts: Mapping[str, Any] | None = None,
 ) -> "pd.Categorical[str]":
-    """The first of the `REASONS` that holds, or null for a review that was analysed."""
-    holds = [languages == UNDETERMINED, ~languages.isin(SUPPORTED_LANGUAGES), is_unscored]
+    """The first of the `REASONS` that holds, or null. `facts` are those of the themes model."""
+    reads_any = bool(facts and facts.get(READS_ANY_LANGUAGE))
+    is_readable = languages.isin(SUPPORTED_LANGUAGES) | reads_any
+    holds = [languages == UNDETERMINED, ~is_readable, is_unscored]
     codes = np.select(holds, list(range(len(REASONS))), -1)
     return pd.Categorical.from_codes(codes, pd.Index(list(REASONS)))
 

@@ -1,4 +1,4 @@
-"""The changes table as sentences: one for each item and theme, with the filters behind it."""
+"""The changes table as sentences: each told once, with the filters behind it."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,13 @@ from crowdvoice.report.rendering import HANDFUL, Record, records
 from crowdvoice.trends.changes import (
     CHANGES_SCHEMA,
     MEASURES,
-    drop_redundant_domain_changes,
+    RATING,
+    drop_redundant,
     in_both_periods,
-    run_tests,
 )
 from crowdvoice.trends.periods import Windows, choose_windows
+
+POINTS_A_CHANGE = 3
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ def describe_comparisons(
 
     A domain whose analysed reviews do not span two periods has none.
     """
-    tests = run_tests(insights.taken, insights.analysed, insights.settings)
+    tests = insights.trends.tests
     tested = {
         (each["domain"], each["item_id"]) for each in records(tests[ITEM_KEY].drop_duplicates())
     }
@@ -46,9 +48,9 @@ def describe_comparisons(
     comparisons = {}
     for domain, rows in insights.analysed.groupby("domain"):
         if windows := choose_windows(rows["day"], insights.settings):
-            sided = rows[["item_id"]].assign(side=windows.side_of(rows["day"]))
+            sided = rows[["item_id", "day"]].assign(side=windows.side_of(rows["day"]))
             sizes = sided.groupby(["item_id", "side"]).size().to_dict()
-            for side, size in in_both_periods(sided)["side"].value_counts().items():
+            for side, size in in_both_periods(sided, windows)["side"].value_counts().items():
                 sizes[None, side] = size
             for item_id in (None, *items.loc[items["domain"] == domain, "item_id"]):
                 key = str(domain), item_id
@@ -58,13 +60,14 @@ def describe_comparisons(
 
 
 def describe_changes(insights: Insights) -> list[Record]:
-    """A theme's plainest measure that moved."""
+    """Ratings come first, then rises. A theme is told by its plainest measure that moved."""
     changes = insights.table("changes", CHANGES_SCHEMA.names)
-    plainest = changes.sort_values(
-        "measure", key=lambda names: names.map(list(MEASURES).index), kind="stable"
-    )
-    rows = drop_redundant_domain_changes(
-        plainest.drop_duplicates([*ITEM_KEY, "theme_id"]).sort_index()
+    measures = changes["measure"].map([RATING, *MEASURES].index)
+    is_rating = changes["measure"] == RATING
+    plainest = changes.assign(is_rating=is_rating).iloc[measures.argsort(kind="stable")]
+    told = plainest.drop_duplicates([*ITEM_KEY, "theme_id", "point_id", "is_rating"]).sort_index()
+    rows = drop_redundant(told).sort_values(
+        ["is_rating", "direction"], ascending=False, kind="stable"
     )
     described = records(rows.merge(insights.items[[*ITEM_KEY, "item", "name"]], how="left"))
     for change in described:
@@ -78,14 +81,22 @@ def describe_changes(insights: Insights) -> list[Record]:
             if change["item"]
             else {"domain": change["domain"], "spanning": _dates(*spans[0], *spans[1])}
         )
+        subject = (
+            {"point": change["point_id"]} if change["point_id"] else {"theme": change["theme_id"]}
+        )
         for side, (first, last) in zip(("before", "after"), spans, strict=True):
             period = scope | {"from": _dates(first), "to": _dates(last)}
             filters = {
                 "out_of": period | {"analysed": "yes"},
-                "reviews": period | {"theme": change["theme_id"]},
-                "negative": period | {"theme": change["theme_id"], "sentiment": "negative"},
+                "reviews": period | subject,
+                "negative": period | subject | {"sentiment": "negative"},
             }
-            change[f"{side}_filters"] = [filters[name] for name in MEASURES[change["measure"]]]
+            names = MEASURES.get(change["measure"], ())
+            change[f"{side}_filters"] = [filters[name] for name in names]
+        change["spans"] = spans
+        change["began"] = change["began"] and pd.Timestamp(change["began"])
+        if change["is_rating"]:
+            change["accounted"] = records(insights.trends.accounting_for(change)[:POINTS_A_CHANGE])
     return described
 
 

@@ -23,8 +23,11 @@ from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.analysed import why_not_analysed
 from crowdvoice.report.splits import NOT_GIVEN, SPLIT_COLUMNS, split_values
-from crowdvoice.trends.counts import THEME_KEY, stances
+from crowdvoice.trends.changes import Trends
+from crowdvoice.trends.costs import estimate_costs, ratings_of
+from crowdvoice.trends.counts import POINT_KEY, stances
 from crowdvoice.trends.periods import days_of
+from crowdvoice.trends.points import tabulate_points
 
 BY_REVIEW = ("sentiment", "rank", "headline", "themes")
 
@@ -58,7 +61,8 @@ class Insights:
         with ThreadPoolExecutor(1) as thread:
             newest = [(name, "descending") for name in ages.column_names]
             sorting = thread.submit(pc.sort_indices, ages, newest)
-            reasons = why_not_analysed(rows["language"], self._is_unscored("themes"))
+            facts = self.manifest["capabilities"].get("themes", {}).get("facts")
+            reasons = why_not_analysed(rows["language"], self._is_unscored("themes"), facts)
             # Rank takes another language's "the" and "and" for agreement.
             is_readable = pd.isna(why_not_analysed(rows["language"]))
             rows = rows.assign(
@@ -69,6 +73,7 @@ class Insights:
                 credibility=np.where(is_readable, self._scores("rank", "credibility"), np.nan),
                 item=self._items_of(rows),
                 split=self._splits(),
+                score=ratings_of(rows),
             )
         rows = rows.take(sorting.result().to_numpy()).reset_index(names="place")
         share = rows["rating"] / rows["rating_max"]
@@ -77,7 +82,7 @@ class Insights:
     @cached_property
     def analysed(self) -> pd.DataFrame:
         """The reviews that themes are counted in, with the columns that they are counted by."""
-        columns = ["review_id", *ITEM_KEY, "item", "split", "posted_at", "day"]
+        columns = ["review_id", *ITEM_KEY, "item", "split", "posted_at", "day", "score", "label"]
         return self.reviews.loc[self.reviews["is_analysed"], columns]
 
     @cached_property
@@ -93,8 +98,9 @@ class Insights:
     @cached_property
     def mentions(self) -> pd.DataFrame:
         """In order of `place`. The index keeps the order of their own table."""
-        coded = ["field", *THEME_KEY, "sentiment"]
-        found = self._read_coded("themes", coded, ["start", "end", "p_positive"])
+        coded = ["field", *POINT_KEY, "sentiment"]
+        numeric = ["start", "end", "p_positive", "is_request", "quotability"]
+        found = self._read_coded("themes", coded, numeric)
         places = self._places["themes"]
         known = np.flatnonzero(places >= 0)
         known = known[self.reviews["is_analysed"].to_numpy()[self.rows_at(places[known])]]
@@ -106,6 +112,22 @@ class Insights:
     @cached_property
     def taken(self) -> pd.DataFrame:
         return stances(self.mentions)
+
+    @cached_property
+    def made(self) -> pd.DataFrame:
+        return stances(self.mentions, POINT_KEY)
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        return estimate_costs(self.made, self.analysed)
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        return tabulate_points(self.made, self.analysed, self.costs)
+
+    @cached_property
+    def trends(self) -> Trends:
+        return Trends(self.taken, self.made, self.analysed, self.costs["effect"], self.settings)
 
     @cached_property
     def headlines(self) -> pa.Array:

@@ -33,6 +33,7 @@ def make_environment() -> Environment:
         "link": _link,
         "number": "{:,}".format,
         "percent": _percent,
+        "points_of": _points_of,
         "query": _query,
         "reasons": describe_reasons,
         "span": _span,
@@ -43,6 +44,14 @@ def make_environment() -> Environment:
 
 def _percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+
+
+def _points_of(cost: float, scale: float | None, with_unit: bool = True) -> str:
+    """A cost in the ratings' own unit. With no scale, there are only labels."""
+    size = cost if scale else 100 * cost
+    unit = "stars" if scale == 5 else "points" if scale else "percentage points"
+    figure = f"{size:.{1 if size >= 1 else 2 if size >= 0.0095 else 3}f}"
+    return f"{figure} {unit}" if with_unit else figure
 
 
 def _query(filters: dict[str, Any]) -> str:

@@ -39,9 +39,9 @@ def write_browser_data(folder: Path, insights: Insights, paged: Collection[str])
 
 def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> Record:
     reviews, items = insights.reviews, insights.items
-    width = max(2 * len(themes), 1)
-    pairs = np.sort(width * insights.mentions["row"].to_numpy() + _marks(insights.mentions, themes))
-    marked, marks = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
+    rows, numbers = insights.mentions["row"].to_numpy(), _point_numbers(insights.mentions, insights)
+    mark_counts, marks = _by_row(rows, _marks(insights.mentions, themes), len(reviews))
+    point_counts, points = _by_row(rows[numbers >= 0], numbers[numbers >= 0], len(reviews))
     return {
         "shard": ROWS_A_SHARD,
         "by": insights.settings.by,
@@ -50,6 +50,7 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
             items[["item", "name", "domain", "reviews"]].assign(paged=items["item"].isin(paged))
         ),
         "themes": records(themes),
+        "points": records(insights.points[["domain", "point_id", "point", "sentiment"]]),
         "reasons": [None, *REASONS.values()],
         "columns": {
             "place": _packed(reviews["place"]),
@@ -62,8 +63,11 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
             "credibility": _coded((1000 * reviews["credibility"]).round()),
             "odd": _packed(np.flatnonzero(disagrees_with_stars(insights))),
             "split": _packed(reviews["split"].cat.codes),
-            "markCounts": _packed(np.bincount(marked, minlength=len(reviews))),
+            "low": _packed(reviews["label"].eq(0).fillna(False).to_numpy(np.uint8)),
+            "markCounts": _packed(mark_counts),
             "marks": _packed(marks),
+            "madeCounts": _packed(point_counts),
+            "made": _packed(points),
         },
     }
 
@@ -78,7 +82,11 @@ def _write_shards(folder: Path, insights: Insights, themes: pd.DataFrame) -> Non
             "headline": strings(shown_headlines(reviews, headlines)),
         }
         places = mentions["place"].to_numpy() - batch.first
-        cells = _marks(mentions, themes), mentions["field"] == "title"
+        cells = (
+            _marks(mentions, themes),
+            _point_numbers(mentions, insights),
+            mentions["field"] == "title",
+        )
         spans = np.column_stack([places % ROWS_A_SHARD, *cells, mentions["start"], mentions["end"]])
         for start in range(0, len(reviews), ROWS_A_SHARD):
             number, end = (batch.first + start) // ROWS_A_SHARD, start + ROWS_A_SHARD
@@ -92,6 +100,23 @@ def _marks(mentions: pd.DataFrame, themes: pd.DataFrame) -> NDArray[np.intp]:
     ids = mentions["theme_id"].cat
     numbers = pd.Index(themes["theme_id"].astype(str)).get_indexer(ids.categories)
     return np.asarray(2 * numbers[ids.codes] + (mentions["sentiment"] == "negative").to_numpy())
+
+
+def _point_numbers(mentions: pd.DataFrame, insights: Insights) -> NDArray[np.intp]:
+    """Places in the table of points, or -1."""
+    ids = mentions["point_id"].cat
+    numbers = pd.Index(insights.points["point_id"]).get_indexer(ids.categories)
+    return np.asarray(np.append(numbers, -1)[ids.codes])
+
+
+def _by_row(
+    rows: NDArray[np.intp], values: NDArray[np.intp], size: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """How many distinct values each row has, and all of them in the rows' order."""
+    width = values.max(initial=0) + 1
+    pairs = np.sort(width * rows + values)
+    own, distinct = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], width)
+    return np.bincount(own, minlength=size), distinct
 
 
 def _coded(column: "pd.Series[Any]") -> Record:

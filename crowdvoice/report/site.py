@@ -21,6 +21,7 @@ from crowdvoice.report.digests import (
 )
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
+from crowdvoice.report.points import PointLists
 from crowdvoice.report.quotes import rank_quotes
 from crowdvoice.report.rendering import Record, grouped, make_environment, records
 from crowdvoice.report.review_browser import write_browser_data
@@ -50,12 +51,14 @@ def _write_html(folder: Path, insights: Insights, health: Health, shown: pd.Data
     quotes = rank_quotes(insights, shown)
     spans, sharpest = digest_spans(insights, shown), sharpest_disagreements(insights)
     best, few = best_reviews(insights, shown), few_reviews(insights, shown)
-    texts = fetch_texts(insights, spans, sharpest, best, few)
+    lists = [PointLists.of(insights, scope, shown[scope]) for scope in ("domain", "item")]
+    texts = fetch_texts(insights, spans, sharpest, best, few, *(each.candidates for each in lists))
     cards = _cards(insights, quotes, shown, digest_sentences(spans, texts), changes)
     polarity = describe_sentiment(insights, sharpest.merge(texts))
 
     environment = make_environment()
     environment.globals |= {"by": insights.settings.by, **_totals(insights)}
+    environment.globals["points"] = {each.scope: each.describe(texts, changes) for each in lists}
     environment.globals |= health.for_every_page()
     pages: dict[str, dict[str, Any]] = {
         "index": {

@@ -1,17 +1,21 @@
-"""Themes whose share or sentiment moved in the last complete period."""
+"""Points, themes and ratings that moved in the latest periods."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
+from scipy.special import xlogy
 
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.trends.counts import THEME_KEY, count_themes
-from crowdvoice.trends.periods import choose_windows, days_of
+from crowdvoice.trends.counts import POINT_KEY, THEME_KEY, count_themes
+from crowdvoice.trends.periods import Windows, windows_to_test
 from crowdvoice.trends.significance import compare, threshold
 
 # The chance that a run reports anything at all when nothing has changed.
@@ -22,83 +26,199 @@ MEASURES = {
     "mentions": ("reviews", "out_of"),
     "sentiment": ("negative", "reviews"),
 }
+RATING = "rating"
+# A complaint is new if it is so many times as common as in all the time before it began.
+NEW_RATIO = 10
+# A point accounts for a change in rating from this share of it on.
+LEAST_ACCOUNTED = 0.1
 COUNT_COLUMNS = ("before", "before_of", "after", "after_of")
+WINDOW_COLUMNS = ("before_from", "after_from", "after_to")
 CHANGES_SCHEMA = pa.schema(
     [
         *((name, pa.string()) for name in (*ITEM_KEY, *THEME_KEY, "measure", "direction")),
-        *((name, pa.date32()) for name in ("before_from", "after_from", "after_to")),
+        *((name, pa.date32()) for name in WINDOW_COLUMNS),
         *((name, pa.int64()) for name in COUNT_COLUMNS),
         ("p_value", pa.float64()),
+        *((name, pa.string()) for name in ("point_id", "point")),
+        ("began", pa.date32()),
+        ("is_new", pa.bool_()),
     ]
 )
 
+Test = dict[str, NDArray[Any]]
 
-def find_changes(
-    taken: pd.DataFrame, reviews: pd.DataFrame, settings: ReportSettings
-) -> pd.DataFrame:
-    """Among `reviews` that were analysed.
 
-    A row with no `item_id` is for all the domain's items that have some in both periods.
+@dataclass(frozen=True)
+class Trends:
+    """Among `reviews` that were analysed, each with its `day` and `score`.
+
+    Attributes:
+        taken: the `stances` on themes, as `made` are those on points.
+        effects: by point, what it does to the rating of a review that makes it.
     """
-    tests = run_tests(taken, reviews, settings)
-    found: pd.DataFrame = tests.loc[tests["is_found"], CHANGES_SCHEMA.names]
-    return found.sort_values("p_value", kind="stable", ignore_index=True)
+
+    taken: pd.DataFrame
+    made: pd.DataFrame
+    reviews: pd.DataFrame
+    effects: "pd.Series[float]"
+    settings: ReportSettings
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        """Those whose counts are large enough to show a change, and whether one `is_found`."""
+        tests = []
+        for domain, rows in self.reviews[["review_id", *ITEM_KEY, "day", "score"]].groupby(
+            "domain"
+        ):
+            for windows in windows_to_test(rows["day"], self.settings):
+                if len(own := self._tests(in_both_periods(rows, windows))):
+                    tests.append(own.assign(domain=domain, **vars(windows)))
+        if not tests:
+            return pd.DataFrame(columns=CHANGES_SCHEMA.names).assign(is_found=False)
+        every = pd.concat(tests, ignore_index=True)
+        limit = threshold(every["least_p"], FALSE_ALARMS)
+        return every.assign(is_found=every["p_value"] <= limit)[every["least_p"] <= limit]
+
+    def changes(self) -> pd.DataFrame:
+        """Each in the periods that show it best.
+
+        A row with no `item_id` is for all the domain's items that have reviews in both periods.
+        """
+        found = self.tests[self.tests["is_found"]].sort_values("p_value", kind="stable")
+        best = found.drop_duplicates([*ITEM_KEY, "theme_id", "point_id", "measure"])
+        rows = [each | self._story(each) for each in best.to_dict("records")]
+        kinds = dict.fromkeys(["item_id", *POINT_KEY], "str") | {
+            "began": "M8[s]",
+            "is_new": "boolean",
+        }
+        return pd.DataFrame(rows, columns=CHANGES_SCHEMA.names).astype(kinds)
+
+    def accounting_for(self, change: dict[Any, Any]) -> pd.DataFrame:
+        """The complaints behind a change in rating, the largest `rating_change` first."""
+        compared = self._compared(change)
+        counts = count_themes(self._complaints, compared, ["side"], POINT_KEY)
+        shares = np.where(counts["side"], 1, -1) * counts["reviews"] / counts["out_of"]
+        effects = self.effects.reindex(counts["point_id"].astype(str)).to_numpy()
+        parts = counts.assign(rating_change=shares * effects)
+        sums = parts.groupby(POINT_KEY, as_index=False)[["rating_change"]].sum()
+        moved = change["after"] / change["after_of"] - change["before"] / change["before_of"]
+        accounted = sums["rating_change"] / moved
+        return sums.loc[accounted[accounted >= LEAST_ACCOUNTED].sort_values().index[::-1]]
+
+    @cached_property
+    def _complaints(self) -> pd.DataFrame:
+        return self.made[self.made["negative"]]
+
+    def _compared(self, change: dict[Any, Any]) -> pd.DataFrame:
+        windows = Windows(*(pd.Timestamp(change[name]) for name in WINDOW_COLUMNS))
+        return in_both_periods(self._in_scope(change), windows)
+
+    def _in_scope(self, change: dict[Any, Any]) -> pd.DataFrame:
+        is_own = self.reviews["domain"] == change["domain"]
+        if pd.notna(change["item_id"]):
+            is_own &= self.reviews["item_id"] == change["item_id"]
+        return self.reviews[is_own]
+
+    def _story(self, change: dict[Any, Any]) -> dict[str, Any]:
+        """The chief point behind a change in rating, or when a complaint's rise began."""
+        if change["measure"] == RATING:
+            return next(iter(self.accounting_for(change)[POINT_KEY].to_dict("records")), {})  # type: ignore[arg-type]
+        if pd.isna(change["point_id"]) or change["direction"] == "down":
+            return {}
+        own = self._complaints.loc[self._complaints["point_id"] == change["point_id"], "review_id"]
+        compared, every = self._compared(change), self._in_scope(change)
+        began = onset(compared["day"], compared["review_id"].isin(own))
+        makes_it = every["review_id"].isin(own)
+        earlier, later = (
+            makes_it[every["day"] < began].mean(),
+            makes_it[every["day"] >= began].mean(),
+        )
+        return {"began": began, "is_new": later >= NEW_RATIO * earlier}
+
+    def _tests(self, reviews: pd.DataFrame) -> pd.DataFrame:
+        """Those that could succeed."""
+        places, items = pd.factorize(reviews["item_id"], sort=True)
+        cells = reviews.assign(cell=2 * places + reviews["side"].astype(int))
+        scopes = np.array([*items, None], object)
+        # With one item, the test of all would repeat its own.
+        is_wanted = pd.notna(scopes) | (len(items) > 1)
+        columns: dict[str, list[NDArray[Any]]] = defaultdict(list)
+        for names, test in self._each_test(cells, 2 * len(items)) if len(items) else ():
+            is_able = is_wanted & (test["least_p"] <= FALSE_ALARMS)
+            for name in (*POINT_KEY, "measure"):
+                columns[name].append(np.full(is_able.sum(), names.get(name), object))
+            for name, column in (test | {"item_id": scopes}).items():
+                columns[name].append(column[is_able])
+        return pd.DataFrame({name: np.concatenate(pieces) for name, pieces in columns.items()})
+
+    def _each_test(self, cells: pd.DataFrame, size: int) -> Iterator[tuple[dict[str, Any], Test]]:
+        counts = {"out_of": np.bincount(cells["cell"], minlength=size)}
+        for stances, key, measures in (
+            (self.taken, THEME_KEY, list(MEASURES)),
+            (self._complaints, POINT_KEY, ["complaints"]),
+        ):
+            for names, rows in count_themes(stances, cells, ["cell"], key).groupby(key):
+                for name in ("reviews", "negative"):
+                    counts[name] = np.bincount(rows["cell"], rows[name], size).astype(int)
+                for measure in measures:
+                    about = dict(zip(key, names, strict=True), measure=measure)
+                    yield about, _test(*(counts[name] for name in MEASURES[measure]))
+        yield {"measure": RATING}, _test_of_ratings(cells.dropna(subset="score"), size)
 
 
-def run_tests(taken: pd.DataFrame, reviews: pd.DataFrame, settings: ReportSettings) -> pd.DataFrame:
-    """Those whose counts are large enough to show a change, and whether one `is_found`."""
-    tests = []
-    dated = reviews[["review_id", *ITEM_KEY]].assign(day=days_of(reviews))
-    for domain, rows in dated.groupby("domain"):
-        if windows := choose_windows(rows["day"], settings):
-            compared = in_both_periods(rows.assign(side=windows.side_of(rows["day"])))
-            if len(own := _tests(taken, compared)):
-                tests.append(own.assign(domain=domain, **vars(windows)))
-    if not tests:
-        return pd.DataFrame(columns=CHANGES_SCHEMA.names).assign(is_found=False)
-    every = pd.concat(tests, ignore_index=True)
-    limit = threshold(every["least_p"], FALSE_ALARMS)
-    return every.assign(is_found=every["p_value"] <= limit)[every["least_p"] <= limit]
-
-
-def in_both_periods(reviews: pd.DataFrame) -> pd.DataFrame:
-    """The reviews with a `side`, of the items that have some on each."""
-    sided = reviews.dropna(subset="side")
+def in_both_periods(reviews: pd.DataFrame, windows: Windows) -> pd.DataFrame:
+    """The reviews with their `side`, of the items that have some on each."""
+    sided = reviews.assign(side=windows.side_of(reviews["day"])).dropna(subset="side")
     return sided[sided.groupby("item_id")["side"].transform("nunique") == 2]
 
 
-def _tests(taken: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
-    """Those that could succeed."""
-    places, items = pd.factorize(reviews["item_id"], sort=True)
-    cells = reviews.assign(cell=2 * places + reviews["side"].astype(int))
-    sizes = np.bincount(cells["cell"], minlength=2 * len(items))
-    scopes = np.array([*items, None], object)
-    # With one item, the test of all would repeat its own.
-    is_wanted = pd.notna(scopes) | (len(items) > 1)
-    tests: dict[str, list[NDArray[Any]]] = defaultdict(list)
-    for (theme_id, theme), rows in count_themes(taken, cells, ["cell"]).groupby(THEME_KEY):
-        counts = {"out_of": sizes}
-        for name in ("reviews", "negative"):
-            counts[name] = np.bincount(rows["cell"], rows[name], len(sizes)).astype(int)
-        for measure, (count, out_of) in MEASURES.items():
-            columns = [counts[name][side::2] for side in (0, 1) for name in (count, out_of)]
-            evidence = compare(*columns)
-            names = {"theme_id": theme_id, "theme": theme, "measure": measure}
-            totalled = (np.append(each, each.sum()) for each in columns)
-            test = {
-                "item_id": scopes,
-                **{name: np.full(len(scopes), value, object) for name, value in names.items()},
-                "direction": np.where(evidence.has_risen, "up", "down"),
-                **vars(evidence),
-                **dict(zip(COUNT_COLUMNS, totalled, strict=True)),
-            }
-            is_able = is_wanted & (evidence.least_p <= FALSE_ALARMS)
-            for name, column in test.items():
-                tests[name].append(column[is_able])
-    return pd.DataFrame({name: np.concatenate(pieces) for name, pieces in tests.items()})
+def onset(days: "pd.Series[pd.Timestamp]", has_it: "pd.Series[bool]") -> pd.Timestamp:
+    """The likeliest first day of a higher share."""
+    daily = has_it.groupby(days).agg(["sum", "size"])
+    after = daily[::-1].cumsum()[::-1]
+    likelihood = 0
+    for hits, size in (after.to_numpy().T, (daily.sum() - after).to_numpy().T):
+        share = hits / size.clip(min=1)
+        likelihood += xlogy(hits, share) + xlogy(size - hits, 1 - share)
+    is_higher = after["sum"] / after["size"] > has_it.mean()
+    return pd.Timestamp(daily.index[np.where(is_higher, likelihood, -np.inf).argmax()])
 
 
-def drop_redundant_domain_changes(changes: pd.DataFrame) -> pd.DataFrame:
-    """A theme that moved in just one item is not also told as the domain's change."""
-    moved_items = changes.groupby(["domain", "theme_id"])["item_id"].transform("nunique")
-    return changes[changes["item_id"].notna() | (moved_items != 1)]
+def _test(counts: NDArray[np.int64], out_of: NDArray[np.int64]) -> Test:
+    """By cell: each item's earlier period, then its later one. The last entry is of all items."""
+    columns = [each[side::2] for side in (0, 1) for each in (counts, out_of)]
+    evidence = compare(*columns)
+    totalled = (np.append(each, each.sum()) for each in columns)
+    return {
+        "direction": np.where(evidence.has_risen, "up", "down"),
+        "p_value": evidence.p_value,
+        "least_p": evidence.least_p,
+        **dict(zip(COUNT_COLUMNS, totalled, strict=True)),
+    }
+
+
+def _test_of_ratings(rated: pd.DataFrame, size: int) -> Test:
+    """It tests the share of ratings above their item's mean, and gives the ratings' sums."""
+    cells, scores = rated["cell"], rated["score"]
+    is_high = scores > scores.groupby(cells // 2).transform("mean")
+    test = _test(np.bincount(cells, is_high, size).astype(int), np.bincount(cells, minlength=size))
+    sums = np.bincount(cells, scores, size)
+    before, after = (np.append(sums[at::2], sums[at::2].sum()).round().astype(int) for at in (0, 1))
+    rise = np.sign(after * test["before_of"] - before * test["after_of"])
+    agrees = rise == np.where(test["direction"] == "up", 1, -1)
+    return test | {
+        "before": before,
+        "after": after,
+        "p_value": np.where(agrees, test["p_value"], 1),
+    }
+
+
+def drop_redundant(changes: pd.DataFrame) -> pd.DataFrame:
+    """A change is told once: of a point and not its theme, of one item and not its domain."""
+    is_rating = changes["measure"] == RATING
+    of_points = changes["point_id"].notna() & ~is_rating
+    has_a_point = of_points.groupby([changes["domain"], changes["theme_id"]]).transform("any")
+    kept = changes[is_rating | of_points | ~has_a_point.astype(bool)]
+    subject = kept["point_id"].fillna(kept["theme_id"]).mask(is_rating, RATING)
+    moved_items = kept.groupby([kept["domain"], subject])["item_id"].transform("nunique")
+    return kept[kept["item_id"].notna() | (moved_items != 1)]

@@ -1,4 +1,4 @@
-"""Counts of distinct reviews by theme. A review may both praise a theme and complain of it.
+"""Counts of distinct reviews by theme or point. One may both praise a theme and fault it.
 
 A `review_id` may be any unique key. With numbers for ids and categories for names, all is quick.
 """
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from crowdvoice.core.schema import ITEM_KEY
 
 THEME_KEY = ["theme_id", "theme"]
+POINT_KEY = ["point_id", "point", *THEME_KEY]
 SIDES = ("negative", "positive")
 # With no more possible keys than this, counting them all is quicker than sorting the rows.
 DENSE_KEYS_A_ROW = 4
@@ -26,21 +27,29 @@ COUNTS_SCHEMA = pa.schema(
 )
 
 
-def stances(mentions: pd.DataFrame) -> pd.DataFrame:
-    """A row for each review and theme, with whether it is `negative` and whether `positive`."""
-    groups, examples = number_groups(mentions, ["review_id", "theme_id"])
-    sides = {side: np.bincount(groups, mentions["sentiment"] == side) > 0 for side in SIDES}
-    return mentions[["review_id", *THEME_KEY]].take(examples).reset_index(drop=True).assign(**sides)
+def stances(mentions: pd.DataFrame, key: list[str] = THEME_KEY) -> pd.DataFrame:
+    """A row for each review and theme, with whether it is `negative` and whether `positive`.
+
+    With `POINT_KEY`, the same for points.
+    """
+    rows = mentions[mentions[key[0]].notna()] if mentions[key[0]].hasnans else mentions
+    groups, examples = number_groups(rows, ["review_id", key[0]])
+    flags = {side: rows["sentiment"] == side for side in SIDES}
+    flags["is_request"] = rows["is_request"].astype("boolean").fillna(False).astype(bool)
+    sides = {name: np.bincount(groups, each) > 0 for name, each in flags.items()}
+    return rows[["review_id", *key]].take(examples).reset_index(drop=True).assign(**sides)
 
 
-def count_themes(taken: pd.DataFrame, reviews: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+def count_themes(
+    taken: pd.DataFrame, reviews: pd.DataFrame, by: list[str], key: list[str] = THEME_KEY
+) -> pd.DataFrame:
     """For each group of `reviews` and each theme that it raises. `taken` is from `stances`."""
     groups, examples = number_groups(reviews, by)
     at = pd.Index(reviews["review_id"]).get_indexer(pd.Index(taken["review_id"]))
-    rows = taken.loc[at >= 0, [*THEME_KEY, *SIDES]].assign(group=groups[at[at >= 0]])
-    cells, firsts = number_groups(rows, ["group", "theme_id"])
+    rows = taken.loc[at >= 0, [*key, *SIDES]].assign(group=groups[at[at >= 0]])
+    cells, firsts = number_groups(rows, ["group", key[0]])
     own = rows["group"].to_numpy()[firsts]
-    keys = reviews[by].take(examples[own]), rows[THEME_KEY].take(firsts)
+    keys = reviews[by].take(examples[own]), rows[key].take(firsts)
     return pd.concat([each.reset_index(drop=True) for each in keys], axis=1).assign(
         reviews=np.bincount(cells),
         **{side: np.bincount(cells, rows[side]).astype(int) for side in SIDES},

@@ -1,4 +1,4 @@
-"""Chooses the two spans of time that are compared."""
+"""Chooses the spans of time that are compared."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,10 @@ FREQUENCIES = {"week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 COMPLETE_SHARE = 0.9
 # One with fewer reviews than this share of the periods before it holds only stray dates.
 STRAY_SHARE = 0.2
+# `auto` takes the shortest period that usually has this many reviews.
+ENOUGH_REVIEWS = 60
+# A slow rise shows only over several periods.
+LONG_RUN_PERIODS = 3
 
 
 @dataclass(frozen=True)
@@ -41,20 +45,64 @@ def days_of(reviews: pd.DataFrame) -> "pd.Series[pd.Timestamp]":
 
 def choose_windows(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> Windows | None:
     """The last complete period, and the periods before it. None if there are not both."""
-    daily = days.value_counts()
-    periods = pd.DatetimeIndex(daily.index).to_period(FREQUENCIES[settings.period])
-    sizes, last = daily.groupby(periods).sum(), days.max()
-    for at in reversed(range(1, len(sizes))):
-        period, first = sizes.index[at], sizes.index[at] - settings.periods_before
-        reach = (last + pd.Timedelta(days=1) - period.start_time) / (
-            period.end_time - period.start_time
-        )
-        earlier = sizes[:at][sizes.index[:at] >= first]
-        if (
-            reach >= COMPLETE_SHARE
-            and len(earlier)
-            and sizes.iloc[at] >= STRAY_SHARE * earlier.median()
-        ):
-            start = max(first, sizes.index[0]).start_time
-            return Windows(start, period.start_time, period.end_time.floor("D"))
-    return None
+    return next(iter(_Calendar.of(days, settings).complete()), None)
+
+
+def windows_to_test(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> list[Windows]:
+    """The last complete period, the one under way, and the last few up to the latest review."""
+    calendar = _Calendar.of(days, settings)
+    return list(dict.fromkeys([*calendar.complete(), *calendar.up_to_now()]))
+
+
+@dataclass(frozen=True)
+class _Calendar:
+    """`sizes` has the reviews of each period that has any, and `last` is the day of the latest."""
+
+    sizes: "pd.Series[int]"
+    last: pd.Timestamp
+    periods_before: int
+
+    @classmethod
+    def of(cls, days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> "_Calendar":
+        daily = days.value_counts()
+        names = FREQUENCIES if settings.period == "auto" else [settings.period]
+        periods = (pd.DatetimeIndex(daily.index).to_period(FREQUENCIES[name]) for name in names)
+        every = [cls(daily.groupby(x).sum(), days.max(), settings.periods_before) for x in periods]
+        able = [each for each in every if each.complete()] or every[:1]
+        return next((each for each in able[:-1] if each.usual_size() >= ENOUGH_REVIEWS), able[-1])
+
+    def usual_size(self) -> float:
+        [windows] = self.complete()
+        ends = pd.PeriodIndex(self.sizes.index).end_time
+        return float(self.sizes[ends >= windows.before_from].median())
+
+    def complete(self) -> list[Windows]:
+        """One, or none."""
+        for at in reversed(range(1, len(self.sizes))):
+            period, earlier = self.sizes.index[at], self._before(at)
+            reach = (self.last + pd.Timedelta(days=1) - period.start_time) / (
+                period.end_time - period.start_time
+            )
+            is_stray = not len(earlier) or self.sizes.iloc[at] < STRAY_SHARE * earlier.median()
+            if reach >= COMPLETE_SHARE and not is_stray:
+                return [self._windows(period, period)]
+        return []
+
+    def up_to_now(self) -> list[Windows]:
+        """Stray dates far ahead are not now."""
+        near = [at for at in range(1, len(self.sizes)) if len(self._before(at))]
+        if not near:
+            return []
+        now = self.sizes.index[near[-1]]
+        firsts = now, now - LONG_RUN_PERIODS + 1
+        return [self._windows(first, now) for first in firsts if first > self.sizes.index[0]]
+
+    def _before(self, at: int) -> "pd.Series[int]":
+        earlier = self.sizes.iloc[:at]
+        return earlier[earlier.index >= self.sizes.index[at] - self.periods_before]
+
+    def _windows(self, first: pd.Period, last: pd.Period) -> Windows:
+        start = max(first - self.periods_before, self.sizes.index[0]).start_time
+        end = last.end_time.floor("D")
+        is_under_way = self.last < last.start_time + COMPLETE_SHARE * (end - last.start_time)
+        return Windows(start, first.start_time, self.last if is_under_way else end)

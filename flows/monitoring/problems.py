@@ -12,6 +12,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.records import find_record
 from crowdvoice.flows.cron import check_schedules, next_firing
 from crowdvoice.flows.monitoring.records import CRAWL_STEP, Kind, Problem, RunRecord, Timetable
+from crowdvoice.report.rendering import Record, records
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.maintenance.inbox_ledger import InboxLedger
@@ -21,7 +22,7 @@ from crowdvoice.tasks.validation.verdicts import (
     lossy_imports,
     undecided_batches,
 )
-from crowdvoice.trends.changes import drop_redundant_domain_changes
+from crowdvoice.trends.changes import CHANGES_SCHEMA, RATING, drop_redundant
 
 CAUSE_WORDS = 3
 # With one of these, `status` exits non-zero.
@@ -42,7 +43,7 @@ def find_problems(
         *_failed_runs(workspace),
         *_quarantined(workspace, held),
         *_shifts(verdicts),
-        *_complaints(workspace),
+        *_changes(workspace),
     ]
     try:
         settings = settings or load_settings(workspace.params).pipeline
@@ -102,8 +103,8 @@ def _quiet(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem
     inboxes = InboxLedger.load(workspace).quiet_since
     feeds = [(f"inbox {i.folder}", i.quiet_days, inboxes.get(i.folder)) for i in settings.inboxes]
     for source in settings.sources:
-        records = filter(None, (find_record(workspace, source, url) for url in source.urls))
-        times = [record.quiet_since or record.time for record in records if not record.failed]
+        crawls = filter(None, (find_record(workspace, source, url) for url in source.urls))
+        times = [record.quiet_since or record.time for record in crawls if not record.failed]
         name = f"{source.spider} source {source.urls[0]}"
         feeds.append((name, source.quiet_days, max(times, default=None)))
     for name, own_days, since in feeds:
@@ -123,8 +124,8 @@ def _quarantined(workspace: Workspace, held: list[BatchVerdict]) -> Iterator[Pro
 
 
 def _lossy(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
-    records = stored_records(Store(workspace))
-    for record in lossy_imports(workspace, records, settings.checks.max_rejected):
+    imports = stored_records(Store(workspace))
+    for record in lossy_imports(workspace, imports, settings.checks.max_rejected):
         accept = f"`crowdvoice quarantine release {record.id}`"
         cure = f"Mend the file and import it again, or accept the loss with {accept}."
         yield Problem("rejected", record.id, f"{record.describe_losses()}. {cure}")
@@ -135,18 +136,31 @@ def _shifts(verdicts: Verdicts) -> Iterator[Problem]:
         yield Problem("shift", f"{alert.subject} {alert.check}", alert.finding)
 
 
-def _complaints(workspace: Workspace) -> Iterator[Problem]:
+def _changes(workspace: Workspace) -> Iterator[Problem]:
+    """Complaints that rose, and ratings that fell."""
     path = workspace.insights / "changes.parquet"
     if not path.exists():
         return
-    changes = to_frame(read_parquet(path))
-    rises = changes[(changes["measure"] == "complaints") & (changes["direction"] == "up")]
-    for row in drop_redundant_domain_changes(rises).fillna({"item_id": ""}).to_dict("records"):
+    changes = to_frame(read_parquet(path)).reindex(columns=CHANGES_SCHEMA.names)
+    bad_way = changes["measure"].map({"complaints": "up", RATING: "down"})
+    for row in records(drop_redundant(changes[changes["direction"] == bad_way])):
         place = " ".join(filter(None, [row["domain"], row["item_id"]]))
-        yield Problem(
-            "complaint",
-            f"{row['after_from']} {place} {row['theme_id']}",
-            f"Complaints about {row['theme']} rose in {place}: {row['after']:,} of "
-            f"{row['after_of']:,} analysed reviews from {row['after_from']} to {row['after_to']}, "
-            f"against {row['before']:,} of {row['before_of']:,} before.",
-        )
+        # The day on which a rise began moves a little as more reviews come.
+        when = f"{row['began']:%Y-%m}" if row["began"] else row["after_from"]
+        subject = RATING if row["measure"] == RATING else row["point_id"] or row["theme_id"]
+        yield Problem("complaint", f"{when} {place} {subject}", _describe_change(row, place))
+
+
+def _describe_change(row: Record, place: str) -> str:
+    period = f"from {row['after_from']} to {row['after_to']}"
+    if row["measure"] == RATING:
+        before, after = (row[side] / row[f"{side}_of"] for side in ("before", "after"))
+        cause = f' The point that accounts for most of it is "{row["point"]}".' * bool(row["point"])
+        means = f"{after:.2f} {period}, against {before:.2f} before"
+        return f"The mean rating fell in {place}: {means}.{cause}"
+    subject = f'"{row["point"]}"' if row["point"] else row["theme"]
+    news = f"{subject} is a new problem" if row["is_new"] else f"Complaints about {subject} rose"
+    return (
+        f"{news} in {place}: {row['after']:,} of {row['after_of']:,} analysed reviews {period}, "
+        f"against {row['before']:,} of {row['before_of']:,} before."
+    ) + f" It began about {row['began']}." * bool(row["began"])

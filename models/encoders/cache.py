@@ -27,6 +27,11 @@ class EncodingCache:
         """For work with no workspace."""
         return cls(pooch.os_cache("crowdvoice") / "encodings.sqlite")
 
+    @property
+    def replies(self) -> Path:
+        """The folder beside it for what a language model answered."""
+        return self.path.with_name("replies")
+
     def find(self, keys: Iterable[str]) -> dict[str, Array]:
         with self._connection() as database:
             query = "SELECT key, vector FROM encodings WHERE key = ?"

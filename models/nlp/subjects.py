@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate
 
 import numpy as np
 
 from crowdvoice.core.text import split_words
-from crowdvoice.models.nlp.matching import Matcher
+from crowdvoice.models.nlp.matching import MAX_WORDS, Matcher
 from crowdvoice.models.nlp.terms import lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
@@ -26,6 +27,12 @@ class BuiltIn:
 def term_of(phrase: str) -> str:
     """A phrase's singular words run together, so "leg room", "leg-room" and "legroom" are one."""
     return "".join(lemma(token) for token in split_words(phrase))
+
+
+def terms_in(text: str, most_words: int = MAX_WORDS) -> set[str]:
+    """The term of each run of its words."""
+    words = list(map(lemma, split_words(text)))
+    return {term for at in range(len(words)) for term in accumulate(words[at : at + most_words])}
 
 
 def subjects_raised(tokens: Tokens, known: Mapping[str, str]) -> tuple[Array, Array]:

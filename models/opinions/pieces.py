@@ -8,14 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from crowdvoice.core.language import HAN
 from crowdvoice.core.text import MARKUP, MISSING
 from crowdvoice.core.titles import is_written
+from crowdvoice.models.nlp.hashed_words import EMOJI, UNSPACED
 from crowdvoice.models.state import Array
 
 MAX_CHARACTERS = 200
-UNSPACED = f"{HAN}\u3041-\u30ff"
-EMOJI = "\u2600-\u27bf\u2b50\U0001f300-\U0001f3fa\U0001f400-\U0001faff"
 ENTITY = r"&#?\w{2,8};"
 # An opinion leaves out one of these at its start. The others are other words in some language.
 LINKS = "and|but|y|pero|et|und|aber|maar|ale|и|но"

@@ -10,6 +10,11 @@ from crowdvoice.models.interface import Capability, Measurement, Predictor
 from crowdvoice.models.nlp.spans import SPAN_FIELDS, lie_inside
 from crowdvoice.models.themes.settings import ThemeSettings
 
+# A fact of a method. One without it reads only English and Chinese.
+READS_ANY_LANGUAGE = "reads_any_language"
+# Better points may cover a few reviews less, so a champion does not stay for so small a lead.
+COVERAGE_TOLERANCE = 5
+
 
 class Themes(Capability):
     name = "themes"
@@ -25,22 +30,30 @@ class Themes(Capability):
             ("theme", pa.string()),
             ("sentiment", pa.string()),
             ("p_positive", pa.float64()),
+            ("point_id", pa.string()),
+            ("point", pa.string()),
+            ("is_request", pa.bool_()),
+            ("quotability", pa.float64()),
         ]
     )
     Settings = ThemeSettings
     methods: ClassVar = {
-        "subjects": "crowdvoice.models.themes.subjects:Subjects",
+        "points": "crowdvoice.models.themes.points.method:Points",
+        "subjects": "crowdvoice.models.themes.baselines.subjects:Subjects",
         "nouns": "crowdvoice.models.themes.baselines.nouns:Nouns",
     }
     needs = ("opinions",)
     baseline = "nouns"
+    catches_up = True
     measure_name = "share of reviews that have a theme"
 
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
         mentions = predict(held_out)
         covered = 100 * mentions["review_id"].nunique() / len(held_out)
-        figures = {"themes": float(mentions["theme_id"].nunique())}
-        return Measurement(covered, figures, len(held_out), has_references=False)
+        figures = {
+            f"{name}s": float(mentions[f"{name}_id"].nunique()) for name in ("theme", "point")
+        }
+        return Measurement(covered, figures, len(held_out), False, tolerance=COVERAGE_TOLERANCE)
 
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: ThemeSettings
@@ -51,5 +64,8 @@ class Themes(Capability):
                 ["review_id", "field", "start", "theme_id"]
             ).any(),
             "a theme with two names": (output.groupby("theme_id")["theme"].nunique() > 1).any(),
+            "a point with two names, themes or sentiments": (
+                output.groupby("point_id")[["point", "theme_id", "sentiment"]].nunique() > 1
+            ).any(axis=None),
         }
         return [fault for fault, holds in broken.items() if holds]

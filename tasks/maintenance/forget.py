@@ -18,6 +18,7 @@ from crowdvoice.core.parquet import count_rows, iter_parquet, read_parquet, writ
 from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH, canonical, pseudonyms
 from crowdvoice.core.schema import PART_SCHEMA, conform
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.readers.authors import is_placeholder, is_shared
 from crowdvoice.store.erasure import erase
 from crowdvoice.store.journal import Store
@@ -97,6 +98,7 @@ def forget(
         purge_cache(workspace)
     if purge:
         workspace.encodings.unlink(missing_ok=True)
+        shutil.rmtree(EncodingCache(workspace.encodings).replies, ignore_errors=True)
     return Forgotten(rows, released, list(_holders(workspace, found, purge)), listed)
 
 

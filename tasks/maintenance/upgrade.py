@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from crowdvoice.config.params import PipelineSettings, read_yaml
-from crowdvoice.config.params_file import add_missing_sections
+from crowdvoice.config.params_file import add_missing_sections, renew_released_defaults
 from crowdvoice.core.files import write_json, write_text
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
@@ -18,6 +18,7 @@ def upgrade(workspace: Workspace) -> None:
     move_salt_out_of_git(workspace)
     # Writing out the sections imports every method.
     if {*PipelineSettings.model_fields, *CAPABILITIES} - set(read_yaml(workspace.params)):
+        renew_released_defaults(workspace.params)
         add_missing_sections(workspace.params)
     if (workspace.root / CODE_FILE).exists():
         install_files(workspace)

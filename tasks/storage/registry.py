@@ -14,9 +14,11 @@ from crowdvoice.models.encoders.pretrained import ChangedFolderError
 from crowdvoice.models.model import Model
 from crowdvoice.models.persistence import OutdatedModelError, load_model, read_card
 from crowdvoice.models.promotion import LeaderboardEntry
-from crowdvoice.store.tombstones import Tombstones
+from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 
 MODELS_KEPT, DECISIONS_KEPT = 5, 100
+# In a capability's folder of scores.
+CARD, CAUGHT_UP = "scores.json", "caught_up"
 HELD = "it was rolled back to, and is held until `crowdvoice rollback --release`"
 
 
@@ -78,13 +80,24 @@ class Registry:
         latest, forgettings = self.latest(), Tombstones.load(self._workspace).forgettings
         return latest is not None and latest.forgettings >= forgettings
 
+    def serving_folder(self) -> Path | None:
+        """The champion's, or that of its copy which has caught up with the reviews since."""
+        champion, scores = self.champion_folder(), self._workspace.scores(self._capability)
+        has_caught_up = (
+            champion
+            and (scores / CAUGHT_UP).exists()
+            and read_json(scores / CARD)["model"] == champion.name
+            and not predates_forgetting(self._workspace, scores / CARD)
+        )
+        return scores / CAUGHT_UP if has_caught_up else champion
+
     def usable_champion(self, method: str) -> Model | None:
         """Only if it is of this method. Loading another could fail, for a model that it needs."""
-        champion = self.champion()
-        if champion is None or champion.method != method:
+        champion, folder = self.champion(), self.serving_folder()
+        if champion is None or folder is None or champion.method != method:
             return None
         try:
-            return load_model(self.model_folder(champion))
+            return load_model(folder)
         except (OutdatedModelError, ChangedFolderError):
             return None
 

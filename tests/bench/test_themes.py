@@ -1,40 +1,96 @@
+import json
+
 import pandas as pd
 import pytest
+import torch
 
 from crowdvoice.bench import fitting
-from crowdvoice.bench.themes import audit, peers
+from crowdvoice.bench.themes import audit, own_sets, peers, steadiness, tuning
 from crowdvoice.bench.themes import suite as bench
+from crowdvoice.bench.themes.yardstick import DEVELOPMENT, TEST, Yardstick, paired_f1
 from crowdvoice.config.stages import EmbedSettings
-from tests.support import make_reviews, prepared
+from crowdvoice.models.encoders.pretrained import Checkpoint
+from crowdvoice.models.themes.meanings.encoder import TunedEncoder
+from crowdvoice.models.themes.meanings.vectors import Meanings
+from tests.support import context_of, make_complaints, prepared
 
 
 @pytest.mark.slow
 def test_the_benchmark(command, monkeypatch):
-    aspects = ["battery", "screen", "price"] * 10
-    segments = prepared(
-        {"text": [f"The {aspect} was fine, {n}" for n, aspect in enumerate(aspects)]}
-    )
-    monkeypatch.setattr(
-        bench, "load_segments", lambda name, mirror: segments.assign(aspect=aspects)
-    )
-    monkeypatch.setattr(bench, "load_reviews", lambda name, mirror: prepared(make_reviews()))
+    rows = prepared(make_complaints(each=12))
+    made = rows["review_id"].str.split().str[0]
+    problems = pd.get_dummies(made).set_axis(rows["review_id"]).drop(columns="easy")
+    monkeypatch.setattr(Yardstick, "load", lambda name, mirror: Yardstick(rows, problems))
+    monkeypatch.setattr(bench, "load_segments", lambda name, mirror: rows.assign(aspect=made))
+    monkeypatch.setattr(bench, "load_intents", lambda mirror: rows.assign(category=made))
+    monkeypatch.setattr(bench, "load_reviews", lambda name, mirror: rows)
     monkeypatch.setattr(fitting, "EmbedSettings", lambda: EmbedSettings(dimensions=8, epochs=1))
     monkeypatch.setattr(peers, "find_spec", lambda name: None)
     monkeypatch.setattr(fitting, "ENCODER", "word2vec")
-    for name, value in {"DOMAINS": ["one"], "SEEDS": 1, "SHUFFLES": 2}.items():
+    small = {
+        "DOMAINS": ["one"],
+        "SEEDS": 1,
+        "INTENTS": 4,
+        "COUNT": 4,
+        "YARDSTICKS": {"test": ["one"]},
+    }
+    for name, value in small.items():
         monkeypatch.setattr(bench, name, value)
+    monkeypatch.delitem(bench.ON_YARDSTICKS, "points, fast")
+    for name, value in {"SHUFFLES": 1, "LATEST": 25, "PLANTS": steadiness.PLANTS[:1]}.items():
+        monkeypatch.setattr(steadiness, name, value)
     command("bench themes")
-    table = pd.read_csv("bench-themes.csv").set_index("method")
-    assert table.loc["subjects", "mean"] == 1
-    assert table["mean"].count() == 6
-    assert table["percent"].count() == 6
-    assert table.loc["with no verdict", "percent"] == 100
+    table = pd.read_csv("bench-themes.csv").set_index(["set", "method"])
+    assert table.loc[("Problems found, F1, test sets", "points"), "mean"] > 85
+    assert (table["mean"].count(), table["percent"].count()) == (11, 6)
+    assert table.loc[("amazon-devices", "have no verdict"), "percent"] == 100
 
 
-def test_the_audit_counts_a_changed_mention_as_wrong():
-    verdicts = pd.read_json(audit.VERDICTS, lines=True, dtype={"review_id": str})
-    right = verdicts[verdicts["verdict"] == "right"].drop(columns="verdict")
-    changed = right[:4].assign(theme=["other", *right["theme"][1:4]])
-    wrong = verdicts[verdicts["verdict"] != "right"][:4]
-    rows = audit.audit({"changed": changed, "wrong": wrong})
-    assert [row["percent"] for row in rows] == [75, 0, 37.5, 12.5]
+def test_each_problem_takes_one_point_and_weighs_by_its_size():
+    problems = pd.DataFrame({"a": [1] * 10 + [0] * 8, "b": [0] * 10 + [1] * 5 + [0] * 3}).astype(
+        bool
+    )
+    problems["too rare"] = problems.index > 14
+    found = pd.DataFrame({"review_id": [*range(15), 99], "group": "both"})
+    assert paired_f1(problems, found) == pytest.approx(100 * 0.8 * 10 / 15)
+
+
+def test_the_audit_counts_an_opinion_under_another_point_as_wrong():
+    lines = list(map(json.loads, audit.VERDICTS.read_text().splitlines()))
+    rows = pd.DataFrame(lines, columns=[*audit.MENTION, "is_right"]).assign(sentiment="negative")
+    right = rows[rows["is_right"]][:4]
+    moved = right.assign(point_id=["other", *right["point_id"][1:]])
+    assert [row["percent"] for row in audit.audit(moved)] == [75, 25]
+
+
+def test_our_labels_are_well_formed():
+    assert all(len(x.points) > 20 and len(x.verdicts) > 5 for x in own_sets.written())
+    for name in (*DEVELOPMENT, *TEST):
+        lines = (own_sets.LABELS / "problems" / f"{name}.jsonl").read_text().splitlines()
+        head, *rows = map(json.loads, lines)
+        assert len(rows) == 120
+        assert set("".join(row[2] for row in rows)) == set(head["problems"])
+
+
+def test_the_loss_wants_groups_apart_and_does_not_compare_strays():
+    vectors = torch.eye(3)[[0, 0, 1, 1, 2, 2]]
+    right, mixed, strays = ([0, 0, 1, 1, 2, 2], [0, 1, 0, 1, 2, 2], [0, 0, 1, 1, -2, -2])
+    losses = [
+        float(tuning.contrastive_loss(vectors, torch.tensor(x))) for x in (right, mixed, strays)
+    ]
+    assert losses[1] > 5 > 0.05 > max(losses[0], losses[2])
+
+
+@pytest.mark.slow
+def test_tuning_learns_which_words_make_one_point(tiny_bert, monkeypatch):
+    for name, value in {"STEPS": 60, "RATE": 0.01, "HEAD_RATE": 0.01, "WARM_UP": 1}.items():
+        monkeypatch.setattr(tuning, name, value)
+    pairs = [["great", "awful"], ["lovely", "useless"]]
+    points = [own_sets.LabelledPoint("n", each[0], each[0], each) for each in pairs]
+    base, context = Checkpoint.in_folder(tiny_bert), context_of(60)
+    weights = tuning.learn(base, [own_sets.Product("toy", points, ["the", "was"])], context)
+    texts = [*pairs[0], *pairs[1], "was"]
+    meanings = Meanings.of(TunedEncoder(weights, base).encode(texts, context.request))
+    cosines = meanings.point @ meanings.point[0]
+    assert cosines[1] > 0.5 > cosines[2:4].max()
+    assert meanings.p_concrete[:4].min() > meanings.p_concrete[4]

@@ -5,7 +5,11 @@ import pytest
 
 from crowdvoice import UserError
 from crowdvoice.config.params import PipelineSettings, load_settings, read_yaml
-from crowdvoice.config.params_file import add_missing_sections, render_params
+from crowdvoice.config.params_file import (
+    add_missing_sections,
+    render_params,
+    renew_released_defaults,
+)
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.sample.sources import SAMPLE_SOURCES
 
@@ -61,6 +65,19 @@ def test_an_address_in_brackets_needs_no_quotes(tmp_path):
     """With ruamel.yaml's optional C parser installed, DVC would refuse it too."""
     (tmp_path / "params.yaml").write_text("urls: [https://shop.test/reviews?page=1]\n")
     assert read_yaml(tmp_path / "params.yaml") == {"urls": ["https://shop.test/reviews?page=1"]}
+
+
+def test_the_released_defaults_are_renewed_once_unless_the_owner_chose_the_methods(tmp_path):
+    path = tmp_path / "params.yaml"
+    released = 'themes:\n  methods: ["subjects", "nouns"]\n  min_confidence: 0.6\n  count: 9\n'
+    for own in (released.replace(', "nouns"', ""), f"{released}opinions:\n"):
+        path.write_text(own)
+        renew_released_defaults(path)
+        assert path.read_text() == own
+    path.write_text(released)
+    renew_released_defaults(path)
+    options = load_settings(path).capabilities["themes"].options
+    assert (options.methods, options.min_confidence, options.count) == (["points"], 0.4, 9)
 
 
 def test_the_checkouts_params_are_the_samples():

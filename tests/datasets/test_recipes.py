@@ -32,7 +32,7 @@ ROWS = {
 
 
 def test_every_set_has_a_recipe():
-    marked = {"diaasq-zh", "dmaste", "hu-liu", "mams", "semeval16"}
+    marked = {"banking77", "diaasq-zh", "dmaste", "hu-liu", "mams", "semeval16"}
     assert RECIPES.keys() == catalog.catalog().keys() - marked == ROWS.keys()
 
 

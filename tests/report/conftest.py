@@ -14,7 +14,7 @@ def markup():
 
 @pytest.fixture(scope="session")
 def mixed_report(tmp_path_factory):
-    """Banks whose reviews are partly German, and too few in a period to show a change."""
+    """Banks whose reviews are partly German, which this method cannot read, and few in a period."""
     awful, great = "The price is awful and it is too high", "The screen is great and I love it"
     german = "Der Preis ist leider viel zu hoch und die App funktioniert nicht"
     groups = [
@@ -40,7 +40,8 @@ def mixed_report(tmp_path_factory):
         for number in range(count)
     )
     folder = tmp_path_factory.mktemp("mixed")
-    return crowdvoice.write_report(rows, folder, by="country", encoder="word2vec", rating_max=5)
+    reading = {"by": "country", "encoder": "word2vec", "rating_max": 5}
+    return crowdvoice.write_report(rows, folder, themes={"methods": ["subjects"]}, **reading)
 
 
 @pytest.fixture(scope="session")

@@ -76,6 +76,15 @@ def test_a_theme_leads_by_keyboard_to_the_reviews_that_it_promised(page):
     )
 
 
+def test_a_point_leads_to_its_reviews_with_its_words_marked(page):
+    point = page.locator(".complaints-points .point", has_text="luggage")
+    expect(point.locator(".tag")).to_contain_text("new since 31 Dec 2024")
+    point.locator(".name").click()
+    expect(page.locator("#found")).to_have_text("25 reviews")
+    expect(page.locator("mark.negative").first).to_contain_text("The luggage was awful")
+    expect(page.locator("[name=point] option:checked")).to_contain_text("luggage")
+
+
 def test_every_count_of_the_overview_holds(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     check_counts(page)

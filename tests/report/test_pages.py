@@ -117,7 +117,7 @@ def test_one_column_of_text_is_enough_and_only_a_report_is_replaced(tmp_path):
     (tmp_path / "mine.txt").write_text("C'est très bien, merci beaucoup à vous tous.\n")
     for _ in range(2):
         page = crowdvoice.write_report(tmp_path / "mine.txt", tmp_path, encoder="word2vec")
-    assert "No review was analysed" in page.read_text()
+    assert "No theme was found in the 1 review analysed" in page.read_text()
     assert (tmp_path / "mine.txt").exists()
 
     (tmp_path / ".crowdvoice-report").unlink()

@@ -76,7 +76,7 @@ def test_a_change_in_the_mix_of_languages_is_no_change(mixed_report):
 @pytest.mark.parametrize(
     ("item", "verdict", "after", "before"),
     [
-        ("worst", "No theme moved by more than chance would explain.", "40 analysed reviews", 40),
+        ("worst", "Nothing moved by more than chance would explain.", "40 analysed reviews", 40),
         ("retired", "Too few reviews to tell.", "0 analysed reviews", 0),
         ("sparse", "Too few reviews to tell.", "1 analysed review", 2),
         ("quiet", "Too few reviews mention any one theme to tell.", "12 analysed reviews", 13),

@@ -8,36 +8,45 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.trends.changes import drop_redundant_domain_changes, find_changes
-from crowdvoice.trends.periods import choose_windows
+from crowdvoice.trends.changes import Trends, drop_redundant
+from crowdvoice.trends.costs import estimate_costs
+from crowdvoice.trends.counts import POINT_KEY, stances
+from crowdvoice.trends.periods import choose_windows, days_of, windows_to_test
 from crowdvoice.trends.significance import compare, threshold
 
 
-def month(item, number, size, complaints, praise=0):
+def month(item, number, size, complaints, praise=0, day=28):
     at = np.arange(size)
     sides = {
         "negative": at < complaints,
         "positive": (at >= complaints) & (at < complaints + praise),
     }
-    day = pd.Timestamp(f"2024-{number}-28", tz="UTC")
+    day = pd.Timestamp(f"2024-{number}-{day}", tz="UTC")
     return pd.DataFrame({"domain": "d", "item_id": item, "posted_at": day, **sides})
 
 
-def changes(*months):
-    rows = pd.concat(months, ignore_index=True).assign(theme_id="d/lid", theme="lid")
-    rows["review_id"] = rows.index.astype(str)
-    taken = rows.loc[
-        rows["negative"] | rows["positive"],
-        ["review_id", "theme_id", "theme", "negative", "positive"],
-    ]
-    return find_changes(
-        taken, rows[["review_id", "domain", "item_id", "posted_at"]], ReportSettings()
+def trends(*months, period="month"):
+    rows = pd.concat(months, ignore_index=True)
+    rows = rows.assign(review_id=rows.index.astype(str), day=days_of(rows))
+    rows["score"] = np.where(rows["negative"], 1.0, 5.0) if "is_rated" in rows else np.nan
+    mentions = rows[rows["negative"] | rows["positive"]].assign(
+        theme_id="d/lid", theme="lid", is_request=False
     )
+    mentions["sentiment"] = np.where(mentions["negative"], "negative", "positive")
+    mentions["point"] = pd.Series("Lid leaks", mentions.index).where(mentions["negative"])
+    mentions["point_id"] = mentions["point"].replace("Lid leaks", "d/1")
+    made = stances(mentions, POINT_KEY)
+    effects = estimate_costs(made, rows)["effect"]
+    return Trends(stances(mentions), made, rows, effects, ReportSettings(period=period))
+
+
+def changes(*months, **settings):
+    return trends(*months, **settings).changes()
 
 
 def test_a_rising_complaint_is_found_with_both_counts():
     found = changes(month("a", 4, 50, 2), month("a", 5, 50, 3), month("a", 6, 40, 20))
-    rise = found.set_index("measure").loc["complaints"]
+    rise = found.set_index("point").loc["Lid leaks"]
     assert list(rise[["direction", "before", "before_of", "after", "after_of"]]) == [
         "up",
         5,
@@ -45,6 +54,42 @@ def test_a_rising_complaint_is_found_with_both_counts():
         20,
         40,
     ]
+
+
+def test_a_problem_of_the_month_under_way_is_new_from_the_day_it_began():
+    quiet = [month("a", number, 80, 0) for number in range(1, 6)]
+    found = changes(*quiet, month("a", 6, 10, 0, day=2), month("a", 6, 20, 9, day=7))
+    [told] = drop_redundant(found[found["measure"] == "complaints"]).to_dict("records")
+    assert (told["point"], told["is_new"], told["after"]) == ("Lid leaks", True, 9)
+    assert (told["began"], told["after_to"]) == (pd.Timestamp("2024-06-07"),) * 2
+
+
+def test_an_old_problem_that_rises_slowly_is_found_over_several_months_and_is_not_new():
+    months = [month("a", number, 100, 12 if number > 6 else 4) for number in range(1, 10)]
+    rise = changes(*months).set_index("point").loc["Lid leaks"]
+    assert (rise["after"], rise["after_of"], rise["is_new"]) == (36, 300, False)
+    assert rise["began"] == pd.Timestamp("2024-07-28")
+
+
+def test_a_fall_in_rating_comes_with_the_point_that_accounts_for_it():
+    found = trends(pd.concat([month("a", 5, 100, 5), month("a", 6, 100, 30)]).assign(is_rated=True))
+    [fall] = found.changes().query("measure == 'rating'").to_dict("records")
+    means = fall["before"] / fall["before_of"], fall["after"] / fall["after_of"]
+    assert (fall["direction"], means, fall["point"]) == ("down", (4.8, 3.8), "Lid leaks")
+    assert list(found.accounting_for(fall)["rating_change"]) == pytest.approx([-1], abs=0.01)
+
+
+@pytest.mark.parametrize(("a_day", "days"), [(20, 7), (3, 31), (1, 92)])
+def test_the_period_is_the_shortest_that_has_enough_reviews(a_day, days):
+    dates = pd.Series(pd.date_range("2022-01-01", "2023-12-31").repeat(a_day))
+    windows = choose_windows(dates, ReportSettings())
+    assert (windows.after_to - windows.after_from).days + 1 == days
+
+
+def test_a_date_far_ahead_is_not_the_period_under_way():
+    days = pd.Series([*pd.date_range("2024-01-01", "2024-06-10"), pd.Timestamp("2042-08-31")])
+    every = windows_to_test(days, ReportSettings(period="month"))
+    assert {each.after_from.strftime("%Y-%m") for each in every} == {"2024-04", "2024-06"}
 
 
 def test_sentiment_can_move_while_the_share_stands():
@@ -99,7 +144,7 @@ def test_the_test_of_all_items_adds_up_their_counts_even_where_the_tails_underfl
 def test_a_domains_change_is_dropped_only_where_one_item_explains_it():
     moved = {"one": ["a", "a", None], "two": ["a", "b", None], "none": [None]}
     rows = pd.Series(moved).explode().rename_axis("theme_id").reset_index(name="item_id")
-    kept = drop_redundant_domain_changes(rows.assign(domain="d"))
+    kept = drop_redundant(rows.assign(domain="d", point_id=None, measure="complaints"))
     assert list(kept.loc[kept["item_id"].isna(), "theme_id"]) == ["two", "none"]
     assert kept["item_id"].count() == 4
 
@@ -126,9 +171,13 @@ def test_the_period_is_the_last_complete_one(last, period, expected):
 
 def test_a_stray_date_does_not_become_the_period():
     days = pd.Series([*pd.date_range("2024-01-01", "2024-06-30"), pd.Timestamp("2024-08-31")])
-    assert choose_windows(days, ReportSettings()).after_from == pd.Timestamp("2024-06-01")
+    assert choose_windows(days, ReportSettings(period="month")).after_from == pd.Timestamp(
+        "2024-06-01"
+    )
 
 
 def test_the_earlier_window_starts_no_sooner_than_the_reviews():
     days = pd.Series(pd.date_range("2024-04-10", "2024-06-30"))
-    assert choose_windows(days, ReportSettings()).before_from == pd.Timestamp("2024-04-01")
+    assert choose_windows(days, ReportSettings(period="month")).before_from == pd.Timestamp(
+        "2024-04-01"
+    )

@@ -3,12 +3,10 @@
 import json
 import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
-from crowdvoice.bench.fitting import read_reviews
+from crowdvoice.bench.fitting import reviews_by_hash
 from crowdvoice.bench.opinions.examples import TEXT, TITLE, Example, Mark, Marking
-from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.opinions.scores import NEGATIVE, NEUTRAL, POSITIVE
 
@@ -35,18 +33,10 @@ def labelled(split: str, mirror: PathLike | None) -> Iterator[Example]:
     for path in sorted((LABELS / "reviews").glob("*.jsonl")):
         for row in map(json.loads, path.read_text("utf-8").splitlines()):
             if row["split"] == split:
-                review = _reviews_by_hash(path.stem, Path(mirror) if mirror else None)[row["hash"]]
+                review = reviews_by_hash(path.stem, Path(mirror) if mirror else None)[row["hash"]]
                 marks = [_mark(*each) for each in row["spans"]]
                 title, text = review if row["has_title"] else ("", review[TEXT])
                 yield Example(text, marks, Marking.CLAUSES, title)
-
-
-@cache
-def _reviews_by_hash(name: str, mirror: Path | None) -> dict[str, tuple[str, str]]:
-    """Of reviews with one text, the first."""
-    rows = read_reviews(name, mirror).dropna(subset="text").drop_duplicates("text")
-    pairs = zip(rows["title"].fillna("").tolist(), rows["text"].tolist(), strict=True)
-    return {hash_text(text): (title, text) for title, text in pairs}
 
 
 def _mark(letters: str, field: int, start: int, end: int, *target: int) -> Mark:

@@ -10,12 +10,13 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from crowdvoice.bench.opinions.examples import Example, Marking, answers_for, pieces_of
 from crowdvoice.models.encoders.pretrained import Checkpoint
-from crowdvoice.models.opinions.reader.network import DOWN, UP, Network
+from crowdvoice.models.opinions.reader.network import Network
 from crowdvoice.models.opinions.reader.windows import WINDOW_TOKENS, Window, split, tokenise
 from crowdvoice.models.opinions.scores import CONTINUES, KINDS, NONE, REQUEST
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.batching import within_tokens
 from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.low_rank import add_changes, changes_between, thaw_upper_layers
 from crowdvoice.models.training.torch_support import mixed_precision, resolve_device, seeded
 from crowdvoice.models.training.trainer import Plan, Trainer
 
@@ -69,30 +70,22 @@ class Tuner:
     def learn(
         self, training: Sequence[Example], development: Sequence[Example]
     ) -> dict[str, Array]:
-        """The weights that `Network.add` takes."""
+        """The weights that `add_changes` takes."""
         device = resolve_device(self.context.request.device)
         with seeded(self.context.seed, device):
             network = Network(self.base).to(device)
             self._train(network, Lessons(training, network))
         small = Network(self.base)
-        learned = _changes(network.cpu(), small)
-        small.add(learned)
+        learned = changes_between(small, network.cpu(), RANK)
+        add_changes(small, learned)
         temperature = _temperature(small.to(device).eval(), Lessons(development, small))
         for name in ("piece_head.weight", "piece_head.bias"):
             learned[name][:KINDS] /= temperature
         return learned
 
     def _train(self, network: Network, lessons: Lessons) -> None:
-        encoder, draw = network.encoder, np.random.default_rng(self.context.seed)
-        encoder.requires_grad_(False)
-        tuned = encoder.encoder.layer[min(FROZEN_LAYERS, len(encoder.encoder.layer) - 1) :]
-        tuned.requires_grad_(True)
-        # On a CPU, the fused attention's backward pass takes a third of a step.
-        encoder.set_attn_implementation("eager")
-        # Dropout is slow there too, so only the tuned layers' outputs have it.
-        network.eval()
-        for layer in tuned:
-            layer.output.train()
+        tuned = thaw_upper_layers(network, FROZEN_LAYERS)
+        draw = np.random.default_rng(self.context.seed)
         heads = [*network.piece_head.parameters(), *network.token_head.parameters()]
         groups = [{"params": tuned.parameters()}, {"params": heads, "lr": HEAD_RATE}]
         batches = [each for _ in range(EPOCHS) for each in lessons.batches(draw, SHORT_SHARE)]
@@ -124,24 +117,6 @@ def _binary_loss(logits: Tensor, answers: Array) -> Tensor:
     wanted = torch.from_numpy(answers).to(logits)
     is_known = ~wanted.isnan()
     return binary_cross_entropy_with_logits(logits[is_known], wanted[is_known], reduction="sum")
-
-
-@torch.no_grad()
-def _changes(tuned: Network, base: Network) -> dict[str, Array]:
-    """A matrix's change is cut to its `RANK` largest singular values."""
-    before = dict(base.named_parameters())
-    found: dict[str, Tensor] = {}
-    for name, weights in tuned.named_parameters():
-        if not name.startswith("encoder."):
-            found[name] = weights
-        elif weights.requires_grad and weights.ndim == 1:
-            found[name] = weights - before[name]
-        elif weights.requires_grad:
-            left, sizes, right = torch.linalg.svd(weights - before[name], full_matrices=False)
-            roots = sizes[:RANK].sqrt()
-            found[name + UP] = left[:, :RANK] * roots
-            found[name + DOWN] = roots[:, None] * right[:RANK]
-    return {name: each.half().contiguous().numpy() for name, each in found.items()}
 
 
 @torch.no_grad()

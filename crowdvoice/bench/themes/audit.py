@@ -1,32 +1,36 @@
-"""A random draw of mentions, checked against the verdicts that a language model gave on them."""
+"""Random opinions under the largest points, checked against a language model's verdicts on them."""
 
-from collections.abc import Iterator, Mapping
-from pathlib import Path
-from typing import Any
+import json
 
 import pandas as pd
 
+from crowdvoice.bench.saved_runs import Row
+from crowdvoice.bench.themes.own_sets import LABELS
 from crowdvoice.core.hashing import hash_fraction
 
-VERDICTS = Path(__file__).with_name("theme_verdicts.jsonl")
-MENTION = ["review_id", "field", "start", "end", "theme", "sentiment"]
-DRAWN_FROM_EACH = 100
+VERDICTS = LABELS / "verdicts.jsonl"
+MENTION = ["review_id", "field", "start", "end", "point_id"]
+POINTS, DRAWN = 10, 200
 
 
 def draw(mentions: pd.DataFrame) -> pd.DataFrame:
-    """By hash, so that a change to the method leaves most of the draw, and its verdicts, alone."""
-    lots = [hash_fraction(*each) for each in mentions[MENTION[:-1]].astype(str).to_numpy().tolist()]
-    return mentions.assign(lot=lots).nsmallest(DRAWN_FROM_EACH, "lot")[MENTION]
+    """Under the largest complaints. By hash, so that a change leaves most of the draw alone."""
+    complaints = mentions[mentions["sentiment"] == "negative"]
+    largest = complaints.groupby("point_id")["review_id"].nunique().nlargest(POINTS).index
+    rows = complaints[complaints["point_id"].isin(largest)]
+    lots = [hash_fraction(*each) for each in rows[MENTION[:-1]].astype(str).to_numpy().tolist()]
+    return rows.assign(lot=lots).nsmallest(DRAWN, "lot")
 
 
-def audit(mentions: Mapping[str, pd.DataFrame]) -> Iterator[dict[str, Any]]:
-    """A drawn mention with no verdict counts as wrong."""
-    verdicts = pd.read_json(VERDICTS, lines=True, dtype={"review_id": str})
-    drawn = {name: draw(each).merge(verdicts, how="left") for name, each in mentions.items()}
-    drawn["both"] = pd.concat(drawn.values())
-    for name, each in drawn.items():
-        yield {
-            "method": f"right in theme, polarity and product: {name}",
-            "percent": 100 * each["verdict"].eq("right").mean(),
-        }
-    yield {"method": "with no verdict", "percent": 100 * drawn["both"]["verdict"].isna().mean()}
+def audit(mentions: pd.DataFrame) -> list[Row]:
+    """A drawn opinion with no verdict counts as wrong. A point's id is the hash of its name."""
+    lines = map(json.loads, VERDICTS.read_text("utf-8").splitlines())
+    known = {tuple(mention): is_right for *mention, is_right in lines}
+    drawn = [known.get(each) for each in draw(mentions)[MENTION].itertuples(index=False, name=None)]
+    return [
+        {"method": label, "percent": 100 * drawn.count(verdict) / max(len(drawn), 1)}
+        for label, verdict in (
+            ("say what their point's name says", True),
+            ("have no verdict", None),
+        )
+    ]

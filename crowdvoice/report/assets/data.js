@@ -1,4 +1,4 @@
-// Filters the index of reviews, and loads their texts on demand. browsing.py writes both.
+// Filters the index of reviews, and loads their texts on demand. review_browser.py writes both.
 "use strict";
 
 const SHARDS = [];
@@ -26,14 +26,21 @@ function unpack({ width, base64, values }) {
 }
 
 for (const [name, packed] of Object.entries(INDEX.columns)) INDEX[name] = unpack(packed);
-const MARK_STARTS = new Uint32Array(INDEX.markCounts.length + 1);
-INDEX.markCounts.forEach((count, row) => { MARK_STARTS[row + 1] = MARK_STARTS[row] + count; });
 
-function marksOf(row) {
-  const marks = [];
-  for (let at = MARK_STARTS[row]; at < MARK_STARTS[row + 1]; at++) marks.push(INDEX.marks[at]);
-  return marks;
+/** Gives a row's own values, from all the rows' laid end to end. */
+function byRow(counts, values) {
+  const starts = new Uint32Array(counts.length + 1);
+  counts.forEach((count, row) => { starts[row + 1] = starts[row] + count; });
+  return (row) => {
+    const own = [];
+    for (let at = starts[row]; at < starts[row + 1]; at++) own.push(values[at]);
+    return own;
+  };
 }
+
+const marksOf = byRow(INDEX.markCounts, INDEX.marks);
+const pointsOf = byRow(INDEX.madeCounts, INDEX.made);
+const wantedPoint = ({ point }) => INDEX.points.findIndex((each) => each.point_id === point);
 
 /** Strings among the children become text, never markup. */
 function element(tag, properties, ...children) {
@@ -60,11 +67,11 @@ function reviewAt(row) {
   return { row, id: id[at], language: language[at], title: title[at], headline: headline[at], text: text[at] };
 }
 
-/** [mark, isTitle, start, end] of each mention. A shard lists them flat, each after its review's place there. */
+/** [mark, point, isTitle, start, end] of each mention. A shard lists them flat, each after its review's place there. */
 function spansOf(row) {
   const [{ spans }, own] = [SHARDS[shardOf(row)], []];
-  for (let at = 0; at < spans.length; at += 5) {
-    if (spans[at] === INDEX.place[row] % INDEX.shard) own.push(spans.slice(at + 1, at + 5));
+  for (let at = 0; at < spans.length; at += 6) {
+    if (spans[at] === INDEX.place[row] % INDEX.shard) own.push(spans.slice(at + 1, at + 6));
   }
   return own;
 }
@@ -84,8 +91,14 @@ function itemsSpanning(dates) {
   return INDEX.items.map((_, at) => before.has(at) && after.has(at));
 }
 
-/** Whether a row has the theme and the sentiment. With a theme, the sentiment is the mention's. */
+/** Whether a row has the point, the theme and the sentiment. With either of the first, the sentiment is the mention's. */
 function opinionTest(filters) {
+  if (filters.point) {
+    const point = wantedPoint(filters);
+    const hasSentiment = !filters.sentiment || filters.sentiment === INDEX.points[point]?.sentiment;
+    const hasTheme = opinionTest({ theme: filters.theme });
+    return (row) => hasSentiment && pointsOf(row).includes(point) && hasTheme(row);
+  }
   if (!filters.theme) return (row) => !filters.sentiment || INDEX.positive[row] === Number(filters.sentiment === "positive");
   const marks = wantedMarks(filters);
   return (row) => marksOf(row).some((mark) => marks.includes(mark));
@@ -101,6 +114,7 @@ function selectRows(filters) {
   if (filters.spanning) keepItems(itemsSpanning(filters.spanning));
   if (filters.by) tests.push((row) => INDEX.splits[INDEX.split[row]] === filters.by);
   if (filters.analysed) tests.push((row) => isAnalysed(row) === (filters.analysed === "yes"));
+  if (filters.unexplained) tests.push((row) => isAnalysed(row) && INDEX.low[row] && pointsOf(row).every((at) => INDEX.points[at].sentiment !== "negative"));
   if (filters.odd) {
     const odd = new Set(INDEX.odd);
     tests.push((row) => odd.has(row));

@@ -6,6 +6,7 @@ const form = document.getElementById("filters");
 const [found, coverage, saved, results, more, downloadButton] = ["found", "coverage", "saved", "results", "more", "download"].map((id) => document.getElementById(id));
 let view;
 
+const signOf = (sentiment) => (sentiment === "negative" ? "−" : "+");
 const searchWords = ({ q = "" }) => q.toLowerCase().split(/\s+/).filter(Boolean);
 
 function showFilters(filters) {
@@ -17,6 +18,7 @@ function showFilters(filters) {
     domain: DOMAINS.map((name) => [name, name]),
     item: within(INDEX.items).map((item) => [item.item, label(item.name, item)]),
     theme: within(INDEX.themes).map((theme) => [theme.theme_id, label(theme.theme, theme)]),
+    point: within(INDEX.points).map((each) => [each.point_id, label(`${signOf(each.sentiment)} ${each.point}`, each)]),
     by: INDEX.splits.map((value) => [value, value]),
   };
   if (chosen.length > 1) choices.item.unshift([filters.item, `${chosen.length} items`]);
@@ -37,15 +39,16 @@ async function search(rows, words) {
   });
 }
 
-/** The `rows` that pass the filters, and the `base` that a theme or a sentiment picks them from. */
+/** The `rows` that pass the filters, and the `base` that a theme, a point or a sentiment picks them from. */
 async function findRows(filters) {
-  const base = await search(selectRows({ ...filters, theme: "", sentiment: "" }), searchWords(filters));
+  const base = await search(selectRows({ ...filters, theme: "", point: "", sentiment: "" }), searchWords(filters));
   const rows = base.filter(opinionTest(filters));
   if (filters.order) rows.sort((a, b) => INDEX.credibility[b] - INDEX.credibility[a]);
   return { rows, base };
 }
 
-function describeCoverage({ theme, sentiment, analysed }, base) {
+function describeCoverage({ sentiment, analysed, ...filters }, base) {
+  const theme = filters.theme || filters.point;
   const size = base.filter(sentiment && !theme ? (row) => INDEX.positive[row] !== null : isAnalysed).length;
   const rest = base.length - size;
   if (!theme && !sentiment) return rest && !analysed ? `Analysed: ${number(size)}. Not analysed: ${number(rest)}.` : "";
@@ -71,7 +74,7 @@ async function showMore(mine) {
     const page = rows.slice(start, start + PAGE);
     await loadTexts(page);
     if (mine !== view || start !== results.childElementCount) return;
-    const notes = [mine.filters.odd && " whose text and stars disagree", mine.filters.spanning && " of items reviewed in both periods"];
+    const notes = [mine.filters.odd && " whose text and stars disagree", mine.filters.spanning && " of items reviewed in both periods", mine.filters.unexplained && " with a low rating that no point explains"];
     found.replaceChildren(element("strong", {}, number(rows.length)), rows.length === 1 ? " review" : " reviews", ...notes.filter(Boolean));
     coverage.textContent = describeCoverage(mine.filters, base);
     results.append(...page.map((row) => card(row, mine.filters)));
@@ -84,8 +87,9 @@ async function showMore(mine) {
 /** [start, end, class] in code points: the quoted span, the theme's mentions, and the search's words. */
 function spansToMark(review, field, filters) {
   const spans = filters.field === field ? [[Number(filters.start), Number(filters.end), "quoted"]] : [];
-  for (const [mark, isTitle, start, end] of spansOf(review.row)) {
-    if (filters.theme && wantedMarks(filters).includes(mark) && (field === "title") === !!isTitle) {
+  for (const [mark, point, isTitle, start, end] of spansOf(review.row)) {
+    const isWanted = filters.point ? point === wantedPoint(filters) : filters.theme && wantedMarks(filters).includes(mark);
+    if (isWanted && (field === "title") === !!isTitle) {
       spans.push([start, end, mark % 2 ? "negative" : "positive"]);
     }
   }
@@ -153,18 +157,18 @@ async function download() {
   const lines = rows.map((row) => {
     const [review, item, day] = [reviewAt(row), INDEX.items[INDEX.item[row]], INDEX.day[row]];
     const [praise, complaints] = [0, 1].map((side) => marksOf(row).filter((mark) => mark % 2 === side).map((mark) => INDEX.themes[mark >> 1].theme).join("; "));
-    return [review.id, item.domain, item.name, day === null ? null : dateOf(day), INDEX.rating[row], INDEX.scale[row], review.title, review.text, praise, complaints, isAnalysed(row)];
+    return [review.id, item.domain, item.name, day === null ? null : dateOf(day), INDEX.rating[row], INDEX.scale[row], review.title, review.text, praise, complaints, isAnalysed(row), pointsOf(row).map((at) => INDEX.points[at].point).join("; ")];
   });
-  const header = ["review_id", "domain", "item_name", "posted_at", "rating", "rating_max", "title", "text", "praise", "complaints", "is_analysed"];
+  const header = ["review_id", "domain", "item_name", "posted_at", "rating", "rating_max", "title", "text", "praise", "complaints", "is_analysed", "points"];
   const csv = [header, ...lines].map((line) => `${line.map(csvCell).join(",")}\r\n`);
   element("a", { href: URL.createObjectURL(new Blob(["\ufeff", ...csv], { type: "text/csv" })), download: "reviews.csv" }).click();
   saved.textContent = `The file has ${counted(rows.length, "review")}${mine === view ? "" : ", by the filters as they were when you asked for it"}.`;
 }
 
 function applyFilters(changed) {
-  const { odd, spanning } = view.filters;
-  const filters = { odd, spanning, ...Object.fromEntries(new FormData(form)) };
-  if (changed === "domain") filters.item = filters.theme = "";
+  const { odd, spanning, unexplained } = view.filters;
+  const filters = { odd, spanning, unexplained, ...Object.fromEntries(new FormData(form)) };
+  if (changed === "domain") filters.item = filters.theme = filters.point = "";
   location.hash = toQuery(filters);
   // Now, since the fragment's own event comes only after any click that caused this change.
   follow();

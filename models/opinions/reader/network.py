@@ -1,6 +1,6 @@
 """The transformer with its heads. Its import takes seconds, so only a cache miss does."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -25,9 +25,8 @@ from crowdvoice.models.opinions.scores import (
 )
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.batching import within_tokens
+from crowdvoice.models.training.low_rank import add_changes
 from crowdvoice.models.training.torch_support import mixed_precision, padded, resolve_device
-
-UP, DOWN = "/up", "/down"
 
 
 class Output(NamedTuple):
@@ -64,16 +63,6 @@ class Network(nn.Module):
             continues, targets = self.token_head(tokens).T
         return Output(pieces, torch.column_stack([of_pieces, continues[firsts]]), targets)
 
-    @torch.no_grad()
-    def add(self, learned: Mapping[str, Array]) -> None:
-        """A head's weights are whole. The encoder's are changes: a matrix's as two thin factors."""
-        for name, weights in self.named_parameters():
-            if name + UP in learned:
-                up, down = (torch.tensor(learned[name + each]).float() for each in (UP, DOWN))
-                weights.add_(up @ down)
-            elif name in learned:
-                weights.mul_(name.startswith("encoder.")).add_(torch.tensor(learned[name]))
-
     def read(self, pieces: Pieces, reviews: Array, is_rough: bool = False) -> Iterator[Array]:
         """For each of these reviews, which must have a piece, its pieces' scores."""
         scores = np.zeros((len(pieces), COLUMNS), np.float32)
@@ -97,7 +86,7 @@ class Network(nn.Module):
 @cache
 def load_network(base: Checkpoint, weights: Path, device: str) -> Network:
     network = Network(base)
-    network.add(load_file(weights))
+    add_changes(network, load_file(weights))
     return network.to(resolve_device(device)).eval()
 
 

@@ -8,20 +8,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from scipy import sparse
-from xxhash import xxh64_intdigest
 
+from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, stem_of
 from crowdvoice.models.nlp.lexicon import valence_of
-from crowdvoice.models.opinions.pieces import EMOJI, UNSPACED, Pieces
+from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.scores import probabilities_of
 from crowdvoice.models.state import Array
 
 BUCKET_BITS, WIDTH, HIDDEN = 18, 8, 48
-# A word's opening stands in for its stem, in any language.
-STEM_LETTERS = 5
-_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Inputs(NamedTuple):
@@ -58,33 +53,10 @@ def student_probabilities(weights: Mapping[str, Array], pieces: Pieces) -> Array
 
 
 def _grams(pieces: Pieces) -> sparse.csr_array:
-    lowered = pc.utf8_lower(pa.array(pieces.texts, pa.large_string()))
-    spaced = pc.replace_substring_regex(lowered, f"[{UNSPACED}{EMOJI}()]", r" \0 ")
-    plain = pc.replace_substring(spaced, "’", "'")
-    split = pc.split_pattern_regex(plain, rf"[^\pL\pN\pM'(){EMOJI}]+")
-    tokens = pc.list_flatten(split)
-    is_word = pc.not_equal(tokens, "")
-    piece = pc.list_parent_indices(split).filter(is_word).to_numpy()
-    words = tokens.filter(is_word).dictionary_encode()
-    names = [
-        (word, f"{word[:STEM_LETTERS]}-", f"valence {round(valence_of(word) / 1.5)}")
-        for word in words.dictionary.to_pylist()
-    ]
-    hashes = np.array([[xxh64_intdigest(x.encode()) for x in each] for each in names], np.uint64)
-    word, stem, valence = hashes.reshape(-1, 3)[words.indices.to_numpy()].T
-
-    def earlier(by: int) -> Array:
-        return np.where(np.roll(piece, by) == piece, np.roll(word, by), 0) * (
-            np.arange(len(piece)) >= by
-        )
-
+    words = HashedWords.of(pieces.texts)
+    word, stem = words.hashes(str), words.hashes(stem_of)
+    valence = words.hashes(lambda each: f"valence {round(valence_of(each) / 1.5)}")
     # The pairs with a valence teach negation for words that no lesson had.
-    last, second_last = earlier(1) * _MIXER, earlier(2) * _MIXER * _MIXER
-    grams = np.column_stack(
-        [word, stem, valence, last + word, last + valence, second_last + valence]
-    )
-    buckets = (grams * _MIXER >> np.uint64(64 - BUCKET_BITS)).astype(np.int32)
-    sizes = np.bincount(piece, minlength=len(pieces))
-    values = np.repeat(sizes[piece].astype(np.float32) ** -0.5, grams.shape[1])
-    edges = np.append(0, sizes.cumsum()) * grams.shape[1]
-    return sparse.csr_array((values, buckets.ravel(), edges), (len(pieces), 2**BUCKET_BITS))
+    last, second_last = words.earlier(word, 1) * MIXER, words.earlier(word, 2) * MIXER * MIXER
+    pairs = last + word, last + valence, second_last + valence
+    return words.bags([word, stem, valence, *pairs], BUCKET_BITS)

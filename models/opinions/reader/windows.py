@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from crowdvoice.core.text import MARKUP
-from crowdvoice.models.opinions.pieces import EMOJI, ENTITY, Pieces
+from crowdvoice.models.nlp.hashed_words import EMOJI
+from crowdvoice.models.opinions.pieces import ENTITY, Pieces
 from crowdvoice.models.state import Array
 
 WINDOW_TOKENS = 160

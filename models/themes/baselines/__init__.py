@@ -1,1 +1,1 @@
-"""The baseline. Themes follow no paper."""
+"""The methods that know a theme by its words. They find no points."""

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 from crowdvoice.models.themes.baselines.nouns import Nouns
+from crowdvoice.models.themes.baselines.products import Products
+from crowdvoice.models.themes.baselines.theme import DomainThemes, Theme
 from crowdvoice.models.themes.capability import Themes
-from crowdvoice.models.themes.products import Products
 from crowdvoice.models.themes.settings import ThemeSettings
-from crowdvoice.models.themes.theme import DomainThemes, Theme
 from crowdvoice.models.training.context import Request
 from tests.support import informed, prepared
 

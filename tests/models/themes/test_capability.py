@@ -5,9 +5,9 @@ from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.titles import is_written
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.persistence import load_model, save_model
-from crowdvoice.models.themes.discovery import Grouping
+from crowdvoice.models.themes.baselines.discovery import Grouping
+from crowdvoice.models.themes.baselines.theme import Theme, label_terms
 from crowdvoice.models.themes.settings import ThemeSettings
-from crowdvoice.models.themes.theme import Theme, label_terms
 from tests.support import fit, prepared
 
 THEMES = CAPABILITIES["themes"]

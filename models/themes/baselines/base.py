@@ -1,9 +1,7 @@
-"""The base of every themes method: it finds each domain's themes, and then their mentions."""
+"""The base of the methods that know themes by their words, and find no points."""
 
-import logging
 from abc import abstractmethod
 from collections.abc import Mapping
-from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -17,17 +15,16 @@ from crowdvoice.models.nlp.clauses import read_clauses
 from crowdvoice.models.nlp.opinions import review_log_odds, tones_of
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
+from crowdvoice.models.themes.baselines.discovery import Discovery, TrainingText
+from crowdvoice.models.themes.baselines.mentions import find_mentions
+from crowdvoice.models.themes.baselines.noun_statistics import NounStatistics
+from crowdvoice.models.themes.baselines.products import ItemWords, Products
+from crowdvoice.models.themes.baselines.theme import DomainThemes, Theme
 from crowdvoice.models.themes.capability import Themes
-from crowdvoice.models.themes.discovery import Discovery, TrainingText
-from crowdvoice.models.themes.mentions import find_mentions
-from crowdvoice.models.themes.noun_statistics import NounStatistics
-from crowdvoice.models.themes.products import ItemWords, Products
+from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
 from crowdvoice.models.themes.settings import ThemeSettings
-from crowdvoice.models.themes.theme import DomainThemes, Theme, theme_id
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct, in_batches
-
-log = logging.getLogger(__name__)
 
 # A domain's themes are found in this many of its reviews.
 MAX_REVIEWS = 20_000
@@ -82,20 +79,17 @@ class ThemeFinder(Method):
         mentions = find_mentions(reviews, self.themes_of, options)
         p_positive, confidence = _judge(mentions, request).round(DECIMALS)
         named = np.where(p_positive >= 0.5, "positive", "negative")
-        judged = mentions.assign(p_positive=p_positive, sentiment=named)[Themes.schema.names]
+        judged = mentions.assign(p_positive=p_positive, sentiment=named, is_request=False)
+        judged = judged.assign(point_id=None, point=None, quotability=None)[Themes.schema.names]
         # A review of one sentence has no story to tell: what it judges is why it was written.
         is_sure = (confidence >= options.min_confidence) | (mentions["is_terse"] & (confidence > 0))
         kept: pd.DataFrame = judged[is_sure]
         return kept
 
     def _warn_of_unknown(self, options: ThemeSettings) -> None:
-        """No error, since a theme may come or go with the data."""
         ids = self.facts()["themes"]
-        known = {*ids, *ids.values(), *options.seeds}
-        known |= {theme_id(domain, name) for domain in self.domains for name in options.seeds}
-        named = {*options.names, *options.hide, *options.merge, *chain(*options.merge.values())}
-        if unknown := sorted(named - known):
-            log.warning("The settings name themes that were not found: %s", ", ".join(unknown))
+        seeded = (theme_id(domain, name) for domain in self.domains for name in options.seeds)
+        warn_of_unknown([*ids, *ids.values(), *options.seeds, *seeded], options)
 
     def _fit_domain(
         self, reviews: pd.DataFrame, previous: Mapping[str, str], context: Context

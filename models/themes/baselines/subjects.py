@@ -1,4 +1,4 @@
-"""Our method: built-in subjects and the domain's own nouns, grouped by an encoder."""
+"""Built-in subjects and the domain's own nouns, grouped by an encoder."""
 
 from collections import defaultdict
 from functools import cache
@@ -10,15 +10,15 @@ from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.encoders.encoder import StaticEncoder, choose_encoder
 from crowdvoice.models.nlp.subjects import BuiltIn, built_in
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.base import ThemeFinder
-from crowdvoice.models.themes.discovery import Discovery, TrainingText
-from crowdvoice.models.themes.noun_statistics import NounStatistics
-from crowdvoice.models.themes.theme import DomainThemes, Theme
+from crowdvoice.models.themes.baselines.base import ThemeFinder
+from crowdvoice.models.themes.baselines.discovery import Discovery, TrainingText
+from crowdvoice.models.themes.baselines.noun_statistics import NounStatistics
+from crowdvoice.models.themes.baselines.theme import DomainThemes, Theme
 from crowdvoice.models.training.context import Context
 
 
 class SubjectSettings(Section):
-    """Our method."""
+    """Themes from a list of subjects, with no points."""
 
     built_in: bool = True
     """Start from the built-in subjects, such as price and battery life."""

@@ -13,9 +13,14 @@ from crowdvoice.models.nlp.subjects import listed
 from crowdvoice.models.nlp.terms import lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.products import ItemWords
+from crowdvoice.models.themes.baselines.products import ItemWords
+from crowdvoice.models.themes.baselines.theme import (
+    DomainThemes,
+    firm_terms,
+    label_terms,
+    most_words,
+)
 from crowdvoice.models.themes.settings import ThemeSettings
-from crowdvoice.models.themes.theme import DomainThemes, firm_terms, label_terms, most_words
 
 REVIEW_COLUMNS = ["domain", "item_id", "review_id"]
 SPAN_COLUMNS = ["field", "start", "end"]
@@ -49,7 +54,7 @@ def find_mentions(
     found = pd.DataFrame(
         {
             "clause": clause,
-            "theme_id": pd.array([label and label.theme_id for label in raised], "str"),
+            "theme_id": pd.array([label and label.id for label in raised], "str"),
             "theme": pd.array([label and label.name for label in raised], "str"),
             "is_firm": np.fromiter(map(firm.__contains__, terms), bool),
         }

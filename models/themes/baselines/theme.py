@@ -1,13 +1,13 @@
 """A domain's themes, and what the user's settings make of them."""
 
-from dataclasses import dataclass
 from itertools import chain
 
 from pydantic import BaseModel
 
 from crowdvoice.models.nlp.matching import MAX_WORDS
 from crowdvoice.models.nlp.subjects import built_in, term_of
-from crowdvoice.models.themes.products import Products
+from crowdvoice.models.themes.baselines.products import Products
+from crowdvoice.models.themes.labels import Entry, corrected, theme_id
 from crowdvoice.models.themes.settings import ThemeSettings
 
 
@@ -32,59 +32,24 @@ class DomainThemes(BaseModel):
     products: Products = Products()
 
 
-@dataclass(frozen=True)
-class Label:
-    theme_id: str
-    name: str
-
-
-def theme_id(domain: str, key: str) -> str:
-    return f"{domain}/{'-'.join(key.split())}"
-
-
 def label_terms(
     domain: str, themes: list[Theme], options: ThemeSettings
-) -> dict[str, Label | None]:
+) -> dict[str, Entry | None]:
     """A hidden theme's terms map to None, so that no shorter term takes their words."""
-
-    def is_among(theme: Theme, references: list[str]) -> bool:
-        return theme.name in references or theme_id(domain, theme.key) in references
-
     by_name = {theme.name: theme for theme in themes}
     seeded = {
         name: by_name.get(name) or Theme(key=name, name=name, terms=[]) for name in options.seeds
     }
-    everything = list((by_name | seeded).values())
-
-    def serving(theme: Theme) -> Theme:
-        """Follows a chain of merges, which may be a circle."""
-        met = [theme]
-        while targets := [name for name, each in options.merge.items() if is_among(met[-1], each)]:
-            target = next((each for each in everything if is_among(each, targets)), None)
-            if target is None:
-                break
-            if target in met:
-                return min(met[met.index(target) :], key=everything.index)
-            met.append(target)
-        return met[-1]
-
-    found = [
-        theme for theme in themes if serving(theme) is theme and not is_among(theme, options.hide)
-    ]
+    entries = {x.key: Entry(theme_id(domain, x.key), x.name) for x in (*themes, *seeded.values())}
+    heads = dict(zip(entries, corrected(list(entries.values()), options), strict=True))
+    found = [x for x in themes if (head := heads[x.key]) and head.id == entries[x.key].id]
     # Built-in subjects that no training counted cannot be ranked.
     unranked = [theme for theme in found if not theme.reviews]
-    shown = {theme.key for theme in (*found[: options.count], *unranked, *seeded.values())}
-
-    def label(theme: Theme) -> Label | None:
-        head = serving(theme)
-        if head.key not in shown or is_among(theme, options.hide) or is_among(head, options.hide):
-            return None
-        own_id = theme_id(domain, head.key)
-        return Label(own_id, options.names.get(own_id, options.names.get(head.name, head.name)))
-
-    by_term = {term: label(theme) for theme in themes for term in theme.terms}
+    shown = {entries[x.key].id for x in (*found[: options.count], *unranked, *seeded.values())}
+    labels = {key: head if head and head.id in shown else None for key, head in heads.items()}
+    by_term = {term: labels[theme.key] for theme in themes for term in theme.terms}
     seeds = ((phrase, name) for name, each in options.seeds.items() for phrase in each)
-    return by_term | {term_of(phrase): label(seeded[name]) for phrase, name in seeds}
+    return by_term | {term_of(phrase): labels[seeded[name].key] for phrase, name in seeds}
 
 
 def firm_terms(options: ThemeSettings) -> set[str]:

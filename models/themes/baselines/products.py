@@ -14,7 +14,7 @@ from crowdvoice.models.nlp.ragged import last_where
 from crowdvoice.models.nlp.terms import among_lemmas, lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.noun_statistics import NounStatistics
+from crowdvoice.models.themes.baselines.noun_statistics import NounStatistics
 
 # What follows these in a shop's title is features, and may name other products.
 _NAME_END = re.compile(r"[,(（|:]|\s[-–—]\s|\s(?:with|for|w/)\s", re.IGNORECASE)

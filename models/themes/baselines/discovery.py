@@ -14,10 +14,10 @@ from crowdvoice.models.nlp.lexicon import token_scores
 from crowdvoice.models.nlp.matching import Matcher
 from crowdvoice.models.nlp.subjects import BuiltIn
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.mentions import raised_terms
-from crowdvoice.models.themes.noun_statistics import NounStatistics
-from crowdvoice.models.themes.products import ItemWords
-from crowdvoice.models.themes.theme import Theme
+from crowdvoice.models.themes.baselines.mentions import raised_terms
+from crowdvoice.models.themes.baselines.noun_statistics import NounStatistics
+from crowdvoice.models.themes.baselines.products import ItemWords
+from crowdvoice.models.themes.baselines.theme import Theme
 
 # A theme needs this share of the domain's reviews, and a found noun also this many.
 MIN_SHARE, MIN_NOUN_REVIEWS = 0.003, 3

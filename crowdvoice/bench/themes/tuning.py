@@ -1,0 +1,128 @@
+"""Teaches the transformer which opinions make the same point, and keeps what changed."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, normalize
+
+from crowdvoice.bench.themes.own_sets import Product
+from crowdvoice.models.encoders.pretrained import Checkpoint
+from crowdvoice.models.state import Array
+from crowdvoice.models.themes.meanings.network import Network
+from crowdvoice.models.themes.meanings.vectors import LOGITS, POINT, SUBJECT, WIDTH
+from crowdvoice.models.training.batching import within_tokens
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.low_rank import changes_between, thaw_upper_layers
+from crowdvoice.models.training.torch_support import mixed_precision, resolve_device, seeded
+from crowdvoice.models.training.trainer import Plan, Trainer
+
+STEPS, RATE, HEAD_RATE, WARM_UP = 900, 1e-4, 3e-4, 40
+FROZEN_LAYERS, RANK = 4, 32
+# A step compares the opinions of one product, as grouping will.
+POINTS_A_STEP, WORDINGS_A_POINT, VERDICTS_A_STEP, STRAYS_A_STEP = 22, 3, 12, 5
+STATEMENT_SHARE, SUBJECT_SHARE = 0.5, 0.4
+# Each opinion also has a rival at this cosine, so that a cosine means the same in every domain.
+NEUTRAL_COSINE, TEMPERATURE = 0.5, 0.1
+SUBJECT_LOSS_WEIGHT, SIDE_LOSS_WEIGHT = 0.4, 1.0
+# A step is run in parts of like length, which saves padding.
+TOKENS_A_PART = 600
+UNKNOWN, STRAY = -1, -2
+
+
+class Example(NamedTuple):
+    """`point` and `subject` are numbers within the step."""
+
+    text: str
+    point: int = UNKNOWN
+    subject: int = UNKNOWN
+    is_concrete: float = np.nan
+    is_statement: float = np.nan
+
+
+def learn(base: Checkpoint, products: Sequence[Product], context: Context) -> dict[str, Array]:
+    """The weights that `add_changes` takes."""
+    device, draw = resolve_device(context.request.device), np.random.default_rng(context.seed)
+    sizes = np.sqrt([sum(len(point.wordings) for point in each.points) for each in products])
+    turns = draw.choice(len(products), STEPS, p=sizes / sizes.sum())
+    steps = [draw_step(products[at], draw) for at in turns]
+    with seeded(context.seed, device):
+        network = Network(base).to(device)
+        _start_at_main_axes(network, [each.text for step in steps[:40] for each in step])
+        tuned = thaw_upper_layers(network, FROZEN_LAYERS)
+        head = {"params": network.head.parameters(), "lr": HEAD_RATE}
+        optimiser = torch.optim.AdamW([{"params": tuned.parameters()}, head], RATE, fused=True)
+        plan = Plan("meanings", STEPS, gradient_limit=1, decays=True, warm_up=WARM_UP)
+        Trainer(network, optimiser, plan).run(context, lambda at: _loss(network, steps[at]))
+    return changes_between(Network(base), network.cpu(), RANK)
+
+
+def draw_step(product: Product, draw: np.random.Generator) -> list[Example]:
+    def some(texts: Sequence[str], most: int) -> list[str]:
+        return [texts[at] for at in draw.permutation(len(texts))[:most]]
+
+    points = [each for each in product.points if len(each.wordings) > 1]
+    sizes = np.sqrt([len(each.wordings) for each in points])
+    chosen = draw.choice(len(points), min(POINTS_A_STEP, len(points)), False, sizes / sizes.sum())
+    subjects = sorted({points[at].subject for at in chosen})
+    step = [
+        Example(x, subject=at) for at, x in enumerate(subjects) if draw.random() < SUBJECT_SHARE
+    ]
+    for at in chosen.tolist():
+        point, subject = points[at], subjects.index(points[at].subject)
+        for text in some(point.wordings, WORDINGS_A_POINT):
+            step.append(Example(text, at, subject, 1, product.is_statement.get(text, np.nan)))
+        if draw.random() < STATEMENT_SHARE:
+            step.append(Example(point.statement, at, subject, 1, 1))
+    verdicts = some(product.verdicts, min(VERDICTS_A_STEP, len(product.verdicts) // 2))
+    step += (Example(text, is_concrete=0, is_statement=0) for text in verdicts)
+    return step + [Example(x, STRAY, is_concrete=1) for x in some(product.strays, STRAYS_A_STEP)]
+
+
+@torch.no_grad()
+def _start_at_main_axes(network: Network, texts: Sequence[str]) -> None:
+    """So that the head starts with all that the base model knows of likeness."""
+    rows = network.tokenise(texts)
+    parts = within_tokens(list(map(len, rows)), TOKENS_A_PART)
+    pooled = torch.cat([network.pooled([rows[at] for at in part]) for part in parts])
+    axes = torch.linalg.svd(pooled - pooled.mean(0), full_matrices=False)[2]
+    network.head.weight.zero_()
+    for part in (POINT, SUBJECT):
+        own = network.head.weight[part]
+        own[: len(axes)] = axes[: len(own)]
+    network.head.bias.copy_(-network.head.weight @ pooled.mean(0))
+
+
+def _loss(network: Network, step: Sequence[Example]) -> Tensor:
+    texts, *answers = zip(*step, strict=True)
+    rows, device = network.tokenise(texts), network.head.weight.device
+    encodings = torch.empty(len(rows), WIDTH, device=device)
+    for part in within_tokens(list(map(len, rows)), TOKENS_A_PART):
+        with mixed_precision(device, on_a_cpu_too=True):
+            encodings[part] = network([rows[at] for at in part])
+    points, subjects, *sides = (torch.tensor(each, device=device) for each in answers)
+    wanted = torch.column_stack(sides).float()
+    side = binary_cross_entropy_with_logits(
+        encodings[:, LOGITS][~wanted.isnan()], wanted[~wanted.isnan()]
+    )
+    return (
+        contrastive_loss(encodings[:, POINT], points)
+        + SUBJECT_LOSS_WEIGHT * contrastive_loss(encodings[:, SUBJECT], subjects)
+        + SIDE_LOSS_WEIGHT * side
+    )
+
+
+def contrastive_loss(vectors: Tensor, groups: Tensor) -> Tensor:
+    """Each pair of a group must be nearer than the neutral cosine, and than all of other groups.
+
+    Two strays may make the same point, so they are not compared.
+    """
+    vectors, groups = normalize(vectors[groups != UNKNOWN].float()), groups[groups != UNKNOWN]
+    logits = (vectors @ vectors.T - NEUTRAL_COSINE) / TEMPERATURE
+    is_same = groups[:, None] == groups
+    rivals = torch.logaddexp(logits.masked_fill(is_same, -1e4).logsumexp(1), logits.new_zeros(1))
+    is_pair = (is_same & (groups != STRAY)).fill_diagonal_(False)
+    pulls = (torch.logaddexp(logits, rivals[:, None]) - logits)[is_pair]
+    return pulls.mean() + rivals.mean() / 2

@@ -1,0 +1,119 @@
+"""The two encoders of opinions. A model keeps its own, so later weights cannot change it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from safetensors.numpy import load_file
+from xxhash import xxh3_128_hexdigest
+
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.models.encoders.cache import STORED_TYPE
+from crowdvoice.models.encoders.encoder import AUTO, BEST, FAST
+from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
+from crowdvoice.models.state import Array, State
+from crowdvoice.models.themes.meanings.student import student_encodings
+from crowdvoice.models.themes.meanings.vectors import WIDTH, Meanings
+from crowdvoice.models.training.context import Context, Request
+
+if TYPE_CHECKING:
+    from crowdvoice.models.themes.meanings.network import Network
+
+TUNED_WEIGHTS = Path(__file__).with_name("tuned.safetensors")
+STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
+# Raise it when the same weights would give other vectors: it is part of each cache key.
+ENCODING_VERSION = 1
+# The most that an interrupted run has to encode again.
+TEXTS_AT_ONCE = 20_000
+# With the encoder `fast`, the transformer reads at most so many opinions to teach its student.
+# With fewer than the least, it reads all itself.
+MOST_LESSONS, LEAST_LESSONS = 30_000, 3000
+
+
+@dataclass
+class TunedEncoder:
+    """One that `is_rough` may use half precision on a CPU too. That is enough to teach by."""
+
+    weights: dict[str, Array]
+    base: Checkpoint = MULTILINGUAL
+    is_rough: bool = False
+
+    def __post_init__(self) -> None:
+        self._networks: dict[str, Network] = {}
+
+    def encode(self, texts: Sequence[str], request: Request) -> Array:
+        keys = [hash_values(self._basis, text) for text in texts]
+        known = request.cache.find(keys) if request.cache else {}
+        # Sorted, so that the same texts in any order make the same batches.
+        new = sorted({pair for pair in zip(keys, texts, strict=True) if pair[0] not in known})
+        for start in range(0, len(new), TEXTS_AT_ONCE):
+            own_keys, own_texts = zip(*new[start : start + TEXTS_AT_ONCE], strict=True)
+            # Rounded as in the cache, so that a first run and a second agree.
+            rows = self._network(request.device).encode(own_texts, self.is_rough)
+            found = dict(zip(own_keys, rows.astype(STORED_TYPE), strict=True))
+            if request.cache:
+                request.cache.add(found)
+            known |= found
+        return np.array([known[key] for key in keys], np.float32).reshape(-1, WIDTH)
+
+    def state(self) -> State:
+        return State(self.weights, {"base": asdict(self.base)})
+
+    @cached_property
+    def _basis(self) -> str:
+        learned = b"".join(self.weights[name].tobytes() for name in sorted(self.weights))
+        parts = self.base.revision, xxh3_128_hexdigest(learned), self.is_rough
+        return hash_values(ENCODING_VERSION, *parts)
+
+    def _network(self, device: str) -> "Network":
+        from crowdvoice.models.themes.meanings.network import Network
+        from crowdvoice.models.training.low_rank import add_changes
+        from crowdvoice.models.training.torch_support import resolve_device
+
+        if device not in self._networks:
+            add_changes(network := Network(self.base), self.weights)
+            self._networks[device] = network.to(resolve_device(device)).eval()
+        return self._networks[device]
+
+
+@dataclass
+class StudentEncoder:
+    weights: dict[str, Array]
+
+    def encode(self, texts: Sequence[str], request: Request) -> Array:
+        return student_encodings(self.weights, texts).astype(STORED_TYPE)
+
+    def state(self) -> State:
+        return State(self.weights)
+
+
+OpinionEncoder = TunedEncoder | StudentEncoder
+
+
+def meanings_of(texts: "pd.Series[str]", encoder: OpinionEncoder, request: Request) -> Meanings:
+    places, distinct = pd.factorize(texts)
+    return Meanings.of(encoder.encode(distinct.tolist(), request))[places]
+
+
+def choose_encoder(texts: Sequence[str], context: Context) -> OpinionEncoder:
+    """As the `encoder` setting says. A student is taught on the first of these distinct texts."""
+    # Whoever names a folder, or word2vec, wants no download.
+    if context.encoder not in (AUTO, BEST, FAST) or (context.encoder == FAST and context.teacher):
+        return StudentEncoder(load_file(STUDENT_WEIGHTS))
+    if context.encoder != FAST or len(texts) < LEAST_LESSONS:
+        return TunedEncoder(load_file(TUNED_WEIGHTS))
+    from crowdvoice.models.themes.meanings.teaching import teach
+
+    lessons, teacher = texts[:MOST_LESSONS], TunedEncoder(load_file(TUNED_WEIGHTS), is_rough=True)
+    wanted = teacher.encode(lessons, context.request)
+    return StudentEncoder(teach(lessons, wanted, context, load_file(STUDENT_WEIGHTS)))
+
+
+def restore_encoder(state: State) -> OpinionEncoder:
+    if "base" in state.values:
+        return TunedEncoder(state.arrays, Checkpoint(**state.values["base"]))
+    return StudentEncoder(state.arrays)

@@ -1,0 +1,75 @@
+"""Teaches the student to give each opinion the encoding that the transformer gives it."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+from torch.nn import functional
+
+from crowdvoice.models.state import Array
+from crowdvoice.models.themes.meanings.student import (
+    BUCKET_BITS,
+    HIDDEN,
+    TABLE_STEP,
+    TABLE_WIDTH,
+    grams_of,
+)
+from crowdvoice.models.themes.meanings.vectors import LOGITS, POINT, SUBJECT, WIDTH
+from crowdvoice.models.training.batching import TrainingBatches
+from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import one_thread, seeded
+from crowdvoice.models.training.trainer import Plan, Trainer
+
+EPOCHS, TEXTS_A_STEP, RATE, DROPOUT = 12, 512, 0.005, 0.15
+SUBJECT_LOSS_WEIGHT, SIDE_LOSS_WEIGHT = 0.4, 0.5
+
+
+class Student(nn.Module):
+    """`student_encodings` runs the same network without torch."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = nn.Parameter(torch.zeros(2**BUCKET_BITS, TABLE_WIDTH))
+        self.hidden = nn.Linear(TABLE_WIDTH, HIDDEN)
+        self.output = nn.Linear(HIDDEN, WIDTH)
+
+    def forward(self, grams: sparse.csr_array) -> Tensor:
+        buckets, edges = (torch.tensor(each).long() for each in (grams.indices, grams.indptr[:-1]))
+        values = functional.dropout(torch.tensor(grams.data), DROPOUT)
+        sums = functional.embedding_bag(
+            buckets, self.table, edges, mode="sum", per_sample_weights=values
+        )
+        encodings: Tensor = self.output(self.hidden(sums).relu())
+        return encodings
+
+
+def teach(
+    texts: Sequence[str], wanted: Array, context: Context, start: Mapping[str, Array] | None = None
+) -> dict[str, Array]:
+    """The student's weights."""
+    grams, answers = grams_of(texts), torch.tensor(wanted).float()
+    batches = TrainingBatches([0] * len(texts), TEXTS_A_STEP, context.seed)
+
+    def loss_at(step: int) -> Tensor:
+        given, right = student(grams[batches[step]]), answers[batches[step]]
+        point, subject = (
+            1 - functional.cosine_similarity(given[:, part], right[:, part]).mean()
+            for part in (POINT, SUBJECT)
+        )
+        side = functional.binary_cross_entropy_with_logits(
+            given[:, LOGITS], right[:, LOGITS].sigmoid()
+        )
+        return point + SUBJECT_LOSS_WEIGHT * subject + SIDE_LOSS_WEIGHT * side
+
+    with seeded(context.seed, torch.device("cpu")), one_thread():
+        student = Student()
+        if start:
+            known = {**start, "table": start["table"] * TABLE_STEP}
+            student.load_state_dict({name: torch.tensor(each) for name, each in known.items()})
+        optimiser = torch.optim.Adam(student.parameters(), RATE, fused=True)
+        plan = Plan("student", EPOCHS * batches.an_epoch, decays=True)
+        Trainer(student, optimiser, plan).run(context, loss_at)
+    weights = {name: each.half().numpy() for name, each in student.state_dict().items()}
+    table = (student.table.detach() / TABLE_STEP).round().clamp(-127, 127)
+    return weights | {"table": table.to(torch.int8).numpy()}

@@ -1,0 +1,114 @@
+"""Finds a domain's points and themes, so that those of the model before keep their ids."""
+
+from dataclasses import replace
+from math import sqrt
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from crowdvoice.core.text import clean
+from crowdvoice.models.state import Array
+from crowdvoice.models.themes.points.catalogue import Catalogue, Point
+from crowdvoice.models.themes.points.gathering import FEW_REVIEWS, gather
+from crowdvoice.models.themes.points.grouping import Centres, find_points
+from crowdvoice.models.themes.points.naming import Encode, first_free, key_of, name_candidates
+from crowdvoice.models.themes.points.opinions import Sample
+
+# A domain that has grown so many times over is grouped from scratch, and named anew.
+REGROUP_GROWTH = 2
+# A point is then the same as an old one if they share this much of their opinions (Dice).
+LEAST_OVERLAP = 0.4
+# Between trainings, a new point needs this many of the new reviews, and this share of them.
+LEAST_NEW_REVIEWS, LEAST_NEW_SHARE = 5, 0.005
+
+
+def discover(sample: Sample, encode: Encode) -> Catalogue:
+    return _extended(Catalogue(found_in=len(sample.reviews)), sample, _least(sample), encode)
+
+
+def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
+    """With the points that began in the recent reviews. The old ones stay as they are."""
+    least = max(LEAST_NEW_REVIEWS, round(LEAST_NEW_SHARE * len(recent.reviews)))
+    grown = _extended(old, recent, least, encode)
+    return grown if len(grown.points) > len(old.points) else old
+
+
+def rediscover(old: Catalogue, old_labels: Array, sample: Sample, encode: Encode) -> Catalogue:
+    """`old_labels` are the points that the old model gives these opinions.
+
+    The old themes must be in today's space already. The points' centres are made anew.
+    """
+    if len(sample.reviews) > REGROUP_GROWTH * old.found_in:
+        start = Catalogue(themes=old.themes, found_in=len(sample.reviews))
+        new = _extended(start, sample, _least(sample), encode)
+        return _with_old_keys(new, new.centres.label(sample), old, old_labels)
+    sizes = sample.reviews_of(old_labels, len(old.points))
+    centres, kept = Centres.of(sample, old_labels, len(old.points)), np.flatnonzero(sizes)
+    points = [old.points[at].model_copy(update={"reviews": int(sizes[at])}) for at in kept]
+    moved = _without_lost_names(replace(old, points=points, centres=centres[kept]), sample, encode)
+    return _extended(moved, sample, _least(sample), encode)
+
+
+def _least(sample: Sample) -> int:
+    """The more reviews there are, the more of them agree by chance."""
+    size = len(sample.reviews)
+    return max(3, round(sqrt(size) / 8)) if size > FEW_REVIEWS else 2
+
+
+def _extended(known: Catalogue, sample: Sample, least: int, encode: Encode) -> Catalogue:
+    found = find_points(sample, known.centres, least)
+    labels = ((known.centres + found).label(sample) - len(known.centres)).clip(min=-1)
+    # A centre can lose its last opinions to its neighbours.
+    found = found[np.flatnonzero(sample.reviews_of(labels, len(found)))]
+    every = (known.centres + found).label(sample)
+    is_free = (every < 0) | (every >= len(known.centres))
+    sample, labels = sample[is_free], (every[is_free] - len(known.centres)).clip(min=-1)
+
+    themes, homes = gather(sample, labels, len(found), known.themes, encode)
+    candidates = name_candidates(sample, labels, found.vectors, encode)
+    points = list(known.points)
+    taken = _names_in_use(points)
+    for at, size in enumerate(sample.reviews_of(labels, len(found)).tolist()):
+        name = first_free(candidates.loc[candidates["label"] == at, "name"], taken)
+        taken.add(key_of(name))
+        points.append(Point(key=key_of(name), name=name, theme=homes[at], reviews=size))
+    return Catalogue(points, known.centres + found, themes, known.found_in)
+
+
+def _without_lost_names(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
+    """A point is named anew once no review has its name's words, as after a `forget`."""
+    said = " ".join(clean(" ".join(sample.table["text"])).lower().split())
+    is_lost = np.array([*(each.name.lower() not in said for each in known.points), False])
+    labels, points = known.centres.label(sample), list(known.points)
+    candidates = name_candidates(
+        sample, np.where(is_lost[labels], labels, -1), known.centres.vectors, encode
+    )
+    for at in np.flatnonzero(is_lost).tolist():
+        name = first_free(candidates.loc[candidates["label"] == at, "name"], _names_in_use(points))
+        former = [*points[at].former_names, key_of(points[at].name)]
+        points[at] = points[at].model_copy(update={"name": name, "former_names": former})
+    return replace(known, points=points)
+
+
+def _names_in_use(points: list[Point]) -> set[str]:
+    return {key for each in points for key in (each.key, key_of(each.name), *each.former_names)}
+
+
+def _with_old_keys(new: Catalogue, labels: Array, old: Catalogue, old_labels: Array) -> Catalogue:
+    shared = np.zeros((len(new.points) + 1, len(old.points) + 1))
+    np.add.at(shared, (labels, old_labels), 1)
+    sizes = np.add.outer(shared.sum(axis=1), shared.sum(axis=0)).clip(min=1)
+    overlap = (2 * shared / sizes)[:-1, :-1]
+    pairs = zip(*linear_sum_assignment(overlap, maximize=True), strict=True)
+    heirs = {at: old.points[was] for at, was in pairs if overlap[at, was] >= LEAST_OVERLAP}
+    inherited = {each.key for each in heirs.values()}
+    points = []
+    for at, point in enumerate(new.points):
+        changes: dict[str, object] = {}
+        if was := heirs.get(at):
+            former = sorted({key_of(was.name), *was.former_names})
+            changes = {"key": was.key, "theme": was.theme, "former_names": former}
+        elif point.key in inherited:
+            changes = {"key": key_of(f"{point.name} {new.found_in}")}
+        points.append(point.model_copy(update=changes))
+    return replace(new, points=points)

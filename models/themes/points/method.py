@@ -1,0 +1,181 @@
+"""Our method. docs/themes.md gives its steps."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.progress import track
+from crowdvoice.models.encoders.word_vectors import unit
+from crowdvoice.models.interface import Method
+from crowdvoice.models.nlp.subjects import term_of, terms_in
+from crowdvoice.models.state import Array, State
+from crowdvoice.models.themes.capability import READS_ANY_LANGUAGE, Themes
+from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
+from crowdvoice.models.themes.meanings.encoder import choose_encoder, meanings_of, restore_encoder
+from crowdvoice.models.themes.meanings.vectors import Meanings
+from crowdvoice.models.themes.points import discovery, gathering, grouping
+from crowdvoice.models.themes.points.catalogue import Catalogue
+from crowdvoice.models.themes.points.corrections import Layout
+from crowdvoice.models.themes.points.language_model import review_points
+from crowdvoice.models.themes.points.naming import quotability
+from crowdvoice.models.themes.points.opinions import LEAST_CONCRETE, Sample, opinions_of
+from crowdvoice.models.themes.settings import ThemeSettings
+from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.rows import in_batches
+
+# A domain's points are found in this many of its reviews, which its items supply in turns.
+MAX_REVIEWS = 15_000
+# Many people write "Too many ads" in the very same words. So many of one text take part.
+MOST_COPIES = 10
+# Points are found among the opinions that are this sure, whatever `min_confidence` says.
+CONFIDENCE_TO_FIND = 0.4
+# One sentence lies further from its opinions than a centre does, and the user has the last word.
+DESCRIBED_BONUS = 0.05
+DECIMALS = 3
+
+
+class Points(Method):
+    def fit(
+        self,
+        labelled: pd.DataFrame,
+        unlabelled: pd.DataFrame,
+        context: Context,
+        previous: Method | None,
+    ) -> None:
+        request, old = context.request, previous if isinstance(previous, Points) else None
+        parts = dict(_by_domain(unlabelled))
+        opinions = {name: opinions_of(x, request, CONFIDENCE_TO_FIND) for name, x in parts.items()}
+        # The domains take turns, since a student is taught on the first of these.
+        texts = pd.concat(each["text"] for each in opinions.values()).sort_index(kind="stable")
+        self.encoder = choose_encoder(texts.unique().tolist(), context)
+        encode = partial(meanings_of, encoder=self.encoder, request=request)
+        self.domains: dict[str, Catalogue] = {}
+        for name, reviews in parts.items():
+            sample = Sample.of(reviews, opinions[name], encode(opinions[name]["text"]))
+            if old and name in old.domains:
+                found = discovery.rediscover(
+                    *old._carry_over(name, sample, request), sample, encode
+                )
+            else:
+                found = discovery.discover(sample, encode)
+            self.domains[name] = review_points(found, sample, encode, request)
+
+    def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
+        encode = partial(meanings_of, encoder=self.encoder, request=request)
+        before = dict(self.domains)
+        for name, recent in _by_domain(reviews):
+            opinions = opinions_of(recent, request, CONFIDENCE_TO_FIND)
+            sample = Sample.of(recent, opinions, encode(opinions["text"]))
+            self.domains[name] = (
+                discovery.catch_up(before[name], sample, encode)
+                if name in before
+                else discovery.discover(sample, encode)
+            )
+        return any(each is not before.get(name) for name, each in self.domains.items())
+
+    def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+        options = cast(ThemeSettings, request.options)
+        sentences = pd.Series(list(options.described()), dtype=str)
+        described = meanings_of(sentences, self.encoder, request)
+        layouts = {
+            name: Layout.of(name, self.domains.get(name, Catalogue()), described, options)
+            for name in {*self.domains, *reviews["domain"].unique()}
+        }
+        warn_of_unknown((x for each in layouts.values() for x in each.references), options)
+        found = [
+            self._mentions(rows, layouts[str(name)], request)
+            for batch in track(in_batches(reviews), "themes")
+            for name, rows in batch.groupby("domain")
+        ]
+        return pd.concat(found, ignore_index=True)
+
+    def facts(self) -> dict[str, Any]:
+        names = ((domain, x) for domain, each in self.domains.items() for x in each.themes.names)
+        return {
+            "themes": {theme_id(domain, name): name for domain, name in names},
+            "points": sum(len(each.points) for each in self.domains.values()),
+            READS_ANY_LANGUAGE: True,
+        }
+
+    def state(self) -> State:
+        state = State(values={"domains": list(self.domains)}) | self.encoder.state().under(
+            "encoder"
+        )
+        for at, each in enumerate(self.domains.values()):
+            state |= each.state().under(str(at))
+        return state
+
+    def restore(self, state: State) -> None:
+        self.encoder = restore_encoder(state.part("encoder"))
+        names = enumerate(state.values["domains"])
+        self.domains = {name: Catalogue.from_state(state.part(str(at))) for at, name in names}
+
+    def _carry_over(self, domain: str, sample: Sample, request: Request) -> tuple[Catalogue, Array]:
+        """This model's catalogue with its themes in the sample's space, and its points' labels."""
+        catalogue = self.domains[domain]
+        own = replace(sample, meanings=meanings_of(sample.table["text"], self.encoder, request))
+        labels, themes = catalogue.centres.label(own), catalogue.themes
+        loose = grouping.nearest(own.meanings.subject @ themes.centres.T, gathering.MEMBER_COSINE)
+        homes = np.array([*(themes.names.index(each.theme) for each in catalogue.points), -1])
+        members = np.where(labels >= 0, homes[labels], loose)
+        sums = grouping.sums_by(members, sample.meanings.subject, len(themes.names))
+        sizes = sample.reviews_of(members, len(themes.names)).tolist()
+        return replace(catalogue, themes=replace(themes, reviews=sizes, centres=unit(sums))), labels
+
+    def _mentions(self, reviews: pd.DataFrame, layout: Layout, request: Request) -> pd.DataFrame:
+        options = cast(ThemeSettings, request.options)
+        opinions = opinions_of(reviews, request, options.min_confidence)
+        meanings = meanings_of(opinions["text"], self.encoder, request)
+        catalogue = self.domains.get(reviews["domain"].iloc[0], Catalogue())
+        labels, cosines = _place(opinions, meanings, layout, catalogue)
+        polar = (opinions["p_positive"] + opinions["p_negative"]).clip(lower=1e-9)
+        p_positive, is_praise = opinions["p_positive"] / polar, opinions["is_praise"]
+        judged = opinions.assign(
+            sentiment=np.where(is_praise, "positive", "negative"),
+            p_positive=p_positive.where(is_praise, p_positive.clip(upper=0.499)).round(DECIMALS),
+            quotability=quotability(opinions, meanings, cosines).round(2),
+        )
+        found = [judged.join(labels)]
+        for name, phrases in options.seeds.items():
+            is_raised = _hold_any(opinions["text"], phrases)
+            found.append(judged[is_raised].assign(**layout.seeded.loc[name]))
+        rows = pd.concat(found).dropna(subset="theme_id").sort_index(kind="stable")
+        mentions: pd.DataFrame = rows.drop_duplicates(["review_id", "field", "start", "theme_id"])
+        return mentions[Themes.schema.names]
+
+
+def _by_domain(reviews: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The items take turns, so that any first part of a domain's rows holds its small items too."""
+    # The order of the texts' hashes is a shuffle that is always the same.
+    ordered = reviews.drop_duplicates("review_id").sort_values(["text_hash", "review_id"])
+    for name, rows in ordered.groupby(["domain", "text_hash"]).head(MOST_COPIES).groupby("domain"):
+        turn = rows.groupby("item_id").cumcount().to_numpy()
+        yield str(name), rows.iloc[turn.argsort(kind="stable")[:MAX_REVIEWS]]
+
+
+def _place(
+    opinions: pd.DataFrame, meanings: Meanings, layout: Layout, catalogue: Catalogue
+) -> tuple[pd.DataFrame, Array]:
+    """Each opinion's point and theme, and its cosine with the nearest point."""
+    cosines = layout.centres.cosines(meanings.point, opinions["is_praise"].to_numpy(bool))
+    cosines[:, len(catalogue.points) :] += DESCRIBED_BONUS
+    point = grouping.nearest(cosines, grouping.MEMBER_COSINE)
+    theme = grouping.nearest(meanings.subject @ catalogue.themes.centres.T, gathering.MEMBER_COSINE)
+    every = pd.concat([layout.points, layout.themes], ignore_index=True)
+    row = np.select([point >= 0, theme >= 0], [point, len(layout.points) + theme], -1)
+    labels = every.reindex(np.where(meanings.p_concrete >= LEAST_CONCRETE, row, -1))
+    return labels.reset_index(drop=True), cosines.max(axis=1, initial=0)
+
+
+def _hold_any(texts: "pd.Series[str]", phrases: Sequence[str]) -> Array:
+    """As whole words, in the singular or the plural, however they are spaced or hyphenated."""
+    terms, most = set(map(term_of, phrases)), max(map(len, phrases))
+    openings = "|".join(re.escape(term[:2]) for term in sorted(terms))
+    found = texts.str.lower().str.contains(openings).to_numpy(bool, copy=True)
+    found[found] = [not terms.isdisjoint(terms_in(text, most)) for text in texts[found]]
+    return found

@@ -1,0 +1,149 @@
+"""Names a point in the words of one of its opinions, and judges which are good to quote."""
+
+import re
+from collections.abc import Callable, Container
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.core.hashing import hash_text
+from crowdvoice.core.text import clean
+from crowdvoice.models.nlp.hashed_words import UNSPACED, HashedWords
+from crowdvoice.models.state import Array
+from crowdvoice.models.themes.meanings.vectors import Meanings
+from crowdvoice.models.themes.points.opinions import Sample
+
+Encode = Callable[["pd.Series[str]"], Meanings]
+
+REPORT_LANGUAGE = "en"
+# With fewer of a domain's reviews in the report's language, its names are in its commonest.
+LEAST_LANGUAGE_SHARE = 0.15
+SHORTLIST, KEY_DIGITS = 20, 8
+# A name's merit is its cosine with the point's centre, and these. They were set by reading the
+# names of the development sets.
+STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.2, 0.15, 0.04, 0.25
+SHORT_WORDS, PENALTY_A_WORD, CURT_WORDS, CURT_PENALTY = 6, 0.015, 3, 0.04
+FLAW_PENALTY = 0.07
+# A quote of about this many words says something, and is read at a glance.
+QUOTE_WORDS = 12
+
+_UNSPACED_LETTER = f"[{UNSPACED}]"
+_LINK = re.compile(
+    r"^(?:(?:and|but|also|plus|however|although|though|so|then|yet|now|well|oh|first|second|third"
+    r"|unfortunately|sadly|honestly|overall|because|except|that|which|cons?|pros?)\b[\s,:]+"
+    r"|(?:而且|但是?|就是|就|也|不过|还有|另外|并且|可是|只是|感觉|结果)[，,]?|\d[.)、]\s*(?!\d))+",
+    re.IGNORECASE,
+)
+_PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
+# What keeps a phrase from being a statement: a number, a person, vagueness, a lost start,
+# a second clause, or a proper name.
+_FLAWS = (
+    r"\d",
+    r"(?i)\b(?:i|i['’]m|i['’]ve|me|my|we|our|us|you|your)\b|我",
+    r"(?i)\b(?:issues?|problems?|it|this|that|crap\w*|shit\w*|sucks?)\b|问题|垃圾",
+    r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
+    r"""["“”()（）,，.。!！*]""",
+    r"\s[A-Z][a-z]",
+)
+_STUTTER = re.compile(rf"(?i)\b(\w+) \1\b|({_UNSPACED_LETTER})\2")
+_EDGES = re.compile(r"^[\W_]+|[\W_]+$")
+
+
+def words_in(texts: "pd.Series[str]") -> Array:
+    """Two characters of a script with no spaces count as one."""
+    letters = texts.str.count(_UNSPACED_LETTER)
+    spaced = texts.str.replace(_UNSPACED_LETTER, " ", regex=True).str.count(r"\S+")
+    return (spaced + letters / 2).to_numpy(float)
+
+
+def naming_language(reviews: pd.DataFrame) -> str:
+    shares = reviews["language"].value_counts(normalize=True).sort_index()
+    is_common = shares.get(REPORT_LANGUAGE, 0) >= LEAST_LANGUAGE_SHARE
+    return REPORT_LANGUAGE if is_common else str(shares.idxmax())
+
+
+def name_candidates(sample: Sample, labels: Array, centres: Array, encode: Encode) -> pd.DataFrame:
+    """The `name`s that each `label` could have, the best first: opinions, and their clauses."""
+    own = np.flatnonzero(labels >= 0)
+    is_native = sample.table["language"] == naming_language(sample.reviews)
+    rows = sample.table[["text", "confidence"]].assign(label=labels, is_native=is_native).iloc[own]
+    uses = _words_of(rows).groupby(["label", "word"]).size()
+    rank = partial(_ranked, centres=centres, uses=uses)
+    best = rank(rows, sample.meanings[own]).drop_duplicates(["label", "text"])
+    best = best.groupby("label").head(SHORTLIST)
+    parts = best.assign(text=[_wordings(each) for each in best["text"]]).explode("text")
+    parts = parts.dropna(subset="text").astype({"text": str}).drop_duplicates(["label", "text"])
+    # A subject alone says nothing of what is wrong with it.
+    parts = parts[~parts["text"].str.lower().isin(sample.table["target"].str.lower())]
+    return rank(parts, encode(parts["text"])).rename(columns={"text": "name"})
+
+
+def key_of(name: str) -> str:
+    return hash_text(name.lower())[:KEY_DIGITS]
+
+
+def first_free(names: "pd.Series[str]", taken: Container[str]) -> str:
+    """`taken` holds the keys of names."""
+    numbered = (f"{next(iter(names), 'Point')} ({number})" for number in range(2, 1000))
+    return next(each for each in (*names, *numbered) if key_of(each) not in taken)
+
+
+def quotability(opinions: pd.DataFrame, meanings: Meanings, cosines: Array) -> Array:
+    """From 0 to 1. A good quote is typical of its point, sure, whole and of fair size."""
+    texts = opinions["text"]
+    is_whole = ~texts.str.contains(r"^\p{Ll}") & ~texts.str.contains("[<>]")
+    fits = np.exp(-(np.log(words_in(texts).clip(min=1) / QUOTE_WORDS) ** 2))
+    sure = opinions["confidence"].to_numpy(float) * meanings.p_concrete
+    merit: Array = 0.6 * cosines.clip(0, 1) + 0.15 * sure + 0.15 * fits + 0.1 * is_whole.to_numpy()
+    return merit
+
+
+def _ranked(
+    rows: pd.DataFrame, meanings: Meanings, centres: Array, uses: "pd.Series[int]"
+) -> pd.DataFrame:
+    """`uses` counts the opinions of each point that have each word.
+
+    A word that few of them have is a slip of the pen, or one reviewer's own story.
+    """
+    own = _words_of(rows).join(uses.rename("uses"), on=["label", "word"])
+    rarest = own.groupby("row")["uses"].min().reindex(range(len(rows))).fillna(1).to_numpy()
+    words, stutters = words_in(rows["text"]), [bool(_STUTTER.search(x)) for x in rows["text"]]
+    merit = (
+        (meanings.point * centres[rows["label"]]).sum(axis=1)
+        + STATEMENT_WEIGHT * meanings.p_statement
+        + CONFIDENCE_WEIGHT * rows["confidence"]
+        + USUAL_WORDS_WEIGHT * np.log(rarest)
+        + LANGUAGE_BONUS * rows["is_native"]
+        - FLAW_PENALTY * sum(rows["text"].str.contains(each) for each in _FLAWS)
+        - FLAW_PENALTY * np.array(stutters)
+        - PENALTY_A_WORD * (words - SHORT_WORDS).clip(min=0)
+        - CURT_PENALTY * (CURT_WORDS - words).clip(min=0) ** 2
+    )
+    return rows.assign(merit=merit).sort_values("merit", ascending=False, kind="stable")
+
+
+def _words_of(rows: pd.DataFrame) -> pd.DataFrame:
+    found = HashedWords.of(rows["text"].tolist())
+    labels = rows["label"].to_numpy()[found.owner]
+    words = pd.DataFrame({"row": found.owner, "label": labels, "word": found.hashes(str)})
+    return words.drop_duplicates()
+
+
+def _wordings(opinion: str) -> list[str]:
+    text = " ".join(clean(opinion).split())
+    tidied = (_tidy(each) for each in (text, *_PAUSE.split(text)))
+    return [each for each in dict.fromkeys(tidied) if len(each) > 1]
+
+
+def _tidy(text: str) -> str:
+    """As a sentence starts, with no shouting and no link to what went before."""
+    bare = _EDGES.sub("", _LINK.sub("", _EDGES.sub("", text)))
+    words = bare.split()
+    is_styled = len(words) > 1 and all(each[0].isupper() for each in words if len(each) > 3)
+    calm = " ".join(
+        x.lower() if (is_styled and x.istitle() and x != "I") or (x.isupper() and len(x) > 4) else x
+        for x in words
+    )
+    calm = bare.lower() if bare.isupper() else calm
+    return calm[:1].upper() + calm[1:]

@@ -1,0 +1,58 @@
+"""The opinions that points are made of, with their words and their meanings."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.models.nlp.opinions import OPINIONS
+from crowdvoice.models.nlp.spans import with_texts
+from crowdvoice.models.state import Array
+from crowdvoice.models.themes.meanings.vectors import Meanings
+from crowdvoice.models.training.context import Request
+
+# An opinion less likely than this to be concrete is a bare verdict, and makes no point.
+LEAST_CONCRETE = 0.6
+# A request shows a lack, however kindly it is put.
+REQUEST_CONFIDENCE = 0.8
+
+
+def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) -> pd.DataFrame:
+    """The complaints, requests and praise, in the order of their reviews, with their `text`."""
+    own = reviews.drop_duplicates("review_id")
+    found = own[["review_id", "language"]].merge(request.upstream[OPINIONS])
+    is_praise = (found["sentiment"] == "positive") & ~found["is_request"]
+    confidence = found["p_positive"].where(is_praise, found["p_negative"])
+    confidence = confidence.mask(found["is_request"], confidence.clip(lower=REQUEST_CONFIDENCE))
+    is_polar = (found["sentiment"] != "neutral") | found["is_request"]
+    judged = found.assign(is_praise=is_praise, confidence=confidence)
+    kept = judged[is_polar & (confidence >= min_confidence)]
+    return with_texts(kept.reset_index(drop=True), own)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The concrete opinions of some `reviews` of one domain, and the meanings of the others."""
+
+    reviews: pd.DataFrame
+    table: pd.DataFrame
+    meanings: Meanings
+    verdicts: Meanings
+
+    @classmethod
+    def of(cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings) -> "Sample":
+        is_concrete = meanings.p_concrete >= LEAST_CONCRETE
+        return cls(reviews, opinions, meanings, meanings[~is_concrete])[is_concrete]
+
+    def __getitem__(self, is_kept: Array) -> "Sample":
+        table = self.table[is_kept].reset_index(drop=True)
+        return replace(self, table=table, meanings=self.meanings[is_kept])
+
+    @property
+    def is_praise(self) -> Array:
+        return self.table["is_praise"].to_numpy(bool)
+
+    def reviews_of(self, labels: Array, count: int) -> Array:
+        """How many distinct reviews have each label. -1 is none."""
+        pairs = pd.DataFrame({"label": labels, "review": self.table["review_id"]}).drop_duplicates()
+        return np.bincount(pairs["label"] + 1, minlength=count + 1)[1:]

@@ -1,0 +1,166 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdvoice.core.parquet import to_frame
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.model import fit_model
+from crowdvoice.models.nlp.spans import with_texts
+from crowdvoice.models.themes.labels import Entry, corrected
+from crowdvoice.models.themes.meanings import encoder
+from crowdvoice.models.themes.points import method, naming
+from crowdvoice.models.themes.settings import ThemeSettings
+from crowdvoice.models.training.context import Context, Request, StepBudget
+from tests.support import POINTS, fit, informed, make_complaints, prepared
+
+THEMES = CAPABILITIES["themes"]
+pytestmark = pytest.mark.xdist_group("models")
+
+
+def mentions(model, rows, **options):
+    request = informed(THEMES, rows, Request(ThemeSettings(**options)))
+    output = to_frame(model.predict(rows, request))
+    assert THEMES.find_faults(rows, output, request.options) == []
+    return with_texts(output, rows).assign(made=output["review_id"].str.split().str[0])
+
+
+def points(model, rows, column="point", **options):
+    """For each planted point, the one that most of its reviews are found to make."""
+    found = mentions(model, rows, **options).dropna(subset="point_id")
+    return found.groupby("made")[column].agg(lambda each: each.mode()[0]).to_dict()
+
+
+def retrained(model, rows, **more):
+    context = Context(
+        informed(THEMES, rows, Request(ThemeSettings())), None, 0, StepBudget(20), **more
+    )
+    return fit_model(THEMES, "points", rows[:0], rows, context, previous=model)
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return prepared(make_complaints())
+
+
+@pytest.fixture(scope="module")
+def model(rows):
+    return fit(THEMES, "points", rows)[0]
+
+
+def test_each_problem_is_one_point_named_in_its_own_words_and_verdicts_are_in_none(model, rows):
+    found = mentions(model, rows)
+    assert found["point_id"].nunique() == 4
+    assert (found.groupby("point_id")["made"].nunique() == 1).all()
+    assert found.groupby("point_id")["review_id"].nunique().min() >= 15
+    assert all(name in POINTS[made] for made, name in points(model, rows).items())
+    assert not found["text"].isin(["Terrible", "Great"]).any()
+    assert points(model, rows, "sentiment")["easy"] == "positive"
+    assert points(model, rows, "theme_id")["price"] == "apps/price"
+
+
+def test_a_small_items_problem_does_not_drown_among_large_items(monkeypatch):
+    monkeypatch.setattr(method, "MAX_REVIEWS", 60)
+    crowd = [make_complaints(["ads", "easy"], each=100, item=name) for name in "ab"]
+    rows = prepared(pd.concat([*crowd, make_complaints(["login"], each=6, item="small")]))
+    assert points(fit(THEMES, "points", rows)[0], rows)["login"] in POINTS["login"]
+
+
+def test_people_who_write_the_very_same_words_make_a_point():
+    rows = prepared(make_complaints(["ads"], each=6).assign(text="Too many ads"))
+    assert points(fit(THEMES, "points", rows)[0], rows) == {"ads": "Too many ads"}
+
+
+@pytest.mark.parametrize("each", [4, 60], ids=["a little", "threefold"])
+def test_ids_and_corrections_survive_growth_and_a_new_problem_is_added(model, rows, each):
+    more = make_complaints(POINTS, each, month=6)
+    grown = prepared(pd.concat([make_complaints(), more.assign(text="Sadly " + more["text"])]))
+    later, names = retrained(model, grown), points(model, rows)
+    assert points(later, rows, "point_id") == points(model, rows, "point_id")
+    renamed = points(later, grown, names={names["ads"]: "Adverts"}, hide=[names["price"]])
+    assert (renamed["ads"], "price" in renamed, "login" in renamed) == ("Adverts", False, True)
+
+
+def test_a_name_goes_with_the_last_review_that_had_its_words_but_settings_may_still_use_it(
+    model, rows
+):
+    name, left = points(model, rows)["ads"], rows.copy()
+    left = left[~left["text"].str.contains(name)]
+    later = retrained(model, left)
+    assert name.lower() not in str(later.method.state().values).lower()
+    assert points(later, left, "point_id") == points(model, rows, "point_id")
+    assert points(later, left, names={name: "Adverts"})["ads"] == "Adverts"
+
+
+def test_catching_up_adds_a_new_problem_and_leaves_the_others_as_they_are(rows):
+    model, _ = fit(THEMES, "points", rows)
+    before, recent = mentions(model, rows), prepared(make_complaints(POINTS, each=8, month=6))
+    request = informed(THEMES, recent, Request(ThemeSettings()))
+    assert "login" not in points(model, recent)
+    assert [model.catch_up(recent, request) for _ in range(2)] == [True, False]
+    assert points(model, recent)["login"] in POINTS["login"]
+    assert mentions(model, rows).equals(before)
+
+
+def test_a_user_merges_and_adds_points_and_seeds_a_theme(model, rows, caplog):
+    names, ids = points(model, rows), points(model, rows, "point_id")
+    merge = {names["ads"]: [ids["price"], names["easy"], "no such point"]}
+    merged = points(model, rows, merge=merge)
+    assert (merged["price"], merged["easy"]) == (names["ads"], names["easy"])
+    assert "not found: no such point" in caplog.text
+
+    mixed = prepared(make_complaints(POINTS, each=4))
+    added = points(model, mixed, add=["I can't log in to my account", "The app crashes"])
+    assert (added["login"], added["crash"]) == ("I can't log in to my account", "The app crashes")
+    seeded = mentions(model, rows, seeds={"music": ["songs"]}).query("theme_id == 'apps/music'")
+    assert set(seeded["text"]) == {"An ad after every song"}
+
+
+def test_hiding_a_theme_hides_its_points(model, rows):
+    assert "price" not in points(model, rows, hide=["price"])
+
+
+def test_a_student_that_is_taught_anew_keeps_the_ids(model, rows, monkeypatch):
+    monkeypatch.setattr(encoder, "LEAST_LESSONS", 1)
+    taught = retrained(model, rows, encoder="fast")
+    assert taught.steps > 0
+    assert points(taught, rows, "point_id") == points(model, rows, "point_id")
+
+
+@pytest.mark.parametrize(
+    ("opinion", "name"),
+    [
+        ("and also, the lid leaks!!", "The lid leaks"),
+        ("TOO MANY ADS", "Too many ads"),
+        ("Battery Drains Fast", "Battery drains fast"),
+        ("3) the USB port is loose", "The USB port is loose"),
+        ("就是送餐太慢。", "送餐太慢"),
+    ],
+)
+def test_a_name_reads_as_a_sentence_starts(opinion, name):
+    assert naming._wordings(opinion)[0] == name
+
+
+@given(st.dictionaries(st.sampled_from("abcde"), st.lists(st.sampled_from("abcde"), max_size=3)))
+def test_any_merges_end_at_an_entry_that_is_itself_published(merge):
+    entries = [Entry(f"d/{name}", name) for name in "abcd"]
+    heads = corrected(entries, ThemeSettings(merge=merge))
+    assert all(heads[entries.index(head)] == head for head in heads)
+
+
+@pytest.mark.slow
+def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_reader):
+    groups = {
+        "dead": ["It died after a week", "Dejó de funcionar a los tres días", "用了一周就坏了"],
+        "late": ["The food took two hours to come", "Die Lieferung kam viel zu spät", "送餐太慢了"],
+        "cold": ["The soup arrived stone cold", "La pizza est arrivée froide", "饭菜都凉了"],
+        "ads": ["Far too many adverts", "Слишком много рекламы", "Reclame na elk liedje"],
+    }
+    verdicts = ["Terrible", "Would not recommend", "非常失望", "Una vergüenza"]
+    tuned = encoder.TunedEncoder(encoder.load_file(encoder.TUNED_WEIGHTS))
+    texts = pd.Series([*(text for each in groups.values() for text in each), *verdicts])
+    meanings = encoder.meanings_of(texts, tuned, Request(None, device="cpu"))
+    cosines, group = meanings.point[:12] @ meanings.point[:12].T, np.arange(12) // 3
+    assert (group[(cosines - 2 * np.eye(12)).argmax(axis=1)] == group).all()
+    assert meanings.p_concrete[:12].min() > method.LEAST_CONCRETE > meanings.p_concrete[12:].max()
