@@ -92,7 +92,7 @@ POINTS = {
         "It is easy to use",
         "Very simple to use",
         "So easy to navigate",
-        "Really user friendly",
+        "Really easy to learn",
     ],
     "login": [
         "I cannot log in",
@@ -109,8 +109,9 @@ def make_complaints(points=("ads", "crash", "price", "easy"), each=20, month=5, 
         {
             "review_id": f"{point} {item} {month} {number}",
             "item_id": item,
-            "text": f"{POINTS[point][number % 4]}. {'Great' if point == 'easy' else 'Terrible'}! "
-            f"Written at {month}:{number:02}.",
+            "author": f"person {point} {item} {month} {number}",
+            "text": f"{POINTS[point][number % 4]}. {'Great' if point == 'easy' else 'Terrible'}"
+            + "!" * number,
             "rating": {"easy": 5, "price": 3}.get(point, 1) + number % 2 * (point != "easy"),
             "date": f"2024-{month:02}-{number % 28 + 1:02}",
         }

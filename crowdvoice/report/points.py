@@ -41,6 +41,9 @@ class PointLists:
         ]
         owned = mentions.join(insights.reviews[["domain", "item", "language"]], on="row")
         best = owned.sort_values("quotability", ascending=False, kind="stable")
+        # Equal in both, two are nearly always the same words.
+        best = best.assign(size=best["end"] - best["start"])
+        best = best.drop_duplicates([scope, "point_id", "quotability", "size"])
         best = best.groupby([scope, "point_id"]).head(CANDIDATES_A_POINT)
         candidates = best.astype({scope: str, "point_id": str}).merge(quoted)
         return cls(insights, scope, listed, candidates)
@@ -75,7 +78,11 @@ class PointLists:
         reviews, made = self.insights.analysed, self.insights.made
         low = reviews[reviews["label"].eq(0).fillna(False)]
         is_left = ~low["review_id"].isin(made.loc[made["negative"], "review_id"])
-        counts = is_left.groupby(low[self.scope]).agg(low="size", unexplained="sum")
+        counts = (
+            low.assign(is_left=is_left)
+            .groupby(self.scope)
+            .agg(low=("is_left", "size"), unexplained=("is_left", "sum"))
+        )
         return dict(zip(counts.index, records(counts), strict=True))
 
 

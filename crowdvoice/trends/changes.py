@@ -103,7 +103,9 @@ class Trends:
         sums = parts.groupby(POINT_KEY, as_index=False)[["rating_change"]].sum()
         moved = change["after"] / change["after_of"] - change["before"] / change["before_of"]
         accounted = sums["rating_change"] / moved
-        return sums.loc[accounted[accounted >= LEAST_ACCOUNTED].sort_values().index[::-1]]
+        order = accounted[accounted >= LEAST_ACCOUNTED].sort_values(ascending=False).index
+        chief: pd.DataFrame = sums.loc[order]
+        return chief
 
     @cached_property
     def _complaints(self) -> pd.DataFrame:
@@ -117,12 +119,14 @@ class Trends:
         is_own = self.reviews["domain"] == change["domain"]
         if pd.notna(change["item_id"]):
             is_own &= self.reviews["item_id"] == change["item_id"]
-        return self.reviews[is_own]
+        own: pd.DataFrame = self.reviews[is_own]
+        return own
 
     def _story(self, change: dict[Any, Any]) -> dict[str, Any]:
         """The chief point behind a change in rating, or when a complaint's rise began."""
         if change["measure"] == RATING:
-            return next(iter(self.accounting_for(change)[POINT_KEY].to_dict("records")), {})  # type: ignore[arg-type]
+            chief = self.accounting_for(change)[:1]
+            return {name: value for name in POINT_KEY for value in chief[name]}
         if pd.isna(change["point_id"]) or change["direction"] == "down":
             return {}
         own = self._complaints.loc[self._complaints["point_id"] == change["point_id"], "review_id"]
@@ -181,7 +185,7 @@ def onset(days: "pd.Series[pd.Timestamp]", has_it: "pd.Series[bool]") -> pd.Time
         share = hits / size.clip(min=1)
         likelihood += xlogy(hits, share) + xlogy(size - hits, 1 - share)
     is_higher = after["sum"] / after["size"] > has_it.mean()
-    return pd.Timestamp(daily.index[np.where(is_higher, likelihood, -np.inf).argmax()])
+    return pd.Timestamp(daily.index[int(np.where(is_higher, likelihood, -np.inf).argmax())])
 
 
 def _test(counts: NDArray[np.int64], out_of: NDArray[np.int64]) -> Test:

@@ -34,7 +34,11 @@ def estimate_costs(made: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
 
     `made` has a row for each review and point. `reviews` have their `score` from `ratings_of`.
     """
-    found = [pd.DataFrame(index=pd.Index([], str), columns=["effect", *COST_COLUMNS], dtype=float)]
+    found = [
+        pd.DataFrame(
+            index=pd.Index([], dtype="str"), columns=["effect", *COST_COLUMNS], dtype=float
+        )
+    ]
     for _, rated in reviews.dropna(subset="score").groupby("domain"):
         rows = pd.Index(rated["review_id"]).get_indexer(pd.Index(made["review_id"]))
         columns, ids = pd.factorize(made.loc[rows >= 0, "point_id"])

@@ -99,7 +99,9 @@ class _Calendar:
 
     def _before(self, at: int) -> "pd.Series[int]":
         earlier = self.sizes.iloc[:at]
-        return earlier[earlier.index >= self.sizes.index[at] - self.periods_before]
+        first = self.sizes.index[at] - self.periods_before
+        near: pd.Series[int] = earlier[earlier.index >= first]
+        return near
 
     def _windows(self, first: pd.Period, last: pd.Period) -> Windows:
         start = max(first - self.periods_before, self.sizes.index[0]).start_time

@@ -36,7 +36,6 @@ def test_the_benchmark(command, monkeypatch):
     }
     for name, value in small.items():
         monkeypatch.setattr(bench, name, value)
-    monkeypatch.delitem(bench.ON_YARDSTICKS, "points, fast")
     for name, value in {"SHUFFLES": 1, "LATEST": 25, "PLANTS": steadiness.PLANTS[:1]}.items():
         monkeypatch.setattr(steadiness, name, value)
     command("bench themes")

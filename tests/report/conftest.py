@@ -48,7 +48,9 @@ def mixed_report(tmp_path_factory):
 def report(tmp_path_factory):
     """Two large items, one with a rising complaint, and a small one made of hostile text."""
     large = make_reviews(items=2, each=90).assign(cabin=["Economy", MARKUP] * 90)
-    rising = pd.DataFrame({"text": [f"🙂 The luggage was awful, {n}." for n in range(25)]})
+    rising = pd.DataFrame(
+        {"text": "𝐇𝐢. The delivery was very late.", "author": [f"p{n}" for n in range(25)]}
+    )
     texts = [f"Great screen {MARKUP}", "=1+1 awful price", "A great price.", "屏幕很好。"]
     hostile = pd.DataFrame({"text": texts})
     rows = pd.concat(
@@ -65,5 +67,12 @@ def report(tmp_path_factory):
         patch.setattr("crowdvoice.report.texts.ROWS_A_BATCH", 60)
         patch.setattr("crowdvoice.report.review_browser.ROWS_A_SHARD", 20)
         return crowdvoice.write_report(
-            rows, folder, by="Cabin", encoder="word2vec", domain="gadgets", rating_max=5
+            rows,
+            folder,
+            by="Cabin",
+            period="month",
+            themes={"seeds": {"price": ["price"]}},
+            encoder="word2vec",
+            domain="gadgets",
+            rating_max=5,
         )

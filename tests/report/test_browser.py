@@ -65,24 +65,21 @@ def check_counts(page):
 
 
 def test_a_theme_leads_by_keyboard_to_the_reviews_that_it_promised(page):
-    count = page.locator('.complaints [data-theme="gadgets/baggage"] .count.negative')
+    count = page.locator('.complaints [data-theme="gadgets/delivery"] .count.negative')
     promised = count.inner_text()
     count.press("Enter")
     expect(page.locator("#found")).to_have_text(f"{promised} reviews")
     expect(page.locator("#results .review")).to_have_count(25)
-    assert all(
-        text.startswith("🙂 The luggage was awful")
-        for text in page.locator("mark.negative").all_inner_texts()
-    )
+    assert set(page.locator("mark.negative").all_inner_texts()) == {"The delivery was very late"}
 
 
 def test_a_point_leads_to_its_reviews_with_its_words_marked(page):
-    point = page.locator(".complaints-points .point", has_text="luggage")
+    point = page.locator(".complaints-points .point", has_text="delivery")
     expect(point.locator(".tag")).to_contain_text("new since 31 Dec 2024")
     point.locator(".name").click()
     expect(page.locator("#found")).to_have_text("25 reviews")
-    expect(page.locator("mark.negative").first).to_contain_text("The luggage was awful")
-    expect(page.locator("[name=point] option:checked")).to_contain_text("luggage")
+    expect(page.locator("mark.negative").first).to_contain_text("The delivery was very late")
+    expect(page.locator("[name=point] option:checked")).to_contain_text("delivery")
 
 
 def test_every_count_of_the_overview_holds(page):
@@ -174,7 +171,7 @@ def downloaded(page, act):
 def test_a_download_straight_after_typing_has_only_what_was_searched_for(page, report):
     page.goto(report.with_name("reviews.html").as_uri())
     expect(page.locator("#results .review")).to_have_count(25)
-    page.locator("[name=q]").fill("luggage")
+    page.locator("[name=q]").fill("delivery")
     assert len(downloaded(page, page.get_by_role("button", name="Download").click)) == 25
     expect(page.locator("#found")).to_have_text("25 reviews")
 

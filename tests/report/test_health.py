@@ -57,7 +57,8 @@ def test_each_row_is_analysed_or_listed_and_no_contact_detail_is_published(
         publish(workspace, export, "digest", "headline")
         pages, tables = workspace.report.parent, workspace.insights
     else:
-        pages = crowdvoice.write_report(export, tmp_path / "out", encoder="word2vec").parent
+        alike = {"encoder": "word2vec", "themes": {"methods": ["subjects"]}}
+        pages = crowdvoice.write_report(export, tmp_path / "out", **alike).parent
         tables = pages / "tables"
     listed = pd.read_csv(pages / "data" / "left_out.csv")
     assert listed.groupby("reason")["line"].agg(list).to_dict() == LEFT_OUT

@@ -55,10 +55,11 @@ def test_sql_reproduces_a_change_from_the_monthly_counts(report, sql):
     [(after, after_of, counted, out_of)] = sql("""
         SELECT after, after_of, negative, out_of
         FROM changes JOIN theme_counts USING (item_id, theme_id)
-        WHERE measure = 'complaints' AND changes.theme = 'baggage' AND month = after_from
+        WHERE measure = 'complaints' AND changes.theme = 'delivery' AND point IS NULL
+              AND month = after_from
     """)
     assert (after, after_of) == (counted, out_of)
-    [change] = Selector(report.read_text()).xpath("//p[@class='change'][contains(., 'baggage')]")
+    [change] = Selector(report.read_text()).xpath("//p[@class='change'][contains(., 'delivery')]")
     assert change.css(".count::text").getall()[2:] == ["25", str(after_of)]
 
 
@@ -117,7 +118,7 @@ def test_one_column_of_text_is_enough_and_only_a_report_is_replaced(tmp_path):
     (tmp_path / "mine.txt").write_text("C'est très bien, merci beaucoup à vous tous.\n")
     for _ in range(2):
         page = crowdvoice.write_report(tmp_path / "mine.txt", tmp_path, encoder="word2vec")
-    assert "No theme was found in the 1 review analysed" in page.read_text()
+    assert "1 review of 1 item" in page.read_text()
     assert (tmp_path / "mine.txt").exists()
 
     (tmp_path / ".crowdvoice-report").unlink()

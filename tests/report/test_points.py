@@ -20,15 +20,15 @@ def said(element):
 
 
 def test_the_costliest_problem_comes_first_with_its_count_cost_and_quotes(tmp_path):
-    vague = pd.DataFrame(
-        {"text": ["Terrible!", "Der größte Mist!"], "rating": 1, "item_id": "player"}
-    )
+    bare = {"Terrible!": 1, "Der größte Mist!": 1} | {"Great" + "!" * n: 5 for n in range(18)}
+    vague = pd.DataFrame({"text": list(bare), "rating": bare.values(), "item_id": "player"})
+    vague["author"] = vague["text"]
     rows = pd.concat([make_complaints(["ads"]), make_complaints(["price", "easy"], 30), vague])
     page = crowdvoice.write_report(rows, tmp_path, encoder="word2vec", domain="apps", rating_max=5)
     points = pd.read_parquet(tmp_path / "tables" / "points.parquet").set_index("point")
     ads, price = (points[points.index.isin(POINTS[name])].iloc[0] for name in ("ads", "price"))
     assert (ads["out_of"], str(ads["first_seen"]), ads["sentiment"]) == (
-        82,
+        100,
         "2024-05-01",
         "negative",
     )
@@ -38,7 +38,7 @@ def test_the_costliest_problem_comes_first_with_its_count_cost_and_quotes(tmp_pa
 
     panel = Selector(page.read_text()).css(".complaints-points")
     first = panel.css(".point")[0]
-    assert said(first).startswith(f"{ads.name} {ads['reviews']} of 82 reviews")
+    assert said(first).startswith(f"{ads.name} {ads['reviews']} of 100 reviews")
     assert len(set(first.css(".quote::text").getall()) & set(POINTS["ads"])) == 3
     assert f"Of 22 low ratings, {22 - ads['reviews']} (" in said(panel.css(".note"))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -87,7 +88,10 @@ class Tuner:
         tuned = thaw_upper_layers(network, FROZEN_LAYERS)
         draw = np.random.default_rng(self.context.seed)
         heads = [*network.piece_head.parameters(), *network.token_head.parameters()]
-        groups = [{"params": tuned.parameters()}, {"params": heads, "lr": HEAD_RATE}]
+        groups: list[dict[str, Any]] = [
+            {"params": tuned.parameters()},
+            {"params": heads, "lr": HEAD_RATE},
+        ]
         batches = [each for _ in range(EPOCHS) for each in lessons.batches(draw, SHORT_SHARE)]
         plan = Plan("reader", len(batches), gradient_limit=1, decays=True, warm_up=WARM_UP)
         trainer = Trainer(network, torch.optim.AdamW(groups, RATE, fused=True), plan)

@@ -56,7 +56,7 @@ def labelled(mirror: PathLike | None) -> Iterator[Product]:
     for path in sorted((LABELS / "opinions").glob("*.jsonl")):
         head, *rows = map(json.loads, path.read_text("utf-8").splitlines())
         reviews = reviews_by_hash(head["set"], Path(mirror) if mirror else None)
-        points = [LabelledPoint(*each, wordings=[]) for each in head["points"]]
+        points = [LabelledPoint(kind, subject, said, []) for kind, subject, said in head["points"]]
         product = Product(path.stem, points)
         homes = {"-": product.verdicts, "?": product.strays}
         for text_hash, spans in rows:

@@ -21,7 +21,7 @@ from crowdvoice.core.workspace import PathLike
 from crowdvoice.datasets.catalog import download
 from crowdvoice.datasets.formats import oposum_drafts
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.encoders.encoder import FAST, WORD2VEC, choose_encoder
+from crowdvoice.models.encoders.encoder import WORD2VEC, choose_encoder
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.needs import with_needs
 from crowdvoice.models.themes.points.opinions import opinions_of
@@ -38,7 +38,6 @@ SEEDS, INTENTS = 3, 77
 YARDSTICKS = {"development": DEVELOPMENT, "test": TEST}
 ON_YARDSTICKS = {
     "points": ("points", None),
-    "points, fast": ("points", FAST),
     "points, word2vec": ("points", WORD2VEC),
     "subjects": ("subjects", None),
 }

@@ -1,7 +1,7 @@
 """Teaches the transformer which opinions make the same point, and keeps what changed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -52,7 +52,7 @@ def learn(base: Checkpoint, products: Sequence[Product], context: Context) -> di
         network = Network(base).to(device)
         _start_at_main_axes(network, [each.text for step in steps[:40] for each in step])
         tuned = thaw_upper_layers(network, FROZEN_LAYERS)
-        head = {"params": network.head.parameters(), "lr": HEAD_RATE}
+        head: dict[str, Any] = {"params": network.head.parameters(), "lr": HEAD_RATE}
         optimiser = torch.optim.AdamW([{"params": tuned.parameters()}, head], RATE, fused=True)
         plan = Plan("meanings", STEPS, gradient_limit=1, decays=True, warm_up=WARM_UP)
         Trainer(network, optimiser, plan).run(context, lambda at: _loss(network, steps[at]))

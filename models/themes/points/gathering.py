@@ -65,13 +65,11 @@ def _names(sample: Sample, group_of: Array, kept: list[int], encode: Encode) -> 
     words = pd.Index([*usual, *(x for each in shares.values() for x in each.index)]).unique()
     meanings, own = encode(pd.Series(words, dtype=str)), sample.meanings
     size = group_of.max(initial=-1) + 1
-    cosines = sum(
-        unit(sums_by(group_of, of_opinions, size)) @ of_words.T / 2
-        for of_opinions, of_words in ((own.point, meanings.point), (own.subject, meanings.subject))
-    )
+    of_points = unit(sums_by(group_of, own.point, size)) @ meanings.point.T
+    cosines = (of_points + unit(sums_by(group_of, own.subject, size)) @ meanings.subject.T) / 2
     names = {}
     for at, share in shares.items():
-        bonus = (SHARE_WEIGHT * np.sqrt(share)).add(pd.Series(0.0, list(usual)), fill_value=0)
+        bonus = (SHARE_WEIGHT * share**0.5).add(pd.Series(0.0, list(usual)), fill_value=0)
         name = str((bonus + cosines[at, words.get_indexer(bonus.index)]).idxmax())
         names[at] = usual.get(name, name) if language == "zh" else name
     return names

@@ -54,12 +54,14 @@ class Centres:
         return np.where(is_praise[:, None] == self.is_praise, vectors @ self.vectors.T, -1)
 
     def label(self, sample: Sample) -> Array:
-        return nearest(self.cosines(sample.meanings.point, sample.is_praise), MEMBER_COSINE)
+        labels = nearest(self.cosines(sample.meanings.point, sample.is_praise), MEMBER_COSINE)
+        return np.where(sample.is_concrete, labels, -1)
 
 
 def nearest(cosines: Array, least: float) -> Array:
     """For each row its highest column, or -1 if none reaches the least."""
-    return np.column_stack([np.full(len(cosines), least), cosines]).argmax(axis=1) - 1
+    labels: Array = np.column_stack([np.full(len(cosines), least), cosines]).argmax(axis=1) - 1
+    return labels
 
 
 def sums_by(labels: Array, values: Array, count: int) -> Array:
@@ -71,7 +73,7 @@ def sums_by(labels: Array, values: Array, count: int) -> Array:
 
 def find_points(sample: Sample, known: Centres, least: int) -> Centres:
     """The points that the `known` ones lack, each of `least` reviews or more."""
-    every, is_fresh = known, np.ones(len(sample.table), bool)
+    every, is_fresh = known, sample.is_concrete
     for _ in range(ROUNDS):
         is_left, seeds = every.label(sample) < 0, np.full(len(sample.table), -1)
         if not (is_left & is_fresh).any():
@@ -128,9 +130,11 @@ def _with_mixed_split(sample: Sample, labels: Array) -> Array:
 
 def _are_sound(sample: Sample, labels: Array, centres: Centres) -> Array:
     """Not a crowd of bare verdicts, nor of opinions whose side the reader doubted."""
-    near = nearest(sample.verdicts.point @ centres.vectors.T, MEMBER_COSINE)
-    concrete = pd.Series(np.append(sample.meanings.p_concrete, sample.verdicts.p_concrete))
-    means = concrete.groupby(np.append(labels, near)), sample.table["confidence"].groupby(labels)
+    others = sample.meanings[~sample.is_concrete], sample.verdicts
+    near = [nearest(each.point @ centres.vectors.T, MEMBER_COSINE) for each in others]
+    concrete = pd.Series(np.concatenate([each.p_concrete for each in (sample.meanings, *others)]))
+    homes = np.concatenate([labels, *near])
+    means = concrete.groupby(homes), sample.table["confidence"].groupby(labels)
     is_concrete, is_sure = (
         each.mean().reindex(range(len(centres))).to_numpy() >= least
         for each, least in zip(means, (LEAST_MEAN_CONCRETE, LEAST_MEAN_CONFIDENCE), strict=True)

@@ -127,7 +127,7 @@ def review_points(found: Catalogue, sample: Sample, encode: Encode, request: Req
     if reviewer is None:
         return replace(found, points=points)
 
-    chat, centres = Chat(settings, request.cache and request.cache.replies), found.centres
+    chat, centres = Chat(settings, request.cache.replies if request.cache else None), found.centres
     labels, texts = centres.label(sample), sample.table["text"].str[:QUOTE_CHARACTERS]
     order = sorted(range(len(points)), key=lambda at: -points[at].reviews)[:MOST_POINTS]
     quotes = {at: texts[labels == at].unique()[:QUOTES].tolist() for at in order}

@@ -23,7 +23,12 @@ from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.points.language_model import review_points
 from crowdvoice.models.themes.points.naming import quotability
-from crowdvoice.models.themes.points.opinions import LEAST_CONCRETE, Sample, opinions_of
+from crowdvoice.models.themes.points.opinions import (
+    LEAST_CONCRETE,
+    LEAST_FOR_A_THEME,
+    Sample,
+    opinions_of,
+)
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import in_batches
@@ -145,8 +150,9 @@ class Points(Method):
             is_raised = _hold_any(opinions["text"], phrases)
             found.append(judged[is_raised].assign(**layout.seeded.loc[name]))
         rows = pd.concat(found).dropna(subset="theme_id").sort_index(kind="stable")
-        mentions: pd.DataFrame = rows.drop_duplicates(["review_id", "field", "start", "theme_id"])
-        return mentions[Themes.schema.names]
+        once = rows.drop_duplicates(["review_id", "field", "start", "theme_id"])
+        mentions: pd.DataFrame = once[Themes.schema.names]
+        return mentions
 
 
 def _by_domain(reviews: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -167,8 +173,11 @@ def _place(
     point = grouping.nearest(cosines, grouping.MEMBER_COSINE)
     theme = grouping.nearest(meanings.subject @ catalogue.themes.centres.T, gathering.MEMBER_COSINE)
     every = pd.concat([layout.points, layout.themes], ignore_index=True)
-    row = np.select([point >= 0, theme >= 0], [point, len(layout.points) + theme], -1)
-    labels = every.reindex(np.where(meanings.p_concrete >= LEAST_CONCRETE, row, -1))
+    has_point = (point >= 0) & (meanings.p_concrete >= LEAST_CONCRETE)
+    has_theme = (theme >= 0) & (meanings.p_concrete >= LEAST_FOR_A_THEME)
+    labels = every.reindex(
+        np.select([has_point, has_theme], [point, len(layout.points) + theme], -1)
+    )
     return labels.reset_index(drop=True), cosines.max(axis=1, initial=0)
 
 

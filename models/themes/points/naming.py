@@ -72,7 +72,7 @@ def name_candidates(sample: Sample, labels: Array, centres: Array, encode: Encod
     rank = partial(_ranked, centres=centres, uses=uses)
     best = rank(rows, sample.meanings[own]).drop_duplicates(["label", "text"])
     best = best.groupby("label").head(SHORTLIST)
-    parts = best.assign(text=[_wordings(each) for each in best["text"]]).explode("text")
+    parts = best.assign(text=best["text"].map(_wordings)).explode("text")
     parts = parts.dropna(subset="text").astype({"text": str}).drop_duplicates(["label", "text"])
     # A subject alone says nothing of what is wrong with it.
     parts = parts[~parts["text"].str.lower().isin(sample.table["target"].str.lower())]

@@ -11,8 +11,9 @@ from crowdvoice.models.state import Array
 from crowdvoice.models.themes.meanings.vectors import Meanings
 from crowdvoice.models.training.context import Request
 
-# An opinion less likely than this to be concrete is a bare verdict, and makes no point.
-LEAST_CONCRETE = 0.6
+# An opinion must be this likely to be concrete to make a point. Below the second it is a bare
+# verdict, and has no theme either.
+LEAST_CONCRETE, LEAST_FOR_A_THEME = 0.6, 0.3
 # A request shows a lack, however kindly it is put.
 REQUEST_CONFIDENCE = 0.8
 
@@ -32,7 +33,7 @@ def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) 
 
 @dataclass(frozen=True)
 class Sample:
-    """The concrete opinions of some `reviews` of one domain, and the meanings of the others."""
+    """The opinions of some `reviews` of one domain, and apart from them the bare `verdicts`."""
 
     reviews: pd.DataFrame
     table: pd.DataFrame
@@ -41,8 +42,8 @@ class Sample:
 
     @classmethod
     def of(cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings) -> "Sample":
-        is_concrete = meanings.p_concrete >= LEAST_CONCRETE
-        return cls(reviews, opinions, meanings, meanings[~is_concrete])[is_concrete]
+        is_bare = meanings.p_concrete < LEAST_FOR_A_THEME
+        return cls(reviews, opinions, meanings, meanings[is_bare])[~is_bare]
 
     def __getitem__(self, is_kept: Array) -> "Sample":
         table = self.table[is_kept].reset_index(drop=True)
@@ -51,6 +52,10 @@ class Sample:
     @property
     def is_praise(self) -> Array:
         return self.table["is_praise"].to_numpy(bool)
+
+    @property
+    def is_concrete(self) -> Array:
+        return self.meanings.p_concrete >= LEAST_CONCRETE
 
     def reviews_of(self, labels: Array, count: int) -> Array:
         """How many distinct reviews have each label. -1 is none."""
