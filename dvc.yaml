@@ -11,7 +11,7 @@ vars:
       suggest: {needs: data/snapshot, model: data/snapshot, uses: models/suggest}
       themes: {needs: data/scores/opinions, model: data/registry/opinions, uses: models/themes}
       rank: {needs: data/snapshot, model: data/snapshot, uses: models/rank}
-      digest: {needs: data/scores/opinions, model: data/registry/opinions, uses: models/digest}
+      digest: {needs: data/scores/themes, model: data/registry/themes, uses: models/digest}
       sentiment: {needs: data/scores/opinions, model: data/registry/opinions, uses: models/sentiment}
 
 stages:

@@ -51,7 +51,7 @@ class Digest(Capability):
         "lead": "crowdvoice.models.digest.baselines.simple:Lead",
         "random": "crowdvoice.models.digest.baselines.simple:RandomPicker",
     }
-    needs = ("opinions",)
+    needs = ("opinions", "themes")
     baseline = "lead"
     measure_name = "mean of ROUGE-1, -2 and -L against withheld reviews of the same item"
 

@@ -1,19 +1,14 @@
 """The built-in subjects, such as price and battery life, and the terms that raise them."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from itertools import accumulate
 
-import numpy as np
-
 from crowdvoice.core.text import split_words
-from crowdvoice.models.nlp.matching import MAX_WORDS, Matcher
+from crowdvoice.models.nlp.matching import MAX_WORDS
 from crowdvoice.models.nlp.terms import lemma
-from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.state import Array
 
 
 @dataclass(frozen=True)
@@ -33,13 +28,6 @@ def terms_in(text: str, most_words: int = MAX_WORDS) -> set[str]:
     """The term of each run of its words."""
     words = list(map(lemma, split_words(text)))
     return {term for at in range(len(words)) for term in accumulate(words[at : at + most_words])}
-
-
-def subjects_raised(tokens: Tokens, known: Mapping[str, str]) -> tuple[Array, Array]:
-    """For each use of a known term, in reading order: its sentence's number, and its subject."""
-    domain = np.zeros(len(tokens.sentence_edges) - 1, int)
-    terms, firsts, _ = Matcher([known]).uses(tokens, domain, listed("idioms"))
-    return tokens.sentence[firsts], np.array([known[term] for term in terms], object)
 
 
 @cache

@@ -1,6 +1,6 @@
 """Scores each sentence, and searches among the most promising.
 
-A point is a subject, praised or faulted. A digest earns more for making an item's main points.
+A digest earns more for making an item's main points.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,13 +17,13 @@ from crowdvoice.models.digest.balanced.beam_search import (
     worth_of_uses,
 )
 from crowdvoice.models.digest.balanced.expected_counts import ExpectedCounts, GramUsage
+from crowdvoice.models.digest.balanced.points import PointsMade
 from crowdvoice.models.digest.balanced.standalone import stand_alone
 from crowdvoice.models.digest.base import Digester
 from crowdvoice.models.digest.document import Document, Selection
 from crowdvoice.models.digest.sentences import Sentences
 from crowdvoice.models.digest.tf_idf import tf_idf_of
 from crowdvoice.models.nlp.opinions import tones_of
-from crowdvoice.models.nlp.subjects import built_in, subjects_raised
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Request
 
@@ -33,7 +33,9 @@ REPEAT_COSINE = 0.25 + 1e-12
 CANDIDATES_A_SIDE, MOST_ALIKE = 120, 6
 # So many of a side's most promising sentences are compared at first. It is doubled if too few.
 COMPARED_A_SIDE = 170
-MIN_SENTENCES, POINTS_A_SIDE = 5, 5
+# In an item that has this many main points, a sentence that makes none is charged as this share
+# of one that leans on another.
+MANY_POINTS, POINTLESS_SHARE = 4, 0.2
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class SentenceFeatures:
 
     valences: Array
     leans: Array
-    raises: Array
+    made: PointsMade
     expectation: ExpectedCounts
 
     @classmethod
@@ -51,7 +53,8 @@ class SentenceFeatures:
             tones_of(sentences.as_spans(), request.upstream).valence,
             ~stand_alone(sentences),
         )
-        return cls(valences, leans, find_subjects(sentences), ExpectedCounts(sentences))
+        made = PointsMade.of(sentences, request.upstream)
+        return cls(valences, leans, made, ExpectedCounts(sentences))
 
 
 class Balanced(Digester):
@@ -72,8 +75,9 @@ class Search:
         self.usage = GramUsage.of(document)
         self.worth = worth_of_uses(features.expectation.counts(self.usage))
         self.alone = gains_alone(self.usage, self.worth, len(rows))
-        self.leans, valences = features.leans[rows], features.valences[rows]
-        self.complains, self.points = valences < 0, main_points(features.raises[rows], valences)
+        self.complains, self.points = features.valences[rows] < 0, features.made.main(rows)
+        is_pointless = ~self.points.any(axis=1) & (self.points.shape[1] >= MANY_POINTS)
+        self.leans = features.leans[rows] + POINTLESS_SHARE * is_pointless
         self.vectors = tf_idf_of(document)
 
     def within_limit(self) -> list[int]:
@@ -143,37 +147,3 @@ def _unlike(order: Array, repeats: Array) -> list[int]:
             if len(taken) == CANDIDATES_A_SIDE:
                 break
     return taken
-
-
-def find_subjects(sentences: Sentences) -> Array:
-    """Whether each sentence raises each built-in subject. The columns are in the names' order."""
-    known = {language: built_in(language).sure for language in ("en", "zh")}
-    names = sorted({name for each in known.values() for name in each.values()})
-    columns = {name: column for column, name in enumerate(names)}
-    raises = np.zeros((len(sentences.texts), len(names)), bool)
-    for language, is_in_it in (("en", ~sentences.is_chinese), ("zh", sentences.is_chinese)):
-        if is_in_it.any():
-            rows, raised = subjects_raised(sentences.tokens, known[language])
-            is_kept = is_in_it[rows]
-            raises[rows[is_kept], [columns[name] for name in raised[is_kept]]] = True
-    return raises
-
-
-def main_points(raises: Array, valences: Array) -> Array:
-    """A row a sentence and a column a point: its count over that of its side's commonest, or 0."""
-    columns, strengths = [], np.abs(valences)
-    for side in (valences < 0, valences > 0):
-        rows = np.flatnonzero(side)
-        raised = raises[rows]
-        counts = raised.sum(axis=0)
-        if not len(common := np.flatnonzero(counts >= MIN_SENTENCES)):
-            continue
-        # Of subjects that are as common, the one raised first.
-        order = np.lexsort((raised[:, common].argmax(axis=0), -counts[common]))
-        for subject in common[order[:POINTS_A_SIDE]]:
-            # Faint verdicts are often wrong, so only the firmer half count.
-            makers = rows[raised[:, subject]]
-            middle = np.sort(strengths[makers])[len(makers) // 2]
-            columns.append(np.zeros(len(valences)))
-            columns[-1][makers[strengths[makers] >= middle]] = counts[subject] / counts.max()
-    return np.array(columns).reshape(-1, len(valences)).T

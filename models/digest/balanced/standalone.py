@@ -23,10 +23,10 @@ _LEANS_BACK = (
     r"|但|不过|可是|而且|另外|还有|然后|所以|结果|于是|其次|再者|最后|因此|就是|只是|也|还|补充)"
 )
 _STRANGERS = frozenset(("he", "she", "him", "her", "his", "he's", "she's", "他", "她"))
-# A list's number, a heading, a question, a trailing-off, one glued to the next, or a loose end.
+# A list's number, a heading, a question, a shout, a trailing-off, a run-on, or a loose end.
 _UNTIDY = (
     rf"^{_MARK}*\p{{Nd}}+{_SPACE}*[.)、）]|^[^\pL\pN_\"'“]|[?？:：,，]{_SPACE}*$|\.{_SPACE}?\.|…"
-    r"|[a-z][.!][A-Z\p{Nd}]|[a-z]{3}[A-Z][a-z]| (?:that|for|and|but|the|a)[.!]$|[a-zA-Z]$"
+    r"|[a-z][.!][A-Z\p{Nd}]|[a-z]{3}[A-Z][a-z]| (?:that|for|and|but|the|a)[.!]$|[a-zA-Z]$| !|!!"
 )
 
 

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from crowdvoice.core.text import tokens_and_tags
 from crowdvoice.models.nlp.clauses import cut_pieces, join_sentences, read_clauses
-from crowdvoice.models.nlp.subjects import built_in, subjects_raised
+from crowdvoice.models.nlp.matching import Matcher
+from crowdvoice.models.nlp.subjects import built_in, listed
 from crowdvoice.models.nlp.tokens import Tokens
 
 
@@ -90,8 +91,12 @@ def test_joined_pieces_have_a_comma_between_them():
 
 
 def test_subjects_are_raised_longest_first_outside_idioms_and_within_a_sentence():
+    def raised(sentences):
+        tokens, known = Tokens.of_texts(sentences), built_in("en").sure
+        domains = np.zeros(len(sentences), int)
+        terms, firsts, _ = Matcher([known]).uses(tokens, domains, listed("idioms"))
+        return [(at, known[term]) for at, term in zip(tokens.sentence[firsts], terms, strict=True)]
+
     sentences = ["The battery", "life of screens", "A screen protector, leg-room, seat pitch"]
-    sentence, subject = subjects_raised(Tokens.of_texts(sentences), built_in("en").sure)
-    assert sentence.tolist() == [0, 1, 2, 2]
-    assert subject.tolist() == ["battery life", "screen", "legroom", "legroom"]
-    assert not len(subjects_raised(Tokens.of_texts(["It is on", "time"]), built_in("en").sure)[0])
+    assert raised(sentences) == [(0, "battery life"), (1, "screen"), (2, "legroom"), (2, "legroom")]
+    assert raised(["It is on", "time"]) == []
