@@ -22,9 +22,11 @@ LEAST_LANGUAGE_SHARE = 0.15
 SHORTLIST, KEY_DIGITS = 20, 8
 # A name's merit is its cosine with the point's centre, and these. They were set by reading the
 # names of the development sets.
-STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.2, 0.15, 0.04, 0.25
+STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.3, 0.15, 0.04, 0.25
 SHORT_WORDS, PENALTY_A_WORD, CURT_WORDS, CURT_PENALTY = 6, 0.015, 3, 0.04
 FLAW_PENALTY = 0.07
+# A word is as usual as can be once this share of a point's opinions have it, and so many.
+USUAL_SHARE, USUAL_OPINIONS = 0.08, 5
 # A quote of about this many words says something, and is read at a glance.
 QUOTE_WORDS = 12
 
@@ -46,6 +48,7 @@ _FLAWS = (
     r"""["“”()（）,，.。!！*]""",
     r"\s[A-Z][a-z]",
 )
+_ARTICLE = r"^(?:the|an?|this|these|my|its|their|el|la|los|las|le|les|der|die|das) "
 _STUTTER = re.compile(rf"(?i)\b(\w+) \1\b|({_UNSPACED_LETTER})\2")
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 
@@ -69,13 +72,16 @@ def name_candidates(sample: Sample, labels: Array, centres: Array, encode: Encod
     is_native = sample.table["language"] == naming_language(sample.reviews)
     rows = sample.table[["text", "confidence"]].assign(label=labels, is_native=is_native).iloc[own]
     uses = _words_of(rows).groupby(["label", "word"]).size()
+    usual = USUAL_SHARE * np.bincount(labels[own])[uses.index.get_level_values("label")]
+    uses = uses.clip(upper=np.maximum(usual, USUAL_OPINIONS).astype(int))
     rank = partial(_ranked, centres=centres, uses=uses)
     best = rank(rows, sample.meanings[own]).drop_duplicates(["label", "text"])
     best = best.groupby("label").head(SHORTLIST)
     parts = best.assign(text=best["text"].map(_wordings)).explode("text")
     parts = parts.dropna(subset="text").astype({"text": str}).drop_duplicates(["label", "text"])
     # A subject alone says nothing of what is wrong with it.
-    parts = parts[~parts["text"].str.lower().isin(sample.table["target"].str.lower())]
+    bare = parts["text"].str.lower().str.replace(_ARTICLE, "", regex=True)
+    parts = parts[~bare.isin(sample.table["target"].str.lower())]
     return rank(parts, encode(parts["text"])).rename(columns={"text": "name"})
 
 

@@ -16,6 +16,7 @@ from crowdvoice.models.training.context import Request
 LEAST_CONCRETE, LEAST_FOR_A_THEME = 0.6, 0.3
 # A request shows a lack, however kindly it is put.
 REQUEST_CONFIDENCE = 0.8
+NAME_WORDS = 3
 
 
 def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) -> pd.DataFrame:
@@ -31,6 +32,15 @@ def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) 
     return with_texts(kept.reset_index(drop=True), own)
 
 
+def _name_their_item(opinions: pd.DataFrame, reviews: pd.DataFrame) -> Array:
+    """Whether each has one of the first words of its item's name."""
+    items = reviews.drop_duplicates("item_id")
+    names = items["item_name"].fillna(items["item_id"]).str.lower().str.findall(r"[^\W\d_]{4,}")
+    words = dict(zip(items["item_id"], names.str[:NAME_WORDS], strict=True))
+    pairs = zip(opinions["item_id"].tolist(), opinions["text"].str.lower().tolist(), strict=True)
+    return np.array([any(word in text for word in words[item]) for item, text in pairs], bool)
+
+
 @dataclass(frozen=True)
 class Sample:
     """The opinions of some `reviews` of one domain, and apart from them the bare `verdicts`."""
@@ -42,6 +52,7 @@ class Sample:
 
     @classmethod
     def of(cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings) -> "Sample":
+        opinions = opinions.assign(names_item=_name_their_item(opinions, reviews))
         is_bare = meanings.p_concrete < LEAST_FOR_A_THEME
         return cls(reviews, opinions, meanings, meanings[is_bare])[~is_bare]
 
