@@ -22,6 +22,7 @@ class Themes(Capability):
     columns = (
         *ITEM_KEY,
         *("item_name", "review_id", "title", "text", "language", "text_hash", "sentences"),
+        "posted_at",
     )
     schema = pa.schema(
         [

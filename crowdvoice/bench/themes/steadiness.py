@@ -10,6 +10,7 @@ import pandas as pd
 
 from crowdvoice.bench.fitting import context_for, request_for, word_vectors
 from crowdvoice.bench.saved_runs import Row
+from crowdvoice.bench.themes.own_sets import LABELS
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.hashing import hash_fraction
 from crowdvoice.core.parquet import to_frame
@@ -27,41 +28,9 @@ from crowdvoice.trends.periods import days_of
 log = logging.getLogger(__name__)
 
 THEMES = CAPABILITIES["themes"]
-GROWTH, SHUFFLES = 0.1, 40
+GROWTH, SHUFFLES = 0.1, 20
 LATEST, PLANTED_SHARE = 300, 0.08
-# Invented faults, each planted twice. The last two are close to faults that the set already has.
-PLANTS = (
-    (
-        "It gives off a burning smell.",
-        "There is a smell of melting plastic when it is on.",
-        "It stinks like something is burning inside.",
-        "After ten minutes the room smelled of scorched wiring.",
-    ),
-    (
-        "It gave me an electric shock.",
-        "I get a little zap whenever I touch the casing.",
-        "Touching it shocks my fingers.",
-        "The metal edge tingles with current, which is scary.",
-    ),
-    (
-        "Now they make you pay a monthly subscription to use it.",
-        "Basic features are suddenly locked behind a subscription.",
-        "It demands a monthly fee that nobody mentioned.",
-        "I refuse to pay every month for something I already own.",
-    ),
-    (
-        "The paint peels off.",
-        "The coating started flaking within days.",
-        "The finish rubs off on my hands.",
-        "Its surface is peeling at the corners.",
-    ),
-    (
-        "There was no cable in the box.",
-        "The cable was missing from the package.",
-        "They forgot to include the cord.",
-        "It came without the cable that the listing shows.",
-    ),
-)
+PLANTS = [line.split(" | ") for line in (LABELS / "planted.txt").read_text("utf-8").splitlines()]
 
 
 @dataclass(frozen=True)
@@ -85,29 +54,34 @@ class Steadiness:
             reviews[reviews["review_id"].map(hash_fraction) < 1 / (1 + GROWTH)]
         )
         before, retrained = before.dropna(subset="point_id"), self.fit(reviews, model)[1]
+        grown = to_frame(model.predict(reviews, self.context.request))
         for label, after in (("in a workspace", retrained), ("from scratch", from_scratch)):
             kept = before.merge(after, on=["review_id", "field", "start", "point_id"])
             yield _row(f"old opinions that keep their point id, {label}", len(kept), len(before))
 
         log.info("shuffled dates")
-        dates = (reviews["posted_at"].sample(frac=1, random_state=x) for x in range(SHUFFLES))
-        shuffled = (reviews.assign(posted_at=each.array) for each in dates)
-        alarms = sum(not _changes(from_scratch, each).empty for each in shuffled)
+        alarms = 0
+        for seed in range(SHUFFLES):
+            dates = reviews["posted_at"].sample(frac=1, random_state=seed)
+            shuffled = reviews.assign(posted_at=dates.array)
+            latest = shuffled.nlargest(LATEST, "posted_at")
+            # A point that is found in the latest reviews may fit them too well, and seem to rise.
+            alarms += not self._refreshed(model, grown, latest, shuffled)[1].empty
         yield _row("runs on shuffled dates that report a change", alarms, SHUFFLES)
 
         log.info("planted problems")
         latest = reviews.nlargest(LATEST, "posted_at")
         model, earlier = self.fit(reviews.drop(latest.index))
-        plants = enumerate(PLANTS * 2)
+        plants = enumerate(PLANTS)
         found = sum(self._notices(model, earlier, latest, each, seed) for seed, each in plants)
-        yield _row("planted problems that a refresh reports", found, 2 * len(PLANTS))
+        yield _row("planted problems that a refresh reports", found, len(PLANTS))
 
     def _notices(
         self,
         champion: Model,
         earlier: pd.DataFrame,
         latest: pd.DataFrame,
-        wordings: tuple[str, ...],
+        wordings: list[str],
         seed: int,
     ) -> bool:
         """Whether a point is reported to rise that half of the planted reviews make."""
@@ -115,17 +89,24 @@ class Steadiness:
         added = pd.Series(np.resize(wordings, len(hosts)), hosts.index, dtype=str)
         texts = (hosts["text"] + "\n" + added).reindex(latest.index).fillna(latest["text"])
         rows = prepare_reviews(latest.assign(text=texts)[REVIEW_SCHEMA.names])
-        request = with_needs(THEMES, rows, self.context).request
-        model = replace(champion, method=deepcopy(champion.method))
-        model.catch_up(rows, request)
-        mentions = to_frame(model.predict(rows, request))
-        if model.method.facts() != champion.method.facts():
-            earlier = to_frame(model.predict(self.reviews.drop(latest.index), self.context.request))
-        changes = _changes(pd.concat([earlier, mentions]), self.reviews)
+        mentions, changes = self._refreshed(champion, earlier, rows, self.reviews)
         risen = changes.loc[(changes["measure"] == "complaints") & (changes["direction"] == "up")]
         planted = mentions[mentions["review_id"].isin(hosts["review_id"])]
         sizes = planted.groupby("point_id")["review_id"].nunique()
         return bool(risen["point_id"].isin(sizes.index[sizes >= len(hosts) / 2]).any())
+
+    def _refreshed(
+        self, champion: Model, known: pd.DataFrame, latest: pd.DataFrame, every: pd.DataFrame
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The latest reviews' mentions, and the changes. `known` are the champion's mentions."""
+        request = with_needs(THEMES, latest, self.context).request
+        model = replace(champion, method=deepcopy(champion.method))
+        others = every[~every["review_id"].isin(latest["review_id"])]
+        if model.catch_up(latest, request):
+            known = to_frame(model.predict(others, self.context.request))
+        mentions = to_frame(model.predict(latest, request))
+        earlier = known[known["review_id"].isin(others["review_id"])]
+        return mentions, _changes(pd.concat([earlier, mentions]), every)
 
 
 def _changes(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from crowdvoice.core.text import clean
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.points.catalogue import Catalogue, Point
 from crowdvoice.models.themes.points.gathering import FEW_REVIEWS, gather
-from crowdvoice.models.themes.points.grouping import Centres, find_points
+from crowdvoice.models.themes.points.grouping import Centres, find_outbreaks, find_points
 from crowdvoice.models.themes.points.naming import Encode, first_free, key_of, name_candidates
 from crowdvoice.models.themes.points.opinions import Sample
 
@@ -20,6 +20,8 @@ REGROUP_GROWTH = 2
 LEAST_OVERLAP = 0.4
 # Between trainings, a new point needs this many of the new reviews, and this share of them.
 LEAST_NEW_REVIEWS, LEAST_NEW_SHARE = 5, 0.005
+# An outbreak needs this share of the very latest reviews.
+LEAST_OUTBREAK_SHARE = 0.03
 
 
 def discover(sample: Sample, encode: Encode) -> Catalogue:
@@ -27,10 +29,16 @@ def discover(sample: Sample, encode: Encode) -> Catalogue:
 
 
 def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
-    """With the points that began in the recent reviews. The old ones stay as they are."""
+    """With the complaints that began in the recent reviews. The old ones stay as they are."""
     least = max(LEAST_NEW_REVIEWS, round(LEAST_NEW_SHARE * len(recent.reviews)))
-    grown = _extended(old, recent, least, encode)
-    return grown if len(grown.points) > len(old.points) else old
+    found = find_points(recent[~recent.is_praise], old.centres, least)
+    return _with_points(old, found, recent, encode) if len(found) else old
+
+
+def with_outbreaks(old: Catalogue, latest: Sample, encode: Encode) -> Catalogue:
+    least = max(LEAST_NEW_REVIEWS, round(LEAST_OUTBREAK_SHARE * len(latest.reviews)))
+    found = find_outbreaks(latest, old.centres, least)
+    return _with_points(old, found, latest, encode) if len(found) else old
 
 
 def rediscover(old: Catalogue, old_labels: Array, sample: Sample, encode: Encode) -> Catalogue:
@@ -56,7 +64,10 @@ def _least(sample: Sample) -> int:
 
 
 def _extended(known: Catalogue, sample: Sample, least: int, encode: Encode) -> Catalogue:
-    found = find_points(sample, known.centres, least)
+    return _with_points(known, find_points(sample, known.centres, least), sample, encode)
+
+
+def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encode) -> Catalogue:
     labels = ((known.centres + found).label(sample) - len(known.centres)).clip(min=-1)
     # A centre can lose its last opinions to its neighbours.
     found = found[np.flatnonzero(sample.reviews_of(labels, len(found)))]

@@ -22,6 +22,8 @@ SPLIT_COSINE, LEAST_HALF, LEAST_TO_SPLIT = 0.7, 0.2, 30
 LEAST_MEAN_CONCRETE, LEAST_MEAN_CONFIDENCE = 0.72, 0.66
 # Where this share of them name their item, that may be all that they have in common.
 BRANDED_SHARE, LEAST_BRANDED_CONCRETE = 0.7, 0.9
+# A known point has a firm hold on an opinion from the first. The second links those of an outbreak.
+FIRM_COSINE, OUTBREAK_LINK_COSINE = 0.8, 0.3
 # Linkage is quadratic, so it takes this many at a time. What they leave goes into the next round.
 OPINIONS_A_ROUND, ROUNDS = 4000, 4
 REFINEMENTS = 3
@@ -88,6 +90,22 @@ def find_points(sample: Sample, known: Centres, least: int) -> Centres:
         every += Centres.of(sample, seeds, seeds.max() + 1)
         for _ in range(REFINEMENTS):
             every = known + _refined(sample, known, every, least)
+    return every[len(known) :]
+
+
+def find_outbreaks(sample: Sample, known: Centres, least: int) -> Centres:
+    """Complaints that many of a few recent reviews share, and that no known point fits well.
+
+    Some known point is near almost any complaint, and would otherwise take a new problem in.
+    """
+    fits = known.cosines(sample.meanings.point, sample.is_praise).max(axis=1, initial=-1)
+    pool = np.flatnonzero(sample.is_concrete & ~sample.is_praise & (fits < FIRM_COSINE))
+    labels = np.full(len(fits), -1)
+    labels[pool] = link(sample.meanings.point[pool], OUTBREAK_LINK_COSINE)
+    labels = _renumbered(labels, sample.reviews_of(labels, labels.max(initial=-1) + 1) >= least / 2)
+    every = known + Centres.of(sample, labels, labels.max(initial=-1) + 1)
+    for _ in range(REFINEMENTS):
+        every = known + _refined(sample, known, every, least)
     return every[len(known) :]
 
 

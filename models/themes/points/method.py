@@ -22,7 +22,7 @@ from crowdvoice.models.themes.points import discovery, gathering, grouping
 from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.points.language_model import review_points
-from crowdvoice.models.themes.points.naming import quotability
+from crowdvoice.models.themes.points.naming import Encode, quotability
 from crowdvoice.models.themes.points.opinions import (
     LEAST_CONCRETE,
     LEAST_FOR_A_THEME,
@@ -35,6 +35,8 @@ from crowdvoice.models.training.rows import in_batches
 
 # A domain's points are found in this many of its reviews, which its items supply in turns.
 MAX_REVIEWS = 15_000
+# A problem that has only just begun is too rare among those, so the latest get a second look.
+LATEST_REVIEWS = 300
 # Many people write "Too many ads" in the very same words. So many of one text take part.
 MOST_COPIES = 10
 # Points are found among the opinions that are this sure, whatever `min_confidence` says.
@@ -58,29 +60,29 @@ class Points(Method):
         # The domains take turns, since a student is taught on the first of these.
         texts = pd.concat(each["text"] for each in opinions.values()).sort_index(kind="stable")
         self.encoder = choose_encoder(texts.unique().tolist(), context)
-        encode = partial(meanings_of, encoder=self.encoder, request=request)
+        encode = self._encode(request)
         self.domains: dict[str, Catalogue] = {}
         for name, reviews in parts.items():
             sample = Sample.of(reviews, opinions[name], encode(opinions[name]["text"]))
             if old and name in old.domains:
-                found = discovery.rediscover(
-                    *old._carry_over(name, sample, request), sample, encode
-                )
+                carried = old._carry_over(name, sample, request)
+                found = discovery.rediscover(*carried, sample, encode)
             else:
                 found = discovery.discover(sample, encode)
+            dated = unlabelled[(unlabelled["domain"] == name) & unlabelled["posted_at"].notna()]
+            if len(dated) > 2 * LATEST_REVIEWS:
+                found = self._with_outbreaks(found, dated, request)
             self.domains[name] = review_points(found, sample, encode, request)
 
     def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
-        encode = partial(meanings_of, encoder=self.encoder, request=request)
         before = dict(self.domains)
         for name, recent in _by_domain(reviews):
-            opinions = opinions_of(recent, request, CONFIDENCE_TO_FIND)
-            sample = Sample.of(recent, opinions, encode(opinions["text"]))
-            self.domains[name] = (
-                discovery.catch_up(before[name], sample, encode)
-                if name in before
-                else discovery.discover(sample, encode)
-            )
+            sample, encode = self._sample(recent, request), self._encode(request)
+            if name in before:
+                known = self._with_outbreaks(before[name], recent, request)
+                self.domains[name] = discovery.catch_up(known, sample, encode)
+            else:
+                self.domains[name] = discovery.discover(sample, encode)
         return any(each is not before.get(name) for name, each in self.domains.items())
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
@@ -119,6 +121,20 @@ class Points(Method):
         self.encoder = restore_encoder(state.part("encoder"))
         names = enumerate(state.values["domains"])
         self.domains = {name: Catalogue.from_state(state.part(str(at))) for at, name in names}
+
+    def _encode(self, request: Request) -> Encode:
+        return partial(meanings_of, encoder=self.encoder, request=request)
+
+    def _sample(self, reviews: pd.DataFrame, request: Request) -> Sample:
+        opinions = opinions_of(reviews, request, CONFIDENCE_TO_FIND)
+        return Sample.of(reviews, opinions, meanings_of(opinions["text"], self.encoder, request))
+
+    def _with_outbreaks(
+        self, known: Catalogue, reviews: pd.DataFrame, request: Request
+    ) -> Catalogue:
+        ordered = reviews.sort_values(["posted_at", "text_hash", "review_id"], na_position="first")
+        latest = self._sample(ordered.drop_duplicates("review_id")[-LATEST_REVIEWS:], request)
+        return discovery.with_outbreaks(known, latest, self._encode(request))
 
     def _carry_over(self, domain: str, sample: Sample, request: Request) -> tuple[Catalogue, Array]:
         """This model's catalogue with its themes in the sample's space, and its points' labels."""
