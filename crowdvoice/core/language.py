@@ -5,6 +5,8 @@ from functools import cache
 from typing import Any
 
 SUPPORTED_LANGUAGES = ("en", "zh")
+# A fact of a themes model. One without it reads only those.
+READS_ANY_LANGUAGE = "reads_any_language"
 UNDETERMINED = "und"
 
 _ALIASES = {

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED
-from crowdvoice.models.themes.capability import READS_ANY_LANGUAGE
+from crowdvoice.core.language import READS_ANY_LANGUAGE, SUPPORTED_LANGUAGES, UNDETERMINED
 
 # Why a review was not analysed. Each phrase follows a count, as in "3 with no words".
 REASONS = {

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.text import split_words
-from crowdvoice.models.nlp.terms import STOP_WORDS, stem
 from crowdvoice.report.aggregates import QUOTE_COLUMNS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped, records
@@ -18,7 +17,7 @@ from crowdvoice.trends.counts import POINT_KEY, count_themes
 MOST_LISTED, MOST_QUOTED = 40, 10
 QUOTES_A_POINT, CANDIDATES_A_POINT = 3, 10
 # A quote that shares more of its words with an earlier one adds nothing.
-MOST_OVERLAP = 0.5
+MOST_OVERLAP, STEM_LETTERS = 0.5, 4
 KINDS = ("complaints", "requests", "praise")
 
 
@@ -90,7 +89,7 @@ def different(quotes: list[Record]) -> list[Record]:
     """The first that are of different reviews, and in different words."""
     chosen: list[tuple[Record, set[str]]] = []
     for quote in quotes:
-        words = {stem(word) for word in split_words(quote["text"]) if word not in STOP_WORDS}
+        words = {word[:STEM_LETTERS] for word in split_words(quote["text"])}
         if all(
             quote["row"] != other["row"] and len(words & own) <= MOST_OVERLAP * len(words | own)
             for other, own in chosen

@@ -185,7 +185,8 @@ def onset(days: "pd.Series[pd.Timestamp]", has_it: "pd.Series[bool]") -> pd.Time
         share = hits / size.clip(min=1)
         likelihood += xlogy(hits, share) + xlogy(size - hits, 1 - share)
     is_higher = after["sum"] / after["size"] > has_it.mean()
-    return pd.Timestamp(daily.index[int(np.where(is_higher, likelihood, -np.inf).argmax())])
+    first: pd.Timestamp = daily.index[int(np.where(is_higher, likelihood, -np.inf).argmax())]
+    return first
 
 
 def _test(counts: NDArray[np.int64], out_of: NDArray[np.int64]) -> Test:

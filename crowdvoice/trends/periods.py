@@ -45,13 +45,28 @@ def days_of(reviews: pd.DataFrame) -> "pd.Series[pd.Timestamp]":
 
 def choose_windows(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> Windows | None:
     """The last complete period, and the periods before it. None if there are not both."""
-    return next(iter(_Calendar.of(days, settings).complete()), None)
+    return next(iter(_calendars(days, settings)[0].complete()), None)
 
 
 def windows_to_test(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> list[Windows]:
     """The last complete period, the one under way, and the last few up to the latest review."""
-    calendar = _Calendar.of(days, settings)
-    return list(dict.fromkeys([*calendar.complete(), *calendar.up_to_now()]))
+    found = (
+        x for each in _calendars(days, settings) for x in (*each.complete(), *each.up_to_now())
+    )
+    return list(dict.fromkeys(found))
+
+
+def _calendars(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> list["_Calendar"]:
+    """That of the period. With `auto` the next shorter one follows, which shows a sudden burst."""
+    daily = days.value_counts()
+    names = FREQUENCIES if settings.period == "auto" else [settings.period]
+    periods = (pd.DatetimeIndex(daily.index).to_period(FREQUENCIES[name]) for name in names)
+    every = [
+        _Calendar(daily.groupby(x).sum(), days.max(), settings.periods_before) for x in periods
+    ]
+    able = [each for each in every if each.complete()] or every[:1]
+    large = (at for at, each in enumerate(able[:-1]) if each.usual_size() >= ENOUGH_REVIEWS)
+    return able[next(large, len(able) - 1) :: -1][:2]
 
 
 @dataclass(frozen=True)
@@ -61,15 +76,6 @@ class _Calendar:
     sizes: "pd.Series[int]"
     last: pd.Timestamp
     periods_before: int
-
-    @classmethod
-    def of(cls, days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> "_Calendar":
-        daily = days.value_counts()
-        names = FREQUENCIES if settings.period == "auto" else [settings.period]
-        periods = (pd.DatetimeIndex(daily.index).to_period(FREQUENCIES[name]) for name in names)
-        every = [cls(daily.groupby(x).sum(), days.max(), settings.periods_before) for x in periods]
-        able = [each for each in every if each.complete()] or every[:1]
-        return next((each for each in able[:-1] if each.usual_size() >= ENOUGH_REVIEWS), able[-1])
 
     def usual_size(self) -> float:
         [windows] = self.complete()

@@ -10,8 +10,6 @@ from crowdvoice.models.interface import Capability, Measurement, Predictor
 from crowdvoice.models.nlp.spans import SPAN_FIELDS, lie_inside
 from crowdvoice.models.themes.settings import ThemeSettings
 
-# A fact of a method. One without it reads only English and Chinese.
-READS_ANY_LANGUAGE = "reads_any_language"
 # Better points may cover a few reviews less, so a champion does not stay for so small a lead.
 COVERAGE_TOLERANCE = 5
 

@@ -27,7 +27,7 @@ def test_every_table_names_the_data_settings_code_and_model_that_made_it(served)
     manifest = read_json(served.insights / "manifest.json")
     tables = {path.stem: made_from(served, path.stem) for path in served.insights.glob("*.parquet")}
     models = {name: each["model"] for name, each in manifest["capabilities"].items()}
-    trends = dict.fromkeys(["changes", "theme_counts"], models["themes"])
+    trends = dict.fromkeys(["changes", "points", "theme_counts"], models["themes"])
     expected = {"reviews": None, "items": None, **models, **trends}
     assert {name: each["model"] for name, each in tables.items()} == expected
     assert {each["data"] for each in tables.values()} == {manifest["data"]["hash"]}

@@ -86,6 +86,11 @@ def test_the_period_is_the_shortest_that_has_enough_reviews(a_day, days):
     assert (windows.after_to - windows.after_from).days + 1 == days
 
 
+def test_a_burst_of_one_month_shows_where_the_period_is_a_quarter():
+    found = changes(*(month("a", at, 20, 8 * (at == 6)) for at in range(1, 7)), period="auto")
+    assert found.set_index("point").loc["Lid leaks", "after_from"] == pd.Timestamp("2024-06-01")
+
+
 def test_a_date_far_ahead_is_not_the_period_under_way():
     days = pd.Series([*pd.date_range("2024-01-01", "2024-06-10"), pd.Timestamp("2042-08-31")])
     every = windows_to_test(days, ReportSettings(period="month"))

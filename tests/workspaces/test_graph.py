@@ -30,7 +30,8 @@ def made(tmp_path):
 
 def test_the_plan_is_the_target_and_all_it_needs_in_order(made):
     plan = plan_stages(made, ["train@digest"])
-    needed = [f"{stage}@opinions" for stage in ("train", "evaluate", "promote")]
+    stages = "train", "evaluate", "promote"
+    needed = [f"{stage}@{name}" for name in ("opinions", "themes") for stage in stages]
     assert list(plan) == [
         "collect",
         "check",
@@ -40,7 +41,7 @@ def test_the_plan_is_the_target_and_all_it_needs_in_order(made):
         *needed,
         "train@digest",
     ]
-    assert plan["train@digest"] == ["embed", "promote@opinions"]
+    assert plan["train@digest"] == ["embed", "promote@themes"]
     with pytest.raises(UserError, match=r"no stage 'prepair'\. Did you mean 'prepare'"):
         plan_stages(made, ["prepair"])
 

@@ -51,6 +51,8 @@ def first_run(site, tmp_path_factory, shell):
     assert Path(found.strip()).is_relative_to(site)
     here("crowdvoice", "init", ".", "--sample")
     edit(workspace, 'encoder: "auto"', 'encoder: "word2vec"')
+    # The student of points knows too few words for lost luggage to find the planted complaint.
+    edit(workspace, '["points"]', '["subjects"]')
     edit(workspace, '"tfidf", "paper"', '"tfidf"')
     edit(workspace, '"consensus", "paper"', '"consensus"')
     edit(workspace, "rounds: 100", "rounds: 3")
@@ -83,6 +85,7 @@ def readme_commands(program):
     return [words for words in lines if words[:1] == [program]]
 
 
+@pytest.mark.long
 def test_the_readmes_commands_work_in_an_empty_folder(
     site, shell, tiny_bert, real_reader, tmp_path
 ):

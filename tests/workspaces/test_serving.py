@@ -292,6 +292,7 @@ def test_a_fresh_clone_pulls_the_same_results_and_has_nothing_to_rerun(served, s
     assert dvc(Workspace(clone.root.rename(tmp_path / "moved")), "status") == {}
 
 
+@pytest.mark.long
 def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
     workspace, reviews = served.workspace, published(served.workspace, "reviews")
     review = reviews.iloc[0]

@@ -27,8 +27,8 @@ class PointsMade:
         """Where a mention has no point, its theme stands in."""
         spans = sentences.as_spans().reset_index(names="row")[["review_id", "start", "row"]]
         mentions = upstream[THEMES].query("field == 'text'").astype({"start": spans["start"].dtype})
-        ordered = (each.sort_values("start") for each in (mentions, spans))
-        found = pd.merge_asof(*ordered, on="start", by="review_id").dropna(subset="row")
+        mentions, ordered = mentions.sort_values("start"), spans.sort_values("start")
+        found = pd.merge_asof(mentions, ordered, on="start", by="review_id").dropna(subset="row")
         found["point"] = found["point_id"].fillna(found["theme_id"] + found["sentiment"])
         found = found.sort_values("quotability").drop_duplicates(["row", "point"], keep="last")
         columns, points = pd.factorize(found["point"], sort=True)

@@ -9,12 +9,13 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.language import READS_ANY_LANGUAGE
 from crowdvoice.core.progress import track
 from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.subjects import term_of, terms_in
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.themes.capability import READS_ANY_LANGUAGE, Themes
+from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
 from crowdvoice.models.themes.meanings.encoder import choose_encoder, meanings_of, restore_encoder
 from crowdvoice.models.themes.meanings.vectors import Meanings

@@ -64,10 +64,11 @@ def test_what_many_say_comes_once_and_the_next_subject_follows():
     assert (said.count("battery"), said.count("screen"), said.count("Peru")) == (1, 1, 0)
 
 
-def test_the_commonest_complaint_is_named_before_a_vaguer_one():
-    texts = [f"The thing is terrible with {part}." for part in PARTS]
-    texts += [f"The delivery is terrible with {part}." for part in PARTS[:8]]
-    assert "delivery" in digest(texts, words=7)
+def test_the_commonest_problem_is_named_before_a_commoner_bare_verdict():
+    texts = [f"This thing is terrible and I hate it{'!' * (n % 2) or '.'} {n}" for n in range(9)]
+    texts += [f"I think this thing is {word}." for word in ("awful", "terrible", "horrible")]
+    texts += [f"The delivery was {n} days late." for n in range(2, 8)]
+    assert "delivery" in digest(texts, words=8)
 
 
 def test_the_gains_of_many_drafts_are_those_of_counting_grams():
