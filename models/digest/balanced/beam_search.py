@@ -18,7 +18,7 @@ SUMMARY_LENGTH = 0.75
 # In expected F1: what a complaint share that is wholly wrong costs, and each sentence that leans.
 BALANCE_WEIGHT, LEANING_COST = 0.12, 0.15
 # And what it earns to make a side's commonest point.
-POINT_WORTH = 0.02
+POINT_WORTH = 0.03
 BEAM = 24
 # Rounding makes true ties equal, whatever order their sums were taken in.
 DECIMALS = 9

@@ -13,6 +13,8 @@ from crowdvoice.models.state import Array
 THEMES = "themes"
 # A main point is one of the commonest of its side, and so many of the item's sentences make it.
 POINTS_A_SIDE, MIN_SENTENCES = 5, 4
+# Only the better half of the sentences that make a point may stand for it, and at most so many.
+MOST_MAKERS = 15
 
 
 @dataclass(frozen=True)
@@ -24,12 +26,14 @@ class PointsMade:
 
     @classmethod
     def of(cls, sentences: Sentences, upstream: Mapping[str, pd.DataFrame]) -> "PointsMade":
-        """Where a mention has no point, its theme stands in."""
+        """With a method that finds no points, and so gives no `quotability`, themes stand in."""
         spans = sentences.as_spans().reset_index(names="row")[["review_id", "start", "row"]]
         mentions = upstream[THEMES].query("field == 'text'").astype({"start": spans["start"].dtype})
         mentions, ordered = mentions.sort_values("start"), spans.sort_values("start")
         found = pd.merge_asof(mentions, ordered, on="start", by="review_id").dropna(subset="row")
-        found["point"] = found["point_id"].fillna(found["theme_id"] + found["sentiment"])
+        themes = found["theme_id"] + found["sentiment"]
+        found["point"] = found["point_id"].mask(found["quotability"].isna(), themes)
+        found = found.dropna(subset="point")
         found = found.sort_values("quotability").drop_duplicates(["row", "point"], keep="last")
         columns, points = pd.factorize(found["point"], sort=True)
         is_complaint = np.zeros(len(points), bool)
@@ -47,8 +51,7 @@ class PointsMade:
         for side in (self.is_complaint, ~self.is_complaint):
             common = np.flatnonzero(side & (counts >= MIN_SENTENCES))
             for point in common[np.argsort(-counts[common], kind="stable")[:POINTS_A_SIDE]]:
-                # Only the better half of the sentences that make it may stand for it.
                 fits = own[:, [point]].toarray().ravel()
-                is_good = fits >= np.median(fits[fits > 0])
+                is_good = fits >= np.sort(fits)[-min((counts[point] + 1) // 2, MOST_MAKERS)]
                 columns.append(is_good * counts[point] / counts[common].max())
         return np.array(columns).reshape(-1, len(rows)).T

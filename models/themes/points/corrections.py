@@ -9,12 +9,13 @@ import pandas as pd
 from crowdvoice.models.themes.labels import Entry, corrected, theme_id
 from crowdvoice.models.themes.meanings.vectors import Meanings
 from crowdvoice.models.themes.points.catalogue import Catalogue, Point
+from crowdvoice.models.themes.points.gathering import THE_REST
 from crowdvoice.models.themes.points.grouping import TWIN_COSINE, Centres
 from crowdvoice.models.themes.points.naming import key_of
 from crowdvoice.models.themes.settings import ThemeSettings
 
 # Past `count`, a theme joins a larger one from this cosine on, and else the theme for the rest.
-FOLD_COSINE, THE_REST = 0.3, "other"
+FOLD_COSINE = 0.3
 # In the name itself, so that no table, page or message can lose it.
 GENERATED_MARK = " (generated name)"
 

@@ -24,6 +24,8 @@ LEAST_SHARE, FEW_REVIEWS = 0.005, 50
 # A theme takes one of the usual names, or that of a thing or a subject that enough of its opinions
 # name. A name's merit is its cosine, and the root of its share of the opinions by this weight.
 OPINIONS_A_NAME, LEAST_NAME_SHARE, SHARE_WEIGHT = 200, 0.1, 0.4
+# Opinions that no name fits so well have no one subject, and go to the theme for the rest.
+LEAST_MERIT, THE_REST = 0.6, "other"
 
 
 def gather(
@@ -70,7 +72,8 @@ def _names(sample: Sample, group_of: Array, kept: list[int], encode: Encode) -> 
     names = {}
     for at, share in shares.items():
         bonus = (SHARE_WEIGHT * share**0.5).add(pd.Series(0.0, list(usual)), fill_value=0)
-        name = str((bonus + cosines[at, words.get_indexer(bonus.index)]).idxmax())
+        merits = bonus + cosines[at, words.get_indexer(bonus.index)]
+        name = str(merits.idxmax()) if merits.max() >= LEAST_MERIT else THE_REST
         names[at] = usual.get(name, name) if language == "zh" else name
     return names
 
