@@ -21,11 +21,11 @@ LINK_COSINE, MEMBER_COSINE = 0.45, 0.45
 MOST_LOOSE_OPINIONS = 2000
 # A theme with no point needs this share of the reviews, and among more than a few also three.
 LEAST_SHARE, FEW_REVIEWS = 0.005, 50
-# A theme takes one of the usual names, or that of a thing or a subject that enough of its opinions
-# name. A name's merit is its cosine, and the root of its share of the opinions by this weight.
-OPINIONS_A_NAME, LEAST_NAME_SHARE, SHARE_WEIGHT = 200, 0.1, 0.4
-# Opinions that no name fits so well have no one subject, and go to the theme for the rest.
-LEAST_MERIT, THE_REST = 0.6, "other"
+# A theme is named for one of the things or subjects that its opinions name most. A name's merit is
+# its cosine, and the root of its share of the opinions by this weight.
+OPINIONS_A_NAME, OWN_NAMES, LEAST_NAME_SHARE, SHARE_WEIGHT = 200, 8, 0.04, 0.4
+# One of the usual names competes too, if it fits this well.
+LEAST_USUAL_COSINE, THE_REST = 0.6, "other"
 
 
 def gather(
@@ -71,9 +71,10 @@ def _names(sample: Sample, group_of: Array, kept: list[int], encode: Encode) -> 
     cosines = (of_points + unit(sums_by(group_of, own.subject, size)) @ meanings.subject.T) / 2
     names = {}
     for at, share in shares.items():
-        bonus = (SHARE_WEIGHT * share**0.5).add(pd.Series(0.0, list(usual)), fill_value=0)
-        merits = bonus + cosines[at, words.get_indexer(bonus.index)]
-        name = str(merits.idxmax()) if merits.max() >= LEAST_MERIT else THE_REST
+        own_cosines = pd.Series(cosines[at], words)
+        fitting = own_cosines[list(usual)].loc[lambda each: each >= LEAST_USUAL_COSINE]
+        merits = pd.concat([own_cosines[share.index] + SHARE_WEIGHT * share**0.5, fitting])
+        name = str(merits.idxmax()) if len(merits) else THE_REST
         names[at] = usual.get(name, name) if language == "zh" else name
     return names
 
@@ -87,7 +88,7 @@ def _shares_of_names(opinions: pd.DataFrame, language: str) -> "pd.Series[float]
         names = {known[term] for term in terms_in(text) & known.keys()}
         raised.update(names | {known.get(term_of(target), target)} - {""})
     counts = pd.Series(raised, dtype=float).sort_index()
-    return counts[counts >= max(LEAST_NAME_SHARE * len(some), min(len(some), 2))] / len(some)
+    return counts[counts >= LEAST_NAME_SHARE * len(some)].nlargest(OWN_NAMES) / len(some)
 
 
 @cache

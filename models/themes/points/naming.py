@@ -38,7 +38,7 @@ _LINK = re.compile(
     re.IGNORECASE,
 )
 _PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
-# What keeps a phrase from being a statement: a number, a person, vagueness, a lost start,
+# What keeps a phrase from being a statement: a number, a person, vagueness, a lost start or end,
 # a second clause, or a proper name.
 _FLAWS = (
     r"\d",
@@ -47,6 +47,7 @@ _FLAWS = (
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
     r"""["“”()（）,，.。!！*]""",
     r"\s[A-Z][a-z]",
+    r"\s(?:a|an|the|and|for|of|to|with)$",
 )
 _ARTICLE = r"^(?:the|an?|this|these|my|its|their|el|la|los|las|le|les|der|die|das) "
 _STUTTER = re.compile(rf"(?i)\b(\w+) \1\b|({_UNSPACED_LETTER})\2")
