@@ -153,4 +153,5 @@ def _tidy(text: str) -> str:
         for x in words
     )
     calm = bare.lower() if bare.isupper() else calm
-    return calm[:1].upper() + calm[1:]
+    closing = '"' * (calm.count('"') % 2)
+    return calm[:1].upper() + calm[1:] + closing

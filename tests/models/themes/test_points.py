@@ -132,6 +132,7 @@ def test_a_student_that_is_taught_anew_keeps_the_ids(model, rows, monkeypatch):
     ("opinion", "name"),
     [
         ("and also, the lid leaks!!", "The lid leaks"),
+        ('refused for "safety reasons".', 'Refused for "safety reasons"'),
         ("TOO MANY ADS", "Too many ads"),
         ("Battery Drains Fast", "Battery drains fast"),
         ("3) the USB port is loose", "The USB port is loose"),
