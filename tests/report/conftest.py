@@ -49,7 +49,7 @@ def report(tmp_path_factory):
     """Two large items, one with a rising complaint, and a small one made of hostile text."""
     large = make_reviews(items=2, each=90).assign(cabin=["Economy", MARKUP] * 90)
     rising = pd.DataFrame(
-        {"text": "𝐇𝐢. The delivery was terribly late.", "author": [f"p{n}" for n in range(25)]}
+        {"text": "𝐇𝐢. The delivery was too slow.", "author": [f"p{n}" for n in range(25)]}
     )
     texts = [f"Great screen {MARKUP}", "=1+1 awful price", "A great price.", "屏幕很好。"]
     hostile = pd.DataFrame({"text": texts})

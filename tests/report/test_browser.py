@@ -70,9 +70,7 @@ def test_a_theme_leads_by_keyboard_to_the_reviews_that_it_promised(page):
     count.press("Enter")
     expect(page.locator("#found")).to_have_text(f"{promised} reviews")
     expect(page.locator("#results .review")).to_have_count(25)
-    assert set(page.locator("mark.negative").all_inner_texts()) == {
-        "The delivery was terribly late"
-    }
+    assert set(page.locator("mark.negative").all_inner_texts()) == {"The delivery was too slow"}
 
 
 def test_a_point_leads_to_its_reviews_with_its_words_marked(page):
@@ -80,7 +78,7 @@ def test_a_point_leads_to_its_reviews_with_its_words_marked(page):
     expect(point.locator(".tag")).to_contain_text("new since 31 Dec 2024")
     point.locator(".name").click()
     expect(page.locator("#found")).to_have_text("25 reviews")
-    expect(page.locator("mark.negative").first).to_contain_text("The delivery was terribly late")
+    expect(page.locator("mark.negative").first).to_contain_text("The delivery was too slow")
     expect(page.locator("[name=point] option:checked")).to_contain_text("delivery")
 
 

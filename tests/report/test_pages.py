@@ -59,7 +59,8 @@ def test_sql_reproduces_a_change_from_the_monthly_counts(report, sql):
               AND month = after_from
     """)
     assert (after, after_of) == (counted, out_of)
-    [change] = Selector(report.read_text()).xpath("//p[@class='change'][contains(., 'delivery')]")
+    tagged = "//p[@class='change'][contains(span[1], 'delivery')]"
+    [change] = Selector(report.read_text()).xpath(tagged)
     assert change.css(".count::text").getall()[2:] == ["25", str(after_of)]
 
 
