@@ -222,8 +222,9 @@ def drop_redundant(changes: pd.DataFrame) -> pd.DataFrame:
     """A change is told once: of a point and not its theme, of one item and not its domain."""
     is_rating = changes["measure"] == RATING
     of_points = changes["point_id"].notna() & ~is_rating
-    has_a_point = of_points.groupby([changes["domain"], changes["theme_id"]]).transform("any")
-    kept = changes[is_rating | of_points | ~has_a_point.astype(bool)]
-    subject = kept["point_id"].fillna(kept["theme_id"]).mask(is_rating, RATING)
-    moved_items = kept.groupby([kept["domain"], subject])["item_id"].transform("nunique")
-    return kept[kept["item_id"].notna() | (moved_items != 1)]
+    scope = [changes[name] for name in (*ITEM_KEY, "theme_id")]
+    has_a_point = of_points.groupby(scope, dropna=False).transform("any").astype(bool)
+    subject = changes["point_id"].fillna(changes["theme_id"]).mask(is_rating, RATING)
+    moved_items = changes.groupby([changes["domain"], subject])["item_id"].transform("nunique")
+    is_one_items = changes["item_id"].isna() & (moved_items == 1)
+    return changes[(is_rating | of_points | ~has_a_point) & ~is_one_items]

@@ -1,10 +1,11 @@
 """Encodings by the hash of their text and encoder, so that no text is encoded twice."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pooch
@@ -14,6 +15,8 @@ from crowdvoice.models.state import Array
 
 STORED_TYPE = np.float16
 WAIT_SECONDS = 60
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,26 @@ class EncodingCache:
             raise UserError(
                 f"The cache {self.path} cannot be used ({error}). Delete it, and it is made again."
             ) from None
+
+
+def encode_once(
+    cache: EncodingCache | None,
+    keys: Sequence[str],
+    inputs: Sequence[T],
+    encode: Callable[[list[T]], Iterable[Array]],
+    at_once: int,
+) -> list[Array]:
+    """A flat encoding for each input. An interrupted run loses the work on `at_once` at most."""
+    known = cache.find(keys) if cache else {}
+    by_key = dict(zip(keys, inputs, strict=True))
+    # Sorted, so that the same inputs in any order make the same batches.
+    new = sorted(by_key.keys() - known.keys())
+    for start in range(0, len(new), at_once):
+        own = new[start : start + at_once]
+        encoded = zip(own, encode([by_key[key] for key in own]), strict=True)
+        # Rounded as in the cache, so that a first run and a second agree.
+        found = {key: each.astype(STORED_TYPE).ravel() for key, each in encoded}
+        if cache:
+            cache.add(found)
+        known |= found
+    return [known[key] for key in keys]

@@ -1,6 +1,7 @@
 """The kinds of encoder, and how a method gets one and saves it."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from scipy import sparse
 
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.text import clean
-from crowdvoice.models.encoders.cache import STORED_TYPE
+from crowdvoice.models.encoders.cache import encode_once
 from crowdvoice.models.encoders.pretrained import LAYERS, PINNED, Checkpoint
 from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.encoders.word_vectors import WordVectors
@@ -22,8 +23,7 @@ AUTO, BEST, FAST, WORD2VEC = "auto", "best", "fast", "word2vec"
 ENCODING_VERSION = 1
 # Far more than the transformer reads of either end.
 END_CHARACTERS = 3000
-# Tokenised at once, and so the most that an interrupted run has in memory.
-TEXTS_AT_ONCE = 10_000
+TEXTS_AT_ONCE = 5000
 SIF_WEIGHT = 1e-3
 
 
@@ -43,30 +43,17 @@ class PretrainedEncoder:
         rough = ["rough"] * self.is_rough
         basis = ENCODING_VERSION, self.checkpoint.revision, self.checkpoint.prefix, *rough
         keys = [hash_values(*basis, text) for text in texts]
-        vectors = request.cache.find(keys) if request.cache else {}
-        # Sorted, so that the same texts in any order make the same batches.
-        new = sorted({pair for pair in zip(keys, texts, strict=True) if pair[0] not in vectors})
-        for start in range(0, len(new), TEXTS_AT_ONCE):
-            vectors |= self._encode_new(new[start : start + TEXTS_AT_ONCE], request)
-        return np.array([vectors[key] for key in keys], dtype=np.float32)
+        encode = partial(self._encode_new, device=request.device)
+        return np.array(encode_once(request.cache, keys, texts, encode, TEXTS_AT_ONCE), np.float32)
 
     def topics(self, encodings: Array) -> Array:
         """The top layer's part, which tells subjects apart better than all of them do."""
         return encodings[:, -encodings.shape[1] // len(LAYERS) :]
 
-    def _encode_new(self, new: list[tuple[str, str]], request: Request) -> dict[str, Array]:
+    def _encode_new(self, texts: list[str], device: str) -> Array:
         from crowdvoice.models.encoders.transformer import load_transformer
 
-        keys, texts = zip(*new, strict=True)
-        vectors: dict[str, Array] = {}
-        transformer = load_transformer(self.checkpoint, request.device)
-        for places, matrix in transformer.encode(texts, self.is_rough):
-            # Rounded as in the cache, so that a first run and a second agree.
-            batch = dict(zip((keys[at] for at in places), matrix.astype(STORED_TYPE), strict=True))
-            if request.cache:
-                request.cache.add(batch)
-            vectors |= batch
-        return vectors
+        return load_transformer(self.checkpoint, device).encode(texts, self.is_rough)
 
     def state(self) -> State:
         return State(values={"checkpoint": asdict(self.checkpoint)})
@@ -106,6 +93,11 @@ def choose_encoder(context: Context, language: str) -> Encoder:
     if context.encoder == FAST:
         return context.students().get(language) or pretrained(context.teacher, language)
     return pretrained(None if context.encoder in (AUTO, BEST) else context.encoder, language)
+
+
+def may_download(context: Context) -> bool:
+    """Whoever names a folder, or word2vec, wants no download."""
+    return context.encoder in (AUTO, BEST) or (context.encoder == FAST and not context.teacher)
 
 
 def pretrained(folder: str | None, language: str) -> PretrainedEncoder:

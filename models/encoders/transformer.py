@@ -1,9 +1,10 @@
 """Runs a frozen transformer. Importing this module takes seconds, so only a cache miss does."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 
@@ -35,15 +36,15 @@ class Transformer:
         self._tokeniser, network = load_pretrained(checkpoint)
         self._network = network.to(self._device).eval()
 
-    def encode(
-        self, texts: Sequence[str], is_rough: bool = False
-    ) -> Iterator[tuple[list[int], Array]]:
-        """Batches of texts of like length: their places in `texts`, and their vectors."""
+    def encode(self, texts: Sequence[str], is_rough: bool = False) -> Array:
         encoded = self._tokeniser([self._prefix + text for text in texts])
         tokens = [both_ends(ids, MAX_TOKENS) for ids in encoded["input_ids"]]
         batches = list(within_tokens(list(map(len, tokens)), TOKENS_A_BATCH[self._device.type]))
-        for batch in track(batches, f"encoding {len(texts):,} texts, in batches"):
-            yield batch, self._mean_of_layers([tokens[at] for at in batch], is_rough)
+        found = [
+            self._mean_of_layers([tokens[at] for at in batch], is_rough)
+            for batch in track(batches, "encoding texts")
+        ]
+        return np.concatenate(found)[np.concatenate(batches).argsort()]
 
     @torch.inference_mode()
     def _mean_of_layers(self, tokens: list[list[int]], is_rough: bool) -> Array:

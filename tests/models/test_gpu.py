@@ -138,7 +138,7 @@ def watch_steps(monkeypatch, watching):
 
 
 def encode(folder, device):
-    [(_, vectors)] = transformer.Transformer(Checkpoint.in_folder(folder), device).encode(TEXTS)
+    vectors = transformer.Transformer(Checkpoint.in_folder(folder), device).encode(TEXTS)
     return vectors
 
 

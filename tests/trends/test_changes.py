@@ -154,6 +154,12 @@ def test_a_domains_change_is_dropped_only_where_one_item_explains_it():
     assert kept["item_id"].count() == 4
 
 
+def test_a_point_that_moved_in_one_item_does_not_hide_its_theme_in_another():
+    rows = pd.DataFrame({"item_id": ["a", "a", "b"], "point_id": ["leak", None, None]})
+    kept = drop_redundant(rows.assign(domain="d", theme_id="lid", measure="complaints"))
+    assert list(kept.index) == [0, 2]
+
+
 def test_tests_that_cannot_succeed_cost_the_others_nothing():
     assert threshold([1e-9, 1e-9, *[0.04] * 100], 0.05) == 0.025
 

@@ -48,8 +48,8 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 def minilm_seconds(texts: Sequence[str]) -> float:
     encoder = Transformer(MINILM, "cpu")
-    list(encoder.encode(texts[:WARM_UP_TEXTS]))
-    return timed(lambda: list(encoder.encode(texts)))[1]
+    encoder.encode(texts[:WARM_UP_TEXTS])
+    return timed(lambda: encoder.encode(texts))[1]
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 from crowdvoice.config.section import Section
 from crowdvoice.models.encoders.distilling import MIN_REVIEWS
-from crowdvoice.models.encoders.encoder import AUTO, BEST, FAST
+from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.interface import Method
 from crowdvoice.models.opinions.base import OpinionFinder
 from crowdvoice.models.opinions.pieces import Pieces
@@ -46,13 +46,9 @@ class Reader(OpinionFinder):
         context: Context,
         previous: Method | None,
     ) -> None:
-        # Whoever names a folder, or word2vec, wants no download.
-        may_download = context.encoder in (AUTO, BEST, FAST) and not (
-            context.encoder == FAST and context.teacher
-        )
         rows = distinct(pd.concat([labelled, unlabelled]))
-        teaches = may_download and context.encoder == FAST and len(rows) >= MIN_REVIEWS
-        self.is_student = teaches or not may_download
+        teaches = may_download(context) and context.encoder == FAST and len(rows) >= MIN_REVIEWS
+        self.is_student = teaches or not may_download(context)
         self.taught = self._teach(rows, context) if teaches else {}
         if not self.is_student and context.request.cache:
             # The capabilities that need it train side by side, and each would read these itself.

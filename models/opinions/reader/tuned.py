@@ -1,13 +1,14 @@
 """Scores pieces with the fine-tuned transformer, and reads no review twice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from crowdvoice.core.hashing import hash_files, hash_values
-from crowdvoice.models.encoders.cache import STORED_TYPE
+from crowdvoice.models.encoders.cache import encode_once
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.scores import COLUMNS
@@ -15,7 +16,6 @@ from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Request
 
 WEIGHTS = Path(__file__).with_name("tuned.safetensors")
-# The most that an interrupted run has to read again.
 REVIEWS_AT_ONCE = 5000
 
 
@@ -31,24 +31,15 @@ class Tuned:
         basis = hash_values(self.base.revision, _hash_of_reader(self.weights), self.is_rough)
         reviews = np.unique(pieces.review).tolist()
         keys = [hash_values(basis, *pieces.fields[2 * at : 2 * at + 2]) for at in reviews]
-        known = request.cache.find(keys) if request.cache else {}
-        # Sorted, so that the same reviews in any order make the same batches.
-        new = sorted({k: at for k, at in zip(keys, reviews, strict=True) if k not in known}.items())
-        for start in range(0, len(new), REVIEWS_AT_ONCE):
-            known |= self._read(pieces, dict(new[start : start + REVIEWS_AT_ONCE]), request)
-        flat = np.concatenate([np.empty(0), *(known[key] for key in keys)], dtype=np.float32)
-        return flat.reshape(-1, COLUMNS)
+        read = partial(self._read, pieces, request.device)
+        found = encode_once(request.cache, keys, reviews, read, REVIEWS_AT_ONCE)
+        return np.concatenate([np.empty(0), *found], dtype=np.float32).reshape(-1, COLUMNS)
 
-    def _read(self, pieces: Pieces, new: dict[str, int], request: Request) -> dict[str, Array]:
+    def _read(self, pieces: Pieces, device: str, reviews: list[int]) -> Iterable[Array]:
         from crowdvoice.models.opinions.reader.network import load_network
 
-        network = load_network(self.base, self.weights, request.device)
-        read = network.read(pieces, np.array(list(new.values())), self.is_rough)
-        # Rounded as in the cache, so that a first run and a second agree.
-        found = {key: each.astype(STORED_TYPE).ravel() for key, each in zip(new, read, strict=True)}
-        if request.cache:
-            request.cache.add(found)
-        return found
+        network = load_network(self.base, self.weights, device)
+        return network.read(pieces, np.array(reviews), self.is_rough)
 
 
 @cache

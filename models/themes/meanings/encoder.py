@@ -12,8 +12,8 @@ from safetensors.numpy import load_file
 from xxhash import xxh3_128_hexdigest
 
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.models.encoders.cache import STORED_TYPE
-from crowdvoice.models.encoders.encoder import AUTO, BEST, FAST
+from crowdvoice.models.encoders.cache import STORED_TYPE, encode_once
+from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.meanings.student import student_encodings
@@ -27,7 +27,6 @@ TUNED_WEIGHTS = Path(__file__).with_name("tuned.safetensors")
 STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
 # Raise it when the same weights would give other vectors: it is part of each cache key.
 ENCODING_VERSION = 1
-# The most that an interrupted run has to encode again.
 TEXTS_AT_ONCE = 20_000
 # With the encoder `fast`, the transformer reads at most so many opinions to teach its student.
 # With fewer than the least, it reads all itself.
@@ -47,18 +46,12 @@ class TunedEncoder:
 
     def encode(self, texts: Sequence[str], request: Request) -> Array:
         keys = [hash_values(self._basis, text) for text in texts]
-        known = request.cache.find(keys) if request.cache else {}
-        # Sorted, so that the same texts in any order make the same batches.
-        new = sorted({pair for pair in zip(keys, texts, strict=True) if pair[0] not in known})
-        for start in range(0, len(new), TEXTS_AT_ONCE):
-            own_keys, own_texts = zip(*new[start : start + TEXTS_AT_ONCE], strict=True)
-            # Rounded as in the cache, so that a first run and a second agree.
-            rows = self._network(request.device).encode(own_texts, self.is_rough)
-            found = dict(zip(own_keys, rows.astype(STORED_TYPE), strict=True))
-            if request.cache:
-                request.cache.add(found)
-            known |= found
-        return np.array([known[key] for key in keys], np.float32).reshape(-1, WIDTH)
+
+        def encode_new(new: list[str]) -> Array:
+            return self._network(request.device).encode(new, self.is_rough)
+
+        found = encode_once(request.cache, keys, texts, encode_new, TEXTS_AT_ONCE)
+        return np.array(found, np.float32).reshape(-1, WIDTH)
 
     def state(self) -> State:
         return State(self.weights, {"base": asdict(self.base)})
@@ -101,8 +94,7 @@ def meanings_of(texts: "pd.Series[str]", encoder: OpinionEncoder, request: Reque
 
 def choose_encoder(texts: Sequence[str], context: Context) -> OpinionEncoder:
     """As the `encoder` setting says. A student is taught on the first of these distinct texts."""
-    # Whoever names a folder, or word2vec, wants no download.
-    if context.encoder not in (AUTO, BEST, FAST) or (context.encoder == FAST and context.teacher):
+    if not may_download(context):
         return StudentEncoder(load_file(STUDENT_WEIGHTS))
     if context.encoder != FAST or len(texts) < LEAST_LESSONS:
         return TunedEncoder(load_file(TUNED_WEIGHTS))

@@ -25,7 +25,7 @@ LEAST_OUTBREAK_SHARE = 0.03
 
 
 def discover(sample: Sample, encode: Encode) -> Catalogue:
-    return _extended(Catalogue(found_in=len(sample.reviews)), sample, _least(sample), encode)
+    return _extended(Catalogue(found_in=len(sample.reviews)), sample, encode)
 
 
 def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
@@ -48,22 +48,19 @@ def rediscover(old: Catalogue, old_labels: Array, sample: Sample, encode: Encode
     """
     if len(sample.reviews) > REGROUP_GROWTH * old.found_in:
         start = Catalogue(themes=old.themes, found_in=len(sample.reviews))
-        new = _extended(start, sample, _least(sample), encode)
+        new = _extended(start, sample, encode)
         return _with_old_keys(new, new.centres.label(sample), old, old_labels)
     sizes = sample.reviews_of(old_labels, len(old.points))
     centres, kept = Centres.of(sample, old_labels, len(old.points)), np.flatnonzero(sizes)
     points = [old.points[at].model_copy(update={"reviews": int(sizes[at])}) for at in kept]
     moved = _without_lost_names(replace(old, points=points, centres=centres[kept]), sample, encode)
-    return _extended(moved, sample, _least(sample), encode)
+    return _extended(moved, sample, encode)
 
 
-def _least(sample: Sample) -> int:
-    """The more reviews there are, the more of them agree by chance."""
+def _extended(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
+    # The more reviews there are, the more of them agree by chance.
     size = len(sample.reviews)
-    return max(3, round(sqrt(size) / 8)) if size > FEW_REVIEWS else 2
-
-
-def _extended(known: Catalogue, sample: Sample, least: int, encode: Encode) -> Catalogue:
+    least = max(3, round(sqrt(size) / 8)) if size > FEW_REVIEWS else 2
     return _with_points(known, find_points(sample, known.centres, least), sample, encode)
 
 

@@ -27,6 +27,7 @@ FIRM_COSINE, OUTBREAK_LINK_COSINE = 0.8, 0.3
 # Linkage is quadratic, so it takes this many at a time. What they leave goes into the next round.
 OPINIONS_A_ROUND, ROUNDS = 4000, 4
 REFINEMENTS = 3
+# Of those found at once. Known points do not count, or a full domain could get no new problem.
 MOST_POINTS_A_SIDE = 150
 # A point needs this share of its domain's reviews, or else these of one item's.
 LEAST_SHARE, LEAST_ITEM_SHARE, LEAST_ITEM_REVIEWS = 0.002, 0.02, 5
@@ -87,9 +88,8 @@ def find_points(sample: Sample, known: Centres, least: int) -> Centres:
             seeds[drawn] = seeds.max() + 1 + link(sample.meanings.point[drawn], LINK_COSINE)
             is_fresh[drawn] = False
         seeds = _renumbered(seeds, sample.reviews_of(seeds, seeds.max() + 1) > 1)
-        every += Centres.of(sample, seeds, seeds.max() + 1)
-        for _ in range(REFINEMENTS):
-            every = known + _refined(sample, known, every, least)
+        started = every[len(known) :] + Centres.of(sample, seeds, seeds.max() + 1)
+        every = known + _refined(sample, known, started, least)
     return every[len(known) :]
 
 
@@ -103,10 +103,7 @@ def find_outbreaks(sample: Sample, known: Centres, least: int) -> Centres:
     labels = np.full(len(fits), -1)
     labels[pool] = link(sample.meanings.point[pool], OUTBREAK_LINK_COSINE)
     labels = _renumbered(labels, sample.reviews_of(labels, labels.max(initial=-1) + 1) >= least / 2)
-    every = known + Centres.of(sample, labels, labels.max(initial=-1) + 1)
-    for _ in range(REFINEMENTS):
-        every = known + _refined(sample, known, every, least)
-    return every[len(known) :]
+    return _refined(sample, known, Centres.of(sample, labels, labels.max(initial=-1) + 1), least)
 
 
 def link(vectors: Array, least: float) -> Array:
@@ -118,9 +115,15 @@ def link(vectors: Array, least: float) -> Array:
     return labels
 
 
-def _refined(sample: Sample, known: Centres, every: Centres, least: int) -> Centres:
+def _refined(sample: Sample, known: Centres, new: Centres, least: int) -> Centres:
+    for _ in range(REFINEMENTS):
+        new = _refined_once(sample, known, new, least)
+    return new
+
+
+def _refined_once(sample: Sample, known: Centres, new: Centres, least: int) -> Centres:
     """The new centres, moved, split and joined, less the small and the vague."""
-    labels = (every.label(sample) - len(known)).clip(min=-1)
+    labels = ((known + new).label(sample) - len(known)).clip(min=-1)
     labels = _without_twins(sample, known, _with_mixed_split(sample, labels))
     count = labels.max(initial=-1) + 1
     sizes, centres = sample.reviews_of(labels, count), Centres.of(sample, labels, count)
@@ -128,9 +131,8 @@ def _refined(sample: Sample, known: Centres, every: Centres, least: int) -> Cent
     is_large |= _are_large_in_an_item(sample, labels, count)
     is_kept = is_large & _are_sound(sample, labels, centres)
     order = np.flatnonzero(is_kept)[np.argsort(-sizes[is_kept], kind="stable")]
-    sides = pd.Series(np.append(known.is_praise, centres.is_praise[order]))
-    order = order[sides.groupby(sides).cumcount().to_numpy()[len(known) :] < MOST_POINTS_A_SIDE]
-    return centres[order]
+    sides = pd.Series(centres.is_praise[order])
+    return centres[order[sides.groupby(sides).cumcount() < MOST_POINTS_A_SIDE]]
 
 
 def _with_mixed_split(sample: Sample, labels: Array) -> Array:

@@ -10,7 +10,7 @@ from crowdvoice.models.model import fit_model
 from crowdvoice.models.nlp.spans import with_texts
 from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
-from crowdvoice.models.themes.points import method, naming
+from crowdvoice.models.themes.points import grouping, method, naming
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -93,7 +93,8 @@ def test_a_name_goes_with_the_last_review_that_had_its_words_but_settings_may_st
     assert points(later, left, names={name: "Adverts"})["ads"] == "Adverts"
 
 
-def test_catching_up_adds_a_new_problem_and_leaves_the_others_as_they_are(rows):
+def test_catching_up_adds_a_new_problem_to_a_full_domain_and_leaves_the_others(rows, monkeypatch):
+    monkeypatch.setattr(grouping, "MOST_POINTS_A_SIDE", 3)
     model, _ = fit(THEMES, "points", rows)
     before, recent = mentions(model, rows), prepared(make_complaints(POINTS, each=8, month=6))
     request = informed(THEMES, recent, Request(ThemeSettings()))
