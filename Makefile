@@ -5,7 +5,7 @@ LINKS := .links/crowdvoice
 # Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test quick long faults lint links browser bytecode models
+.PHONY: setup run test quick long faults lint links browser firefox bytecode models
 
 setup: .venv/installed
 
@@ -29,7 +29,7 @@ quick: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not slow"
 
 # The tests that would take `make test` past ten minutes.
-long: setup
+long: setup firefox
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m long
 
 # Kills 20 runs at random moments. FAULT_SEED=N draws other moments.
@@ -58,8 +58,14 @@ models: setup
 
 # The report's tests drive Chromium, and skip where there is none and it cannot be installed.
 browser:
-	@if ! command -v chromium >/dev/null && [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
-		apt-get -qq update && apt-get -qq install --no-install-recommends chromium >/dev/null; \
+	@if ! command -v chromedriver >/dev/null && [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then \
+		apt-get -qq update && apt-get -qq install --no-install-recommends chromium chromium-driver >/dev/null; \
+	fi
+
+# `make long` runs them in Firefox too. Debian has no driver for it.
+firefox: setup
+	@if [ ! -d .venv/firefox ] && command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix $(CURDIR)/.venv/firefox --channel conda-forge firefox geckodriver; \
 	fi
 
 # mypy and import-linter cannot follow package-dir, so they read the installed shape through links.

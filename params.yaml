@@ -93,8 +93,10 @@ report:
   period: "auto"
   # Each is compared with this many periods before it, taken together.
   periods_before: 6
-  # A column to split by, such as a cabin or a country.
+  # A column to split by, before those that the report finds suitable.
   by: null
+  # Of the report's own wording: en, zh, or auto to suit the reviews.
+  language: "auto"
 
 # What `crowdvoice serve` runs, and when. A schedule of null turns one off.
 schedules:

@@ -22,18 +22,20 @@ from crowdvoice.config.stages import CheckSettings, ReportSettings
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import write_json
 from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
+from crowdvoice.core.progress import Steps, in_steps
 from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.model import separate_labelled
 from crowdvoice.models.training.context import Request
+from crowdvoice.readers.import_report import ImportReport, describe_columns
 from crowdvoice.readers.reading import Reading
 from crowdvoice.readers.tables import log_reports
 from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import ENTRIES, write_pages
-from crowdvoice.report.splits import split_values
+from crowdvoice.report.splits import find_column
 from crowdvoice.store.importing import store_readings
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store
@@ -45,6 +47,19 @@ log = logging.getLogger(__name__)
 
 TABLES = "tables"
 MARKER = ".crowdvoice-report"
+PREPARING, WRITING = "preparing", "writing the pages"
+# Percent of the time, as measured on 1,258 reviews of airline seats with cold caches.
+STEP_WEIGHTS = {
+    PREPARING: 1,
+    "opinions": 28,
+    "sentiment": 36,
+    "rank": 1,
+    "themes": 27,
+    "digest": 1,
+    "headline": 1,
+    "suggest": 1,
+    WRITING: 4,
+}
 
 
 def write_report(
@@ -53,6 +68,7 @@ def write_report(
     *,
     period: str = "auto",
     by: str | None = None,
+    language: str = "auto",
     themes: ThemeCorrections | None = None,
     encoder: PathLike | None = None,
     seed: int = 0,
@@ -63,26 +79,31 @@ def write_report(
     Args:
         reviews: a DataFrame, or whatever else `read` takes.
         out: the folder. An earlier report there is replaced, and nothing else is touched.
-        period: "week", "month", "quarter" or "year", for changes. "auto" chooses by the data.
-        by: a column to split by, such as the cabin or the country.
+        period: "week", "month", "quarter" or "year", or "auto" to suit the data.
+        by: a column to split by, before those that the report finds suitable.
+        language: of the report's own wording, "en" or "zh". "auto" chooses by the reviews.
         themes: what the `themes` section of params.yaml holds, as a mapping or a YAML file.
         encoder: "auto", "best", "fast", "word2vec" (no download), or a transformer's folder.
         seed: seeds all training.
         **reading: the keyword arguments of `read`.
     """
-    settings = parse_section(ReportSettings, {"period": period, "by": by})
+    settings = parse_section(ReportSettings, {"period": period, "by": by, "language": language})
     choices = theme_choices(themes)
     folder = Path(out).expanduser().resolve()
     _refuse_to_overwrite(folder)
     fitter = Fitter(seed, encoder)
     readings = find_readings(reviews, read_options(**reading))
-    with _temporary_store(readings) as store:
+    with _temporary_store(readings) as (store, reports), in_steps(STEP_WEIGHTS) as steps:
+        steps.begin(PREPARING)
         parts, records = list(store.parts().values()), stored_records(store)
         kept = prepared(_latest_rows(parts))
         if settings.by:
-            split_values(kept, settings.by)
+            find_column(kept, settings.by)
         with _replacing_report(folder) as aside:
-            _write_tables(aside / TABLES, kept, fitter, {"themes": choices})
+            methods = _write_tables(aside / TABLES, kept, fitter, {"themes": choices}, steps)
+            manifest = {"capabilities": methods, "columns": describe_columns(reports)}
+            write_json(aside / TABLES / "manifest.json", manifest)
+            steps.begin(WRITING)
             insights = Insights(aside / TABLES, settings)
             write_trends(insights.folder, insights.trends, insights.points)
             lossy = lossy_imports(store.workspace, records, CheckSettings().max_rejected)
@@ -91,13 +112,13 @@ def write_report(
 
 
 @contextmanager
-def _temporary_store(readings: Iterable[Reading]) -> Iterator[Store]:
+def _temporary_store(readings: Iterable[Reading]) -> Iterator[tuple[Store, list[ImportReport]]]:
     """So that files overlap as they do in a workspace. Its salt goes with it."""
     with TemporaryDirectory(prefix="crowdvoice-") as temporary:
         workspace = Workspace(Path(temporary))
         reports = store_readings(readings, workspace, records_all=True)
         log_reports(replace(each, rejected_path=None) for each in reports)
-        yield Store(workspace)
+        yield Store(workspace), reports
 
 
 def _latest_rows(parts: list[Path]) -> pd.DataFrame:
@@ -107,19 +128,24 @@ def _latest_rows(parts: list[Path]) -> pd.DataFrame:
 
 
 def _write_tables(
-    folder: Path, reviews: pd.DataFrame, fitter: Fitter, choices: Mapping[str, CapabilityChoices]
-) -> None:
+    folder: Path,
+    reviews: pd.DataFrame,
+    fitter: Fitter,
+    choices: Mapping[str, CapabilityChoices],
+    steps: Steps,
+) -> dict[str, Any]:
+    """Returns each capability's method, and the facts of its model."""
     write_parquet(folder / "reviews.parquet", to_table(reviews, PUBLISHED_REVIEW_SCHEMA))
     write_items(folder, ITEM_SCHEMA.empty_table())
     methods = {}
     needed = {need for capability in CAPABILITIES.values() for need in capability.needs}
     upstream: dict[str, pd.DataFrame] = {}
     for name, capability in CAPABILITIES.items():
-        log.info("Working on %s", name)
+        steps.begin(name)
         own = choices.get(name) or parse_choices(capability, {})
         request = Request(own.options, upstream, cache=EncodingCache.of_user())
         if reason := capability.why_unsupported(reviews, request):
-            log.info("Skipped: %s", reason)
+            log.debug("Skipped %s: %s", name, reason)
             continue
         method, sides = own.chosen_method(capability), separate_labelled(capability, reviews)
         model = fitter.fit(capability, method, *sides, request, own.methods.get(method))
@@ -127,7 +153,7 @@ def _write_tables(
         if name in needed:
             upstream[name] = to_frame(table)
         methods[name] = {"method": model.method_name, "facts": model.method.facts()}
-    write_json(folder / "manifest.json", {"capabilities": methods})
+    return methods
 
 
 def _refuse_to_overwrite(folder: Path) -> None:

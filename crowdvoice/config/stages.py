@@ -86,4 +86,6 @@ class ReportSettings(Section):
     periods_before: int = Field(6, ge=1, le=120)
     """Each is compared with this many periods before it, taken together."""
     by: str | None = Field(None, min_length=1)
-    """A column to split by, such as a cabin or a country."""
+    """A column to split by, before those that the report finds suitable."""
+    language: Literal["auto", "en", "zh"] = "auto"
+    """Of the report's own wording: en, zh, or auto to suit the reviews."""

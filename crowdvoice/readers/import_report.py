@@ -1,9 +1,9 @@
 """What an import says about each file."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 import pyarrow as pa
@@ -58,7 +58,7 @@ class ImportReport:
         revised = f"{self.revised:,} revised, " if self.revised else ""
         forgotten = f"{self.forgotten:,} forgotten, " if self.forgotten else ""
         lines = [
-            ("columns", ", ".join(f"{column} -> {name}" for name, column in self.columns.items())),
+            ("columns", self.describe_columns()),
             ("extra", listed(self.extra)),
             ("withheld", self.describe_withheld()),
             ("domains", listed([_describe_domain(*pair) for pair in self.items.items()])),
@@ -72,6 +72,9 @@ class ImportReport:
         ]
         return "\n".join([title, *(f"  {label:<9}{text}" for label, text in lines if text)])
 
+    def describe_columns(self) -> str:
+        return ", ".join(f"{column} -> {name}" for name, column in self.columns.items())
+
     def describe_withheld(self) -> str:
         names = ", ".join(self.withheld)
         return names and f"{names} (personal data; --keep COLUMN keeps one)"
@@ -82,6 +85,15 @@ class ImportReport:
         reasons = ", ".join(f"{reason}: {count:,}" for reason, count in self.rejected.items())
         kept = f"; kept in {self.rejected_path}" if self.rejected_path else ""
         return f"{reasons} (line {listed(self.rejected_lines)}){kept}"
+
+
+def describe_columns(reports: Iterable[ImportReport]) -> list[str]:
+    """A line for each way in which the files' columns were read."""
+    files: dict[str, list[str]] = {}
+    for report in reports:
+        if report.columns:
+            files.setdefault(report.describe_columns(), []).append(PurePath(report.file).name)
+    return [f"Columns of {listed(names)}: {columns}" for columns, names in files.items()]
 
 
 class Tally:

@@ -8,12 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from crowdvoice.core.language import READS_ANY_LANGUAGE, SUPPORTED_LANGUAGES, UNDETERMINED
+from crowdvoice.report.wording import translatable
 
 # Why a review was not analysed. Each phrase follows a count, as in "3 with no words".
 REASONS = {
-    "no_words": "with no words",
-    "unsupported_language": "in a language other than English or Chinese",
-    "not_scored": "still waiting for analysis",
+    "no_words": translatable("with no words"),
+    "unsupported_language": translatable("in a language other than English or Chinese"),
+    "not_scored": translatable("still waiting for analysis"),
 }
 # Themes, and so the report, do without this one.
 SENTIMENT_REASONS = {**REASONS, "no_opinion": "with no opinion"}

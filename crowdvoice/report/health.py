@@ -14,18 +14,20 @@ import pyarrow.compute as pc
 from crowdvoice.core.output import write_output
 from crowdvoice.core.parquet import count_rows, read_parquet, to_frame, to_table
 from crowdvoice.core.schema import PART_SCHEMA
-from crowdvoice.report.aggregates import summarise
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.rendering import Record, records
+from crowdvoice.report.rendering import Record, grouped, records
+from crowdvoice.report.sections.groups import summarise
+from crowdvoice.report.wording import translatable
 from crowdvoice.store.imports import ImportRecord, unresolved_losses
 from crowdvoice.store.journal import part_stamp
 
-MAX_FILES = 50
+MAX_FILES, ROWS_A_REASON = 50, 100
 # Like the `REASONS`, each phrase follows a count.
-QUARANTINED, SUPERSEDED = "in quarantine", "replaced by a later version"
-NO_TEXT, DUPLICATE = "with no text", "repeating another review"
-KNOWN, FORGOTTEN = "read before", "removed on request"
+QUARANTINED, SUPERSEDED = translatable("in quarantine"), translatable("replaced by a later version")
+NO_TEXT, DUPLICATE = translatable("with no text"), translatable("repeating another review")
+KNOWN, FORGOTTEN = translatable("read before"), translatable("removed on request")
+UNREADABLE = translatable("unreadable")
 LISTED_SCHEMA = pa.schema(
     [
         ("file", pa.string()),
@@ -56,6 +58,14 @@ class Accounts:
             "left_out": left_out,
             "repeats": sum(each.known for each in self.records),
         }
+
+    def examples(self) -> dict[str, list[Record]]:
+        """By reason, its first rows. Each has the `row` of the review that stands for it, or -1."""
+        first = (
+            self.left_out.groupby("reason").head(ROWS_A_REASON).reindex(columns=LISTED_SCHEMA.names)
+        )
+        ids = first["review_id"].astype(str).where(first["reason"] != QUARANTINED).fillna("")
+        return grouped(first.assign(row=self.insights.rows_of(ids.tolist())), "reason")
 
     def files(self, most: int) -> list[Record]:
         """The imports whose losses still stand, then the latest."""
@@ -132,7 +142,7 @@ class Accounts:
 
 
 def _unparsed(reason: str) -> str:
-    return f"unreadable ({reason})"
+    return f"{UNREADABLE} ({reason})"
 
 
 @dataclass(frozen=True)
@@ -153,15 +163,18 @@ class Health:
     def for_its_page(self) -> dict[str, Any]:
         insights = self.accounts.insights
         sources = summarise(insights.reviews, ["source", "domain"])
-        is_foreign = insights.reviews["why_not_analysed"] == "unsupported_language"
-        languages = insights.reviews.loc[is_foreign, "language"].value_counts()
+        languages = summarise(insights.reviews, ["language"])
+        capabilities = insights.manifest["capabilities"]
+        weights = capabilities.get("sentiment", {}).get("facts", {}).get("source_weights", {})
         return {
+            "teachers": {domain: own for domain, own in weights.items() if own},
             "totals": self.accounts.totals(),
             "files": self.accounts.files(MAX_FILES),
             "file_count": len(self.accounts.records),
             "sources": records(sources.sort_values("reviews", ascending=False, kind="stable")),
-            "other_languages": languages[languages > 0].to_dict(),
-            "capabilities": insights.manifest["capabilities"],
+            "languages": records(languages.sort_values("reviews", ascending=False, kind="stable")),
+            "examples": self.accounts.examples(),
+            "capabilities": capabilities,
         }
 
     def write_left_out(self, path: Path) -> None:

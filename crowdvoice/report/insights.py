@@ -22,7 +22,9 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.analysed import why_not_analysed
-from crowdvoice.report.splits import NOT_GIVEN, SPLIT_COLUMNS, split_values
+from crowdvoice.report.names import readable, short_names
+from crowdvoice.report.splits import SPLIT_COLUMNS, Splits, find_splits
+from crowdvoice.report.wording import choose_language
 from crowdvoice.trends.changes import Trends
 from crowdvoice.trends.costs import estimate_costs, ratings_of
 from crowdvoice.trends.counts import POINT_KEY, stances
@@ -30,6 +32,8 @@ from crowdvoice.trends.periods import days_of
 from crowdvoice.trends.points import tabulate_points
 
 BY_REVIEW = ("sentiment", "rank", "headline", "themes")
+# A quote that the report's reader can read is worth this much more.
+OWN_LANGUAGE_BONUS = 0.1
 
 Places = NDArray[np.intp]
 
@@ -54,7 +58,7 @@ class Insights:
         `place` is a review's number in the table's own order, and `item` the key of its item.
         Every share is of those with `is_analysed`. The others have a `why_not_analysed`.
         """
-        columns = ["rating", "rating_max", "label", "posted_at"]
+        columns = ["rating", "rating_max", "label", "grade", "posted_at"]
         rows = self._read_coded("reviews", [*ITEM_KEY, "source", "language"], columns)
         rows = rows[self._is_distinct].reset_index(drop=True)
         ages = pa.table({"posted_at": rows["posted_at"], "review_id": self._ids})
@@ -72,7 +76,6 @@ class Insights:
                 is_positive=self._sides(),
                 credibility=np.where(is_readable, self._scores("rank", "credibility"), np.nan),
                 item=self._items_of(rows),
-                split=self._splits(),
                 score=ratings_of(rows),
             )
         rows = rows.take(sorting.result().to_numpy()).reset_index(names="place")
@@ -82,7 +85,7 @@ class Insights:
     @cached_property
     def analysed(self) -> pd.DataFrame:
         """The reviews that themes are counted in, with the columns that they are counted by."""
-        columns = ["review_id", *ITEM_KEY, "item", "split", "posted_at", "day", "score", "label"]
+        columns = ["review_id", *ITEM_KEY, "item", "posted_at", "day", "score", "label"]
         return self.reviews.loc[self.reviews["is_analysed"], columns]
 
     @cached_property
@@ -91,9 +94,19 @@ class Insights:
         items = to_frame(read_parquet(self.folder / "items.parquet"))
         keys = [hash_values(*key)[:12] for key in items[ITEM_KEY].itertuples(index=False)]
         order = ["reviews", "name", *ITEM_KEY]
-        return items.assign(item=pd.Series(keys, dtype=str)).sort_values(
-            order, ascending=[False, True, True, True], ignore_index=True
-        )
+        names = items["name"].map(readable)
+        is_shared = items.assign(name=names).duplicated(["domain", "name"], keep=False)
+        names = names.mask(is_shared, names + " (" + items["item_id"] + ")")
+        short = names.map(short_names(names.tolist()))
+        named = items.assign(item=pd.Series(keys, dtype=str), name=names, short_name=short)
+        return named.sort_values(order, ascending=[False, True, True, True], ignore_index=True)
+
+    @cached_property
+    def splits(self) -> Splits:
+        """By column, in order of `row`."""
+        table = self._read("reviews", [*SPLIT_COLUMNS, "extra"]).filter(self._is_distinct)
+        rows = to_frame(table.take(self.reviews["place"].to_numpy()))
+        return find_splits(rows.assign(item=self.reviews["item"]), self.settings.by)
 
     @cached_property
     def mentions(self) -> pd.DataFrame:
@@ -116,6 +129,33 @@ class Insights:
     @cached_property
     def made(self) -> pd.DataFrame:
         return stances(self.mentions, POINT_KEY)
+
+    @property
+    def has_points(self) -> bool:
+        return len(self.made) > 0
+
+    @cached_property
+    def subjects(self) -> pd.DataFrame:
+        """What groups and periods are compared by: the stances on points, or else on themes."""
+        if self.has_points:
+            return self.made.rename(columns={"point_id": "subject", "point": "name"})
+        complaints = self.taken[self.taken["negative"]].reset_index(drop=True)
+        return complaints.rename(columns={"theme_id": "subject", "theme": "name"})
+
+    @cached_property
+    def quotable(self) -> pd.DataFrame:
+        """The points' opinions, best first. Two of one `size` and merit are nearly always alike."""
+        columns = ["row", "field", "start", "end", "point_id", "sentiment", "quotability"]
+        opinions = self.mentions[columns].dropna(subset="point_id")
+        owned = opinions.join(self.reviews[["domain", "item", "language"]], on="row")
+        merit = owned["quotability"] + OWN_LANGUAGE_BONUS * (owned.pop("language") == self.language)
+        rows = owned.assign(quotability=merit, size=owned["end"] - owned["start"])
+        return rows.sort_values("quotability", ascending=False, kind="stable")
+
+    @cached_property
+    def language(self) -> str:
+        """Of the report's own wording."""
+        return choose_language(self.settings.language, self.reviews["language"])
 
     @cached_property
     def costs(self) -> pd.DataFrame:
@@ -144,6 +184,10 @@ class Insights:
         """Empty if the capability published nothing."""
         return to_frame(self._read(name, columns))
 
+    def id_of(self, row: int) -> str:
+        review_id: str = self._ids[int(self._places_by_row[row])].as_py()
+        return review_id
+
     def rows_at(self, places: Places) -> Places:
         return self._rows[places]
 
@@ -163,8 +207,12 @@ class Insights:
         return self.stored["review_id"].filter(self._is_distinct).combine_chunks()
 
     @cached_property
+    def _places_by_row(self) -> Places:
+        return self.reviews["place"].to_numpy()
+
+    @cached_property
     def _rows(self) -> Places:
-        places = self.reviews["place"].to_numpy()
+        places = self._places_by_row
         rows = np.empty_like(places)
         rows[places] = np.arange(len(places))
         return rows
@@ -207,12 +255,6 @@ class Insights:
         """The codes are places in `items`."""
         known, own = (pd.MultiIndex.from_frame(each[ITEM_KEY]) for each in (self.items, reviews))
         return pd.Categorical.from_codes(known.get_indexer(own), pd.Index(self.items["item"]))
-
-    def _splits(self) -> "pd.Categorical[str]":
-        if not self.settings.by:
-            return pd.Categorical([NOT_GIVEN]).repeat(len(self._ids))
-        columns = self._read("reviews", [*SPLIT_COLUMNS, "extra"]).filter(self._is_distinct)
-        return split_values(to_frame(columns), self.settings.by)
 
     def _column(self, name: str, column: str) -> pa.ChunkedArray:
         return self._read(name, [column])[column]

@@ -6,10 +6,11 @@ from urllib.parse import quote, urlencode
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from jinja2.filters import do_mark_safe
+from markupsafe import Markup
 
-from crowdvoice.core.messages import counted, listed
-from crowdvoice.report.analysed import describe_reasons
+from crowdvoice.core.messages import listed
+from crowdvoice.report.names import cut, readable
+from crowdvoice.report.wording import Wording
 
 # Fewer reviews than this are shown as they are. So few analysed ones get no percentages.
 HANDFUL = 10
@@ -17,7 +18,7 @@ HANDFUL = 10
 Record = dict[Any, Any]
 
 
-def make_environment() -> Environment:
+def make_environment(wording: Wording) -> Environment:
     environment = Environment(
         loader=PackageLoader("crowdvoice.report"),
         autoescape=True,
@@ -25,19 +26,25 @@ def make_environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        extensions=["jinja2.ext.i18n"],
     )
-    environment.globals["HANDFUL"] = HANDFUL
+    # The extension adds this method.
+    environment.install_gettext_translations(wording.translations, newstyle=True)  # type: ignore[attr-defined]
+    environment.globals |= {"HANDFUL": HANDFUL, "language": wording.language}
     environment.filters |= {
-        "counted": counted,
-        "listed": listed,
+        "column_title": wording.column_title,
+        "counted": wording.counted,
+        "cut": cut,
+        "figure": _figure,
         "link": _link,
+        "listed": listed,
         "number": "{:,}".format,
         "percent": _percent,
-        "points_of": _points_of,
         "query": _query,
-        "reasons": describe_reasons,
-        "span": _span,
-        "cut": lambda text, length: text if len(text) <= length else text[:length].rstrip() + "…",
+        "readable": readable,
+        "span": wording.span,
+        "translated": wording.gettext,
+        "value_name": wording.value_name,
     }
     return environment
 
@@ -46,34 +53,21 @@ def _percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
 
 
-def _points_of(cost: float, scale: float | None, with_unit: bool = True) -> str:
-    """A cost in the ratings' own unit. With no scale, there are only labels."""
-    size = cost if scale else 100 * cost
-    unit = "stars" if scale == 5 else "points" if scale else "percentage points"
-    figure = f"{size:.{1 if size >= 1 else 2 if size >= 0.0095 else 3}f}"
-    return f"{figure} {unit}" if with_unit else figure
+def _figure(size: float, like: float | None = None) -> str:
+    """`like` is the figure whose decimal places it takes."""
+    largest = like or size
+    return f"{size:.{1 if largest >= 1 else 2 if largest >= 0.095 else 3}f}"
 
 
-def _query(filters: dict[str, Any]) -> str:
-    return do_mark_safe(_joined(filters))
-
-
-def _link(number: int, root: str, filters: dict[str, Any], kind: str = "", **more: Any) -> str:
-    """A number that leads to the reviews that it counts. `root` and `kind` are a template's own."""
-    address = f"{root}reviews.html#{_joined(filters | more)}"
-    return do_mark_safe(f'<a class="count {kind}" href="{address}">{number:,}</a>')
-
-
-def _joined(filters: dict[str, Any]) -> str:
+def _query(filters: dict[str, Any]) -> Markup:
     """Percent-encoded, which leaves nothing to escape."""
-    return urlencode(filters, quote_via=quote).replace("&", "&amp;")
+    return Markup(urlencode(filters, quote_via=quote).replace("&", "&amp;"))
 
 
-def _span(first: pd.Timestamp, last: pd.Timestamp, by_day: bool = False) -> str:
-    """Months, unless `by_day` and the span is not made of whole ones."""
-    is_whole = first.is_month_start and last.is_month_end
-    layout = "%d %b %Y" if by_day and not is_whole else "%b %Y"
-    return " to ".join(dict.fromkeys(day.strftime(layout).lstrip("0") for day in (first, last)))
+def _link(number: int, root: str, filters: dict[str, Any], kind: str = "", **more: Any) -> Markup:
+    """A number that leads to the reviews that it counts. `root` and `kind` are a template's own."""
+    address = f"{root}reviews.html#{_query(filters | more)}"
+    return Markup(f'<a class="count {kind}" href="{address}">{number:,}</a>')
 
 
 def records(frame: pd.DataFrame) -> list[Record]:

@@ -5,7 +5,7 @@ the order of the table, so a search within an item loads few of them.
 """
 
 from base64 import b64encode
-from collections.abc import Collection
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,45 +13,55 @@ import numpy as np
 import orjson
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from xxhash import xxh3_64_hexdigest
 
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
+from crowdvoice.report.names import short_names
+from crowdvoice.report.pages import Pages
 from crowdvoice.report.rendering import Record, records
-from crowdvoice.report.sentiment import disagrees_with_stars
+from crowdvoice.report.sections.sentiment import disagrees_with_stars
 from crowdvoice.report.texts import shown_headlines, stream_texts, strings
+from crowdvoice.report.wording import NOT_GIVEN, Wording
 
 # A batch of texts is a whole number of shards.
 ROWS_A_SHARD = 1000
 EPOCH = pd.Timestamp("1970-01-01")
 
 
-def write_browser_data(folder: Path, insights: Insights, paged: Collection[str]) -> None:
-    """`paged` are the items that have a page."""
+def write_browser_data(folder: Path, pages: Pages, wording: Wording) -> None:
+    insights = pages.insights
     firsts = insights.mentions.drop_duplicates("theme_id")
     themes = firsts[["theme_id", "theme"]].assign(
         domain=insights.reviews["domain"].array[firsts["row"].to_numpy()]
     )
     themes = themes.sort_values(["theme", "theme_id"])
     folder.mkdir()
-    _write_script(folder / "index.js", "const INDEX =", _index(insights, themes, paged))
-    _write_shards(folder, insights, themes)
+    stamps = list(_write_shards(folder, insights, themes))
+    index = _index(pages, themes, wording) | {"stamps": stamps}
+    write_script(folder / "index.js", "const INDEX =", index)
 
 
-def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> Record:
+def _index(pages: Pages, themes: pd.DataFrame, wording: Wording) -> Record:
+    insights = pages.insights
     reviews, items = insights.reviews, insights.items
     rows, numbers = insights.mentions["row"].to_numpy(), _point_numbers(insights.mentions, insights)
     mark_counts, marks = _by_row(rows, _marks(insights.mentions, themes), len(reviews))
     point_counts, points = _by_row(rows[numbers >= 0], numbers[numbers >= 0], len(reviews))
+    listed = insights.points[["domain", "point_id", "point", "sentiment", "reviews"]]
     return {
+        "notGiven": NOT_GIVEN,
         "shard": ROWS_A_SHARD,
-        "by": insights.settings.by,
-        "splits": list(reviews["split"].cat.categories),
+        "languages": _split("language", pd.Categorical(reviews["language"]), wording),
+        "splits": [_split(name, values, wording) for name, values in insights.splits.items()],
         "items": records(
-            items[["item", "name", "domain", "reviews"]].assign(paged=items["item"].isin(paged))
+            items[["item", "name", "short_name", "domain", "reviews"]].assign(
+                paged=items["item"].isin(pages.items["item"])
+            )
         ),
         "themes": records(themes),
-        "points": records(insights.points[["domain", "point_id", "point", "sentiment"]]),
-        "reasons": [None, *REASONS.values()],
+        "points": records(listed.assign(page=listed["point_id"].map(pages.point_pages))),
+        "reasons": [None, *map(wording.gettext, REASONS.values())],
         "columns": {
             "place": _packed(reviews["place"]),
             "item": _packed(reviews["item"].cat.codes),
@@ -59,11 +69,10 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
             "day": _coded((reviews["day"] - EPOCH).dt.days),
             "rating": _coded(reviews["rating"]),
             "scale": _coded(reviews["rating_max"]),
+            "label": _coded(reviews["label"].astype(float)),
             "positive": _coded(reviews["is_positive"]),
             "credibility": _coded((1000 * reviews["credibility"]).round()),
             "odd": _packed(np.flatnonzero(disagrees_with_stars(insights))),
-            "split": _packed(reviews["split"].cat.codes),
-            "low": _packed(reviews["label"].eq(0).fillna(False).to_numpy(np.uint8)),
             "markCounts": _packed(mark_counts),
             "marks": _packed(marks),
             "madeCounts": _packed(point_counts),
@@ -72,13 +81,26 @@ def _index(insights: Insights, themes: pd.DataFrame, paged: Collection[str]) -> 
     }
 
 
-def _write_shards(folder: Path, insights: Insights, themes: pd.DataFrame) -> None:
-    for batch in stream_texts(insights, "review_id", "language"):
+def _split(column: str, values: "pd.Categorical[str]", wording: Wording) -> Record:
+    names = [wording.value_name(value, column) for value in values.categories]
+    return {
+        "column": column,
+        "title": wording.column_title(column),
+        "values": list(values.categories),
+        "names": names,
+        "short_names": list(map(short_names(names).get, names)),
+        "codes": _packed(values.codes),
+    }
+
+
+def _write_shards(folder: Path, insights: Insights, themes: pd.DataFrame) -> Iterator[str]:
+    """Yields each one's stamp, by which an open page tells that the report was replaced."""
+    for batch in stream_texts(insights, "review_id"):
         reviews, mentions = batch.reviews, insights.mentions[batch.mentions]
         headlines = insights.headlines[batch.first : batch.first + len(reviews)]
         columns = {
             "id": strings(reviews["review_id"]),
-            **{name: strings(reviews[name]) for name in ("language", "title", "text")},
+            **{name: strings(reviews[name]) for name in ("title", "text")},
             "headline": strings(shown_headlines(reviews, headlines)),
         }
         places = mentions["place"].to_numpy() - batch.first
@@ -92,7 +114,11 @@ def _write_shards(folder: Path, insights: Insights, themes: pd.DataFrame) -> Non
             number, end = (batch.first + start) // ROWS_A_SHARD, start + ROWS_A_SHARD
             shard: Record = {name: column[start:end] for name, column in columns.items()}
             shard["spans"] = spans[slice(*places.searchsorted([start, end]))].ravel()
-            _write_script(folder / f"{number}.js", f"SHARDS[{number}] =", shard)
+            shard["stamp"] = xxh3_64_hexdigest(
+                orjson.dumps(shard, option=orjson.OPT_SERIALIZE_NUMPY)
+            )
+            write_script(folder / f"{number}.js", f"SHARDS[{number}] =", shard)
+            yield shard["stamp"]
 
 
 def _marks(mentions: pd.DataFrame, themes: pd.DataFrame) -> NDArray[np.intp]:
@@ -132,7 +158,7 @@ def _packed(numbers: ArrayLike) -> Record:
     return {"width": width, "base64": b64encode(whole.astype(f"<u{width}").tobytes()).decode()}
 
 
-def _write_script(path: Path, head: str, content: object) -> None:
+def write_script(path: Path, head: str, content: object) -> None:
     body = orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
     with path.open("wb") as file:
         file.writelines([f"{head} ".encode(), body, b";\n"])

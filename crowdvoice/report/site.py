@@ -5,172 +5,91 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from jinja2 import Environment
 
 from crowdvoice.core.progress import track
-from crowdvoice.report.aggregates import describe_splits, describe_themes, summarise
 from crowdvoice.report.analysed import REASONS
-from crowdvoice.report.changes import describe_changes, describe_comparisons
-from crowdvoice.report.digests import (
-    best_reviews,
-    by_item_and_side,
-    digest_sentences,
-    digest_spans,
-    few_reviews,
-)
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.points import PointLists
-from crowdvoice.report.quotes import rank_quotes
-from crowdvoice.report.rendering import Record, grouped, make_environment, records
-from crowdvoice.report.review_browser import write_browser_data
-from crowdvoice.report.sentiment import describe_sentiment, sharpest_disagreements
-from crowdvoice.report.suggestions import describe_waiting, drafts_for
-from crowdvoice.report.texts import fetch_texts
-from crowdvoice.report.timeline import timelines
+from crowdvoice.report.pages import Pages
+from crowdvoice.report.rendering import make_environment
+from crowdvoice.report.review_browser import write_browser_data, write_script
+from crowdvoice.report.spreadsheet import write_points
+from crowdvoice.report.wording import Wording
 
 PAGES = ("index", "health", "reviews", "compare")
-ENTRIES = (*(f"{name}.html" for name in PAGES), "items", "data", "assets")
-# These keep the overview quick to open. The browser and the tables hold everything.
-MAX_DOMAINS, MAX_ITEMS_A_DOMAIN, MAX_ITEMS = 50, 200, 1000
+SPREADSHEET = "points.xlsx"
+ENTRIES = (*(f"{name}.html" for name in PAGES), SPREADSHEET, "items", "points", "data", "assets")
 
 
 def write_pages(folder: Path, insights: Insights, health: Health) -> None:
-    shown = _shown_items(insights.items)
+    wording = Wording(insights.language)
+    pages = Pages(insights)
     with ThreadPoolExecutor(1) as thread:
-        browsing = thread.submit(write_browser_data, folder / "data", insights, list(shown["item"]))
-        _write_html(folder, insights, health, shown)
+        browsing = thread.submit(write_browser_data, folder / "data", pages, wording)
+        environment = make_environment(wording)
+        environment.globals |= _for_every_page(pages) | health.for_every_page()
+        _write_html(folder, environment, pages, health)
+        write_points(folder / SPREADSHEET, pages.points, insights.items, wording)
         browsing.result()
     health.write_left_out(folder / "data" / "left_out.csv")
-    _write_assets(folder / "assets")
+    _write_assets(folder / "assets", wording)
 
 
-def _write_html(folder: Path, insights: Insights, health: Health, shown: pd.DataFrame) -> None:
-    changes, comparisons = describe_changes(insights), describe_comparisons(insights, shown)
-    quotes = rank_quotes(insights, shown)
-    spans, sharpest = digest_spans(insights, shown), sharpest_disagreements(insights)
-    best, few = best_reviews(insights, shown), few_reviews(insights, shown)
-    lists = [PointLists.of(insights, scope, shown[scope]) for scope in ("domain", "item")]
-    texts = fetch_texts(insights, spans, sharpest, best, few, *(each.candidates for each in lists))
-    cards = _cards(insights, quotes, shown, digest_sentences(spans, texts), changes)
-    polarity = describe_sentiment(insights, sharpest.merge(texts))
+def _write_html(folder: Path, environment: Environment, pages: Pages, health: Health) -> None:
+    def render(template: str, path: Path, **values: Any) -> None:
+        path.write_text(environment.get_template(template).render(**values), encoding="utf-8")
 
-    environment = make_environment()
-    environment.globals |= {"by": insights.settings.by, **_totals(insights)}
-    environment.globals["points"] = {each.scope: each.describe(texts, changes) for each in lists}
-    environment.globals |= health.for_every_page()
-    pages: dict[str, dict[str, Any]] = {
-        "index": {
-            "domains": _domains(insights, quotes, cards, polarity, changes),
-            "comparisons": comparisons,
-            **describe_waiting(insights),
-        },
-        "health": health.for_its_page(),
-    }
+    accounts = health.for_its_page()
+    contents = {"index": pages.overview() | {"totals": accounts["totals"]}, "health": accounts}
     for name in PAGES:
-        _render(
-            environment, f"{name}.html", folder / f"{name}.html", root="", **pages.get(name, {})
-        )
-    (folder / "items").mkdir()
-    item_pages = _item_pages(insights, cards, best.merge(texts), few.merge(texts))
-    for key, values in track(item_pages.items(), "item pages"):
-        path = folder / "items" / f"{key}.html"
-        _render(environment, "item.html", path, root="../", comparisons=comparisons, **values)
+        render(f"{name}.html", folder / f"{name}.html", root="", **contents.get(name, {}))
+    for kind, each, count in (
+        ("item", pages.each_item(), len(pages.items)),
+        ("point", pages.each_point(), len(pages.point_pages)),
+    ):
+        (own := folder / f"{kind}s").mkdir()
+        for name, values in track(each, f"{kind} pages", count):
+            render(f"{kind}.html", own / f"{name}.html", root="../", **values)
 
 
-def _shown_items(items: pd.DataFrame) -> pd.DataFrame:
-    """The largest. The domains take turns, so each has its largest."""
-    turn = items.groupby("domain").cumcount()
-    chosen = turn[turn < MAX_ITEMS_A_DOMAIN].sort_values(kind="stable").index[:MAX_ITEMS]
-    return items.loc[chosen.sort_values()]
-
-
-def _cards(
-    insights: Insights,
-    quotes: pd.DataFrame,
-    items: pd.DataFrame,
-    sentences: dict[str, list[Record]],
-    changes: list[Record],
-) -> list[Record]:
-    figures = summarise(insights.reviews, ["item"]).drop(columns="reviews")
-    counts = dict.fromkeys(["analysed", *REASONS], int)
-    cards = records(
-        items.merge(figures, how="left").fillna(dict.fromkeys(counts, 0)).astype(counts)
-    )
-    themes = describe_themes(insights, quotes, "item", items["item"])
-    drafts = drafts_for(insights, items)
-    for card in cards:
-        card["drafts"] = drafts.get(card["item"], [])
-        card["themes"] = themes.get(card["item"], [])
-        card["digest"] = sentences.get(card["item"], [])
-        card["changes"] = [change for change in changes if change["item"] == card["item"]]
-    return cards
-
-
-def _domains(
-    insights: Insights,
-    quotes: pd.DataFrame,
-    cards: list[Record],
-    polarity: dict[str, Record],
-    changes: list[Record],
-) -> list[Record]:
-    figures = summarise(insights.reviews, ["domain"]).nlargest(MAX_DOMAINS, "reviews")
-    themes = describe_themes(insights, quotes, "domain", figures["domain"])
-    splits = describe_splits(insights, "domain", figures["domain"])
-    item_counts = insights.items["domain"].value_counts()
-    domains = records(figures)
-    for domain in domains:
-        name = domain["domain"]
-        domain |= {
-            "item_count": int(item_counts[name]),
-            "themes": themes.get(name, []),
-            "splits": splits.get(name, []),
-            "polarity": polarity.get(name),
-            "cards": [card for card in cards if card["domain"] == name],
-            "changes": [change for change in changes if change["domain"] == name],
-        }
-    return domains
-
-
-def _item_pages(
-    insights: Insights, cards: list[Record], best: pd.DataFrame, few: pd.DataFrame
-) -> dict[str, dict[str, Any]]:
-    """By item: what its page shows."""
-    by_key = {card["item"]: card for card in cards}
-    series, splits = timelines(insights, cards), describe_splits(insights, "item", list(by_key))
-    best_of, few_of = by_item_and_side(best), grouped(few, "item")
+def _for_every_page(pages: Pages) -> dict[str, Any]:
+    insights = pages.insights
+    reviews, items = insights.reviews, insights.items.set_index("item")
+    days, moments = reviews["day"].dropna(), reviews["posted_at"].dropna().dt.tz_localize(None)
+    is_multilingual = reviews["language"].nunique() > 1
     return {
-        key: {
-            "item": card,
-            "series": series.get(key),
-            "best": best_of.get(key, {}),
-            "splits": splits.get(key, []),
-            "few": few_of.get(key, []),
-        }
-        for key, card in by_key.items()
-    }
-
-
-def _totals(insights: Insights) -> dict[str, Any]:
-    days = insights.reviews["day"].dropna()
-    return {
-        "review_count": len(insights.reviews),
-        "item_count": len(insights.items),
-        "domain_count": insights.reviews["domain"].nunique(),
+        "REASONS": REASONS,
+        "review_count": len(reviews),
+        "item_count": len(items),
+        "domain_count": reviews["domain"].nunique(),
         "period": (days.min(), days.max()) if len(days) else None,
-        "item_names": dict(insights.items[["item", "name"]].to_numpy().tolist()),
+        "has": {
+            "times": (days != moments).any(),
+            "ratings": reviews["rating"].notna().any(),
+            "labels": reviews["label"].notna().any(),
+            "credibility": reviews["credibility"].notna().any(),
+            "languages": is_multilingual,
+            "unanalysed": not reviews["is_analysed"].all(),
+            "themes": len(insights.taken) > 0,
+            "points": insights.has_points,
+            "groups": len(items) > 1 or bool(insights.splits),
+        },
+        "filtered_columns": list(
+            dict.fromkeys([*["language"] * is_multilingual, *insights.splits])
+        ),
+        "item_names": items["short_name"].to_dict(),
+        "item_pages": set(pages.items["item"]),
+        "point_pages": pages.point_pages,
+        "id_of": insights.id_of,
     }
 
 
-def _render(environment: Environment, template: str, path: Path, **values: Any) -> None:
-    path.write_text(environment.get_template(template).render(**values), encoding="utf-8")
-
-
-def _write_assets(folder: Path) -> None:
+def _write_assets(folder: Path, wording: Wording) -> None:
     from plotly.offline import get_plotlyjs
 
     folder.mkdir()
     for asset in files("crowdvoice.report").joinpath("assets").iterdir():
         (folder / asset.name).write_bytes(asset.read_bytes())
     (folder / "plotly.js").write_text(get_plotlyjs(), encoding="utf-8")
+    write_script(folder / "words.js", "const WORDS =", wording.for_scripts())

@@ -11,6 +11,7 @@ import numpy as np
 import pooch
 
 from crowdvoice.core.errors import UserError
+from crowdvoice.core.progress import track
 from crowdvoice.models.state import Array
 
 STORED_TYPE = np.float16
@@ -71,7 +72,7 @@ def encode_once(
     by_key = dict(zip(keys, inputs, strict=True))
     # Sorted, so that the same inputs in any order make the same batches.
     new = sorted(by_key.keys() - known.keys())
-    for start in range(0, len(new), at_once):
+    for start in track(range(0, len(new), at_once), "encoding"):
         own = new[start : start + at_once]
         encoded = zip(own, encode([by_key[key] for key in own]), strict=True)
         # Rounded as in the cache, so that a first run and a second agree.

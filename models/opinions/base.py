@@ -4,6 +4,7 @@ from abc import abstractmethod
 
 import pandas as pd
 
+from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.interface import Method
 from crowdvoice.models.opinions.pieces import Pieces
@@ -19,7 +20,9 @@ class OpinionFinder(Method):
         """A row for each piece, with the columns that `scores.py` names."""
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
-        found = [self._predict_batch(each, request) for each in in_batches(reviews)]
+        found = [
+            self._predict_batch(each, request) for each in track(in_batches(reviews), "opinions")
+        ]
         return pd.concat(found, ignore_index=True)
 
     def _predict_batch(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:

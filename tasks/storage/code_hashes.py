@@ -17,7 +17,7 @@ LIBRARIES = {
     "crowdvoice/core/language.py": ["py3langid"],
     "crowdvoice/core/masking.py": ["phonenumberslite", "python-stdnum"],
     "crowdvoice/core/text.py": ["rjieba", "sentencex", "textblob"],
-    "crowdvoice/report/site.py": ["plotly"],
+    "crowdvoice/report/site.py": ["babel", "plotly", "xlsxwriter"],
     "models/encoders": ["gensim", "numpy", "scikit-learn", "scipy", "torch", "transformers"],
     "models/nlp": ["nltk", "pystemmer", "vadersentiment"],
     "models/digest": ["senticnet"],

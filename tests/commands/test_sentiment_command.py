@@ -96,9 +96,11 @@ def test_the_report_shows_the_sources_and_the_review_at_odds_with_its_stars(work
     add(workspace, make_opinions("seats", 200)[["domain", "text"]])
     run_stages(workspace, capabilities=["sentiment"])
     assert len(published(workspace, "sentiment")) == len(published(workspace, "reviews"))
-    books, seats = Selector(workspace.report.read_text()).css(".panel.sentiment")
-    assert odd["text"] in books.css(".disagreements p::text").getall()
-    assert {"books", "its own text"} < set(seats.css(".sources span::text").getall())
+    books, _ = Selector(workspace.report.read_text()).css(".panel.sentiment")
+    assert odd["text"] in books.css("details p::text").getall()
+    health = Selector(workspace.report.with_name("health.html").read_text())
+    sources = health.xpath("//p[contains(., 'sentiment of seats')]/span/text()").re(r"(.*) \d+%")
+    assert {"books", "its own text"} < set(sources)
 
 
 def test_a_store_with_no_labels_is_served_and_the_other_methods_say_why_not(workspace):

@@ -138,8 +138,7 @@ def watch_steps(monkeypatch, watching):
 
 
 def encode(folder, device):
-    vectors = transformer.Transformer(Checkpoint.in_folder(folder), device).encode(TEXTS)
-    return vectors
+    return transformer.Transformer(Checkpoint.in_folder(folder), device).encode(TEXTS)
 
 
 def test_the_stand_in_notices_stalls_and_mixed_devices():

@@ -2,9 +2,71 @@ import pandas as pd
 import pytest
 
 import crowdvoice
-from tests.support import make_reviews
+from tests.report import browsers
+from tests.support import make_complaints, make_reviews
 
 MARKUP = '<img src="x" onerror="document.title=1"><script>alert(1)</script> {{ 7 * 7 }}'
+
+LONG_NAME = "Nightjar Music Player, with offline playlists and lyrics, "
+ITEMS = {name: LONG_NAME + name for name in ("Free", "Plus", "Family")}
+COUNTRIES = [f"Land {letter}" for letter in "ABCDEFGHIJKLMN"]
+ODD_TEXTS = [
+    "I can't find the button",
+    "You can’t read a bad menu",
+    "It&#39;s bad &amp; I can&#39;t stand it.<br />There are too many ads. Terrible",
+    "Die App stürzt leider ständig ab und ist viel zu langsam",
+    "Die Werbung ist leider viel zu laut und kommt nach jedem Lied",
+    "这个ad太多了，广告很烦人",
+]
+
+
+@pytest.fixture(
+    scope="session", params=["chromium", pytest.param("firefox", marks=pytest.mark.long)]
+)
+def browser(request, tmp_path_factory):
+    downloads = tmp_path_factory.mktemp("downloads")
+    with getattr(browsers, request.param)(downloads) as driver:
+        yield browsers.Page(driver, downloads)
+
+
+@pytest.fixture
+def page(browser):
+    """On a phone's screen. An error in a script, or a page wider than that, fails the test."""
+    browser.resize(browsers.PHONE)
+    browser.errors.clear()
+    yield browser
+    assert browser.run("return document.documentElement.scrollWidth <= innerWidth")
+    assert browser.errors == []
+
+
+@pytest.fixture(scope="session")
+def apps(tmp_path_factory):
+    """From a file. Ads are worst in Free and in Land A, price is commonest, and logins are new."""
+    parts = [
+        make_complaints(points, each, month, item)
+        for item in ITEMS
+        for month in (4, 5, 6)
+        for points, each in ((["crash"], 4), (["easy"], 16), (["price"], 8))
+    ]
+    parts += [make_complaints(["ads"], 22, month, "Free") for month in (4, 5, 6)]
+    parts += [make_complaints(["login"], 24, 6, "Plus"), make_complaints(["easy"], 1, 1, "Plus")]
+    odd = {"text": ODD_TEXTS, "review_id": [f"odd-{n}" for n in range(len(ODD_TEXTS))]}
+    parts.append(pd.DataFrame(odd).assign(item_id="Family", rating=2, date="2024-05-09 23:30"))
+    rows = pd.concat(parts, ignore_index=True).drop(columns=["language", "domain"])
+    countries = pd.Series([COUNTRIES[at % len(COUNTRIES)] for at in rows.index])
+    rows = rows.assign(
+        item_name=rows["item_id"].map(ITEMS),
+        country=countries.mask(rows["review_id"].str.startswith("ads"), COUNTRIES[0]),
+        rating=rows["rating"].mask(rows["review_id"].str.startswith("price"), 4),
+        seat_score=rows.index % 5,
+    )
+    folder = tmp_path_factory.mktemp("apps")
+    rows.to_csv(folder / "apps.csv", index=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("crowdvoice.report.review_browser.ROWS_A_SHARD", 100)
+        return crowdvoice.write_report(
+            folder / "apps.csv", folder, period="month", encoder="word2vec"
+        )
 
 
 @pytest.fixture(scope="session")

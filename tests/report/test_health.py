@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+from parsel import Selector
 
 import crowdvoice
 from crowdvoice.core.parquet import read_parquet
@@ -26,6 +27,10 @@ LEFT_OUT = {
     "with no words": [51],
     "repeating another review": [54],
 }
+
+
+def words(path):
+    return " ".join(Selector(path.read_text()).xpath("string()").get().split())
 
 
 def export_lines():
@@ -64,7 +69,7 @@ def test_each_row_is_analysed_or_listed_and_no_contact_detail_is_published(
     assert listed.groupby("reason")["line"].agg(list).to_dict() == LEFT_OUT
     assert set(listed["file"]) == {"export.jsonl"}
     health = (pages / "health.html").read_text()
-    assert "Of 54 rows, 26 were analysed and 28 left out" in health
+    assert "Of 54 rows, 26 were analysed and 28 left out" in words(pages / "health.html")
     for field in ("rating", "date"):
         assert f'1 {field} could not be read <span class="muted">line 52<' in health
     assert "Not read in full" in (pages / "index.html").read_text()
@@ -92,7 +97,7 @@ def test_the_loss_is_a_problem_until_the_file_is_mended(workspace, export):
     publish(workspace, export)
     status = crowdvoice.status(workspace.root)
     assert (status["healthy"], status["rows"]["rejected"]) == (True, {"empty_text": 1})
-    assert "Of 54 rows, 50 were" in workspace.report.with_name("health.html").read_text()
+    assert "Of 54 rows, 50 were" in words(workspace.report.with_name("health.html"))
     assert "Not read in full" not in workspace.report.read_text()
 
 
@@ -111,7 +116,7 @@ def test_files_that_overlap_count_once_in_a_report_with_no_workspace(tmp_path):
     )
     rows.to_csv(paths[0], index=False), rows[4:].to_csv(paths[1], index=False)
     page = crowdvoice.write_report(paths, tmp_path / "out", encoder="word2vec", rating_max=5)
-    health = page.with_name("health.html").read_text()
+    health = words(page.with_name("health.html"))
     assert ("Of 12 rows, 12 were analysed." in health, "8 read before" in health) == (True, True)
 
 

@@ -10,8 +10,7 @@ import crowdvoice
 from crowdvoice import UserError
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.quotes import rank_quotes
-from crowdvoice.report.splits import split_values
+from crowdvoice.report.sections.quotes import rank_quotes
 from tests.support import contents
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
@@ -59,25 +58,26 @@ def test_sql_reproduces_a_change_from_the_monthly_counts(report, sql):
               AND month = after_from
     """)
     assert (after, after_of) == (counted, out_of)
-    tagged = "//p[@class='change'][contains(span[1], 'delivery')]"
+    tagged = "//*[@class='panel changes']//li[contains(p[1], 'delivery')]"
     [change] = Selector(report.read_text()).xpath(tagged)
-    assert change.css(".count::text").getall()[2:] == ["25", str(after_of)]
+    assert change.css(".count::text").getall()[:2] == ["25", str(after_of)]
 
 
 def test_sql_reproduces_an_items_charts(report, sql):
     link = Selector(report.read_text()).xpath("//h3/a[. = 'item0']/@href").get()
     page = Selector((report.parent / link).read_text())
-    series = json.loads(page.css("#timeline").attrib["data-series"])
-    worst = series["complaints"][0]
+    series = json.loads(page.css(".timeline").attrib["data-series"])
+    worst = series["lines"][0]
     expected = sql(f"""
         SELECT count(*), avg(rating), 100 * avg((review_id IN (
-            SELECT review_id FROM themes WHERE theme_id = '{worst["id"]}' AND sentiment = 'negative'
+            SELECT review_id FROM themes WHERE point_id = '{worst["subject"]}'
         ))::int)
         FROM reviews WHERE item_id = 'item0' AND duplicate_of IS NULL
         GROUP BY {series["unit"]}(make_timestamp(epoch_us(posted_at))) ORDER BY min(posted_at)
     """)
     shown = zip(series["reviews"], series["rating"], worst["share"], strict=True)
-    assert list(shown) == [pytest.approx(row, abs=0.006) for row in expected]
+    rows = [row if row[0] >= 5 else (row[0], None, None) for row in expected]
+    assert list(shown) == [pytest.approx(row, abs=0.006) for row in rows]
 
 
 def test_each_quote_is_as_good_as_reading_every_mention_would_find(report, sql):
@@ -106,7 +106,7 @@ def test_a_small_item_shows_its_reviews_as_text_with_no_percentages(report, mark
     assert page.css("h1::text").get() == markup
     assert len(page.css(".review")) == 4
     assert "%" not in page.css("main").xpath("string()").get()
-    assert page.css("script, img") == []
+    assert page.css("main script, img") == []
 
 
 def test_no_page_refers_to_anything_outside_its_folder(report):
@@ -119,7 +119,7 @@ def test_one_column_of_text_is_enough_and_only_a_report_is_replaced(tmp_path):
     (tmp_path / "mine.txt").write_text("C'est très bien, merci beaucoup à vous tous.\n")
     for _ in range(2):
         page = crowdvoice.write_report(tmp_path / "mine.txt", tmp_path, encoder="word2vec")
-    assert "1 review of 1 item" in page.read_text()
+    assert ">1</a> review was read" in page.read_text()
     assert (tmp_path / "mine.txt").exists()
 
     (tmp_path / ".crowdvoice-report").unlink()
@@ -138,18 +138,3 @@ def test_a_mistake_is_refused_before_anything_is_written(tmp_path, arguments, me
     with pytest.raises(UserError, match=message):
         crowdvoice.write_report(rows, tmp_path / "out", **arguments)
     assert not (tmp_path / "out").exists()
-
-
-def test_reviews_without_dates_get_no_panel_of_changes(tmp_path):
-    texts = [f"The battery died on day {n}. The screen is great." for n in range(12)]
-    crowdvoice.write_report(pd.DataFrame({"text": texts}), out=tmp_path / "out", encoder="word2vec")
-    pages = [tmp_path / "out/index.html", *tmp_path.glob("out/items/*.html")]
-    shown = [Selector(page.read_text()) for page in pages]
-    assert [(len(page.css(".complaints")), len(page.css(".changes"))) for page in shown] == [
-        (1, 0)
-    ] * 2
-
-
-def test_whole_ratings_split_with_no_decimal_point():
-    reviews = pd.DataFrame({"rating": [10.0, 4.5, None], "extra": "{}"})
-    assert list(split_values(reviews, "rating")) == ["10", "4.5", "(not given)"]

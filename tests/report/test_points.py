@@ -1,12 +1,14 @@
 """Points from the stages to the page and the notification."""
 
+import re
+
 import pandas as pd
 import pytest
 from parsel import Selector
 
 import crowdvoice
 from crowdvoice.flows.monitoring.problems import find_problems
-from crowdvoice.report.points import different
+from crowdvoice.report.sections.points import different
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE
 from crowdvoice.tasks.stages import run_stage
 from crowdvoice.tasks.storage.registry import Registry
@@ -36,11 +38,11 @@ def test_the_costliest_problem_comes_first_with_its_count_cost_and_quotes(tmp_pa
     assert ads["rating_cost_high"] > ads["rating_cost"] > price["rating_cost"]
     assert (points.loc[points["sentiment"] == "positive", "rating_cost"] < 0).all()
 
-    panel = Selector(page.read_text()).css(".complaints-points")
+    panel = Selector(page.read_text()).css(".problems")
     first = panel.css(".point")[0]
     assert said(first).startswith(f"{ads.name} {ads['reviews']} of 100 reviews")
     assert len(set(first.css(".quote::text").getall()) & set(POINTS["ads"])) == 3
-    assert f"Of 22 low ratings, {22 - ads['reviews']} (" in said(panel.css(".note"))
+    assert re.search(rf"explains: {22 - ads['reviews']} \(.*\) of 22", said(panel.css(".note")))
 
 
 def test_a_refresh_notices_a_new_problem_and_the_retraining_keeps_its_id(workspace, monkeypatch):
@@ -62,7 +64,7 @@ def test_a_refresh_notices_a_new_problem_and_the_retraining_keeps_its_id(workspa
     assert any(
         text.startswith(f'"{new["point"]}" is a new problem in apps player') for text in told
     )
-    assert "new since 1 Jun 2024" in said(Selector(workspace.report.read_text()).css(".points")[0])
+    assert "new since 1 Jun 2024" in said(Selector(workspace.report.read_text()).css(".rises")[0])
 
     run_stages(workspace, capabilities=["themes"])
     assert Registry(workspace, "themes").champion() != champion
@@ -74,4 +76,8 @@ def test_quotes_are_of_different_reviews_and_in_different_words():
     quotes = [
         {"row": row, "text": text} for row, text in zip([1, 2, 1, 3, 4, 5], texts, strict=True)
     ]
-    assert [each["text"] for each in different(quotes)] == ["The lid leaks", "It drips", "A puddle"]
+    assert [each["text"] for each in different(quotes)[:3]] == [
+        "The lid leaks",
+        "It drips",
+        "A puddle",
+    ]

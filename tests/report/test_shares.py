@@ -39,21 +39,21 @@ def test_each_review_is_analysed_or_has_its_reason(mixed_report):
 
 def test_the_overview_counts_out_of_the_analysed_and_rates_over_all(mixed_report):
     page = page_of(mixed_report)
-    [price] = said(page, '.complaints [data-theme$="/price"]')
+    [price] = said(page, '.themes [data-theme$="/price"]')
     assert "62 of 200 analysed" in price
-    assert "(31% of analysed)" in price
-    assert "leave out 1 with no words, and 389 in a language other" in said(page, ".coverage")[0]
-    assert said(page, ".splits tr")[1:] == [
-        "DE 440 1.4 of 5 80 price 40 (50%)",
-        "CA 117 3.5 of 5 117 price 20 (17%)",
-        "CH 21 1.2 of 5 3 price 2 Too few analysed for percentages",
-        "AT 12 1.0 of 5 0 Not analysed",
+    assert "62 complain (31%)" in price
+    assert "leave out 1 with no words, 389 in a language other" in said(page, ".coverage")[0]
+    assert said(page, ".split[open] tr")[1:] == [
+        "DE 440 80 analysed 1.4 of 5 ▼ lower price 40 (50%) ▲ more",
+        "CA 117 3.5 of 5 ▲ higher price 20 (17%)",
+        "CH 21 3 analysed 1.2 of 5 price 2 Too few analysed for percentages",
+        "AT 12 0 analysed 1.0 of 5 Not analysed",
     ]
 
 
 def test_an_items_chart_is_of_the_analysed(mixed_report):
-    series = json.loads(page_of(mixed_report, "worst").css("#timeline").attrib["data-series"])
-    assert series["complaints"][0]["share"] == [50, 50]
+    series = json.loads(page_of(mixed_report, "worst").css(".timeline").attrib["data-series"])
+    assert series["lines"][0]["share"] == [50, 50]
     assert (series["reviews"], series["analysed"]) == ([400, 40], [40, 40])
 
 
@@ -76,14 +76,14 @@ def test_a_change_in_the_mix_of_languages_is_no_change(mixed_report):
 @pytest.mark.parametrize(
     ("item", "verdict", "after", "before"),
     [
-        ("worst", "Nothing moved by more than chance would explain.", "40 analysed reviews", 40),
-        ("retired", "Too few reviews to tell.", "0 analysed reviews", 0),
-        ("sparse", "Too few reviews to tell.", "1 analysed review", 2),
-        ("quiet", "Too few reviews mention any one theme to tell.", "12 analysed reviews", 13),
+        ("worst", "Nothing moved by more than chance would explain.", "40 reviews", 40),
+        ("retired", "Too few reviews to tell.", "0 reviews", 0),
+        ("sparse", "Too few reviews to tell.", "1 review", 2),
+        ("quiet", "Too few reviews mention any one theme to tell.", "12 reviews", 13),
     ],
 )
 def test_nothing_moved_only_if_a_move_could_have_shown(mixed_report, item, verdict, after, before):
-    expected = f"{verdict} It has {after} in the latest period and {before} before it."
+    expected = f"{verdict} {after} in Jun 2024, against {before} in Dec 2023 – May 2024."
     assert said(page_of(mixed_report, item), ".changes p") == [expected]
 
 

@@ -7,7 +7,7 @@ from parsel import Selector
 
 from crowdvoice import RunFailedError
 from crowdvoice.core.files import read_json
-from crowdvoice.report import review_browser, site, texts
+from crowdvoice.report import pages, review_browser, texts
 from crowdvoice.tasks import publish, score
 from crowdvoice.tasks.stages import must_rerun, run_stage
 from crowdvoice.tasks.storage.prepared import Prepared
@@ -83,18 +83,18 @@ def test_the_report_shows_each_items_counts_and_digest(served):
         facts = " ".join(card.css(".facts").xpath("string()").get().split())
         assert " ".join(card.css(".digest a::text").getall()) == digests[item]
         assert f"6 reviews · mean rating {ratings.mean():.1f} of 5" in facts
-    assert "lexrank" in page(served, "health").css("tr.champion td::text").getall()
+    assert "lexrank" in page(served, "health").css("tr.champion th::text").getall()
 
 
 def test_nothing_published_depends_on_the_size_of_a_batch(served, monkeypatch):
     add(served, make_reviews(seed=1).sample(frac=1, random_state=0))
     run_digest(served)
-    pages, reviews = contents(served.report.parent / "items"), published(served, "reviews")
+    written, reviews = contents(served.report.parent / "items"), published(served, "reviews")
     monkeypatch.setattr(publish, "ROWS_A_BATCH", 7)
     monkeypatch.setattr(texts, "ROWS_A_BATCH", 40)
     monkeypatch.setattr(review_browser, "ROWS_A_SHARD", 20)
     run_stage(served, "publish")
-    assert contents(served.report.parent / "items") == pages
+    assert contents(served.report.parent / "items") == written
     assert published(served, "reviews").equals(reviews)
     assert reviews["review_id"].equals(Prepared(served).index()["review_id"])
 
@@ -107,7 +107,7 @@ def test_duplicates_are_marked_and_counted_once(served):
 
 
 def test_a_long_report_shows_each_domains_largest_items_and_says_so(served, monkeypatch):
-    monkeypatch.setattr(site, "MAX_ITEMS", 3)
+    monkeypatch.setattr(pages, "MAX_ITEMS", 3)
     add(served, pd.concat([make_reviews(seed=1)[-2:], make_reviews(items=1, domain="toys")]))
     run_digest(served)
     assert page(served).css("article h3 a::text").getall() == ["item7", "item0", "item0"]

@@ -145,7 +145,7 @@ def test_the_samples_planted_complaint_is_the_one_thing_that_changed(first_run):
         "2025-06-01",
         22,
     )
-    assert "▲ baggage" in workspace.report.read_text()
+    assert "Complaints about baggage" in workspace.report.read_text()
 
 
 def test_under_dvc_a_digest_setting_reruns_only_digest_and_what_follows(first_run):

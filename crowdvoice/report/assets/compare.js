@@ -1,163 +1,138 @@
-// Items side by side over their common period, or split by a column.
+// Chooses what Compare shows: items, or a column's values within all items or the chosen ones.
 "use strict";
 
-const Z = 1.96;
-const [MAX_GROUPS, LISTED_ITEMS, CHARTED_THEMES] = [8, 200, 10];
+const [FIRST_GROUPS, MOST_GROUPS, MOST_LISTED] = [5, 100, 300];
+// Items are compared over their common period unless that leaves one with fewer reviews than this.
+const ENOUGH_IN_COMMON = 100;
 const form = document.getElementById("choices");
-const HANDFUL = Number(form.dataset.handful);
+const fieldset = (name) => form.elements[`${name}s`];
+let choices;
 
-const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.095 ? 1 : 0)}%`;
-const reviewsOf = (filters) => `reviews.html#${toQuery(filters)}`;
-const countLink = (count, filters) => element("a", { className: "count", href: reviewsOf(filters) }, number(count));
-const note = (...parts) => element("span", { className: "muted interval" }, ...parts);
-
-function wilson(count, size) {
-  const centre = (count + Z ** 2 / 2) / (size + Z ** 2);
-  const half = (Z * Math.sqrt((count * (size - count)) / size + Z ** 2 / 4)) / (size + Z ** 2);
-  return [Math.max(0, centre - half), Math.min(1, centre + half)];
+/** A split's values among these rows, the largest first, each with its own rows. */
+function valuesAmong(split, rows) {
+  const found = [...Map.groupBy(rows, (row) => split.codes[row])];
+  const values = found.map(([code, own]) => ({ key: split.values[code], name: split.short_names[code], title: split.names[code], rows: own, size: own.length }));
+  return values.sort((a, b) => b.size - a.size);
 }
 
-/** With no choice made, the domain's two largest items; a lone item gets the largest other. */
+/** What the address chooses. Until the user has, the largest items or values fill the columns. */
 function readChoices() {
-  const filters = readFilters();
-  let items = INDEX.items.filter((item) => filters.item?.split(",").includes(item.item));
-  const domain = items[0]?.domain ?? filters.domain ?? DOMAINS[0];
-  // Themes belong to a domain, so another's items would seem to have no complaints.
-  items = items.filter((item) => item.domain === domain);
-  const others = INDEX.items.filter((item) => item.domain === domain && !items.includes(item));
-  if (!filters.split && !filters.chosen) items = [...items, ...others].slice(0, Math.max(2, items.length));
-  return { domain, items, split: !!filters.split && !!INDEX.by };
+  const { filters, notices } = readFilters();
+  const named = filters.item?.split(",") ?? [];
+  // Points belong to a domain, so another's items would seem to have no problems.
+  const domain = INDEX.items.find((item) => named.includes(item.item))?.domain ?? filters.domain ?? DOMAINS[0];
+  const items = INDEX.items.filter((item) => item.domain === domain).map((item) => ({ key: item.item, name: item.short_name, title: item.name, size: item.reviews }));
+  const split = SPLITS.get(filters.split ?? (items.length < 2 && INDEX.splits[0]?.column));
+  const item = items.map(({ key }) => key).filter((key) => named.includes(key));
+  if (!split && !filters.chosen) item.push(...items.map(({ key }) => key).filter((key) => !item.includes(key)).slice(0, Math.max(FIRST_GROUPS - item.length, 0)));
+  const values = split ? valuesAmong(split, selectRows({ domain })) : [];
+  const largest = () => valuesAmong(split, selectRows({ domain, item: item.join(",") })).filter(({ key }) => key !== INDEX.notGiven).slice(0, FIRST_GROUPS);
+  const value = filters.chosen || !split ? readAddress().getAll("value") : largest().map(({ key }) => key);
+  return { notices, domain, split, rows: filters.rows, common: filters.common, offered: { item: items, value: values }, ticked: { item, value } };
 }
 
-function listItems({ domain, items }) {
-  const wanted = form.elements.find.value.toLowerCase();
-  const matching = INDEX.items.filter((item) => item.domain === domain && item.name.toLowerCase().includes(wanted));
-  const listed = new Set([...matching.slice(0, LISTED_ITEMS), ...items]);
-  document.getElementById("choice-list").replaceChildren(...[...listed].map((item) => element(
-    "label", { className: "check" },
-    element("input", { type: "checkbox", name: "item", value: item.item, checked: items.includes(item) }),
-    `${cut(item.name, 48)} `, element("span", { className: "muted" }, number(item.reviews)),
+function matching(name) {
+  const wanted = form.elements[`find-${name}`].value.trim().toLowerCase();
+  return choices.offered[name].filter(({ title }) => title.toLowerCase().includes(wanted));
+}
+
+const chosenOf = (name) => choices.offered[name].filter(({ key }) => choices.ticked[name].includes(key));
+
+function listChoices(name) {
+  const listed = new Set([...matching(name).slice(0, MOST_LISTED), ...chosenOf(name)]);
+  fieldset(name).hidden = choices.offered[name].length < (name === "item" ? 2 : 1);
+  fieldset(name).querySelector(".choice-list").replaceChildren(...[...listed].map((each) => element(
+    "label", { className: "check", title: each.title },
+    element("input", { type: "checkbox", name, value: each.key, checked: choices.ticked[name].includes(each.key) }),
+    `${each.name} `, element("span", { className: "muted" }, number(each.size)),
   )));
 }
 
-/** From the latest first review to the earliest last one. Rows are newest first. */
-function commonPeriod(items) {
-  const dated = items.map(({ item }) => selectRows({ item }).map((row) => INDEX.day[row]).filter((day) => day !== null));
-  if (items.length < 2) return { filters: {}, text: "All dates." };
-  if (dated.some((days) => !days.length)) return { filters: {}, text: "Not every item has dates, so all reviews are compared." };
+/** From the latest first review to the earliest last one, if there is such a time. Rows are newest first. */
+function commonPeriod(scopes) {
+  const dated = scopes.map(({ rows }) => rows.map((row) => INDEX.day[row]).filter((day) => day !== null));
+  if (scopes.length < 2 || dated.some((days) => !days.length)) return null;
   const [first, last] = [Math.max(...dated.map((days) => days.at(-1))), Math.min(...dated.map((days) => days[0]))];
-  if (first > last) return { filters: {}, text: "These items share no period, so all dates are compared. Time may explain a gap." };
-  return { filters: { from: dateOf(first), to: dateOf(last) }, text: `Their common period: ${dateOf(first)} to ${dateOf(last)}.` };
+  const isAmple = dated.every((days) => days.filter((day) => day >= first && day <= last).length >= Math.min(ENOUGH_IN_COMMON, days.length / 2));
+  return first > last ? null : { first, last, isAmple };
 }
 
-function makeGroups({ domain, items, split }, period) {
-  const scopes = items.map((item) => ({ name: item.name, filters: { item: item.item, ...period } }));
-  if (!split) return scopes.map((scope) => measure(scope, selectRows(scope.filters)));
-  const groups = (scopes.length ? scopes : [{ filters: { domain } }]).flatMap(({ name, filters }) => {
-    const byValue = Map.groupBy(selectRows(filters), (row) => INDEX.splits[INDEX.split[row]]);
-    return [...byValue].map(([by, rows]) => measure({ name: scopes.length > 1 ? `${cut(name, 24)}: ${by}` : by, filters: { ...filters, by } }, rows));
-  });
-  return groups.sort((a, b) => b.rows.length - a.rows.length);
+/** The chosen items, or else the whole domain, over the period that `text` describes. */
+function makeScopes() {
+  const byItem = Map.groupBy(selectRows({ domain: choices.domain }), (row) => INDEX.items[INDEX.item[row]].item);
+  const scopes = chosenOf("item").slice(0, MOST_GROUPS).map((item) => ({ ...item, filters: { item: item.key }, rows: byItem.get(item.key) ?? [] }));
+  const period = commonPeriod(scopes);
+  const isCommon = !!period && (choices.common ? choices.common === "yes" : period.isAmple);
+  Object.assign(form.elements.common, { checked: isCommon }).parentElement.hidden = !period;
+  if (!scopes.length && choices.split) scopes.push({ filters: { domain: choices.domain }, rows: selectRows({ domain: choices.domain }) });
+  const hasDates = scopes.some(({ rows }) => rows.length && INDEX.day[rows[0]] !== null);
+  if (!isCommon) return { scopes, text: !hasDates ? "" : scopes.length > 1 ? _("All dates are compared, so time may explain a gap.") : _("All dates") };
+  const dates = { from: dateOf(period.first), to: dateOf(period.last) };
+  const within = scopes.map((scope) => ({ ...scope, filters: { ...scope.filters, ...dates }, rows: scope.rows.filter((row) => isBetween(row, period.first, period.last)) }));
+  return { scopes: within, text: _("Their common period: %(first)s to %(last)s.", { first: dates.from, last: dates.to }) };
 }
 
-function measure(scope, rows) {
-  const complaints = INDEX.themes.map(() => 0);
-  for (const row of rows) for (const mark of marksOf(row)) complaints[mark >> 1] += mark % 2;
-  return { ...scope, rows, analysed: rows.filter(isAnalysed).length, complaints };
-}
-
-function ratingCell({ rows }, scale) {
-  const ratings = rows.filter((row) => INDEX.rating[row] !== null && INDEX.scale[row]).map((row) => (scale * INDEX.rating[row]) / INDEX.scale[row]);
-  if (!ratings.length) return [];
-  const mean = ratings.reduce((sum, each) => sum + each, 0) / ratings.length;
-  const half = Z * Math.sqrt(ratings.reduce((sum, each) => sum + (each - mean) ** 2, 0) / (ratings.length - 1) / ratings.length);
-  const interval = ratings.length >= HANDFUL ? [note(`${(mean - half).toFixed(2)} to ${(mean + half).toFixed(2)}`)] : [];
-  return [element("strong", {}, mean.toFixed(2)), ...interval];
-}
-
-const complaintFilters = (group, at) => ({ ...group.filters, theme: INDEX.themes[at].theme_id, sentiment: "negative" });
-
-function complaintCell(group, at) {
-  const [count, size] = [group.complaints[at], group.analysed];
-  if (!size) return [note("not analysed")];
-  const link = countLink(count, complaintFilters(group, at));
-  if (size < HANDFUL) return [link, ` of ${size}`, note("too few")];
-  return [element("strong", {}, percent(count / size)), " (", link, ")", note(wilson(count, size).map(percent).join(" to "))];
-}
-
-function showTable(groups, themes) {
-  const scale = groups.flatMap((group) => group.rows).reduce((most, row) => Math.max(most, INDEX.scale[row]), 0);
-  const line = (name, cellOf) => element("tr", {}, element("th", { scope: "row" }, name), ...groups.map((group) => element("td", { className: "figure" }, ...cellOf(group))));
-  document.getElementById("table").replaceChildren(
-    element("tr", {}, element("td", {}), ...groups.map((group) => element("th", { scope: "col", className: "figure" }, cut(group.name, 48)))),
-    line("Reviews", (group) => [countLink(group.rows.length, group.filters), note(countLink(group.analysed, { ...group.filters, analysed: "yes" }), " analysed")]),
-    ...(scale ? [line(`Mean rating, of ${scale}`, (group) => ratingCell(group, scale))] : []),
-    ...themes.map((at) => line(INDEX.themes[at].theme, (group) => complaintCell(group, at))),
-  );
-}
-
-function showChart(groups, themes) {
-  const chart = document.getElementById("shares");
-  chart.hidden = !groups.length || !themes.length;
-  if (chart.hidden) return;
-  chart.style.height = `${110 + themes.length * (20 + 9 * groups.length)}px`;
-  const traces = groups.map((group, place) => {
-    const shares = themes.map((at) => group.complaints[at] / group.analysed);
-    const bounds = themes.map((at) => wilson(group.complaints[at], group.analysed));
-    const reach = (end) => bounds.map((each, at) => Math.abs(each[end] - shares[at]));
-    const offset = (0.7 * (place + 0.5)) / groups.length - 0.35;
-    const error_x = { array: reach(1), arrayminus: reach(0), width: 0 };
-    const hovertemplate = `%{x:.1%} of ${number(group.analysed)} analysed`;
-    return { name: plain(cut(group.name, 32)), mode: "markers", marker: { size: 9 }, x: shares, y: themes.map((_, at) => at + offset), error_x, hovertemplate };
-  });
-  const yaxis = { autorange: "reversed", showgrid: false, tickvals: [...themes.keys()], ticktext: themes.map((at) => plain(INDEX.themes[at].theme)) };
-  const linkOf = (point) => reviewsOf(complaintFilters(groups[point.curveNumber], themes[point.pointIndex]));
-  drawChart("shares", traces, { xaxis: { tickformat: "~%", rangemode: "tozero" }, yaxis }, linkOf);
-}
-
-function describeCoverage(groups, themes) {
-  if (!groups.some((group) => group.analysed)) return "None of these reviews was analysed, so their complaints are unknown.";
-  const few = groups.filter((group) => group.analysed < HANDFUL).map((group) => cut(group.name, 48));
-  return [
-    groups.some((group) => group.analysed < group.rows.length) && "Percentages cover only the reviews analysed, and the others may say something else. Mean ratings cover all.",
-    few.length && `Too few were analysed to compare: ${few.join(", ")}.`,
-    !themes.length && "No complaint was found in those analysed.",
-  ].filter(Boolean).join(" ");
+function splitScope(scope, isNamed) {
+  return valuesAmong(choices.split, scope.rows).filter(({ key }) => choices.ticked.value.includes(key)).map((value) => ({
+    ...value,
+    name: isNamed ? `${scope.name}${_(": ")}${value.name}` : value.name,
+    filters: { ...scope.filters, [SPLIT_PREFIX + choices.split.column]: value.key },
+  }));
 }
 
 function show() {
-  const choices = readChoices();
-  const period = commonPeriod(choices.items);
-  const all = makeGroups(choices, period.filters);
-  const groups = all.slice(0, MAX_GROUPS);
-  const weight = (at) => groups.reduce((sum, group) => sum + group.complaints[at] / Math.max(group.analysed, HANDFUL), 0);
-  const themes = [...INDEX.themes.keys()].filter(weight).sort((a, b) => weight(b) - weight(a));
-  const limit = all.length > groups.length ? ` Showing ${groups.length} of ${number(all.length)} groups.` : "";
-  document.getElementById("scope").textContent = groups.length ? period.text + limit : "Choose the items to compare.";
-  document.getElementById("comparison").hidden = !groups.length;
-  document.getElementById("coverage").textContent = describeCoverage(groups, themes);
-  showTable(groups, themes);
-  showChart(groups.filter((group) => group.analysed >= HANDFUL), themes.slice(0, CHARTED_THEMES));
+  const { scopes, text } = makeScopes();
+  const groups = choices.split ? scopes.flatMap((scope) => splitScope(scope, scopes.length > 1)) : scopes;
+  const isCut = Math.max(groups.length, choices.ticked.item.length) > MOST_GROUPS;
+  const limit = isCut ? ` ${_("The table has room for the first %(count)s.", { count: MOST_GROUPS })}` : "";
+  document.getElementById("scope").textContent = groups.length ? text + limit : _("Choose what to compare.");
+  showComparison(groups.slice(0, MOST_GROUPS), choices.rows === "themes" || !INDEX.points.length);
 }
 
 function showAll() {
-  const choices = readChoices();
-  fillSelect(form.elements.domain, DOMAINS.map((name) => [name, name]), choices.domain);
-  form.elements.split.checked = choices.split;
-  listItems(choices);
+  choices = readChoices();
+  const { domain, split, offered } = choices;
+  const columns = INDEX.splits.map(({ column, title }) => [column, title]);
+  showNotices(choices.notices);
+  fillSelect(form.elements.domain, DOMAINS.map((name) => [name, name]), domain);
+  fillSelect(form.elements.split, offered.item.length > 1 || !split ? [["", _("Items")], ...columns] : columns, split?.column);
+  form.elements.rows.value = choices.rows ?? "";
+  fieldset("value").firstElementChild.textContent = split?.title;
+  fieldset("item").firstElementChild.textContent = split ? _("Within these items, or all if none is ticked") : _("Items");
+  ["item", "value"].forEach(listChoices);
   show();
 }
 
+/** In place, so that Back leaves the page, and a return to it finds the same ticks. */
+function record({ domain, split, rows, common, ticked }) {
+  const address = new URLSearchParams(toQuery({ domain, split: split?.column, rows, common, item: ticked?.item.join(","), chosen: ticked && "yes" }));
+  for (const value of ticked?.value ?? []) address.append("value", value);
+  history.replaceState(history.state, "", `#${address}`);
+}
+
 form.addEventListener("submit", (event) => event.preventDefault());
-form.elements.find.addEventListener("input", () => listItems(readChoices()));
-form.addEventListener("change", ({ target }) => {
-  if (target.name === "find") return;
-  const given = new FormData(form);
-  const chosen = target.name === "domain" ? {} : { item: given.getAll("item").join(","), chosen: "yes" };
-  // Not by the fragment's own event, which would rebuild the list under the keyboard's focus.
-  history.replaceState(null, "", `#${toQuery({ domain: given.get("domain"), split: given.get("split"), ...chosen })}`);
-  (target.name === "domain" ? showAll : show)();
+form.addEventListener("change", ({ target: { name, value, checked } }) => {
+  if (name === "domain" || name === "split") {
+    record({ domain: form.elements.domain.value, split: SPLITS.get(form.elements.split.value), rows: choices.rows });
+    return showAll();
+  }
+  if (name in choices.ticked) choices.ticked[name] = new FormData(form).getAll(name);
+  if (name === "rows") choices.rows = value;
+  if (name === "common") choices.common = checked ? "yes" : "no";
+  record(choices);
+  // The lists stay, since one of their boxes has the keyboard's focus.
+  show();
 });
+for (const name of ["item", "value"]) {
+  form.elements[`find-${name}`].addEventListener("input", () => listChoices(name));
+  for (const button of fieldset(name).querySelectorAll("button")) {
+    button.addEventListener("click", () => {
+      choices.ticked[name] = button.value === "all" ? matching(name).slice(0, MOST_LISTED).map(({ key }) => key) : [];
+      record(choices);
+      showAll();
+    });
+  }
+}
 addEventListener("hashchange", showAll);
 showAll();
 form.inert = false;

@@ -1,5 +1,7 @@
-// Filters the index of reviews, and loads their texts on demand. review_browser.py writes both.
+// The index of reviews, and their texts, which load on demand. review_browser.py writes both.
 "use strict";
+
+if (typeof INDEX === "undefined") showFailure(notLoaded("data/index.js"));
 
 const SHARDS = [];
 const DAY_MS = 86400000;
@@ -7,9 +9,6 @@ const shardLoads = new Map();
 
 const dayOf = (date) => Date.parse(date) / DAY_MS;
 const dateOf = (day) => new Date(day * DAY_MS).toISOString().slice(0, 10);
-const number = (count) => count.toLocaleString("en");
-const cut = (text, length) => ([...text].length > length ? `${[...text].slice(0, length).join("")}…` : text);
-const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const isAnalysed = (row) => !INDEX.reason[row];
 const DOMAINS = [...new Set(INDEX.items.map((item) => item.domain))];
 
@@ -40,21 +39,25 @@ function byRow(counts, values) {
 
 const marksOf = byRow(INDEX.markCounts, INDEX.marks);
 const pointsOf = byRow(INDEX.madeCounts, INDEX.made);
-const wantedPoint = ({ point }) => INDEX.points.findIndex((each) => each.point_id === point);
 
-/** Strings among the children become text, never markup. */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+/** By column. Reviews can be filtered by their language even where the report is not split by it. */
+const SPLITS = new Map([INDEX.languages, ...INDEX.splits].map((split) => [split.column, { ...split, codes: unpack(split.codes) }]));
+const LANGUAGES = { ...INDEX.languages, codes: unpack(INDEX.languages.codes) };
+const pointNumber = (id) => INDEX.points.findIndex((each) => each.point_id === id);
+const pointAddress = (point) => (point.page ? `points/${point.page}.html` : reviewsOf({ point: point.point_id }));
 
 function loadShard(at) {
   if (!shardLoads.has(at)) {
-    shardLoads.set(at, new Promise((onload, fail) => {
-      const onerror = () => fail(new Error(`data/${at}.js is missing. Copy the report's whole folder.`));
-      document.head.append(element("script", { src: `data/${at}.js`, onload, onerror }));
-    }));
+    const src = `data/${at}.js`;
+    const loading = new Promise((onload, fail) => {
+      document.head.append(element("script", { src, onload, onerror: () => fail(new Error(notLoaded(src))) }));
+    }).then(() => {
+      if (!SHARDS[at]) throw new Error(notLoaded(src));
+      if (SHARDS[at].stamp !== INDEX.stamps[at]) throw new Error(_("The report has been replaced by a newer one since this page opened."));
+    });
+    // So that the next need for it tries again.
+    loading.catch(() => shardLoads.delete(at));
+    shardLoads.set(at, loading);
   }
   return shardLoads.get(at);
 }
@@ -63,8 +66,8 @@ const shardOf = (row) => Math.floor(INDEX.place[row] / INDEX.shard);
 const loadTexts = (rows) => Promise.all([...new Set(rows.map(shardOf))].map(loadShard));
 
 function reviewAt(row) {
-  const [{ id, language, title, headline, text }, at] = [SHARDS[shardOf(row)], INDEX.place[row] % INDEX.shard];
-  return { row, id: id[at], language: language[at], title: title[at], headline: headline[at], text: text[at] };
+  const [{ id, title, headline, text }, at] = [SHARDS[shardOf(row)], INDEX.place[row] % INDEX.shard];
+  return { row, id: id[at], title: title[at], headline: headline[at], text: text[at] };
 }
 
 /** [mark, point, isTitle, start, end] of each mention. A shard lists them flat, each after its review's place there. */
@@ -75,75 +78,3 @@ function spansOf(row) {
   }
   return own;
 }
-
-/** The marks that a theme and a sentiment ask for. */
-function wantedMarks({ theme, sentiment }) {
-  const praise = 2 * INDEX.themes.findIndex((each) => each.theme_id === theme);
-  return { negative: [praise + 1], positive: [praise] }[sentiment] ?? [praise, praise + 1];
-}
-
-const isBetween = (row, first, last) => INDEX.day[row] !== null && INDEX.day[row] >= first && INDEX.day[row] <= last;
-
-/** The items with an analysed review in each of two periods, given as four dates. */
-function itemsSpanning(dates) {
-  const days = dates.split(",").map(dayOf);
-  const [before, after] = [0, 2].map((at) => new Set(INDEX.item.filter((_, row) => isAnalysed(row) && isBetween(row, days[at], days[at + 1]))));
-  return INDEX.items.map((_, at) => before.has(at) && after.has(at));
-}
-
-/** Whether a row has the point, the theme and the sentiment. With either of the first, the sentiment is the mention's. */
-function opinionTest(filters) {
-  if (filters.point) {
-    const point = wantedPoint(filters);
-    const hasSentiment = !filters.sentiment || filters.sentiment === INDEX.points[point]?.sentiment;
-    const hasTheme = opinionTest({ theme: filters.theme });
-    return (row) => hasSentiment && pointsOf(row).includes(point) && hasTheme(row);
-  }
-  if (!filters.theme) return (row) => !filters.sentiment || INDEX.positive[row] === Number(filters.sentiment === "positive");
-  const marks = wantedMarks(filters);
-  return (row) => marksOf(row).some((mark) => marks.includes(mark));
-}
-
-/** The rows that pass every filter but the search. */
-function selectRows(filters) {
-  const tests = [];
-  const keepItems = (kept) => tests.push((row) => kept[INDEX.item[row]]);
-  if (filters.row) tests.push((row) => row === Number(filters.row));
-  if (filters.domain) keepItems(INDEX.items.map((item) => item.domain === filters.domain));
-  if (filters.item) keepItems(INDEX.items.map((item) => filters.item.split(",").includes(item.item)));
-  if (filters.spanning) keepItems(itemsSpanning(filters.spanning));
-  if (filters.by) tests.push((row) => INDEX.splits[INDEX.split[row]] === filters.by);
-  if (filters.analysed) tests.push((row) => isAnalysed(row) === (filters.analysed === "yes"));
-  if (filters.unexplained) tests.push((row) => isAnalysed(row) && INDEX.low[row] && pointsOf(row).every((at) => INDEX.points[at].sentiment !== "negative"));
-  if (filters.odd) {
-    const odd = new Set(INDEX.odd);
-    tests.push((row) => odd.has(row));
-  }
-  if (filters.from || filters.to) {
-    const [first, last] = [filters.from ? dayOf(filters.from) : -Infinity, filters.to ? dayOf(filters.to) : Infinity];
-    tests.push((row) => isBetween(row, first, last));
-  }
-  tests.push(opinionTest(filters));
-  const rows = [];
-  for (let row = 0; row < INDEX.item.length; row++) {
-    let passed = 0;
-    while (passed < tests.length && tests[passed](row)) passed++;
-    if (passed === tests.length) rows.push(row);
-  }
-  return rows;
-}
-
-const readFilters = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-const toQuery = (filters) => new URLSearchParams(Object.entries(filters).filter(([, value]) => value)).toString();
-
-function fillSelect(select, choices, value = "") {
-  select.replaceChildren();
-  for (const [key, label] of choices) select.add(new Option(cut(label, 60), key));
-  select.value = value;
-}
-
-// The page's filters live in its address, so the skip link must not replace them.
-document.querySelector(".skip").addEventListener("click", (event) => {
-  event.preventDefault();
-  document.getElementById("main").focus();
-});

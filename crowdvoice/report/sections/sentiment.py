@@ -1,10 +1,10 @@
-"""For each domain: what its sentiment was learned from, and reviews at odds with their stars."""
+"""For each domain: its reviews by sentiment, and those at odds with their ratings."""
 
 import pandas as pd
 
-from crowdvoice.report.digests import REVIEW_COLUMNS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped
+from crowdvoice.report.sections.digests import REVIEW_COLUMNS
 
 # The text disagrees with its stars if it gives their side less than this probability.
 DISAGREEMENT = 0.1
@@ -24,10 +24,6 @@ def sharpest_disagreements(insights: Insights) -> pd.DataFrame:
 
 
 def describe_sentiment(insights: Insights, sharpest: pd.DataFrame) -> dict[str, Record]:
-    """Empty if no sentiment is published."""
-    facts = insights.manifest["capabilities"].get("sentiment", {}).get("facts")
-    if facts is None:
-        return {}
     reviews, shown = insights.reviews, grouped(sharpest, "domain")
     marks = {
         "positive": reviews["is_positive"] == 1,
@@ -35,11 +31,5 @@ def describe_sentiment(insights: Insights, sharpest: pd.DataFrame) -> dict[str, 
         "labelled": reviews["label"].notna() & reviews["p_positive"].notna(),
         "disagreeing": disagrees_with_stars(insights),
     }
-    described = {}
-    for name, counts in pd.DataFrame(marks).groupby(reviews["domain"]).sum().iterrows():
-        weights = facts["source_weights"].get(name, {})
-        described[str(name)] = counts.to_dict() | {
-            "sources": sorted(weights.items(), key=lambda pair: -pair[1]),
-            "shown": shown.get(str(name), []),
-        }
-    return described
+    counts = pd.DataFrame(marks).groupby(reviews["domain"]).sum().to_dict("index")
+    return {str(name): own | {"shown": shown.get(name, [])} for name, own in counts.items()}

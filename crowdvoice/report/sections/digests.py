@@ -25,11 +25,13 @@ def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
             at += len(said) + 1
     found = pd.DataFrame(spans, columns=["item", "review_id", "start", "end", "text"])
     found = found.assign(row=insights.rows_of(found["review_id"].tolist()), field="text")
-    return found.join(insights.reviews["language"], on="row", how="inner")
+    return found.join(
+        insights.reviews[["language", "rating", "rating_max", "day"]], on="row", how="inner"
+    )
 
 
-def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list[Record]]:
-    """By item: its sentences."""
+def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list[list[Record]]]:
+    """By item: the sentences of each review that its digest quotes."""
     wholes = spans[["row"]].merge(texts)["text"]
     # A stale digest may quote a review that has since been revised.
     is_true = [
@@ -38,7 +40,10 @@ def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list
             wholes, spans[["start", "end", "text"]].to_numpy(), strict=True
         )
     ]
-    return grouped(spans.loc[is_true], "item")
+    voices: dict[str, list[list[Record]]] = {}
+    for (item, _), own in grouped(spans.loc[is_true], "item", "row").items():
+        voices.setdefault(item, []).append(own)
+    return voices
 
 
 def few_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ QUOTE_BYTES = 60
 SENTENCE_START = r"^(?:[A-Z][a-z ]|[一-鿿])"
 SENTENCE_END = r"[.!。！]$"
 ROUNDING = 1e-9
+QUOTE_COLUMNS = ["item", "sentiment", "row", "field", "start", "end", "text", "language"]
 
 Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_] | bool

@@ -1,0 +1,137 @@
+"""The changes table as sentences: each told once, with the filters behind it."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.report.insights import Insights
+from crowdvoice.report.rendering import HANDFUL, Record, records
+from crowdvoice.trends.changes import (
+    CHANGES_SCHEMA,
+    MEASURES,
+    RATING,
+    drop_redundant,
+    in_both_periods,
+)
+from crowdvoice.trends.counts import count_themes
+from crowdvoice.trends.periods import Windows, choose_windows
+
+POINTS_A_CHANGE = 3
+SIDES = (0, 1)
+
+Span = tuple[pd.Timestamp, pd.Timestamp]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A domain or an item in two periods. Each pair has the earlier period's figure first.
+
+    Attributes:
+        sizes: the analysed reviews, as `filters` find them.
+        counts: by subject, the reviews that make it.
+    """
+
+    spans: list[Span]
+    filters: list[Record]
+    sizes: list[int]
+    ratings: list[float | None]
+    counts: dict[str, list[int]]
+    is_tested: bool
+
+    @property
+    def has_enough_reviews(self) -> bool:
+        return min(self.sizes) >= HANDFUL
+
+
+def describe_comparisons(
+    insights: Insights, items: pd.DataFrame
+) -> dict[tuple[str, str], Comparison]:
+    """By scope and name. A domain whose analysed reviews do not span two periods has none."""
+    tested = insights.trends.tests[ITEM_KEY].drop_duplicates().merge(items, how="left")
+    comparisons = {}
+    for domain, rows in insights.analysed.groupby("domain"):
+        if not (windows := choose_windows(rows["day"], insights.settings)):
+            continue
+        own = items.loc[items["domain"] == domain, "item"]
+        sided = rows.assign(side=windows.side_of(rows["day"])).dropna(subset="side")
+        for scope, compared, names in (
+            ("domain", in_both_periods(rows, windows), [str(domain)]),
+            ("item", sided[sided["item"].isin(own)], own),
+        ):
+            cells = compared.groupby([scope, "side"])["score"]
+            sizes, means = cells.size().to_dict(), cells.mean().dropna().to_dict()
+            counts = _counts(insights, compared, scope)
+            for name in names:
+                comparisons[scope, name] = Comparison(
+                    _spans(windows),
+                    _filters(scope, name, windows),
+                    [sizes.get((name, side), 0) for side in SIDES],
+                    [means.get((name, side)) for side in SIDES],
+                    counts.get(name, {}),
+                    name in tested[scope].array,
+                )
+    return comparisons
+
+
+def _counts(insights: Insights, sided: pd.DataFrame, scope: str) -> dict[str, Record]:
+    found: dict[str, Record] = {}
+    for cell in records(count_themes(insights.subjects, sided, [scope, "side"], ["subject"])):
+        pair = found.setdefault(cell[scope], {}).setdefault(cell["subject"], [0, 0])
+        pair[int(cell["side"])] = cell["reviews"]
+    return found
+
+
+def describe_changes(insights: Insights) -> list[Record]:
+    """Ratings come first, then rises. A theme is told by its plainest measure that moved."""
+    changes = insights.table("changes", CHANGES_SCHEMA.names)
+    measures = changes["measure"].map([RATING, *MEASURES].index)
+    is_rating = changes["measure"] == RATING
+    plainest = changes.assign(is_rating=is_rating).iloc[measures.argsort(kind="stable")]
+    told = plainest.drop_duplicates([*ITEM_KEY, "theme_id", "point_id", "is_rating"]).sort_index()
+    rows = drop_redundant(told).sort_values(
+        ["is_rating", "direction"], ascending=False, kind="stable"
+    )
+    described = records(rows.merge(insights.items[[*ITEM_KEY, "item"]], how="left"))
+    for change in described:
+        days = pd.DatetimeIndex(
+            [change[name] for name in ("before_from", "after_from", "after_to")]
+        )
+        windows = Windows(*days)
+        scope = "item" if change["item"] else "domain"
+        subject = (
+            {"point": change["point_id"]} if change["point_id"] else {"theme": change["theme_id"]}
+        )
+        periods = _filters(scope, change[scope], windows)
+        for side, period in zip(("before", "after"), periods, strict=True):
+            filters = {
+                "out_of": period | {"analysed": "yes"},
+                "reviews": period | subject,
+                "negative": period | subject | {"sentiment": "negative"},
+            }
+            names = MEASURES.get(change["measure"], ())
+            change[f"{side}_filters"] = [filters[name] for name in names]
+        is_up = change["direction"] == "up"
+        change |= {
+            "spans": _spans(windows),
+            "began": change["began"] and pd.Timestamp(change["began"]),
+            "is_worse": change["measure"] != "mentions" and is_up != change["is_rating"],
+        }
+        if change["is_rating"]:
+            change["accounted"] = records(insights.trends.accounting_for(change)[:POINTS_A_CHANGE])
+    return described
+
+
+def _spans(windows: Windows) -> list[Span]:
+    return [(windows.before_from, windows.before_to), (windows.after_from, windows.after_to)]
+
+
+def _filters(scope: str, name: str, windows: Windows) -> list[Record]:
+    """For each period. A domain is compared by its items that have reviews in both."""
+    spans = _spans(windows)
+    own = {scope: name} | ({"spanning": _dates(*spans[0], *spans[1])} if scope == "domain" else {})
+    return [own | {"from": _dates(first), "to": _dates(last)} for first, last in spans]
+
+
+def _dates(*days: pd.Timestamp) -> str:
+    return ",".join(day.date().isoformat() for day in days)
