@@ -148,7 +148,10 @@ class Pages:
             "timeline": timeline,
             "series": self._series(timeline, scope, group, problems[:CHARTED_PROBLEMS]),
         }
-        for point in complaints:
+        comparison = group["comparison"]
+        is_tested = comparison and comparison.is_tested and comparison.has_enough_reviews
+        for point in (*complaints, *group["points"].get("requests", [])):
+            point["is_steady"] = is_tested and not point["change"]
             rows = self._timelines[scope].rows(group[scope], point["point_id"])
             point["spark"] = timeline and point["quotes"] and timeline.spark(rows)
 

@@ -31,7 +31,7 @@ COLUMNS = {
     "rating_cost": (translatable("Cost in rating"), 15, "0.000"),
     "rating_cost_low": (translatable("Cost, low end"), 15, "0.000"),
     "rating_cost_high": (translatable("Cost, high end"), 15, "0.000"),
-    "trend": (translatable("Trend"), 10, "@"),
+    "trend": (translatable("Trend"), 16, "@"),
     "began": (translatable("Since"), 12, "yyyy-mm-dd"),
     **{f"quote{n}": (translatable("Quote"), 60, "@") for n in range(QUOTES_A_POINT)},
     "point_id": (translatable("Point id"), 30, "@"),
@@ -70,6 +70,8 @@ def _row(point: Record, wording: Wording) -> Record:
         rise = translatable("new") if change["is_new"] else translatable("rising")
         trend = rise if change["direction"] == "up" else translatable("falling")
         cells |= {"trend": wording.gettext(trend), "began": change["began"]}
+    elif point.get("is_steady"):
+        cells["trend"] = wording.gettext("no clear change")
     return point | cells
 
 

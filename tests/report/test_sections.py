@@ -43,12 +43,12 @@ def test_columns_of_groups_are_offered_and_scores_dates_ids_and_items_are_not():
     assert list(find_splits(reviews, "rating")["rating"][:3]) == ["10", "4.5", "(not given)"]
 
 
-def test_a_split_lists_every_value_and_marks_only_the_planted_difference(apps):
+def test_a_split_lists_every_value_and_marks_the_planted_difference(apps):
     page = Selector(apps.read_text())
     assert said(page, ".split > summary") == ["Country 14 groups"]
     assert len(page.css(".split th[scope=row]")) == 14
-    [marked] = said(page, ".split tr:has(.stands-out)")
-    assert marked.startswith("Land A") and "▼ lower" in marked
+    [marked] = said(page, ".split tr:has(.tag.negative):contains('lower')")
+    assert marked.startswith("Land A")
     assert said(page, ".stands-out .name")[0] in POINTS["ads"]
     assert "Dates are in UTC" in said(page, "footer.bottom")[0]
 
@@ -80,7 +80,7 @@ def test_the_workbook_has_each_point_with_its_count_cost_and_quotes(apps):
     rows = sheets["Points"].set_index("Point id").loc[points.index]
     assert list(rows["Reviews"]) == list(points["reviews"])
     assert list(rows["Cost in rating"]) == pytest.approx(list(points["rating_cost"]))
-    assert rows["Quote"].notna().all() and list(rows["Trend"].dropna()) == ["new"]
+    assert rows["Quote"].notna().all() and set(rows["Trend"].dropna()) == {"new", "no clear change"}
     assert sheets["By item"]["Reviews"].sum() == points["reviews"].sum()
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -63,14 +64,14 @@ def test_a_failed_capability_is_published_as_stale_and_then_retried(served, monk
     assert published(served, "reviews")["text"].str.startswith("Changed").all()
     assert read_json(served.insights / "manifest.json")["capabilities"]["digest"]["stale"]
     assert made_from(served, "digest")["data"] != made_from(served, "reviews")["data"]
-    assert "Stale" in page(served).css(".alert").get()
+    assert "Stale" in page(served).css(".alert:not([hidden])").get()
     assert page(served).css(".digest a") == []
 
     assert must_rerun(served, "score@digest")
     assert not must_rerun(served, "train@digest")
     run_digest(served)
     assert not must_rerun(served, "score@digest")
-    assert page(served).css(".alert") == []
+    assert page(served).css(".alert:not([hidden])") == []
 
 
 def test_the_report_shows_each_items_counts_and_digest(served):
@@ -81,7 +82,9 @@ def test_the_report_shows_each_items_counts_and_digest(served):
         item = card.css("h3 a::text").get()
         ratings = reviews.loc[reviews["item_id"] == item, "rating"]
         facts = " ".join(card.css(".facts").xpath("string()").get().split())
-        assert " ".join(card.css(".digest a::text").getall()) == digests[item]
+        assert sorted(card.css(".digest a::text").getall()) == sorted(
+            re.split(r"(?<=\.) ", digests[item])
+        )
         assert f"6 reviews · mean rating {ratings.mean():.1f} of 5" in facts
     assert "lexrank" in page(served, "health").css("tr.champion th::text").getall()
 

@@ -15,6 +15,8 @@ function valuesAmong(split, rows) {
   return values.sort((a, b) => b.size - a.size);
 }
 
+const offeredValues = (split, domain, items) => (split ? valuesAmong(split, selectRows({ domain, item: items.join(",") })) : []);
+
 /** What the address chooses. Until the user has, the largest items or values fill the columns. */
 function readChoices() {
   const { filters, notices } = readFilters();
@@ -25,10 +27,11 @@ function readChoices() {
   const split = SPLITS.get(filters.split ?? (items.length < 2 && INDEX.splits[0]?.column));
   const item = items.map(({ key }) => key).filter((key) => named.includes(key));
   if (!split && !filters.chosen) item.push(...items.map(({ key }) => key).filter((key) => !item.includes(key)).slice(0, Math.max(FIRST_GROUPS - item.length, 0)));
-  const values = split ? valuesAmong(split, selectRows({ domain })) : [];
-  const largest = () => valuesAmong(split, selectRows({ domain, item: item.join(",") })).filter(({ key }) => key !== INDEX.notGiven).slice(0, FIRST_GROUPS);
-  const value = filters.chosen || !split ? readAddress().getAll("value") : largest().map(({ key }) => key);
-  return { notices, domain, split, rows: filters.rows, common: filters.common, offered: { item: items, value: values }, ticked: { item, value } };
+  const values = offeredValues(split, domain, item);
+  const largest = values.filter(({ key }) => key !== INDEX.notGiven).slice(0, FIRST_GROUPS);
+  const value = filters.chosen ? readAddress().getAll("value") : largest.map(({ key }) => key);
+  const { rows, common } = filters;
+  return { notices, domain, split, rows, common, offered: { item: items, value: values }, ticked: { item, value } };
 }
 
 function matching(name) {
@@ -85,7 +88,8 @@ function show() {
   const groups = choices.split ? scopes.flatMap((scope) => splitScope(scope, scopes.length > 1)) : scopes;
   const isCut = Math.max(groups.length, choices.ticked.item.length) > MOST_GROUPS;
   const limit = isCut ? ` ${_("The table has room for the first %(count)s.", { count: MOST_GROUPS })}` : "";
-  document.getElementById("scope").textContent = groups.length ? text + limit : _("Choose what to compare.");
+  const within = choices.split && scopes.length === 1 && scopes[0].name ? `${scopes[0].name} · ` : "";
+  document.getElementById("scope").textContent = groups.length ? within + text + limit : _("Choose what to compare.");
   showComparison(groups.slice(0, MOST_GROUPS), choices.rows === "themes" || !INDEX.points.length);
 }
 
@@ -103,24 +107,30 @@ function showAll() {
   show();
 }
 
-/** In place, so that Back leaves the page, and a return to it finds the same ticks. */
+/** In place: a tick is no step in the history, and a return finds the same ticks. */
 function record({ domain, split, rows, common, ticked }) {
-  const address = new URLSearchParams(toQuery({ domain, split: split?.column, rows, common, item: ticked?.item.join(","), chosen: ticked && "yes" }));
-  for (const value of ticked?.value ?? []) address.append("value", value);
+  const address = new URLSearchParams(toQuery({ domain, split: split?.column, rows, common, item: ticked.item.join(","), chosen: "yes" }));
+  for (const value of ticked.value) address.append("value", value);
   history.replaceState(history.state, "", `#${address}`);
 }
 
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("change", ({ target: { name, value, checked } }) => {
   if (name === "domain" || name === "split") {
-    record({ domain: form.elements.domain.value, split: SPLITS.get(form.elements.split.value), rows: choices.rows });
+    // Only the items that the user ticked go along to other columns.
+    const item = name === "split" && readAddress().get("item");
+    for (const box of form.querySelectorAll("[type=search]")) box.value = "";
+    history.pushState(null, "", `#${toQuery({ domain: form.elements.domain.value, split: form.elements.split.value, rows: choices.rows, item })}`);
     return showAll();
   }
   if (name in choices.ticked) choices.ticked[name] = new FormData(form).getAll(name);
+  if (name === "item") {
+    choices.offered.value = offeredValues(choices.split, choices.domain, choices.ticked.item);
+    listChoices("value");
+  }
   if (name === "rows") choices.rows = value;
   if (name === "common") choices.common = checked ? "yes" : "no";
   record(choices);
-  // The lists stay, since one of their boxes has the keyboard's focus.
   show();
 });
 for (const name of ["item", "value"]) {

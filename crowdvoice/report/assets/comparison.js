@@ -87,8 +87,9 @@ function showTable(groups, rating, lines) {
 function showWorst(groups, lines) {
   const items = groups.flatMap((group, at) => {
     const own = lines.filter((line) => line.worst === at && line.isClear);
-    const names = own.slice(0, MOST_NAMED).map((line) => element("span", { className: "tag negative" }, nameOf(line)));
-    if (own.length > MOST_NAMED) names.push(element("span", { className: "muted" }, _("%(count)s more", { count: own.length - MOST_NAMED })));
+    const names = own.map((line) => element("span", { className: "tag negative" }, nameOf(line)));
+    const rest = names.splice(MOST_NAMED);
+    if (rest.length) names.push(element("details", { className: "more" }, element("summary", {}, _("%(count)s more", { count: rest.length })), ...rest));
     return own.length ? [element("li", {}, element("strong", { dir: "auto" }, group.name), _(": "), ...names)] : [];
   });
   document.getElementById("worst").replaceChildren(...(items.length ? items : [element("li", {}, _("No difference is more than chance would explain."))]));

@@ -19,6 +19,7 @@ function csvColumns() {
     ["posted_at", (row) => (INDEX.day[row] === null ? null : dateOf(INDEX.day[row]))],
     ["rating", (row) => INDEX.rating[row]],
     ["rating_max", (row) => INDEX.scale[row]],
+    ["label", (row) => INDEX.label[row]],
     ["title", (row) => readable(reviewAt(row).title)],
     ["text", (row) => readable(reviewAt(row).text)],
     ["praise", themes(0)],
@@ -29,7 +30,7 @@ function csvColumns() {
     ["positive_points", points("positive")],
   ];
   const splits = [...SPLITS].map(([column, { values, codes }]) => [column, (row) => (values[codes[row]] === INDEX.notGiven ? null : values[codes[row]])]);
-  return [...own, ...splits.filter(([column]) => column !== "rating")];
+  return [...own, ...splits.filter(([column]) => !["rating", "label"].includes(column))];
 }
 
 async function saveAsCsv(rows) {

@@ -39,16 +39,22 @@ const notLoaded = (file) => _("%(file)s could not be loaded. If the report was c
 // A browser restores only the scroll, and does so before a script has built the page.
 history.scrollRestoration = "manual";
 const remember = (facts) => history.replaceState({ ...history.state, ...facts }, "");
+const frame = document.querySelector(".pinned");
 const allDetails = () => [...document.querySelectorAll("details")];
 
 function restorePlace(place) {
   if (!place) return;
   allDetails().forEach((details, at) => { details.open = place.open?.[at] ?? details.open; });
   if ("top" in place) scrollTo(0, place.top);
+  if (place.inner) frame?.scrollTo(...place.inner);
 }
 
 for (const type of ["click", "change", "submit", "scrollend"]) {
-  addEventListener(type, () => remember({ top: scrollY, open: allDetails().map((details) => details.open) }), true);
+  addEventListener(type, () => remember({
+    top: scrollY,
+    inner: frame && [frame.scrollLeft, frame.scrollTop],
+    open: allDetails().map((details) => details.open),
+  }), true);
 }
 // The other scripts have run by then.
 addEventListener("DOMContentLoaded", () => restorePlace(history.state));

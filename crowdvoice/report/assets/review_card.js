@@ -53,6 +53,7 @@ function card(row, filters) {
   const [review, item] = [reviewAt(row), INDEX.items[INDEX.item[row]]];
   const facts = [
     INDEX.rating[row] !== null && ratingName(INDEX.rating[row], INDEX.scale[row]),
+    INDEX.rating[row] === null && INDEX.label[row] !== null && `${_("Verdict")}${_(": ")}${INDEX.label[row] ? _("Positive") : _("Negative")}`,
     INDEX.day[row] !== null && dateOf(INDEX.day[row]),
     ...[...SPLITS.values()].map(({ title, values, short_names, codes }) => values.length > 1 && values[codes[row]] !== INDEX.notGiven && `${title}${_(": ")}${short_names[codes[row]]}`),
     _("id %(id)s", { id: review.id }),

@@ -36,6 +36,8 @@ const RATINGS = (() => {
   return [["low", sides[0]], ["high", sides[1]], ...each.map((row) => [ratingKey(row), ratingName(INDEX.rating[row], INDEX.scale[row])])];
 })();
 
+const byName = (a, b) => a[1].localeCompare(b[1], LANGUAGE, { numeric: true });
+
 function showFilters(filters) {
   const chosen = INDEX.items.filter((item) => filters.item?.split(",").includes(item.item));
   const domain = filters.domain ?? chosen[0]?.domain;
@@ -43,13 +45,13 @@ function showFilters(filters) {
   const label = (name, each) => (domain || DOMAINS.length < 2 ? name : `${name} (${each.domain})`);
   const choices = {
     domain: DOMAINS.map((name) => [name, name]),
-    item: within(INDEX.items).map((item) => [item.item, label(item.short_name, item)]),
+    item: within(INDEX.items).map((item) => [item.item, label(item.short_name, item)]).sort(byName),
     theme: within(INDEX.themes).map((theme) => [theme.theme_id, label(theme.theme, theme)]),
     point: within(INDEX.points).map((each) => [each.point_id, label(`${signOf(each.sentiment)} ${each.point}`, each)]),
     rating: RATINGS,
   };
   for (const [column, { values, short_names }] of SPLITS) {
-    choices[SPLIT_PREFIX + column] = values.map((value, at) => [value, short_names[at]]).sort((a, b) => a[1].localeCompare(b[1], LANGUAGE, { numeric: true }));
+    choices[SPLIT_PREFIX + column] = values.map((value, at) => [value, short_names[at]]).sort(byName);
   }
   if (chosen.length > 1) choices.item.unshift([filters.item, chosen.map((item) => item.short_name).join(", ")]);
   // A date that is being typed stays as it is, even while it comes before the other.
@@ -163,6 +165,13 @@ form.addEventListener("submit", (event) => {
 });
 more.addEventListener("click", () => showMore(view));
 downloadButton.addEventListener("click", () => download().catch(fail));
+// The controls are not printed, so the paper says what they hold.
+addEventListener("beforeprint", () => {
+  const shown = (field) => field.selectedOptions?.[0].text ?? field.value;
+  const set = [...form.elements].filter((field) => field.value).map((field) => `${field.parentElement.firstChild.data.trim()}${_(": ")}${shown(field)}`);
+  const rest = more.hidden ? [] : [_("These are the first %(count)s.", { count: results.childElementCount })];
+  document.getElementById("printed").textContent = [...set, ...rest].join(" · ");
+});
 addEventListener("hashchange", () => {
   edited = null;
   follow();

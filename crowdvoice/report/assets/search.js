@@ -5,6 +5,8 @@ const APOSTROPHE = "['’‘ʼ`´＇]";
 // These scripts put no space between words, so a word may start or end anywhere in them.
 const UNSPACED = String.raw`[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{scx=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]`;
 const LETTER = String.raw`(?!${UNSPACED})[\p{L}\p{N}\p{M}]`;
+// A phrase in any quotation marks, or a word. An apostrophe inside a word quotes nothing.
+const TERM = /["“”„「«]([^"“”„」»]*)["“”„」»]?|(?<!\S)['‘](.+?)['’](?!\S)|[^\s"“”„「«，、；。]+/g;
 const references = new Map();
 
 /** Only a reference's name reaches the parser, never a user's markup. */
@@ -27,7 +29,7 @@ function patternOf(term) {
 }
 
 function searchPatterns({ q = "" }) {
-  const terms = [...q.matchAll(/["“”„]([^"“”„]*)["“”„]?|[^\s"“”„]+/g)].map(([word, quoted]) => (quoted ?? word).trim());
+  const terms = [...q.matchAll(TERM)].map(([word, quoted, single]) => (quoted ?? single ?? word.replace(/[,;]+$/, "")).trim());
   return terms.filter(Boolean).map(patternOf);
 }
 

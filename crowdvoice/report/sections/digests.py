@@ -8,7 +8,7 @@ from crowdvoice.report.rendering import HANDFUL, Record, grouped, records
 
 MAX_SENTENCES = 15
 REVIEWS_A_SIDE = 2
-REVIEW_COLUMNS = ["row", "domain", "item", "language", "rating", "rating_max", "day"]
+REVIEW_COLUMNS = ["row", "domain", "item", "language", "rating", "rating_max", "label", "day"]
 
 
 def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
@@ -25,9 +25,7 @@ def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
             at += len(said) + 1
     found = pd.DataFrame(spans, columns=["item", "review_id", "start", "end", "text"])
     found = found.assign(row=insights.rows_of(found["review_id"].tolist()), field="text")
-    return found.join(
-        insights.reviews[["language", "rating", "rating_max", "day"]], on="row", how="inner"
-    )
+    return found.join(insights.reviews[REVIEW_COLUMNS[3:]], on="row", how="inner")
 
 
 def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list[list[Record]]]:

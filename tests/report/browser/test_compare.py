@@ -61,6 +61,17 @@ def test_any_groups_can_be_chosen_and_their_names_stay_in_view(page, apps):
     assert (page.texts(".choice-list :has(:checked)"), len(ticked)) == (ticked, 3)
 
 
+def test_a_ticked_item_goes_along_to_other_columns_and_is_named(page, apps):
+    page.open(apps.with_name("compare.html"))
+    page.click("[name=items] button", "None")
+    page.click(".choice-list label", "Plus")
+    page.choose("split", "Country")
+    page.shows("#scope", "Plus")
+    assert page.texts("[name=values] label")[0].split()[-1] == cells(page, "Reviews")[0]
+    page.driver.back()
+    page.until(lambda: [x.split()[-1] for x in page.texts("#table thead th")] == ["Plus"])
+
+
 def test_the_worst_is_judged_among_the_analysed_and_too_few_get_no_share(page, mixed_report):
     page.open(mixed_report.with_name("compare.html"), "split=country")
     assert page.texts("#table thead th") == ["DE", "CA", "CH", "AT"]

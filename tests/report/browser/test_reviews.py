@@ -32,6 +32,8 @@ def test_search_matches_words_phrases_and_ids_whatever_the_apostrophe(page, revi
         ("ad*", adverts + 1),
         ("广告", 1),
         ('"menu bad"', 0),
+        ("'can't read'", 1),
+        ("「广告」，烦人", 1),
         ("odd-3", 1),
         ("amp", 0),
         ("“bad & I can't”", 1),
