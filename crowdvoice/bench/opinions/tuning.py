@@ -21,7 +21,7 @@ from crowdvoice.models.training.low_rank import add_changes, changes_between, th
 from crowdvoice.models.training.torch_support import mixed_precision, resolve_device, seeded
 from crowdvoice.models.training.trainer import Plan, Trainer
 
-EPOCHS, TOKENS_A_STEP, RATE, HEAD_RATE, WARM_UP = 2, 1400, 1.2e-4, 1e-3, 100
+EPOCHS, TOKENS_A_STEP, RATE, HEAD_RATE, WARM_UP = 3, 1400, 1.2e-4, 1e-3, 100
 # The lowest layers align the languages, and most examples are English.
 FROZEN_LAYERS = 3
 # This share of the reviews is read in short windows, since users bring single sentences too.
