@@ -5,7 +5,7 @@ LINKS := .links/crowdvoice
 # Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test quick long faults lint links browser firefox bytecode models
+.PHONY: setup run test quick long faults lint links browser firefox servers bytecode models
 
 setup: .venv/installed
 
@@ -21,7 +21,7 @@ run: setup
 
 # Each process has a core, so more threads would only spin.
 test: setup
-	$(MAKE) --jobs 4 lint browser bytecode models
+	$(MAKE) --jobs 4 lint browser servers bytecode models
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup -m "not long"
 
 # The tests that are not marked slow.
@@ -66,6 +66,12 @@ browser:
 firefox: setup
 	@if [ ! -d .venv/firefox ] && command -v micromamba >/dev/null; then \
 		micromamba create --quiet --yes --prefix $(CURDIR)/.venv/firefox --channel conda-forge firefox geckodriver; \
+	fi
+
+# The tests of databases and object stores start these on loopback, and skip without them.
+servers: setup
+	@if [ ! -d .venv/servers ] && command -v micromamba >/dev/null; then \
+		micromamba create --quiet --yes --prefix $(CURDIR)/.venv/servers --channel conda-forge postgresql minio-server; \
 	fi
 
 # mypy and import-linter cannot follow package-dir, so they read the installed shape through links.

@@ -26,6 +26,12 @@ sources:
 # Folders whose new files it imports: a list of {folder: inbox, domain: shop, map: {...}}.
 inboxes: []
 
+# Queries whose new rows it imports: a list of {url: ..., query: ..., cursor: updated_at}.
+databases: []
+
+# Databases or folders that get the tables after each publish: a list of {url: ...}.
+exports: []
+
 # Broken data is quarantined. A shift in language, length or rating is only notified.
 checks:
   # Share of rows with no text, of those that should have one.

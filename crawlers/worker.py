@@ -17,11 +17,14 @@ from crowdvoice.crawlers.messages import JOBS, Job, JobEnded, send_to_runner
 from crowdvoice.crawlers.settings import PROJECT_SETTINGS, source_settings
 from crowdvoice.crawlers.site_state import SiteState
 from crowdvoice.crawlers.spiders.amazon import AmazonSpider
+from crowdvoice.crawlers.spiders.appstore import AppStoreSpider
 from crowdvoice.crawlers.spiders.karaoke import KaraokeSpider
 from crowdvoice.crawlers.spiders.skytrax import SkytraxSpider
 from crowdvoice.crawlers.urls import site_of
 
-SPIDERS = {spider.name: spider for spider in (AmazonSpider, SkytraxSpider, KaraokeSpider)}
+SPIDERS = {
+    spider.name: spider for spider in (AmazonSpider, AppStoreSpider, SkytraxSpider, KaraokeSpider)
+}
 
 
 async def crawl_in_turn(process: AsyncCrawlerProcess, jobs: list[Job]) -> None:

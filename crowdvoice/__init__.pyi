@@ -3,6 +3,7 @@
 from .api.benchmark import benchmark as benchmark
 from .api.crawling import crawl as crawl
 from .api.digest import digest as digest
+from .api.exporting import export as export
 from .api.fetching import fetch as fetch
 from .api.headline import headline as headline
 from .api.importing import import_files as import_files

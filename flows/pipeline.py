@@ -10,9 +10,10 @@ from prefect import State, flow
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from crowdvoice.config.params import load_settings
+from crowdvoice.core.addresses import is_address
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.flows.collecting import crawl_and_import
+from crowdvoice.flows.connections import crawl_and_import, export_all
 from crowdvoice.flows.monitoring.artifacts import create_artifacts
 from crowdvoice.flows.monitoring.records import RunKind
 from crowdvoice.flows.plan import plan_stages
@@ -25,8 +26,8 @@ from crowdvoice.flows.versioning import keep_history
 from crowdvoice.store.journal import Store
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.collect import require_locked_parts
+from crowdvoice.tasks.connections.inbox import has_unread_files
 from crowdvoice.tasks.maintenance import dvc_adapter
-from crowdvoice.tasks.maintenance.inbox import has_unread_files
 from crowdvoice.tasks.maintenance.upgrade import upgrade
 from crowdvoice.tasks.snapshot import request_retraining, why_retraining_is_due
 from crowdvoice.tasks.stages import must_rerun
@@ -78,6 +79,7 @@ def _update(
         create_artifacts(workspace, record)
         # Short of that, dvc.lock mixes two runs' results.
         if record.has_published:
+            export_all(steps, settings.exports)
             keep_history(steps, settings.history)
         if not (known or targets or record.failures):
             # It only saves time, and a worker that trains may not see the inboxes.
@@ -91,18 +93,20 @@ def _update(
 def _remember_if_finished(workspace: Workspace, plan: dict[str, list[str]]) -> None:
     """The fingerprint is taken first, so that a file which changes meanwhile does not match it."""
     settings = load_settings(workspace.params).pipeline
-    watched = [*dvc_adapter.watched_paths(workspace), *(each.folder for each in settings.inboxes)]
+    local = [each for each in settings.inboxes if not is_address(each.folder)]
+    watched = [*dvc_adapter.watched_paths(workspace), *(each.folder for each in local)]
     fingerprint = Fingerprint(
         digest=digest_of(workspace, watched),
         paths=watched,
         plan=plan,
         has_sources=bool(settings.sources),
+        has_connections=bool(settings.databases or settings.exports or local != settings.inboxes),
         is_retraining_due=why_retraining_is_due(workspace) is not None,
     )
     has_work = (
         any("://" in path for path in watched)
         or any(must_rerun(workspace, stage, is_refresh=True) for stage in plan)
-        or any(has_unread_files(workspace, each) for each in settings.inboxes)
+        or any(has_unread_files(workspace, each) for each in local)
         or load_settings(workspace.params).pipeline != settings
     )
     if not has_work and dvc_adapter.is_up_to_date(workspace):

@@ -17,7 +17,7 @@ def crawl(
     A crawl that fails keeps its rows so far and raises nothing: see each record's `failed`.
 
     Args:
-        spider: amazon, skytrax or karaoke.
+        spider: amazon, appstore, skytrax or karaoke.
         urls: one address or several. The amazon spider also takes ASINs.
         workspace: the workspace's folder.
         settings: any other key of a source in params.yaml, such as `domain` or `max_pages`.

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from crowdvoice.core.addresses import is_address, is_database, reaching, remote_path, shown
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.output import check_output_path, write_batches
 from crowdvoice.core.parquet import to_frame
@@ -21,7 +23,7 @@ from crowdvoice.readers.tables import normalise, read_table
 from crowdvoice.store.importing import store_readings
 from crowdvoice.store.journal import Store
 from crowdvoice.store.salts import user_salt
-from crowdvoice.tasks.maintenance.file_readers import read_any
+from crowdvoice.tasks.connections.file_readers import read_any
 
 Files = PathLike | Iterable[PathLike] | pd.DataFrame
 
@@ -29,9 +31,10 @@ Files = PathLike | Iterable[PathLike] | pd.DataFrame
 def read(
     files: Files,
     *,
+    query: str | None = None,
     domain: str | None = None,
     item: str | None = None,
-    mapping: Mapping[str, str] | None = None,
+    mapping: Mapping[str, str | Sequence[str]] | None = None,
     rating_max: float | None = None,
     encoding: str | None = None,
     date_order: str | None = None,
@@ -40,12 +43,14 @@ def read(
     """Read reviews into the review schema: a row for each input row, in order, with distinct ids.
 
     Args:
-        files: a file, folder or archive, a list of them, or a DataFrame.
+        files: a file, folder or archive, its fsspec address, a list of them, or a DataFrame.
+        query: SQL that gives the reviews, where `files` is a database's SQLAlchemy URL.
         domain: the domain of every row.
         item: the item id of every row.
         mapping: from field to column, as in `{"text": "Body"}`; "" leaves a field empty.
+            The text may have a list of columns.
         rating_max: the top of the scale, for ratings that do not state their own.
-        encoding: the text's encoding, if it is not UTF-8.
+        encoding: the text's encoding, if it is guessed wrong.
         date_order: "day" or "month": which comes first in 01/02/2024.
         keep: columns to keep in `extra`, though they look personal.
 
@@ -53,7 +58,7 @@ def read(
         UserError: if a file is missing, unreadable or ambiguous.
     """
     options = read_options(domain, item, mapping, rating_max, encoding, date_order, keep)
-    return to_frame(read_table(find_readings(files, options), user_salt()))
+    return to_frame(read_table(find_readings(files, options, query=query), user_salt()))
 
 
 def import_files(
@@ -61,9 +66,10 @@ def import_files(
     workspace: PathLike = ".",
     *,
     out: PathLike | None = None,
+    query: str | None = None,
     domain: str | None = None,
     item: str | None = None,
-    mapping: Mapping[str, str] | None = None,
+    mapping: Mapping[str, str | Sequence[str]] | None = None,
     rating_max: float | None = None,
     encoding: str | None = None,
     date_order: str | None = None,
@@ -76,10 +82,10 @@ def import_files(
     """
     options = read_options(domain, item, mapping, rating_max, encoding, date_order, keep)
     if out is None:
-        return store_readings(find_readings(files, options), Workspace.open(workspace))
+        return store_readings(find_readings(files, options, query=query), Workspace.open(workspace))
     target = Path(out).expanduser()
     reports: list[ImportReport] = []
-    batches = normalise(find_readings(files, options, target), reports, user_salt())
+    batches = normalise(find_readings(files, options, target, query), reports, user_salt())
     write_batches(batches, REVIEW_SCHEMA, target)
     return reports
 
@@ -101,14 +107,16 @@ def import_items(
 
 
 def read_item_list(files: Files, domain: str | None, encoding: str | None) -> pa.Table:
-    given = files if isinstance(files, pd.DataFrame) else _paths(files)
+    given = (
+        files if isinstance(files, pd.DataFrame) else [Path(x).expanduser() for x in _listed(files)]
+    )
     return read_items(given, ReadOptions(domain, encoding=encoding))
 
 
 def read_options(
     domain: str | None = None,
     item: str | None = None,
-    mapping: Mapping[str, str] | None = None,
+    mapping: Mapping[str, str | Sequence[str]] | None = None,
     rating_max: float | None = None,
     encoding: str | None = None,
     date_order: str | None = None,
@@ -119,18 +127,47 @@ def read_options(
     return ReadOptions(domain, item, mapping or {}, rating_max, encoding, date_order, kept)
 
 
-def _paths(files: PathLike | Iterable[PathLike]) -> list[Path]:
-    paths = [files] if isinstance(files, str | os.PathLike) else list(files)
-    if not paths:
+def _listed(files: PathLike | Iterable[PathLike]) -> list[PathLike]:
+    given = [files] if isinstance(files, str | os.PathLike) else list(files)
+    if not given:
         raise UserError("No file was given. Name at least one.")
-    return [Path(path).expanduser() for path in paths]
+    return given
 
 
-def find_readings(files: Files, options: ReadOptions, out: Path | None = None) -> Iterator[Reading]:
+def find_readings(
+    files: Files, options: ReadOptions, out: Path | None = None, query: str | None = None
+) -> Iterator[Reading]:
     """Checks the paths at once, and reads each file when it is asked for."""
     if isinstance(files, pd.DataFrame):
         return read_dataframe(files, options)
-    sources = find_sources(_paths(files))
+    readings = [_readings_of(each, options, out, query) for each in _listed(files)]
+    return chain.from_iterable(readings)
+
+
+def _readings_of(
+    given: PathLike, options: ReadOptions, out: Path | None, query: str | None
+) -> Iterator[Reading]:
+    address = str(given)
+    if is_address(given) and is_database(address):
+        if not query:
+            raise UserError(
+                f"{shown(address)} is taken for a database. Import its reviews with "
+                "`crowdvoice import URL --query 'SELECT ...'`."
+            )
+        from crowdvoice.readers.databases import read_query
+
+        return read_query(address, query, options)
+    if query:
+        raise UserError("--query needs a database's URL, such as sqlite:///shop.db, and no file.")
+    if is_address(given):
+        return _remote_readings(address, options)
+    sources = find_sources([Path(given).expanduser()])
     if out:
         check_output_path(out, [source.path for source in sources])
     return (reading for source in sources for reading in read_any(source, options))
+
+
+def _remote_readings(address: str, options: ReadOptions) -> Iterator[Reading]:
+    with reaching(address):
+        for source in find_sources([remote_path(address)]):
+            yield from read_any(source, options)

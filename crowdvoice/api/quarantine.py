@@ -17,7 +17,7 @@ from crowdvoice.store.erasure import erase
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store, part_stamp
 from crowdvoice.store.tombstones import Tombstones
-from crowdvoice.tasks.maintenance.inbox_ledger import InboxLedger
+from crowdvoice.tasks.connections.inbox_ledger import InboxLedger
 from crowdvoice.tasks.validation.verdicts import (
     BatchVerdict,
     Verdicts,

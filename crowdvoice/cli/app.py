@@ -13,6 +13,7 @@ COMMAND_MODULES = (
     "importing",
     "crawling",
     "running",
+    "exporting",
     "status",
     "upkeep",
     "quarantine",

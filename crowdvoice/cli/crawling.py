@@ -14,7 +14,9 @@ OWN_ARGUMENTS = {"spider", "urls", "workspace"}
 
 @app.command()
 def crawl(
-    spider: Annotated[str, typer.Argument(metavar="SPIDER", help="amazon, skytrax or karaoke.")],
+    spider: Annotated[
+        str, typer.Argument(metavar="SPIDER", help="amazon, appstore, skytrax or karaoke.")
+    ],
     urls: Annotated[list[str], typer.Argument(metavar="URL...", help="Addresses, or ASINs.")],
     workspace: WorkspaceOption = Path(),
     domain: Annotated[

@@ -12,8 +12,9 @@ from crowdvoice.core.errors import UserError
 
 Command = Callable[..., None]
 
-FilesArgument = Annotated[list[Path], typer.Argument(metavar="FILE...")]
-OptionalFilesArgument = Annotated[list[Path] | None, typer.Argument(metavar="FILE...")]
+# Strings, since a Path would spoil an address such as s3://bucket.
+FilesArgument = Annotated[list[str], typer.Argument(metavar="FILE...")]
+OptionalFilesArgument = Annotated[list[str] | None, typer.Argument(metavar="FILE...")]
 ItemsOption = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="A list of items: item_id, singer, song, grade. Repeatable."),
@@ -59,14 +60,14 @@ def reading_flags(
         typer.Option(
             "--map",
             metavar="FIELD=COLUMN",
-            help="Take a field from a column: text=Body. Repeatable.",
+            help="Take a field from a column: text=Body. Repeatable, and text may have several.",
         ),
     ] = None,
     rating_max: Annotated[
         float | None, typer.Option(metavar="N", help="What ratings are out of.")
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The encoding, if not UTF-8.")
+        str | None, typer.Option(metavar="NAME", help="The encoding, if it is guessed wrong.")
     ] = None,
     date_order: Annotated[
         str | None, typer.Option(metavar="day|month", help="Which comes first in 01/02/2024.")
@@ -76,12 +77,14 @@ def reading_flags(
         typer.Option(metavar="COLUMN", help="Keep a column that looks personal. Repeatable."),
     ] = None,
 ) -> dict[str, Any]:
-    mapping: dict[str, str] = {}
+    mapping: dict[str, Any] = {}
     for pair in maps or []:
         field, equals, column = (part.strip() for part in pair.partition("="))
         if not equals:
             raise UserError(f"--map {pair} has no '='. Write FIELD=COLUMN, as in --map text=Body.")
-        if mapping.setdefault(field, column) != column:
+        if field == "text":
+            mapping.setdefault(field, []).append(column)
+        elif mapping.setdefault(field, column) != column:
             raise UserError(f"--map gives {field} two columns. Keep one.")
     return {
         "domain": domain,
@@ -99,7 +102,7 @@ def model_flags(
         str | None, typer.Option(metavar="M", help="`paper` or a rival; else our best.")
     ] = None,
     train: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="Fit on this too. Repeatable.")
+        list[str] | None, typer.Option(metavar="FILE", help="Fit on this too. Repeatable.")
     ] = None,
     workspace: Annotated[
         Path | None,

@@ -23,18 +23,22 @@ def import_files(
             "--out", metavar="OUT", help="Only write the table: .parquet, .csv or .jsonl."
         ),
     ] = None,
+    query: Annotated[
+        str | None,
+        typer.Option(metavar="SQL", help="Gives the reviews, if FILE is a database's URL."),
+    ] = None,
     items: ItemsOption = None,
     **reading: Any,
 ) -> None:
-    """Add files, folders, archives or saved pages to the store."""
+    """Add files, folders, archives, saved pages or a database's rows to the store."""
     if items:
         domain, encoding = reading.pop("domain"), reading.pop("encoding")
-        if files or out or any(reading.values()):
+        if files or out or query or any(reading.values()):
             raise UserError("Import --items on its own: it takes only -w, --domain and --encoding.")
         changed = crowdvoice.import_items(items, workspace, domain=domain, encoding=encoding)
         console.print(f"Items that are new or changed: {changed:,}")
         return
-    _print_reports(crowdvoice.import_files(files or [], workspace, out=out, **reading))
+    _print_reports(crowdvoice.import_files(files or [], workspace, out=out, query=query, **reading))
     if out:
         console.print(f"Wrote {out}")
 

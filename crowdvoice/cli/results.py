@@ -12,11 +12,13 @@ if TYPE_CHECKING:
 SHOWN_ROWS, SHOWN_AN_ITEM, SHOWN_POINTS, SHOWN_CHARACTERS = 50, 10, 15, 200
 
 
-def check_output(out: Path | None, *inputs: list[Path] | None) -> None:
+def check_output(out: Path | None, *inputs: list[Path] | list[str] | None) -> None:
     from crowdvoice.core.output import check_output_path
 
     if out is not None:
-        check_output_path(out, [path for paths in inputs for path in paths or []])
+        check_output_path(
+            out, [Path(path).expanduser() for paths in inputs for path in paths or []]
+        )
 
 
 def deliver(capability: str, table: "pd.DataFrame", out: Path | None) -> None:

@@ -1,12 +1,11 @@
 """The sections of params.yaml that say how the pipeline is run. None changes a result."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 from zoneinfo import available_timezones
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
 from crowdvoice.config.section import Section
-from crowdvoice.readers.options import ReadOptions
 
 Deployment = Literal["refresh", "retrain", "prune"]
 DEPLOYMENTS: tuple[Deployment, ...] = ("refresh", "retrain", "prune")
@@ -16,33 +15,6 @@ def _check_timezone(name: str) -> str:
     if name not in available_timezones():
         raise ValueError(f"{name!r} is not a time zone. Give one such as UTC or Europe/Berlin.")
     return name
-
-
-class Inbox(Section):
-    """A folder whose new and changed files every run imports."""
-
-    folder: str = Field(min_length=1)
-    domain: str | None = None
-    item: str | None = None
-    map: dict[str, str] = Field({})
-    rating_max: float | None = None
-    encoding: str | None = None
-    date_order: str | None = None
-    keep: list[str] = Field([])
-    """Columns to keep in `extra`, though they look personal."""
-    settle_seconds: float = Field(60.0, ge=0)
-    """A file that changed less long ago may be half written, and waits."""
-    quiet_days: float | None = Field(None, gt=0)
-    """In place of checks.max_quiet_days."""
-
-    @model_validator(mode="after")
-    def _check_options(self) -> Self:
-        self.read_options()
-        return self
-
-    def read_options(self) -> ReadOptions:
-        flags = self.domain, self.item, self.map, self.rating_max, self.encoding, self.date_order
-        return ReadOptions(*flags, self.keep)
 
 
 class Schedules(Section):

@@ -10,7 +10,8 @@ from pydantic import Field, field_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from crowdvoice.config.operations import History, Inbox, Retries, Schedules
+from crowdvoice.config.connections import Database, Destination, Inbox
+from crowdvoice.config.operations import History, Retries, Schedules
 from crowdvoice.config.section import Section, parse_section
 from crowdvoice.config.sources import Source
 from crowdvoice.config.stages import (
@@ -35,6 +36,10 @@ class PipelineSettings(Section):
     """What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}."""
     inboxes: list[Inbox] = Field([])
     """Folders whose new files it imports: a list of {folder: inbox, domain: shop, map: {...}}."""
+    databases: list[Database] = Field([])
+    """Queries whose new rows it imports: a list of {url: ..., query: ..., cursor: updated_at}."""
+    exports: list[Destination] = Field([])
+    """Databases or folders that get the tables after each publish: a list of {url: ...}."""
     checks: CheckSettings = CheckSettings()
     snapshot: SnapshotSettings = SnapshotSettings()
     embed: EmbedSettings = EmbedSettings()

@@ -12,6 +12,7 @@ from crowdvoice.config.section import Section
 # Stands for the loopback server of the bundled sample, whose port differs from run to run.
 SAMPLE_ORIGIN = "sample:"
 ASIN_PATTERN = r"B[0-9A-Z]{9}|[0-9]{9}[0-9X]"
+APP_PATTERN = r"/id=?(\d+)(?:/|$)"
 
 
 def _check_url(url: str) -> str:
@@ -33,8 +34,8 @@ def _check_url(url: str) -> str:
 class Source(Section):
     """Addresses that one spider reads."""
 
-    spider: Literal["amazon", "skytrax", "karaoke"]
-    """amazon, skytrax or karaoke."""
+    spider: Literal["amazon", "appstore", "skytrax", "karaoke"]
+    """amazon, appstore, skytrax or karaoke."""
     urls: list[str] = Field(min_length=1)
     """Where to start. The amazon spider also takes ASINs; quote those that are all digits."""
     domain: str | None = Field(None, min_length=1)
@@ -79,6 +80,11 @@ class Source(Section):
         for url in self.urls:
             if not url.startswith(f"{SAMPLE_ORIGIN}/") and not self.is_asin(url):
                 _check_url(url)
+            if self.spider == "appstore" and not re.search(APP_PATTERN, urlsplit(url).path):
+                raise ValueError(
+                    f"{url!r} names no app. Give its page in the App Store, as in "
+                    "https://apps.apple.com/gb/app/id123456789."
+                )
         if self.spider != "karaoke":
             if self.preset or self.api or self.work:
                 raise ValueError("preset, api and work are for the karaoke spider. Remove them.")

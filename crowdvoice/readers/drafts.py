@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from crowdvoice.core.row_hashes import canonical, hash_rows, join_columns, pseudonyms
 from crowdvoice.core.schema import DEFAULT_DOMAIN, DRAFT_SCHEMA, REVIEW_SCHEMA, TIMESTAMP, conform
 from crowdvoice.readers.authors import is_placeholder
+from crowdvoice.readers.rereading import PREFIXES
 
 # Shares of the scale: 4 of 5 or 7 of 10 is praise, 2 of 5 or 4 of 10 a complaint.
 POSITIVE_FROM = 0.7
@@ -63,6 +64,7 @@ class Completer:
         a workspace only adds its salt.
         """
         earlier = draft if "author_id" in draft.column_names else pa.table({})
+        former = {x: draft[x] for x in draft.column_names if x.startswith(PREFIXES)}
         draft = conform(draft, DRAFT_SCHEMA)
         domain = pc.fill_null(draft["domain"], DEFAULT_DOMAIN)
         item = pc.coalesce(draft["item_id"], canonical(draft["item_name"]))
@@ -101,7 +103,10 @@ class Completer:
         if "collected_at" in earlier.column_names:
             completed["collected_at"] = pc.fill_null(earlier["collected_at"], self._now)
         completed["content_hash"] = join_columns([completed[name] for name in CONTENT_COLUMNS])
-        return conform(pa.table(completed), COMPLETED_SCHEMA)
+        table = conform(pa.table(completed), COMPLETED_SCHEMA)
+        for name, cells in former.items():
+            table = table.append_column(name, cells)
+        return table
 
     def _review_ids(self, given: pa.ChunkedArray, identity: list[pa.ChunkedArray]) -> pa.Array:
         if given.null_count == 0:

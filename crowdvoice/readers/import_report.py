@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 from crowdvoice.core.messages import listed
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, is_off_scale
 from crowdvoice.readers.cells import is_blank
+from crowdvoice.readers.columns.text_columns import map_flag
 from crowdvoice.readers.reading import Reading
 
 RATED_COLUMNS = ["rating", "rating_max", "posted_at"]
+LOOKALIKES = {"posted_at": "the date", "rating": "the rating", "item_name": "the item"}
 # A run of ratings up to 5 is reported if chance would give it less often than this.
 SIGNIFICANCE = 1e-3
 
@@ -34,6 +36,7 @@ class ImportReport:
         rejected_lines: where they are in the file.
         rejected_path: where a workspace keeps them.
         unread: for "rating" and "date", the lines that were imported without theirs.
+        unused: by field, the columns that look as if they could give it.
     """
 
     file: str
@@ -52,6 +55,7 @@ class ImportReport:
     notes: list[str] = field(default_factory=list)
     forgotten: int = 0
     unread: dict[str, list[int]] = field(default_factory=dict)
+    unused: dict[str, list[str]] = field(default_factory=dict)
 
     def __str__(self) -> str:
         title = f"{self.file} ({self.layout})" if self.layout else self.file
@@ -59,6 +63,7 @@ class ImportReport:
         forgotten = f"{self.forgotten:,} forgotten, " if self.forgotten else ""
         lines = [
             ("columns", self.describe_columns()),
+            *(("unused", line) for line in self.describe_unused()),
             ("extra", listed(self.extra)),
             ("withheld", self.describe_withheld()),
             ("domains", listed([_describe_domain(*pair) for pair in self.items.items()])),
@@ -75,6 +80,12 @@ class ImportReport:
     def describe_columns(self) -> str:
         return ", ".join(f"{column} -> {name}" for name, column in self.columns.items())
 
+    def describe_unused(self) -> list[str]:
+        return [
+            f"{listed(own)} could be {LOOKALIKES[name]}. To use one: {map_flag(name, own[0])}"
+            for name, own in self.unused.items()
+        ]
+
     def describe_withheld(self) -> str:
         names = ", ".join(self.withheld)
         return names and f"{names} (personal data; --keep COLUMN keeps one)"
@@ -88,12 +99,17 @@ class ImportReport:
 
 
 def describe_columns(reports: Iterable[ImportReport]) -> list[str]:
-    """A line for each way in which the files' columns were read."""
-    files: dict[str, list[str]] = {}
+    """The lines for each way in which the files' columns were read."""
+    files: dict[tuple[str, ...], list[str]] = {}
     for report in reports:
         if report.columns:
-            files.setdefault(report.describe_columns(), []).append(PurePath(report.file).name)
-    return [f"Columns of {listed(names)}: {columns}" for columns, names in files.items()]
+            way = report.describe_columns(), *report.describe_unused()
+            files.setdefault(way, []).append(PurePath(report.file).name)
+    return [
+        line
+        for (columns, *unused), names in files.items()
+        for line in (f"Columns of {listed(names)}: {columns}", *(f"  Unused: {x}" for x in unused))
+    ]
 
 
 class Tally:
@@ -125,6 +141,7 @@ class Tally:
             columns=reading.columns,
             extra=reading.extra,
             withheld=reading.withheld,
+            unused=reading.unused,
             items=self._items_by_domain(),
             read=self._rows + len(reading.rejected),
             added=self._rows,

@@ -49,7 +49,7 @@ def _spools(given: Iterable[Path] | pd.DataFrame, options: ReadOptions) -> Itera
 def _items(spool: Spool, options: ReadOptions) -> pa.Table:
     if spool.rejected:
         raise spool.unreadable("rows")
-    if not spool.rows:
+    if not spool.rows or not spool.has_header:
         raise UserError(f"{spool.name} lists no items. Give it a header, and a row for each.")
     by_key = {key(column): column for column in reversed(spool.columns)}
     columns = {

@@ -10,25 +10,30 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError
+from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.output import without_formula_guard
 from crowdvoice.core.schema import DRAFT_SCHEMA
-from crowdvoice.readers.cells import EMPTY, NO_TEXT, trimmed
+from crowdvoice.readers.cells import NO_TEXT, trimmed
 from crowdvoice.readers.columns.extra import pack_extra
 from crowdvoice.readers.columns.headers import key
 from crowdvoice.readers.columns.layouts import OWN, Draft
-from crowdvoice.readers.columns.mapping import map_columns
-from crowdvoice.readers.columns.parsing import infer_scale, without_missing
-from crowdvoice.readers.columns.personal_data import ExtraScreen, holds_personal_data, masked_cells
+from crowdvoice.readers.columns.mapping import is_personal, map_columns
+from crowdvoice.readers.columns.parsing import unstated_scale, without_missing
+from crowdvoice.readers.columns.personal_data import ExtraScreen, masked_cells
+from crowdvoice.readers.columns.text_columns import joined
 from crowdvoice.readers.columns.values import scale_in_header
 from crowdvoice.readers.formats.dispatch import new_spool, spool_tables
 from crowdvoice.readers.formats.parquet import read_frame
-from crowdvoice.readers.options import ReadOptions
+from crowdvoice.readers.options import Habit, ReadOptions
+from crowdvoice.readers.rereading import former_cells
 from crowdvoice.readers.sources import Source
 from crowdvoice.readers.spool import Rejected, Spool
 
 FRAME_FILE = PurePath("reviews")
 # The fields that figures rest on, by the names that reports give them.
 COUNTED_FIELDS = {"rating": "rating", "posted_at": "date"}
+# Where the values decide, a few rows must not make another item, title or rating than many did.
+HABITUAL_FIELDS = ("item_id", "item_name", "title", "rating", "helpful_votes")
 
 
 @dataclass
@@ -42,6 +47,8 @@ class Reading:
         withheld: the columns that hold personal data, and are not kept.
         unit: "line", or "row" for a format that has no lines.
         unread: for "rating" and "date", the lines whose value could not be read.
+        unused: by field, the columns that look as if they could give it.
+        habits: for the options of later rows from the same place.
     """
 
     name: str
@@ -55,6 +62,12 @@ class Reading:
     notes: list[str] = field(default_factory=list)
     unit: str = "row"
     unread: dict[str, list[int]] = field(default_factory=dict)
+    unused: dict[str, list[str]] = field(default_factory=dict)
+    habits: dict[str, Habit] = field(default_factory=dict)
+
+
+def read_spool(spool: Spool, file: PurePath, options: ReadOptions) -> Reading:
+    return _DraftBuilder(spool, file, options).reading()
 
 
 def read_source(source: Source, options: ReadOptions) -> Iterator[Reading]:
@@ -63,14 +76,14 @@ def read_source(source: Source, options: ReadOptions) -> Iterator[Reading]:
             raise spool.unreadable("only rows")
         if not spool.rows:
             raise UserError(f"{spool.name} holds no reviews. Check that the export finished.")
-        yield _DraftBuilder(spool, source.file, options).reading()
+        yield read_spool(spool, source.file, options)
 
 
 def read_dataframe(frame: pd.DataFrame, options: ReadOptions) -> Iterator[Reading]:
     with new_spool("The DataFrame") as spool:
         read_frame(frame, spool)
         if spool.columns:
-            yield _DraftBuilder(spool, FRAME_FILE, options).reading()
+            yield read_spool(spool, FRAME_FILE, options)
 
 
 def flag_columns(options: ReadOptions, rows: int) -> Draft:
@@ -84,23 +97,21 @@ class _DraftBuilder:
         self._spool = spool
         self._file = file
         self._options = options
-        self._mapping = mapping = map_columns(spool, options)
+        self._header = hash_values(sorted(spool.columns))
+        self._habit = options.habits.get(self._header, Habit())
+        self._mapping = mapping = map_columns(spool, options, self._habit)
         self._layout = mapping.layout
         self._typed = self._typed_fields()
         self._scale = options.rating_max or self._unstated_scale()
         overruled = flag_columns(options, 0)
         self._columns = {name: c for name, c in mapping.columns.items() if name not in overruled}
-        others = [column for column in spool.columns if column not in self._columns.values()]
+        others = [x for x in spool.columns if x not in (*self._columns.values(), *mapping.texts)]
         self._kept = {column for column in others if key(column) in map(key, options.keep)}
-        self._withheld = [x for x in others if x not in self._kept and self._is_personal(x)]
+        self._withheld = [x for x in others if x not in self._kept and is_personal(spool, x)]
         self._extra = [column for column in others if column not in self._withheld]
         self._lines = spool.lines()
         packed = spool.column(mapping.columns["extra"]) if "extra" in mapping.columns else None
         self._screen = packed and ExtraScreen(packed, options.keep)
-
-    def _is_personal(self, column: str) -> bool:
-        labels = [column, self._spool.above.get(column, "")]
-        return holds_personal_data(labels, self._spool.column(column))
 
     def reading(self) -> Reading:
         notes = [*self._spool.notes, *self._parsing_notes()]
@@ -113,7 +124,10 @@ class _DraftBuilder:
             stem=self._file.stem,
             batches=self._batches(),
             layout=self._layout.name,
-            columns={name: self._columns[name] for name in self._field_order()},
+            columns={name: self._columns[name] for name in self._field_order()}
+            | {"text": " + ".join(self._mapping.texts)},
+            unused=self._mapping.unused,
+            habits={self._header: self._new_habit()},
             extra=[] if self._layout is OWN else self._extra,
             withheld=[*self._withheld, *(self._screen.withheld if self._screen else ())],
             rejected=self._spool.rejected,
@@ -163,13 +177,19 @@ class _DraftBuilder:
         if "rating" not in self._typed or self._layout is OWN:
             return None
         column = self._mapping.columns["rating"]
-        if known := scale_in_header(column) or self._layout.rating_max:
-            return known
-        bare = self._typed["rating"].filter(pc.is_null(self._typed["rating_max"])).drop_null()
-        stated = pc.unique(self._typed["rating_max"]).drop_null().to_pylist()
-        if len(stated) == 1 and (pc.max(bare).as_py() or 0) <= stated[0]:
-            return float(stated[0])
-        return infer_scale(bare, f"{self._spool.name}: {column!r}") if len(bare) else None
+        known = scale_in_header(column) or self._layout.rating_max or self._habit.rating_max
+        return known or unstated_scale(self._typed, column, self._spool.name)
+
+    def _new_habit(self) -> Habit:
+        """Five is no finding: a few low ratings out of ten fit it too."""
+        kept = {name: x for name, x in self._mapping.columns.items() if name in HABITUAL_FIELDS}
+        own = {name: x for name, x in kept.items() if name not in self._options.mapping}
+        is_found = self._scale not in (5, self._options.rating_max)
+        return Habit(
+            [] if self._options.texts else self._mapping.texts,
+            own,
+            self._scale if is_found else None,
+        )
 
     def _batches(self) -> Iterator[pa.Table]:
         start = 0
@@ -182,7 +202,7 @@ class _DraftBuilder:
         if self._layout is OWN and self._file.suffix.lower() == ".csv":
             return {name: without_formula_guard(column) for name, column in cells.items()}
         if missing := self._layout.missing:
-            for name in cells.keys() - {self._columns["text"]}:
+            for name in cells.keys() - self._mapping.texts:
                 cells[name] = pc.if_else(pc.equal(cells[name], missing), NO_TEXT, cells[name])
         return cells
 
@@ -191,13 +211,15 @@ class _DraftBuilder:
         for name, column in self._mapping.columns.items():
             if name not in self._mapping.parsed and name != "text":
                 draft[name] = trimmed(cells[column])
-        draft["text"] = pc.fill_null(cells[self._columns["text"]], EMPTY)
+        draft["text"] = joined([cells[column] for column in self._mapping.texts])
         if self._layout is not OWN:
             draft["extra"] = pack_extra(self._extra_cells(cells, start, rows), rows)
         elif self._screen:
             draft["extra"] = self._screen.apply(draft["extra"])
         draft["line"] = pa.array(self._lines[start : start + rows])
         self._apply_layout(draft, rows)
+        if self._layout.name is None:
+            draft |= former_cells(cells, self._columns, self._mapping.texts)
         return pa.table(draft | flag_columns(self._options, rows))
 
     def _extra_cells(self, cells: Draft, start: int, rows: int) -> Draft:

@@ -1,17 +1,22 @@
 """Finds the files behind paths, folders and archives, and opens each as bytes, text or lines."""
 
+import codecs
 import gzip
 import io
 import logging
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import islice
 from pathlib import Path, PurePath
 from typing import IO, cast
 
+import chardet
+
+from crowdvoice.core.addresses import is_address, shown
 from crowdvoice.core.errors import UserError
 from crowdvoice.readers import limits
 
@@ -24,6 +29,12 @@ PAGES = (".html", ".htm")
 SUFFIXES = (*DELIMITED, *JSON, ".parquet", *WORKBOOKS, ".txt", *PAGES)
 # Text files that come with a data set and hold no reviews.
 NOTICES = ("readme", "license", "licence", "changelog")
+# What Excel and exports write, in Europe and in East Asia.
+ENCODINGS = (
+    *("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254"),
+    *("gb18030", "big5hkscs", "cp932", "cp949"),
+)
+TELLING_LINES, PIECE_BYTES = 100, 2**16
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -35,7 +46,7 @@ class Source:
     Attributes:
         name: how messages name it.
         file: its own name, without `.gz`.
-        path: the file on disk that holds it.
+        path: the file that holds it, on disk or at an address.
     """
 
     name: str
@@ -55,18 +66,42 @@ class Source:
         except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
             raise damaged(self.name, error) from None
 
+    @cached_property
+    def encoding(self) -> str:
+        """Only lines that are not plain ASCII say anything of it."""
+        with self.binary() as stream:
+            sample = b"".join(
+                islice((x for x in _pieces(stream) if not x.isascii()), TELLING_LINES)
+            )
+        # chardet takes UTF-8 with one damaged byte for another encoding, which garbles every line.
+        letters = [x for x in sample.decode("utf-8", "replace") if not x.isascii()]
+        if letters.count("\ufffd") * 2 <= len(letters):
+            return "utf-8-sig"
+        found = chardet.detect(
+            sample, include_encodings=ENCODINGS, no_match_encoding="utf-8", compat_names=False
+        )
+        return found["encoding"] or "utf-8"
+
     @contextmanager
     def text(self, encoding: str | None) -> Iterator[IO[str]]:
         """The decoded text, with every kind of line end read as a line feed."""
+        encoding = encoding or self.encoding
         try:
             with self.binary() as stream:
-                yield io.TextIOWrapper(stream, encoding or "utf-8-sig")
+                yield io.TextIOWrapper(stream, encoding)
         except UnicodeError:
             raise UserError(
-                f"{self.name} is not {encoding or 'UTF-8'} text. Name its encoding with "
-                "--encoding: cp1252 for Western Windows, gb18030 for Chinese, utf-16 for "
-                "Excel's Unicode text."
+                f"{self.name}, line {self._first_bad_line(encoding):,}: it is not "
+                f"{encoding.removesuffix('-sig')} text there. Mend that line, or name the file's "
+                "encoding with --encoding."
             ) from None
+
+    def _first_bad_line(self, encoding: str) -> int:
+        line = 1
+        with self.binary() as stream, suppress(UnicodeError):
+            for text in codecs.iterdecode(_pieces(stream), encoding):
+                line += text.count("\n")
+        return line
 
     def read_line(self, stream: IO[str]) -> str:
         line = stream.readline(limits.MAX_LINE_CHARACTERS)
@@ -85,6 +120,11 @@ class Source:
                 line = line.removeprefix("\ufeff").removesuffix("\n")
                 if line.strip():
                     yield number, line
+
+
+def _pieces(stream: IO[bytes]) -> Iterator[bytes]:
+    """Its lines, a long one in several."""
+    return iter(partial(stream.readline, PIECE_BYTES), b"")
 
 
 def check_expansion(name: str, packed_bytes: int, unpacked_bytes: int) -> None:
@@ -126,13 +166,17 @@ def offered_names(names: Iterable[PurePath]) -> list[PurePath]:
 def _file_sources(path: Path) -> list[Source]:
     if path.suffix.lower() == ".zip":
         return _zip_sources(path)
-    source = _source(str(path), path, path, lambda: path.open("rb"))
+    source = _source(_named(path), PurePath(path.name), path, lambda: path.open("rb"))
     if source.suffix not in (*SUFFIXES, ""):
         raise UserError(
             f"Cannot tell the format of {path}. Its name must end in {', '.join(SUFFIXES)}, "
             "with or without .gz, or in .zip."
         )
     return [source]
+
+
+def _named(path: Path) -> str:
+    return shown(str(path)) if is_address(str(path)) else str(path)
 
 
 def _source(name: str, file: PurePath, path: Path, opener: Opener) -> Source:
@@ -159,32 +203,36 @@ def _unpacking(name: str, opener: Opener, packed_bytes: int) -> Opener:
 
 
 def _folder_files(folder: Path) -> list[Path]:
-    files = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    return [folder / name for name in _readable(folder, files, (*SUFFIXES, ".zip"))]
+    files = [
+        PurePath(*path.parts[len(folder.parts) :]) for path in folder.rglob("*") if path.is_file()
+    ]
+    return [folder / str(name) for name in _readable(folder, files, (*SUFFIXES, ".zip"))]
 
 
 def _zip_sources(path: Path) -> list[Source]:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with path.open("rb") as file, zipfile.ZipFile(file) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
     except zipfile.BadZipFile as error:
         raise damaged(str(path), error) from None
     check_expansion(str(path), path.stat().st_size, sum(entry.file_size for entry in entries))
     members = {PurePath(entry.filename): entry for entry in entries}
     return [
-        _source(f"{path}/{name}", name, path, partial(_open_member, path, members[name]))
+        _source(f"{_named(path)}/{name}", name, path, partial(_open_member, path, members[name]))
         for name in _readable(path, members, SUFFIXES)
     ]
 
 
-def _open_member(path: Path, member: zipfile.ZipInfo) -> IO[bytes]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.open(member)
-    except RuntimeError:
-        raise UserError(
-            f"{path} needs a password or is packed in an unusual way. Unpack it first."
-        ) from None
+@contextmanager
+def _open_member(path: Path, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        try:
+            stream = archive.open(member)
+        except RuntimeError:
+            raise UserError(
+                f"{path} needs a password or is packed in an unusual way. Unpack it first."
+            ) from None
+        yield stream
 
 
 def _readable(holder: Path, names: Iterable[PurePath], suffixes: tuple[str, ...]) -> list[PurePath]:

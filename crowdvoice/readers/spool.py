@@ -42,19 +42,28 @@ class Spool:
         self.notes: list[str] = []
         # The columns whose cells were lists before they became text.
         self.lists: set[str] = set()
-        # What stands over each column's name, where a header has two rows.
-        self.above: dict[str, str] = {}
+        # For each column, what the header's other rows have.
+        self.labels: dict[str, list[str]] = {}
+        self.has_header = True
         self.unit = "row"
         self._lines: list[Lines] = []
         self._file_bytes, self._bytes = file_bytes, 0
         self._scratch = scratch
         self._lengths: list[int] = []
+        self._dropped: dict[int, int] = {}
         # For each column, the offset and size of its cells in each batch that has it.
         self._places: dict[str, dict[int, tuple[int, int]]] = {}
 
     @property
     def columns(self) -> list[str]:
         return list(self._places)
+
+    def name_columns(self, names: list[str], header: list[str], above: list[str]) -> None:
+        """Of a sheet. Its header is all blank if it has none."""
+        self.labels = {name: [x] for name, x in zip(names, above, strict=False) if x.strip()}
+        self.has_header = any(header)
+        if not self.has_header:
+            self.notes.append("It has no header, so its columns are numbered")
 
     def add(self, batch: pa.Table, lines: Lines | None = None) -> None:
         """`lines` are where its rows start in the file. Without them, rows count from 1."""
@@ -78,7 +87,9 @@ class Spool:
         self.rows += len(batch)
 
     def lines(self) -> Lines:
-        return np.concatenate([np.empty(0, np.int64), *self._lines])[: self.rows]
+        return np.concatenate([np.empty(0, np.int64), *self._lines])[sum(self._dropped.values()) :][
+            : self.rows
+        ]
 
     def check_size(self, unpacked_bytes: int) -> None:
         if self._file_bytes is not None:
@@ -87,12 +98,17 @@ class Spool:
     def last_row(self) -> dict[str, str]:
         if not self.rows:
             return {}
-        number = len(self._lengths) - 1
-        return {column: self._read(column, number)[-1].as_py() or "" for column in self._places}
+        return {x: self.take(x, np.array([self.rows - 1]))[0] or "" for x in self._places}
 
     def drop_last_row(self) -> None:
         self._lengths[-1] -= 1
         self.rows -= 1
+
+    def drop_first_rows(self, count: int) -> None:
+        self.rows -= count
+        for number, length in enumerate(self._lengths):
+            self._dropped[number] = dropped = min(count, length)
+            self._lengths[number], count = length - dropped, count - dropped
 
     def reject(self, line: int, reason: str, content: str) -> None:
         self.rejected.append(Rejected(line, reason, content))
@@ -119,6 +135,14 @@ class Spool:
     def column(self, column: str) -> pa.ChunkedArray:
         return pa.chunked_array(self.chunks(column), pa.string())
 
+    def take(self, column: str, rows: Lines) -> list[str | None]:
+        """The cells of these rows, which are in order. It holds one batch at a time."""
+        starts, cells = np.cumsum([0, *self._lengths]), []
+        for number, own in enumerate(np.split(rows, rows.searchsorted(starts[1:-1]))):
+            if len(own):
+                cells += self._read(column, number).take(own - starts[number]).to_pylist()
+        return cells
+
     def batches(self) -> Iterator[pa.Table]:
         """The batches again, each with every column."""
         numbers = range(len(self._lengths))
@@ -132,7 +156,7 @@ class Spool:
         offset, size = self._places[column][number]
         self._scratch.seek(offset)
         block = pa.ipc.read_record_batch(pa.py_buffer(self._scratch.read(size)), CELLS)
-        return block[0][: self._lengths[number]]
+        return block[0].slice(self._dropped.get(number, 0), self._lengths[number])
 
     def _check_lengths(self, column: str, cells: pa.Array) -> None:
         if (pc.max(pc.binary_length(cells)).as_py() or 0) <= limits.MAX_FIELD_CHARACTERS:

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from crowdvoice.core.schema import REVIEW_SCHEMA
 from crowdvoice.readers.drafts import Completer
-from crowdvoice.readers.import_report import ImportReport, Tally
+from crowdvoice.readers.import_report import ImportReport, Tally, describe_columns
 from crowdvoice.readers.reading import Reading
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,8 @@ def read_table(readings: Iterable[Reading], salt: str = "") -> pa.Table:
     """All the readings' rows. Only public data may go with no salt."""
     reports: list[ImportReport] = []
     table = pa.concat_tables([REVIEW_SCHEMA.empty_table(), *normalise(readings, reports, salt)])
+    for line in describe_columns(reports):
+        log.info("%s", "".join(filter(str.isprintable, line)))
     log_reports(reports)
     return table
 

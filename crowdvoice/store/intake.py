@@ -3,6 +3,8 @@
 import shutil
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import reduce
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,6 +16,7 @@ from crowdvoice.core.parquet import parquet_writer
 from crowdvoice.core.row_hashes import hash_column, join_columns
 from crowdvoice.core.schema import PART_SCHEMA, conform
 from crowdvoice.store.identity.matching import Matcher, Receipt
+from crowdvoice.store.identity.rereading import former_readings
 from crowdvoice.store.identity.stored_rows import StoredRows
 from crowdvoice.store.journal import Store, part_stamp
 from crowdvoice.store.migration import migrate
@@ -80,7 +83,9 @@ class Intake:
         for batch in batches:
             receipt.read += len(batch)
             if self._tombstones.forgettings:
-                is_forgotten = self._tombstones.covers_offered(batch, self.salt)
+                readings = chain([batch], former_readings(batch))
+                covered = (self._tombstones.covers_offered(each, self.salt) for each in readings)
+                is_forgotten = reduce(pc.or_, covered)
                 receipt.forgotten += pc.sum(is_forgotten, min_count=0).as_py()
                 batch = batch.filter(pc.invert(is_forgotten))
             yield batch

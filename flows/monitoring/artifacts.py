@@ -8,7 +8,7 @@ from prefect.artifacts import create_markdown_artifact
 
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.monitoring.records import RunRecord
-from crowdvoice.tasks.maintenance.inbox_ledger import InboxLedger
+from crowdvoice.tasks.connections.inbox_ledger import InboxLedger
 from crowdvoice.tasks.storage.capability_status import capability_statuses
 from crowdvoice.tasks.storage.registry import Decision, Registry
 from crowdvoice.tasks.validation.verdicts import Verdicts, rows_by_source, undecided_batches

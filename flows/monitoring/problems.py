@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from crowdvoice.config.operations import Deployment, Schedules
 from crowdvoice.config.params import PipelineSettings, load_settings
+from crowdvoice.core.addresses import shown
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.workspace import Workspace
@@ -15,7 +16,8 @@ from crowdvoice.flows.monitoring.records import CRAWL_STEP, Kind, Problem, RunRe
 from crowdvoice.report.rendering import Record, records
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store
-from crowdvoice.tasks.maintenance.inbox_ledger import InboxLedger
+from crowdvoice.tasks.connections.inbox_ledger import InboxLedger
+from crowdvoice.tasks.connections.positions import Position
 from crowdvoice.tasks.validation.verdicts import (
     BatchVerdict,
     Verdicts,
@@ -101,7 +103,12 @@ def _sources(workspace: Workspace, settings: PipelineSettings) -> Iterator[Probl
 
 def _quiet(workspace: Workspace, settings: PipelineSettings) -> Iterator[Problem]:
     inboxes = InboxLedger.load(workspace).quiet_since
-    feeds = [(f"inbox {i.folder}", i.quiet_days, inboxes.get(i.folder)) for i in settings.inboxes]
+    feeds = [
+        (f"inbox {shown(i.folder)}", i.quiet_days, inboxes.get(i.folder)) for i in settings.inboxes
+    ]
+    for each in settings.databases:
+        since = Position.load(workspace, each).quiet_since
+        feeds.append((f"database {each.name}", each.quiet_days, since))
     for source in settings.sources:
         crawls = filter(None, (find_record(workspace, source, url) for url in source.urls))
         times = [record.quiet_since or record.time for record in crawls if not record.failed]

@@ -19,7 +19,7 @@ RunKind = Literal["run"] | Deployment
 Kind = Literal[
     "failed", "crashed", "overdue", "source", "quarantined", "rejected", "dry", "shift", "complaint"
 ]
-CRAWL_STEP, INBOX_STEP = "crawl", "inbox"
+CRAWL_STEP, INBOX_STEP, DATABASE_STEP, EXPORT_STEP = "crawl", "inbox", "database", "export"
 
 
 def running_folder(workspace: Workspace) -> Path:
@@ -80,7 +80,7 @@ class RunRecord(BaseModel):
         if last and self.kind == "retrain":
             failed = (last.still_open | last.failures).items()
             self.still_open = {
-                k: why for k, why in failed if k.startswith((CRAWL_STEP, INBOX_STEP))
+                k: why for k, why in failed if k.startswith((CRAWL_STEP, INBOX_STEP, DATABASE_STEP))
             }
             self.failed_addresses = last.failed_addresses
 

@@ -37,6 +37,8 @@ class Fingerprint(BaseModel):
     paths: list[str]
     plan: dict[str, list[str]]
     has_sources: bool
+    # No file here shows what is new in a database, or missing from an export.
+    has_connections: bool = False
     is_retraining_due: bool
 
     @classmethod
@@ -58,7 +60,7 @@ def run_if_idle(workspace: Workspace, may_crawl: bool) -> RunRecord | None:
     with workspace.lock():
         last, known = RunRecord.find(workspace), Fingerprint.matching(workspace)
         is_well = last and last.ended and not (last.failures or last.still_open)
-        if not (is_well and known) or (may_crawl and known.has_sources):
+        if not (is_well and known) or known.has_connections or (may_crawl and known.has_sources):
             return None
         record = RunRecord(started=datetime.now(UTC), stages=dict.fromkeys(known.plan, "fresh"))
         for line in ("Nothing has changed since the last run.", *conclude(workspace, record)):

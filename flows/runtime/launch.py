@@ -167,10 +167,14 @@ def _refuse_mistakes(workspace: Workspace, stages: Sequence[str], crawl: bool) -
     # The flow always checks this. Here it is worth its second only in a clone that looks unpulled.
     if not (has_reviews and workspace.raw.exists()):
         require_locked_parts(workspace)
-    if not has_reviews and not (crawl and settings.sources) and not settings.inboxes:
+    if (
+        not has_reviews
+        and not (crawl and settings.sources)
+        and not (settings.inboxes or settings.databases)
+    ):
         raise UserError(
             f"{workspace.root} has no reviews yet. Add some with `crowdvoice import FILE`, or list "
-            "sources or inboxes in params.yaml."
+            "sources, inboxes or databases in params.yaml."
         )
 
 

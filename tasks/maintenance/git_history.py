@@ -4,6 +4,7 @@ import os
 import subprocess
 from datetime import datetime
 
+from crowdvoice.core.addresses import missing_driver
 from crowdvoice.core.errors import CrowdvoiceError, TransientError, UserError
 from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.workspace import Workspace
@@ -66,6 +67,10 @@ def push_data(workspace: Workspace) -> str:
     try:
         return push(workspace)
     except UserError as error:
+        if "requires 'dvc-s3'" in str(error):
+            raise UserError(
+                f"DVC's S3 remote needs a driver. {missing_driver('s3', error)}"
+            ) from None
         raise TransientError(error) from None
 
 

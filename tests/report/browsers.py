@@ -80,9 +80,7 @@ class Page:
         self.driver.get(f"{path.as_uri()}#{fragment}".rstrip("#"))
 
     def until(self, holds):
-        wait = WebDriverWait(
-            self.driver, int(os.environ.get("W", 20)), 0.02, [StaleElementReferenceException]
-        )
+        wait = WebDriverWait(self.driver, 20, 0.02, [StaleElementReferenceException])
         return wait.until(lambda _: holds())
 
     def all(self, css):

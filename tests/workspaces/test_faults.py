@@ -26,7 +26,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.crawlers.runner import crawl_sources
 from crowdvoice.flows.monitoring.records import RunRecord
 from crowdvoice.flows.plan import plan_stages
-from crowdvoice.tasks.maintenance.inbox import import_inbox
+from crowdvoice.tasks.connections.inbox import import_inbox
 from tests.crawlers.loopback import stored_ids
 from tests.support import add, make_reviews, published, run_stages
 from tests.workspaces.support import (

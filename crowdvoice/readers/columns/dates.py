@@ -1,6 +1,7 @@
 """Finds the date in a cell of a file, or in a line of a page. A time with no zone is UTC."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 
@@ -23,7 +24,13 @@ MONTH_NAMES = [
     "december dec dezember dez décembre déc diciembre dicembre dezembro grudnia aralık ديسمبر "
     "दिसंबर दिसम्बर",
 ]
-MONTHS = {name: n for n, names in enumerate(MONTH_NAMES, 1) for name in plain(names).split()}
+# People leave out the accents too.
+MONTHS = {
+    spelling: n
+    for n, names in enumerate(MONTH_NAMES, 1)
+    for name in plain(names).split()
+    for spelling in (name, re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name)))
+}
 
 # A Hindi name may end in a vowel sign, after which \b does not match.
 MONTH = rf"\b(?P<month>{'|'.join(MONTHS)})(?!\w)\.?"

@@ -1,11 +1,8 @@
-"""Recognises column names, in English and Chinese, and finds the row that holds them."""
+"""The usual whole names of columns, in English and Chinese. They come before any inference."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-
-HEADER_SEARCH_ROWS = 30
+from collections.abc import Iterable, Sequence
 
 # Names that mean the review itself. A file with two of them is ambiguous.
 _TEXT = """text reviewtext reviewbody reviewcontent review body content comment commenttext
@@ -77,30 +74,10 @@ def candidates(field: str, columns: Iterable[str]) -> list[str]:
     return sorted(suited, key=lambda column: names.index(key(column)))
 
 
-def names_text(cells: Iterable[str], mapping: Mapping[str, str]) -> bool:
-    """Whether one of the cells is the name of the text column."""
-    names = [key(mapping["text"])] if "text" in mapping else FIELD_NAMES["text"]
+def names_text(cells: Iterable[str], mapped: Sequence[str]) -> bool:
+    """Whether one of the cells is the whole name of a text column, or one that was `mapped`."""
+    names = [key(x) for name in mapped for x in (name, *name.split(","))] or FIELD_NAMES["text"]
     return any(key(cell) in names for cell in cells)
-
-
-def find_header(rows: Sequence[Sequence[str]], mapping: Mapping[str, str]) -> tuple[int, float]:
-    """The index of the row most like a header, and a score to compare with other readings.
-
-    Naming the text counts most, then known names; one alone may be a review's word. Among equals,
-    a header is as wide as the rows and a title is not.
-    """
-    known = KNOWN_KEYS | {key(column) for column in mapping.values() if column}
-    filled = [[cell[:200] for cell in row if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
-    usual_width = Counter(len(cells) for cells in filled if cells).most_common(1)[0][0]
-
-    def score(cells: list[str]) -> float:
-        if not cells:
-            return -1
-        names = len(known.intersection(map(key, cells))) + names_text(cells, mapping)
-        return (names if names > 1 else 0) + (0.5 if len(cells) >= usual_width > 1 else 0)
-
-    scores = list(map(score, filled))
-    return scores.index(max(scores)), max(scores)
 
 
 def column_names(header: Iterable[str]) -> list[str]:

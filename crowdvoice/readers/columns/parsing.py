@@ -14,6 +14,7 @@ from crowdvoice.core.text import MISSING
 from crowdvoice.readers.cells import NO_TEXT, map_distinct, trimmed
 from crowdvoice.readers.columns import values
 from crowdvoice.readers.columns.dates import DAY_AND_MONTH, parse_date
+from crowdvoice.readers.columns.meanings import words_of
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.spool import Spool
 
@@ -27,8 +28,10 @@ CELL_PARSERS = {
 }
 TYPED_FIELDS = {"rating", "label", "posted_at", "collected_at", *CELL_PARSERS}
 RATING = pa.struct([("value", pa.float64()), ("scale", pa.float64())])
-# The share of ratings that may lie outside 0 to 5 in a file still taken to be out of 5.
+# The share of a file's ratings that may lie outside the scale that they are taken to be on.
 MAX_STRAYS = 0.05
+# Ratings that go no higher may be out of 6 or 7, as well as 10.
+HIGHEST_LIKERT = 7
 
 
 @dataclass
@@ -78,17 +81,34 @@ def parse_column(field: str, column: str, spool: Spool, options: ReadOptions) ->
     )
 
 
-def infer_scale(ratings: pa.ChunkedArray, where: str) -> float:
-    """The scale of ratings that state none: 5, if they fit it."""
-    low, high = (bound.as_py() for bound in pc.min_max(ratings).values())
-    strays = pc.sum(pc.or_(pc.less(ratings, 0), pc.greater(ratings, 5))).as_py()
+def unstated_scale(fields: dict[str, pa.ChunkedArray], column: str, file: str) -> float | None:
+    """Of the ratings that state none: that of their header, of the others, or that they fit."""
+    if known := values.scale_in_header(column):
+        return known
+    bare = fields["rating"].filter(pc.is_null(fields["rating_max"])).drop_null()
+    stated = pc.unique(fields["rating_max"]).drop_null().to_pylist()
+    if len(stated) == 1 and (pc.max(bare).as_py() or 0) <= stated[0]:
+        return float(stated[0])
+    if not len(bare):
+        return None
+    low, high = (bound.as_py() for bound in pc.min_max(bare).values())
+
+    def fit(top: int) -> bool:
+        strays = pc.sum(pc.or_(pc.less(bare, 0), pc.greater(bare, top))).as_py()
+        return bool(strays <= MAX_STRAYS * len(bare))
+
+    cure = "Say what they are out of with --rating-max"
+    if "nps" in words_of(column) and fit(10):
+        return 10
     if low < high <= 1:
-        cure = "Say what they are out of with --rating-max, or use --map label=COLUMN for labels."
-    elif strays > MAX_STRAYS * len(ratings):
-        cure = "Say what they are out of with --rating-max."
-    else:
+        cure += ", or use --map label=COLUMN for labels"
+    elif fit(5):
         return 5
-    raise UserError(f"{where} has ratings from {low:g} to {high:g}, on an unknown scale. {cure}")
+    elif fit(10) and high > HIGHEST_LIKERT:
+        return 10
+    raise UserError(
+        f"{file}: {column!r} has ratings from {low:g} to {high:g}, on an unknown scale. {cure}."
+    )
 
 
 def without_missing(cells: pa.Array) -> pa.Array:

@@ -2,7 +2,6 @@
 
 import ipaddress
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
@@ -17,6 +16,7 @@ from crowdvoice.core.masking import EMAIL, MASK, mask, mask_column
 from crowdvoice.core.text import MISSING
 from crowdvoice.readers.cells import map_distinct
 from crowdvoice.readers.columns.headers import FIELD_NAMES, KNOWN_KEYS, key
+from crowdvoice.readers.columns.meanings import words_of
 from crowdvoice.readers.columns.values import parse_flag
 
 SAMPLE_ROWS = 200
@@ -55,7 +55,6 @@ _HARMLESS_ENDS = frozenset(
     class cabin colour color size plan product variant version route aircraft airline airport hotel
     lounge store shop branch location rating score issue issues 国家 城市""".split()  # noqa: SIM905
 )
-_WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
 _UNNAMED = re.compile(r"(column |Unnamed: )\d+")
 
 _STREET = re.compile(
@@ -79,7 +78,7 @@ _FULL_NAME = re.compile(r"\w[\w'’-]+(?: (?:van|de|von|da|del|\w\.?|\w[\w'’-]
 
 
 def holds_personal_data(labels: Sequence[str], cells: pa.ChunkedArray) -> bool:
-    """`labels` are the column's name, and what stands above it in the file."""
+    """`labels` are the column's name, and what the header's other rows have for it."""
     filled = cells.filter(pc.match_substring_regex(cells, r"\S"))
     places = np.unique(np.linspace(0, len(filled) - 1, min(SAMPLE_ROWS, len(filled)), dtype=int))
     sample = [cell.strip()[:LONGEST_VALUE] for cell in filled.take(places).to_pylist()]
@@ -88,7 +87,7 @@ def holds_personal_data(labels: Sequence[str], cells: pa.ChunkedArray) -> bool:
     # Only a label that no later row repeats: "Email" may be an answer too.
     below = [x for x in sample[:HEADER_ROWS] if len(sample) > HEADER_ROWS and sample.count(x) == 1]
     below = [x for x in below if x.lower() in ("name", "email") or (" " in x and len(x) < 30)]
-    words = _words(labels[0])
+    words = words_of(labels[0])
     is_flag = all(parse_flag(cell) is not None and not cell.isdigit() for cell in values)
     if (values and is_flag) or (words and words[-1] in _CODE_WORDS):
         return False
@@ -104,7 +103,7 @@ def identifies_people(cells: pa.ChunkedArray) -> bool:
 
 
 def _has_personal_values(column: str, values: list[str], is_unnamed: bool) -> bool:
-    words = _words(column)
+    words = words_of(column)
     # Among other numbers, some look like a phone's by chance.
     is_mixed = not all(cell.isdigit() for cell in values)
     has_a_few = is_mixed and _share(values, lambda x: not mask(x).strip(MASK)) >= CONTACT_SHARE
@@ -171,7 +170,7 @@ def _masked(value: object) -> object:
 
 
 def _is_personal_name(column: str) -> bool:
-    words = _words(column)
+    words = words_of(column)
     if key(column) in FIELD_NAMES["author"]:
         return True
     if words and words[-1] in _HARMLESS_ENDS:
@@ -184,10 +183,6 @@ def _is_personal_name(column: str) -> bool:
 def _is_header_of_a_person(cell: str) -> bool:
     ends = ("name", "email", "address", "number", "latitude", "longitude", "birth", "code")
     return cell.lower().endswith(ends) and _is_personal_name(cell)
-
-
-def _words(column: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(unicodedata.normalize("NFKC", column))]
 
 
 def _share(values: Iterable[str], test: Callable[[str], object]) -> float:

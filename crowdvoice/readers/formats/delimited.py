@@ -6,8 +6,8 @@ it, so any other block goes through the csv module line by line, where a fault c
 
 import csv
 import io
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import IO
@@ -20,8 +20,10 @@ import pyarrow.csv
 from crowdvoice.core.errors import UserError
 from crowdvoice.readers import limits
 from crowdvoice.readers.cells import add_grid, grid
-from crowdvoice.readers.columns.headers import HEADER_SEARCH_ROWS, column_names, find_header
+from crowdvoice.readers.columns.header_rows import HEADER_SEARCH_ROWS, NO_HEADER, find_header
+from crowdvoice.readers.columns.headers import column_names
 from crowdvoice.readers.columns.layouts import find_layout
+from crowdvoice.readers.columns.profiles import MOST
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.sources import Source
 from crowdvoice.readers.spool import Lines, Spool
@@ -49,28 +51,28 @@ class Dialect:
 
 def read_delimited(source: Source, options: ReadOptions, spool: Spool, head: str) -> None:
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FIELD_CHARACTERS))
-    dialect = find_dialect(head, options.mapping)
+    dialect = find_dialect(head, options)
     if dialect is None:
         return
     spool.check_width(len(dialect.header))
     spool.unit = "line"
-    spool.above = dict(zip(column_names(dialect.header), dialect.above, strict=False))
+    spool.name_columns(column_names(dialect.header), dialect.header, dialect.above)
     if dialect.first_line > 1:
         spool.notes.append(f"The header is on line {dialect.first_line}; what is above is not read")
     with source.text(options.encoding) as stream:
         _Body(lambda: source.read_line(stream), dialect, spool).read(stream)
 
 
-def find_dialect(head: str, mapping: Mapping[str, str]) -> Dialect | None:
+def find_dialect(head: str, options: ReadOptions) -> Dialect | None:
     """The delimiter and header row that give the most known column names; None if it is blank."""
-    readings = [_try_delimiter(head, delimiter, mapping) for delimiter in DELIMITERS]
+    readings = [_try_delimiter(head, delimiter, options) for delimiter in DELIMITERS]
     if None in readings:
         return None
     return max(filter(None, readings), key=lambda reading: reading[0])[1]
 
 
 def _try_delimiter(
-    head: str, delimiter: str, mapping: Mapping[str, str]
+    head: str, delimiter: str, options: ReadOptions
 ) -> tuple[tuple[float, float], Dialect] | None:
     """The dialect and its merit: the header's score, then the share of rows as wide as it.
 
@@ -83,7 +85,9 @@ def _try_delimiter(
         ends.append(reader.line_num)
     if not any(cell.strip() for row in rows for cell in row):
         return None
-    index, score = find_header(rows, mapping)
+    index, score = find_header(rows, options)
+    if index == NO_HEADER:
+        return _without_header([row for row in rows if row], delimiter)
     header = rows[index]
     dialect = Dialect(
         header=header,
@@ -96,6 +100,19 @@ def _try_delimiter(
     )
     alike = sum(len(row) == len(header) > 1 for row in rows) / len(rows)
     return (score, alike), dialect
+
+
+def _without_header(rows: list[list[str]], delimiter: str) -> tuple[tuple[float, float], Dialect]:
+    """Rows of unlike widths are one column, whose commas are the reviews' own."""
+    [(width, count)] = Counter(map(len, rows)).most_common(1)
+    is_table = (
+        width > 1
+        and count >= MOST * len(rows)
+        and not all(x[:1] == " " for _, x, *_ in (y for y in rows if len(y) > 1))
+    )
+    header, own = ([""] * width, delimiter) if is_table else ([""], NO_DELIMITER)
+    merit = (0.5, count / len(rows)) if is_table else (0, 0.01)
+    return merit, Dialect(header, [], 0, 0, own, quoted=True, spaced=False)
 
 
 class _FieldTooLongError(UserError):
@@ -112,7 +129,8 @@ class _Body:
         self._names = column_names(dialect.header)
         self._line = dialect.last_line + 1
         # A header may end in delimiters that its rows lack.
-        self._named = max(n for n, cell in enumerate(dialect.header, 1) if cell.strip())
+        named = (n for n, cell in enumerate(dialect.header, 1) if cell.strip())
+        self._named = max(named, default=len(dialect.header))
 
     def read(self, stream: IO[str]) -> None:
         for _ in range(self._dialect.last_line):

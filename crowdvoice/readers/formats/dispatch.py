@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from crowdvoice.readers.cells import BOM, add_records
 from crowdvoice.readers.columns.headers import KNOWN_KEYS, key, names_text
+from crowdvoice.readers.columns.text_columns import could_be_reviews
 from crowdvoice.readers.formats.delimited import find_dialect, read_delimited
 from crowdvoice.readers.formats.json_files import OBJECT_LINE, read_json
 from crowdvoice.readers.formats.parquet import read_parquet_file
@@ -49,6 +50,10 @@ def _read_file(source: Source, options: ReadOptions, spool: Spool) -> None:
         return
     with source.text(options.encoding) as stream:
         head = stream.read(HEAD_CHARACTERS).removeprefix(BOM)
+    if not options.encoding and not source.encoding.startswith("utf"):
+        spool.notes.append(
+            f"It is read as {source.encoding}. If letters look wrong, give --encoding"
+        )
     if source.suffix in DELIMITED:
         read_delimited(source, options, spool, head)
     elif source.suffix in JSON or (head.startswith('{"') and OBJECT_LINE.match(head)):
@@ -62,9 +67,11 @@ def _read_file(source: Source, options: ReadOptions, spool: Spool) -> None:
 
 def _has_header(head: str, options: ReadOptions) -> bool:
     """Whether a text file is a table, as Excel's "Text (tab delimited)" is."""
-    dialect = find_dialect(head, options.mapping)
-    if dialect is None or not names_text(dialect.header, options.mapping):
+    dialect = find_dialect(head, options)
+    if dialect is None:
         return False
+    if not names_text(dialect.header, options.texts):
+        return dialect.delimiter == "\t" and could_be_reviews(dialect.header)
     if "text" in options.mapping:
         return True
     known = sum(key(cell) in KNOWN_KEYS for cell in dialect.header)

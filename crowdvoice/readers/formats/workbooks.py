@@ -15,12 +15,9 @@ from python_calamine import CalamineError, CalamineWorkbook
 from crowdvoice.core.errors import UserError
 from crowdvoice.readers import limits
 from crowdvoice.readers.cells import add_grid, grid, in_batches, to_text
-from crowdvoice.readers.columns.headers import (
-    HEADER_SEARCH_ROWS,
-    column_names,
-    find_header,
-    names_text,
-)
+from crowdvoice.readers.columns.header_rows import HEADER_SEARCH_ROWS, NO_HEADER, find_header
+from crowdvoice.readers.columns.headers import column_names, names_text
+from crowdvoice.readers.columns.text_columns import could_be_reviews
 from crowdvoice.readers.options import ReadOptions
 from crowdvoice.readers.sources import Source, check_expansion
 from crowdvoice.readers.spool import Spool
@@ -57,7 +54,8 @@ def open_sheets(source: Source, options: ReadOptions) -> tuple[dict[str, Sheet],
             "no password, or as .csv."
         ) from None
     sheets = {name: sheet for name, sheet in found.items() if sheet}
-    wanted = [name for name, each in sheets.items() if names_text(each.header, options.mapping)]
+    wanted = [name for name, each in sheets.items() if names_text(each.header, options.texts)]
+    wanted = wanted or [name for name, each in sheets.items() if could_be_reviews(each.header)]
     chosen = {name: sheets[name] for name in wanted or list(sheets)[:1]}
     return chosen, [name for name in sheets if name not in chosen]
 
@@ -65,7 +63,7 @@ def open_sheets(source: Source, options: ReadOptions) -> tuple[dict[str, Sheet],
 def read_sheet(sheet: Sheet, spool: Spool) -> None:
     spool.check_width(len(sheet.header))
     names = column_names(sheet.header)
-    spool.above = dict(zip(names, sheet.above, strict=False))
+    spool.name_columns(names, sheet.header, sheet.above)
     for batch in in_batches(sheet.rows, lambda each: each[1]):
         numbers, rows = zip(*batch, strict=True)
         add_grid(spool, grid(rows, names), sheet.header, np.array(numbers))
@@ -80,7 +78,9 @@ def _from_header(workbook: CalamineWorkbook, name: str, options: ReadOptions) ->
     head = list(islice(rows, HEADER_SEARCH_ROWS))
     if not head:
         return None
-    index, _ = find_header([row for _, row in head], options.mapping)
+    index, _ = find_header([row for _, row in head], options)
+    if index == NO_HEADER:
+        return Sheet([""] * len(head[0][1]), [], chain(head, rows))
     above = head[index - 1][1] if index else []
     return Sheet(head[index][1], above, chain(head[index + 1 :], rows))
 

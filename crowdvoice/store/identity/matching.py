@@ -22,6 +22,7 @@ from crowdvoice.store.identity.index import (
     possible_ids,
 )
 from crowdvoice.store.identity.overlap import Overlap
+from crowdvoice.store.identity.rereading import find_reread
 from crowdvoice.store.identity.similarity import Likeness, Words, compare, offers_in, with_evidence
 from crowdvoice.store.identity.stored_rows import (
     StoredRows,
@@ -69,6 +70,7 @@ class Matcher:
         self._has_clashed = self._has_new_rows = False
         self._held_again: Counter[int] = Counter()
         self._last_line = 0
+        self._reread: set[str] = set()
 
     @property
     def written(self) -> int:
@@ -107,6 +109,23 @@ class Matcher:
         found = with_every_version(index, batch["review_id"])
         if len(found):
             batch = self._without_unchanged(batch, found)
+        reread = find_reread(batch, self._stored, lambda row: self._overlap.is_claimed(row.place))
+        if not reread:
+            return self._match_others(batch, found)
+        is_other = ~np.isin(np.arange(len(batch)), list(reread))
+        mended = self._mend(batch.filter(~is_other), list(reread.values()))
+        return pa.concat_tables([mended, self._match_others(batch.filter(is_other), found)])
+
+    def _mend(self, batch: pa.Table, stored: list[Identity]) -> pa.Table:
+        """Rows that are now read better take the place of those that were stored."""
+        ids = pa.chunked_array([[row.review_id for row in stored]])
+        versions = by_id(identities(with_every_version(self.index, ids)))
+        matches = {n: self._claim(row, versions) for n, row in enumerate(stored)}
+        self._overlap.copies.update(row.part for row in stored)
+        self._reread.update(row.review_id for row in stored)
+        return self._write(batch, dict(enumerate(offers_in(batch, self._part))), matches, versions)
+
+    def _match_others(self, batch: pa.Table, found: pa.Table) -> pa.Table:
         if not len(batch):
             return batch
         is_distinct = pc.count_distinct(batch["review_id"]).as_py() == len(batch)
@@ -300,7 +319,7 @@ class Matcher:
                 listed[twice] = review_id
             if self._on_placed:
                 self._on_placed(batch["line"][n].as_py(), review_id)
-            if self._count(row, versions[review_id]):
+            if self._count(row, offer.item_given, versions[review_id]):
                 versions[review_id].append(row)
                 ids[n] = review_id
         rows = batch.take(pa.array(ids, pa.int64())).set_column(
@@ -309,10 +328,11 @@ class Matcher:
         self.index = self.index.including(placed(rows, self._part, first_row))
         return rows
 
-    def _count(self, row: Identity, versions: list[Identity]) -> bool:
+    def _count(self, row: Identity, is_item_given: bool, versions: list[Identity]) -> bool:
         """Whether the row is to be stored."""
         live = [each for each in versions if each.part not in self._stored.held]
-        if live and not _revises(row, live):
+        has_moved = live and live[-1].review_id in self._reread and live[-1].item_id != row.item_id
+        if live and not (has_moved and is_item_given) and not _revises(row, live):
             self.receipt.known += 1
             return False
         self._held_again.update({x.part for x in versions if x not in live and x[2:7] == row[2:7]})

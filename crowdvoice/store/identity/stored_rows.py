@@ -17,7 +17,7 @@ from crowdvoice.store.identity.similarity import Words
 # For each id, the rows stored under it, oldest first.
 Versions = dict[str, list[Identity]]
 Place = tuple[int, int]
-COLUMNS = [*STORED_COLUMNS, *Words._fields]
+COLUMNS = [*STORED_COLUMNS, *Words._fields, "extra"]
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,10 @@ class StoredRows:
     def words_at(self, place: Place) -> Words:
         """Quickest in order of place."""
         return _words(self._slice(*place))
+
+    def extra_at(self, place: Place) -> str | None:
+        extra: str | None = self._slice(*place)["extra"][0].as_py()
+        return extra
 
     def starting_with(self, part: int, text: str) -> Iterator[Place]:
         texts = (rows["text"] for rows in iter_parquet(self.paths[part], ["text"]))

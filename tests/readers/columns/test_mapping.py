@@ -24,7 +24,7 @@ def values(column):
     [
         ({"date": ["01/02/2024"]}, "--date-order", {"date_order": "day"}),
         ({"date": ["13/02/2024", "02/13/2024"]}, "--date-order", {"date_order": "day"}),
-        ({"rating": [3, 9]}, "--rating-max", {"rating_max": 10}),
+        ({"rating": [3, 7]}, "--rating-max", {"rating_max": 10}),
         ({"rating": [0, 1]}, "--rating-max", {"rating_max": 1}),
         ({"body": ["Other words"]}, "--map text=", {"mapping": {"text": "BODY"}}),
     ],

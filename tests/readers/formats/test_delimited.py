@@ -71,10 +71,19 @@ def test_read_warns_of_the_rows_that_it_leaves_out(save, caplog):
 
 def test_commas_in_reviews_do_not_hide_tabs_under_an_unknown_header(save):
     path = save("shop\twords\nnorth\tHot, loud, cheap\nsouth\tDim, small, dear\neast\tFine\n")
-    with pytest.raises(UserError, match="columns are 'shop', 'words'"):
-        crowdvoice.read(path)
+    assert list(crowdvoice.read(path)["text"]) == ["Hot, loud, cheap", "Dim, small, dear", "Fine"]
 
 
-def test_a_file_with_no_header_is_not_guessed_at(save):
-    with pytest.raises(UserError, match="add a header"):
+def test_a_few_rows_with_no_header_are_not_guessed_at(save):
+    with pytest.raises(UserError, match=r"no header.*'text=column 1'"):
         crowdvoice.read(save("Boils fast,5\nLeaks,1\n"))
+
+
+@pytest.mark.parametrize("text", ["Très bon café", "电池不耐用", "Очень хороший", "I’d buy it"])
+@pytest.mark.parametrize("place", [0, 1, 300])
+def test_one_damaged_byte_does_not_garble_the_other_lines(tmp_path, text, place):
+    lines = [text.encode()] * 300
+    lines.insert(place, b"Caf\xe9 ok")
+    (path := tmp_path / "reviews.csv").write_bytes(b"\n".join([b"text", *lines]))
+    with pytest.raises(UserError, match=f"line {place + 2}: it is not utf-8 text"):
+        crowdvoice.read(path)

@@ -123,12 +123,26 @@ def test_plain_text_has_a_review_on_each_line(save):
     assert set(reviews["item_id"]) == {"kettle"}
 
 
-@pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
-def test_another_encoding_must_be_named(save, encoding):
-    path = save(CSV.encode(encoding))
-    with pytest.raises(UserError, match="--encoding"):
-        crowdvoice.read(path)
-    pd.testing.assert_frame_equal(content(path, encoding=encoding), content(FRAME))
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("utf-16", "The lid won’t close."),
+        ("cp1252", "Le couvercle est déjà cassé, très déçu."),
+        ("cp1250", "Pokrywka się nie domyka, szkoda pieniędzy."),
+        ("cp1251", "Крышка не закрывается, очень жаль."),
+        ("gb18030", "盖子关不上，很失望。"),
+        ("cp932", "ふたが閉まらなくて残念です。"),
+    ],
+)
+def test_the_usual_encodings_are_read_however_late_they_show(save, encoding, text):
+    path = save(("text\n" + "Fine\n" * 30_000 + f'"{text}"\n').encode(encoding))
+    assert crowdvoice.read(path)["text"].iloc[-1] == text
+
+
+def test_a_damaged_byte_is_refused_with_its_line_and_makes_no_other_encoding(save):
+    lines = [b"text", *["Très déçu".encode()] * 40, b"cass\xc3", "Génial".encode()]
+    with pytest.raises(UserError, match="line 42: it is not utf-8"):
+        crowdvoice.read(save(b"\n".join(lines)))
 
 
 @pytest.mark.parametrize("name", ["bom and crlf.csv", "array.json"])

@@ -54,6 +54,35 @@ def test_a_review_with_no_text_is_not_replaced_by_its_comments(save):
     assert list(crowdvoice.read(save(json.dumps(records), "a.json"))["text"]) == ["Hot", "", ""]
 
 
+def test_lists_of_one_kind_are_all_read_and_a_flag_chooses_among_others(save):
+    document = {"kettle": [{"text": "Hot"}], "tags": [{"tag": "a"}], "lamp": [{"text": "Dim"}]}
+    reviews = crowdvoice.read(save(json.dumps(document), "a.json"))
+    assert list(reviews["text"] + reviews["extra"]) == [
+        'Hot{"list": "kettle"}',
+        'Dim{"list": "lamp"}',
+    ]
+    path = save(json.dumps(document | {"lamp": [{"body": "Dim"}]}), "a.json")
+    assert list(crowdvoice.read(path, mapping={"text": "body"})["text"]) == ["Dim"]
+
+
+def test_replies_at_any_depth_are_comments_on_the_same_item(save):
+    def comment(text, *replies):
+        return {"kind": "t1", "data": {"body": text, "replies": replies and listing(*replies)}}
+
+    def listing(*children):
+        return {"kind": "Listing", "data": {"children": list(children)}}
+
+    forum = [listing(comment("First", comment("Second", comment("Third"))), comment("Fourth"))]
+    assert list(crowdvoice.read(save(json.dumps(forum), "a.json"))["text"]) == [
+        "First",
+        "Second",
+        "Third",
+        "Fourth",
+    ]
+    thread = [{"video_id": "v", "text": "First", "replies": [{"text": "Second"}]}]
+    assert list(crowdvoice.read(save(json.dumps(thread), "a.json"))["item_id"]) == ["v", "v"]
+
+
 def test_half_an_emoji_becomes_a_replacement_character(save):
     assert crowdvoice.read(save('{"text": "Nice \\ud83d"}', "a.jsonl"))["text"][0] == "Nice \ufffd"
 
@@ -61,7 +90,7 @@ def test_half_an_emoji_becomes_a_replacement_character(save):
 @pytest.mark.parametrize(
     ("document", "cause"),
     [
-        ('{"kettle": [{"text": "Hot"}], "lamp": [{"text": "Dim"}]}', "'kettle' and 'lamp'"),
+        ('{"kettle": [{"text": "Hot"}], "lamp": [{"body": "Dim"}]}', "'kettle' and 'lamp'"),
         ('[{"text": ["Hot", "Loud"]}]', "holds lists"),
         ('[\n{"text": "Hot"},\n{"text": oops}]', "on line 3"),
         ('[{"text": "Hot"},', "never closed"),

@@ -2,9 +2,9 @@
 
 import logging
 
-from crowdvoice.config.operations import Inbox
+from crowdvoice.config.connections import Inbox
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.maintenance.inbox import import_inbox
+from crowdvoice.tasks.connections.inbox import import_inbox
 from crowdvoice.tasks.storage.registry import Registry
 from tests.support import holders_of, make_reviews, published, run_digest
 

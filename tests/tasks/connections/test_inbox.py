@@ -3,10 +3,10 @@ import os
 import pytest
 
 import crowdvoice
-from crowdvoice.config.operations import Inbox
+from crowdvoice.config.connections import Inbox
 from crowdvoice.core.errors import TransientError
-from crowdvoice.tasks.maintenance import inbox
-from crowdvoice.tasks.maintenance.inbox import forget_other_inboxes, import_inbox
+from crowdvoice.tasks.connections import inbox
+from crowdvoice.tasks.connections.inbox import forget_other_inboxes, import_inbox
 from crowdvoice.tasks.validation.verdicts import Verdicts
 from tests.crawlers.loopback import stored_rows
 from tests.support import contents, make_reviews, run_stages
@@ -47,6 +47,17 @@ def test_only_new_and_changed_files_are_read_with_the_inboxes_own_flags(workspac
     }
 
 
+def test_a_small_file_is_read_as_the_larger_ones_before_it(workspace, folder):
+    plain, rows = Inbox(folder="in"), make_reviews(items=2).drop(columns="item_id")
+    rows = rows.assign(title=["Moth Harbour", "Tin Orchard"] * 6, rating=[9, 10, 4] * 4)
+    deliver(folder / "monday.csv", rows[:-1])
+    read(workspace, plain)
+    deliver(folder / "tuesday.csv", rows[-1:])
+    read(workspace, plain)
+    last = stored_rows(workspace)[-1]
+    assert (last["item_id"], last["rating"], last["rating_max"]) == ("Tin Orchard", 4, 10)
+
+
 def test_a_later_files_edit_wins_whatever_the_names(workspace, folder):
     rows = make_reviews(items=1)
     deliver(folder / "b.csv", rows, age=7200)
@@ -80,7 +91,11 @@ def test_a_file_that_grows_while_it_is_read_stores_nothing(workspace, folder, mo
 
 
 def test_an_unreadable_file_is_quarantined_alone_until_it_changes_or_goes(workspace, folder):
-    bad = {"latin.csv": "Said\nCafé".encode("cp1252"), "scan.pdf": b"%PDF", "cut.xlsx": b"PK\3\4"}
+    bad = {
+        "latin.csv": "Said\n".encode("utf-8-sig") + b"Caf\x81",
+        "scan.pdf": b"%PDF",
+        "cut.xlsx": b"PK\3\4",
+    }
     for name, data in bad.items():
         (folder / name).write_bytes(data)
         settle(folder / name)
@@ -89,7 +104,7 @@ def test_an_unreadable_file_is_quarantined_alone_until_it_changes_or_goes(worksp
     assert (len(stored_rows(workspace)), read(workspace)) == (6, "")
 
     entries = {each.origin[-3:]: each for each in crowdvoice.list_quarantine(workspace.root)}
-    assert "is not UTF-8 text" in entries["csv"].reason
+    assert "line 2: it is not utf-8" in entries["csv"].reason
     crowdvoice.release_quarantined(entries["csv"].id, workspace.root)
     crowdvoice.drop_quarantined(entries["pdf"].id, workspace.root)
     (folder / "cut.xlsx").unlink()
@@ -97,7 +112,9 @@ def test_an_unreadable_file_is_quarantined_alone_until_it_changes_or_goes(worksp
     assert crowdvoice.list_quarantine(workspace.root) == [entries["csv"]]
     forget_other_inboxes(workspace, [])
     assert crowdvoice.list_quarantine(workspace.root) == []
-    assert "1 read, 1 added" in read(workspace, SHOP.model_copy(update={"encoding": "cp1252"}))
+    assert "1 read, 1 added" in read(
+        workspace, SHOP.model_copy(update={"encoding": "latin-1", "map": {}})
+    )
 
 
 def test_an_inboxes_files_are_one_feed_to_the_checks(workspace, folder):

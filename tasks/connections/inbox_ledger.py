@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.workspace import Workspace
+from crowdvoice.readers.options import Habit
 
 
 class InboxFile(BaseModel):
@@ -46,6 +47,8 @@ class InboxLedger(BaseModel):
     files: dict[str, InboxFile] = {}
     # For each inbox: when it last gave something new, or was first read.
     quiet_since: dict[str, datetime] = {}
+    # For each inbox: how its files were read, by their header.
+    habits: dict[str, dict[str, Habit]] = {}
 
     @classmethod
     def load(cls, workspace: Workspace) -> "InboxLedger":

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
@@ -11,7 +12,8 @@ import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.config.operations import Inbox
+from crowdvoice.config.connections import Inbox
+from crowdvoice.core.addresses import is_address, reaching, remote_path, shown
 from crowdvoice.core.errors import TransientError, UserError
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.workspace import Workspace
@@ -21,9 +23,9 @@ from crowdvoice.store.importing import store_with
 from crowdvoice.store.intake import Intake
 from crowdvoice.store.journal import Store, part_stamp
 from crowdvoice.store.tombstones import Tombstones
+from crowdvoice.tasks.connections.file_readers import read_any
+from crowdvoice.tasks.connections.inbox_ledger import InboxFile, InboxLedger
 from crowdvoice.tasks.execution.outcome import explain
-from crowdvoice.tasks.maintenance.file_readers import read_any
-from crowdvoice.tasks.maintenance.inbox_ledger import InboxFile, InboxLedger
 from crowdvoice.tasks.validation.verdicts import Verdicts
 
 # What browsers and upload tools call a file until it is whole.
@@ -40,7 +42,8 @@ def import_inbox(workspace: Workspace, inbox: Inbox) -> Iterator[str]:
 
     Hold the workspace lock.
     """
-    return _InboxReader(workspace, inbox).read()
+    with reaching(inbox.folder) if is_address(inbox.folder) else nullcontext():
+        yield from _InboxReader(workspace, inbox).read()
 
 
 def has_unread_files(workspace: Workspace, inbox: Inbox) -> bool:
@@ -60,7 +63,12 @@ def forget_other_inboxes(workspace: Workspace, inboxes: Sequence[Inbox]) -> None
 class _InboxReader:
     def __init__(self, workspace: Workspace, inbox: Inbox) -> None:
         self._workspace, self._inbox, self._store = workspace, inbox, Store(workspace)
-        self._folder = workspace.root / Path(inbox.folder).expanduser()
+        self._is_remote = is_address(inbox.folder)
+        self._folder = (
+            remote_path(inbox.folder)
+            if self._is_remote
+            else workspace.root / Path(inbox.folder).expanduser()
+        )
         self._ledger = InboxLedger.load(workspace)
         self._last_checked = max((b.stamp for b in Verdicts.load(workspace).batches), default="")
 
@@ -68,7 +76,7 @@ class _InboxReader:
         ledger, inbox = self._ledger, self._inbox
         if not self._folder.is_dir():
             cure = "Make or mount it, or correct `inboxes` in params.yaml."
-            raise TransientError(f"There is no folder {self._folder}. {cure}")
+            raise TransientError(f"There is no folder {shown(str(self._folder))}. {cure}")
         paths = self.paths()
         # An empty folder may be a mount point with nothing on it, whose files will be back.
         ledger.files = {
@@ -78,7 +86,10 @@ class _InboxReader:
         }
         ledger.quiet_since.setdefault(inbox.folder, datetime.now(UTC))
         if pending := self.unread(paths):
-            intake, being_written = Intake(self._store), _open_for_writing()
+            intake, being_written = (
+                Intake(self._store),
+                [] if self._is_remote else _open_for_writing(),
+            )
             for name, version in pending.items():
                 entry = InboxFile(inbox=inbox.folder, path=name, version=version)
                 try:
@@ -105,7 +116,8 @@ class _InboxReader:
         except Exception as error:
             self._require_whole(path, entry)
             # Any other fault of the system is not this file's, and is tried again.
-            if isinstance(error, OSError) and not isinstance(error, PermissionError):
+            is_the_systems = isinstance(error, OSError) and not isinstance(error, PermissionError)
+            if is_the_systems or (self._is_remote and not isinstance(error, UserError)):
                 raise
             entry.state = "quarantined"
             entry.reason = explain(error)
@@ -120,22 +132,32 @@ class _InboxReader:
         self._ledger.files[entry.path] = entry
 
     def _readings(self, path: Path, entry: InboxFile) -> Iterator[Reading]:
-        within = path.relative_to(self._folder)
-        if entry.path != str(Path(self._inbox.folder, within)):
+        within = self._within(path)
+        if not self._is_remote and entry.path != str(Path(self._inbox.folder, within)):
             raise UserError(f"The name of {entry.path} is not UTF-8. Rename it.")
+        habits = self._ledger.habits.setdefault(self._inbox.folder, {})
         for source in find_sources([path]):
-            for reading in read_any(source, self._inbox.read_options()):
+            for reading in read_any(source, replace(self._inbox.read_options(), habits=habits)):
+                habits |= reading.habits
                 name = str(Path(self._folder.name, within.parent, reading.stem))
                 yield replace(reading, batches=(_from(name, each) for each in reading.batches))
         # The rows are committed only after this.
         self._require_whole(path, entry)
 
     def _name(self, path: Path) -> str:
-        named = Path(self._inbox.folder, path.relative_to(self._folder))
+        if self._is_remote:
+            return f"{shown(self._inbox.folder).rstrip('/')}/{self._within(path)}"
+        named = Path(self._inbox.folder, self._within(path))
         return os.fsencode(named).decode(errors="backslashreplace")
+
+    def _within(self, path: Path) -> PurePath:
+        return PurePath(*path.parts[len(self._folder.parts) :])
 
     def _version(self, path: Path) -> str:
         found, options = path.stat(), self._inbox.read_options()
+        if self._is_remote:
+            # Its times may be in whole seconds, but an object store's tag follows the content.
+            return hash_values(path.fs.ukey(path.path), options)  # type: ignore[attr-defined]
         return hash_values(found.st_size, found.st_mtime_ns, found.st_ctime_ns, options)
 
     def _require_whole(self, path: Path, entry: InboxFile, open_files: Sequence[str] = ()) -> None:
@@ -158,7 +180,7 @@ def _from(source: str, draft: pa.Table) -> pa.Table:
 def _files(folder: Path) -> list[Path]:
     """Oldest first, so that a later export's edit supersedes an earlier one's."""
     names = offered_names(_walk(folder, PurePath(), frozenset()))
-    whole = [folder / name for name in names if name.suffix.lower() not in UNFINISHED_SUFFIXES]
+    whole = [folder / str(name) for name in names if name.suffix.lower() not in UNFINISHED_SUFFIXES]
     return sorted(whole, key=lambda path: path.stat().st_mtime)
 
 

@@ -1,0 +1,1 @@
+"""Where reviews come from and tables go to: inboxes, databases and exports."""
