@@ -32,6 +32,23 @@ def test_an_export_is_read_right(name, tmp_path):
     assert "row_2_date" not in also or rows["date"][1] == also["row_2_date"]
 
 
+@pytest.mark.parametrize(
+    "name", ["feedback_flag.tsv", "booking_two_texts.csv", "jd_contents.csv", "french_headers.csv"]
+)
+def test_a_column_of_remarks_changes_no_review(name, tmp_path):
+    header, *lines = (CASES / name).read_text("utf-8").splitlines()
+    mark = max("\t;,", key=header.count)
+    lines = [f"{header}{mark}Remarks", *(f"{line}{mark}checked" for line in lines)]
+    (tmp_path / name).write_text("\n".join(lines), "utf-8")
+    plain, marked = (crowdvoice.read(x / name)[["text", "title"]] for x in (CASES, tmp_path))
+    assert marked.equals(plain)
+
+
+def test_a_row_of_units_is_no_review(save):
+    rows = crowdvoice.read(save("shop.csv", "text,rating,price\n,-,$\n👍,5,9\nToo loud,2,9\n"))
+    assert rows["text"].tolist() == ["👍", "Too loud"]
+
+
 @pytest.mark.parametrize(("name", "cause"), REFUSED.items())
 def test_an_export_that_cannot_be_read_is_refused_with_its_cause(name, cause):
     with pytest.raises(UserError, match=cause):

@@ -27,6 +27,7 @@ _KIND_OF_ANSWER = re.compile(
     r'(?i)\{"ImportId".*|(open-ended )?response|other \(please specify\)'
     r"|réponse( ouverte)?|(offene )?antwort|respuesta( abierta)?"
 )
+_UNITS = {"", *"-–%$€£¥#"}
 
 Rows = Sequence[Sequence[str]]
 
@@ -80,7 +81,8 @@ def _are_labels(columns: dict[str, list[str]], at: int) -> bool:
     if any(map(_is_figure, cells.values())) or not has_figures_below:
         return False
     repeats = sum(key(cell) == key(name) for name, cell in cells.items() if cell)
-    return repeats > 1 or any(map(_KIND_OF_ANSWER.fullmatch, cells.values()))
+    are_units = all(cell in _UNITS for cell in cells.values())
+    return are_units or repeats > 1 or any(map(_KIND_OF_ANSWER.fullmatch, cells.values()))
 
 
 def _is_data(first: Sequence[str], below: Rows) -> bool:

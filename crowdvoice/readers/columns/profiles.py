@@ -80,7 +80,8 @@ class Profile:
     @cached_property
     def is_varied(self) -> bool:
         """Unlike a closed question's answers. An export may hold each review a few times."""
-        return len(set(self.values)) >= min(0.3 * len(self.values), 30)
+        count, distinct = len(self.values), len(set(self.values))
+        return distinct >= min(0.3 * count, 30) and (distinct > 1 or count < 3)
 
     @cached_property
     def is_stock(self) -> bool:

@@ -46,7 +46,11 @@ class TextColumns:
     def find(self) -> tuple[list[str], str | None]:
         """The text's columns in the file's order, and a title that only its values show."""
         parts = list(filter(self._is_part, self.free))
-        rivals = self._named() or self._described() or ([] if parts else self._unnamed())
+        described = self._described()
+        if any(self.profiles[column].is_varied for column in (*described, *parts)):
+            # Such as a column of remarks that all say "checked".
+            described = [column for column in described if self.profiles[column].is_varied]
+        rivals = self._named() or described or ([] if parts else self._unnamed())
         rivals = self._distinct([column for column in rivals if column not in parts])
         longest = sorted(rivals, key=lambda column: -self.profiles[column].length)
         wordy = [column for column in self.free if self.profiles[column].has_words]
@@ -64,9 +68,9 @@ class TextColumns:
         if not rivals and not parts:
             raise self._doubt("has no column known to be the review text", wordy[:3])
         is_plain = titles and (not self.spool.has_header or says(titles[0], Meaning.REVIEW))
-        return [x for x in self.free if x in (*longest[:1], *parts)], titles[
-            0
-        ] if is_plain else None
+        has_title = any(says(column, Meaning.TITLE) for column in self.spool.columns)
+        texts = [column for column in self.free if column in (*longest[:1], *parts)]
+        return texts, titles[0] if is_plain and not has_title else None
 
     def _named(self) -> list[str]:
         """Those whose whole name is known. Their values may still show that they are no text."""
@@ -77,8 +81,8 @@ class TextColumns:
         others = [column for column in named if self.profiles[column].has_words]
         if others and says(others[0], Meaning.REVIEW) and self.profiles[others[0]].is_prose:
             return others
-        if better := self._described():
-            return better
+        if self._described():
+            return []
         is_beaten = any(self.profiles[x].is_prose for x in self.free if x not in named)
         if sure and not (is_beaten and self.profiles[sure[0]].values and self._unnamed()):
             return sure
@@ -92,7 +96,8 @@ class TextColumns:
         loose = [x for x in self.free if says(x, wanted) and not says(x, NOT_THE_REVIEW)]
         plain = [x for x in loose if says_only(x, wanted) and self.profiles[x].has_words]
         # "reviewer_location" says no review, and "review_location" has no prose.
-        return plain or [x for x in loose if self.profiles[x].is_prose and not self.is_personal(x)]
+        prose = [x for x in loose if self.profiles[x].is_prose and not self.is_personal(x)]
+        return plain if set(plain) & set(prose) else prose or plain
 
     def _unnamed(self) -> list[str]:
         if len(self.spool.columns) == 1:
