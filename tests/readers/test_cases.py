@@ -45,7 +45,7 @@ def test_a_column_of_remarks_changes_no_review(name, tmp_path):
 
 
 def test_a_row_of_units_is_no_review(save):
-    rows = crowdvoice.read(save("shop.csv", "text,rating,price\n,-,$\n👍,5,9\nToo loud,2,9\n"))
+    rows = crowdvoice.read(save("text,rating,price\n,-,$\n👍,5,9\nToo loud,2,9\n"))
     assert rows["text"].tolist() == ["👍", "Too loud"]
 
 
