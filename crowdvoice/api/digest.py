@@ -21,6 +21,7 @@ def digest(
     train: Training | None = None,
     workspace: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     **reading: Any,
 ) -> pd.DataFrame:
     """A row for each item: domain, item_id, digest, and its sentences as (review_id, start, end).
@@ -33,6 +34,7 @@ def digest(
         train: further reviews to fit the method on.
         workspace: use this workspace's champion, and its length unless one is given.
         seed: seeds all training.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         **reading: the keyword arguments of `read`.
     """
     if words is not None and ratio is not None:
@@ -40,6 +42,6 @@ def digest(
     options: dict[str, Any] = {} if ratio is None else {"ratio": ratio}
     if words is not None:
         options = {"words": words, "ratio": None}
-    shot = OneShot("digest", options, method, train, workspace, seed)
+    shot = OneShot("digest", options, method, train, workspace, seed, device)
     table = shot.answer(reviews, reading).table
     return to_frame(table).assign(sentences=pd.Series(table["sentences"].to_pylist(), dtype=object))

@@ -1,6 +1,6 @@
 """Fits a model in memory, for the commands that have no workspace."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from crowdvoice.config.params import PipelineSettings
 from crowdvoice.config.section import Section, parse_section
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery
 from crowdvoice.models.encoders.student import Student
@@ -24,12 +25,16 @@ from crowdvoice.tasks.storage.code_hashes import code_hash
 class Fitter:
     """Fits with the default settings."""
 
-    def __init__(self, seed: int, encoder: PathLike | None) -> None:
-        chosen = {"seed": seed} | ({} if encoder is None else {"encoder": str(encoder)})
+    def __init__(self, seed: int, encoder: PathLike | None, device: str) -> None:
+        chosen = {"seed": seed, "training": {"device": device}}
+        chosen |= {} if encoder is None else {"encoder": str(encoder)}
         self._settings = parse_section(PipelineSettings, chosen)
         self._encoder = self._settings.encoder
         self._vectors: WordVectors | None = None
         self._students: dict[str, Student] | None = None
+
+    def request(self, options: Section, upstream: Mapping[str, pd.DataFrame]) -> Request:
+        return Request(options, upstream, self._settings.training.device, EncodingCache.of_user())
 
     def context(self, reviews: pd.DataFrame, request: Request) -> Context:
         """Every call must bring the same reviews, since vectors and students are trained once."""

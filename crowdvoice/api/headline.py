@@ -18,6 +18,7 @@ def headline(
     workspace: PathLike | None = None,
     encoder: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     with_text: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
@@ -35,8 +36,9 @@ def headline(
         workspace: use this workspace's champion.
         encoder: "auto", "best", "fast", "word2vec" (no download), or a transformer's folder.
         seed: seeds all training.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         with_text: add each review's `text`.
         **reading: the keyword arguments of `read`.
     """
-    shot = OneShot("headline", {}, method, train, workspace, seed, encoder)
+    shot = OneShot("headline", {}, method, train, workspace, seed, device, encoder)
     return shot.answer(reviews, reading).by_input_row(with_text, "no_words")

@@ -18,7 +18,6 @@ from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.encoders.encoder import WORD2VEC
 from crowdvoice.models.interface import Capability
 from crowdvoice.models.model import Model, separate_labelled
@@ -70,6 +69,7 @@ class OneShot:
         train: Training | None,
         workspace: PathLike | None,
         seed: int,
+        device: str,
         encoder: PathLike | None = None,
         method_settings: Section | None = None,
     ) -> None:
@@ -81,19 +81,19 @@ class OneShot:
         self.capability = capability = CAPABILITIES[name]
         if method:
             capability.require_method(method)
-        self._method, self._train, self._fitter = method, train, Fitter(seed, encoder)
+        self._method, self._train, self._fitter = method, train, Fitter(seed, encoder, device)
         self._method_settings = method_settings
         opened = None if workspace is None else Workspace.open(workspace)
         base = load_settings(opened.params).capabilities[name] if opened else None
         given = {**(base.options.model_dump() if base else {}), **options}
         settings = parse_section(capability.Settings, given)
-        self.request = Request(settings, cache=EncodingCache.of_user())
+        self.request = self._fitter.request(settings, {})
         self._champion = _champion(opened, capability) if opened else None
         self._need_champions = _champions_of(opened, capability.needs) if opened else {}
         # A rival's needs, and a digest's, are met with no download unless an encoder is named.
         is_ours = method in (None, next(iter(capability.methods))) and capability.unit == "review"
         usual = self._champion.encoder if self._champion else None
-        self._need_fitter = Fitter(seed, encoder or (usual if is_ours else WORD2VEC))
+        self._need_fitter = Fitter(seed, encoder or (usual if is_ours else WORD2VEC), device)
 
     def answer(self, files: Files, reading: Mapping[str, Any]) -> Answer:
         is_blind = bool(self.capability.targets)

@@ -21,6 +21,7 @@ def opinions(
     workspace: PathLike | None = None,
     encoder: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     with_text: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
@@ -36,10 +37,11 @@ def opinions(
         workspace: use this workspace's champion.
         encoder: "auto", "best", "fast", or "word2vec" (no download).
         seed: seeds all training.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         with_text: add each span's `text`.
         **reading: the keyword arguments of `read`.
     """
-    answer = OneShot("opinions", {}, method, train, workspace, seed, encoder).answer(
+    answer = OneShot("opinions", {}, method, train, workspace, seed, device, encoder).answer(
         reviews, reading
     )
     found = to_frame(answer.table)

@@ -23,6 +23,7 @@ def rank(
     train: Training | None = None,
     workspace: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     with_text: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
@@ -35,6 +36,7 @@ def rank(
         train: further reviews to fit the method on, such as the same authors' other reviews.
         workspace: use this workspace's champion.
         seed: seeds all training.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         with_text: add each review's `text`.
         **reading: the keyword arguments of `read`.
     """
@@ -44,7 +46,7 @@ def rank(
             "Name one with --method, or drop --vectors."
         )
     options = {} if vectors is None else {"vectors": os.fspath(vectors)}
-    shot = OneShot("rank", options, method, train, workspace, seed)
+    shot = OneShot("rank", options, method, train, workspace, seed, device)
     answer = shot.answer(reviews, reading)
     ranked = _with_blank_rows(to_frame(answer.table), answer.rows)
     result = to_frame(to_table(ranked, shot.capability.schema))

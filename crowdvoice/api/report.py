@@ -26,9 +26,7 @@ from crowdvoice.core.progress import Steps, in_steps
 from crowdvoice.core.schema import ITEM_SCHEMA, REVIEW_SCHEMA
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.model import separate_labelled
-from crowdvoice.models.training.context import Request
 from crowdvoice.readers.import_report import ImportReport, describe_columns
 from crowdvoice.readers.reading import Reading
 from crowdvoice.readers.tables import log_reports
@@ -72,6 +70,7 @@ def write_report(
     themes: ThemeCorrections | None = None,
     encoder: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     **reading: Any,
 ) -> Path:
     """Write the report, and its tables in `tables/`. Returns the path of its first page.
@@ -85,13 +84,14 @@ def write_report(
         themes: what the `themes` section of params.yaml holds, as a mapping or a YAML file.
         encoder: "auto", "best", "fast", "word2vec" (no download), or a transformer's folder.
         seed: seeds all training.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         **reading: the keyword arguments of `read`.
     """
     settings = parse_section(ReportSettings, {"period": period, "by": by, "language": language})
     choices = theme_choices(themes)
     folder = Path(out).expanduser().resolve()
     _refuse_to_overwrite(folder)
-    fitter = Fitter(seed, encoder)
+    fitter = Fitter(seed, encoder, device)
     readings = find_readings(reviews, read_options(**reading))
     with _temporary_store(readings) as (store, reports), in_steps(STEP_WEIGHTS) as steps:
         steps.begin(PREPARING)
@@ -143,7 +143,7 @@ def _write_tables(
     for name, capability in CAPABILITIES.items():
         steps.begin(name)
         own = choices.get(name) or parse_choices(capability, {})
-        request = Request(own.options, upstream, cache=EncodingCache.of_user())
+        request = fitter.request(own.options, upstream)
         if reason := capability.why_unsupported(reviews, request):
             log.debug("Skipped %s: %s", name, reason)
             continue

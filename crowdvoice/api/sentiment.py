@@ -23,6 +23,7 @@ def sentiment(
     workspace: PathLike | None = None,
     encoder: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     with_text: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
@@ -39,10 +40,11 @@ def sentiment(
         workspace: use this workspace's champion.
         encoder: "auto", "best", "fast", "word2vec" (no download), or a transformer's folder.
         seed: seeds all training.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         with_text: add each review's `text`.
         **reading: the keyword arguments of `read`.
     """
-    shot = OneShot("sentiment", {}, method, train, workspace, seed, encoder)
+    shot = OneShot("sentiment", {}, method, train, workspace, seed, device, encoder)
     answer = shot.answer(reviews, reading)
     result = answer.by_input_row(with_text, "no_opinion")
     result.attrs["source_weights"] = _log_method(answer)

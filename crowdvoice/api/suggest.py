@@ -26,6 +26,7 @@ def suggest(
     train: Training | None = None,
     workspace: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     **reading: Any,
 ) -> pd.DataFrame:
     """`count` rows for each item: domain, item_id, grade, comment, and generated, always true.
@@ -39,12 +40,13 @@ def suggest(
         train: further comments to learn from. Their items get no drafts.
         workspace: use this workspace's champion, and its settings unless they are given.
         seed: seeds all training and drawing.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         **reading: the keyword arguments of `read`.
     """
     if reviews is None and items is None:
         raise UserError("Nothing to draft for. Give a FILE of comments, or a list with --items.")
     options = {name: x for name, x in (("grade", grade), ("count", count)) if x is not None}
-    shot = OneShot("suggest", options, method, train, workspace, seed)
+    shot = OneShot("suggest", options, method, train, workspace, seed, device)
     given = pd.DataFrame() if reviews is None else reviews
     rows, training = FileReader(reading, train).read(given, blind=False)
     comments = prepare_reviews(rows)

@@ -30,6 +30,7 @@ def themes(
     workspace: PathLike | None = None,
     encoder: PathLike | None = None,
     seed: int = 0,
+    device: str = "auto",
     with_text: bool = False,
     **reading: Any,
 ) -> pd.DataFrame:
@@ -47,6 +48,7 @@ def themes(
         workspace: use this workspace's champion, with the names, merges and seeds of its settings.
         encoder: "auto", "best", "fast", "word2vec" (no download), or a transformer's folder.
         seed: seeds all training.
+        device: "cpu", "cuda", or "auto" for a GPU if there is one.
         with_text: add each span's `text`.
         **reading: the keyword arguments of `read`.
     """
@@ -56,7 +58,7 @@ def themes(
     if workspace is None:
         method = method or choices.chosen_method(CAPABILITIES["themes"])
     own = choices.methods.get(method or "")
-    shot = OneShot("themes", options, method, train, workspace, seed, encoder, own)
+    shot = OneShot("themes", options, method, train, workspace, seed, device, encoder, own)
     answer = shot.answer(reviews, reading)
     mentions, reviews = to_frame(answer.table), answer.reviews
     is_unscored = ~reviews["domain"].isin([*answer.model.domains, *mentions["domain"].unique()])

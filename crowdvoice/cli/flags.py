@@ -27,6 +27,9 @@ ThemesOption = Annotated[
     Path | None,
     typer.Option(metavar="F", help="A YAML file that renames, merges, hides or adds points."),
 ]
+DeviceOption = Annotated[
+    str, typer.Option(metavar="D", help="cpu, cuda, or auto for a GPU if there is one.")
+]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="Seeds all training.")]
 
 
@@ -109,5 +112,7 @@ def model_flags(
         typer.Option("--workspace", "-w", metavar="DIR", help="Use this workspace's champion."),
     ] = None,
     seed: SeedOption = 0,
+    device: DeviceOption = "auto",
 ) -> dict[str, Any]:
-    return {"method": method, "train": train or None, "workspace": workspace, "seed": seed}
+    chosen = {"method": method, "train": train or None, "workspace": workspace}
+    return chosen | {"seed": seed, "device": device}

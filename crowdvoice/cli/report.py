@@ -8,6 +8,7 @@ import typer
 import crowdvoice
 from crowdvoice.cli.common import app, console, print_table, printable
 from crowdvoice.cli.flags import (
+    DeviceOption,
     EncoderOption,
     FilesArgument,
     SeedOption,
@@ -39,6 +40,7 @@ def report(
     themes: ThemesOption = None,
     encoder: EncoderOption = None,
     seed: SeedOption = 0,
+    device: DeviceOption = "auto",
     **reading: Any,
 ) -> None:
     """Write the whole report for these files: problems, their cost, changes and the reviews."""
@@ -46,7 +48,9 @@ def report(
     from crowdvoice.core.files import read_json
 
     options: dict[str, Any] = {"period": period, "by": by, "language": language, "themes": themes}
-    page = crowdvoice.write_report(files, out, encoder=encoder, seed=seed, **options, **reading)
+    page = crowdvoice.write_report(
+        files, out, encoder=encoder, seed=seed, device=device, **options, **reading
+    )
     tables = page.with_name(TABLES)
     _print_problems(tables / "points.parquet")
     for line in read_json(tables / "manifest.json")["columns"]:

@@ -17,7 +17,10 @@ def resolve_device(name: str) -> torch.device:
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     if name == "cuda" and not torch.cuda.is_available():
-        raise UserError("training.device is cuda, but torch finds no GPU. Set it to auto or cpu.")
+        raise UserError(
+            "The device is cuda, but torch finds no GPU. "
+            "Set --device, or training.device in params.yaml, to auto or cpu."
+        )
     return torch.device(name)
 
 

@@ -3,7 +3,9 @@
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -68,7 +70,7 @@ class Trainer:
         if progress and (saved := progress.load(first)):
             self._restore(saved)
             log.info("%s: resuming after step %d", plan.label, self.points[-1].step - first)
-        scaler = torch.amp.GradScaler(enabled=needs_scaling(self._device))
+        scaler = torch.amp.GradScaler(enabled=needs_scaling(self._device) and self._may_halve)
         losses = []
         for step in budget.steps(plan.label, plan.steps, plan.share):
             if self.points and budget.taken <= self.points[-1].step:
@@ -77,7 +79,7 @@ class Trainer:
                 self._scale_rate(
                     min(1.0, (step + 1) / plan.warm_up, (1 - step / allowed) / DECAY_SHARE)
                 )
-            with mixed_precision(self._device):
+            with self._precision():
                 loss = loss_at(step)
             self._step(loss, scaler)
             losses.append(loss.detach())
@@ -96,6 +98,17 @@ class Trainer:
     def _device(self) -> torch.device:
         return next(self.network.parameters()).device
 
+    @cached_property
+    def _may_halve(self) -> bool:
+        """Autocast runs cuDNN's recurrent layers in float16 even when it is asked for bfloat16.
+
+        With no loss scale, their small gradients would round to zero.
+        """
+        return not any(isinstance(layer, nn.RNNBase) for layer in self.network.modules())
+
+    def _precision(self) -> AbstractContextManager[object]:
+        return mixed_precision(self._device) if self._may_halve else nullcontext()
+
     def _scale_rate(self, share: float) -> None:
         for group in self.optimiser.param_groups:
             group["lr"] = share * group.setdefault("initial_lr", group["lr"])
@@ -113,7 +126,7 @@ class Trainer:
         validation = None
         if validation_loss:
             self.network.eval()
-            with torch.no_grad(), mixed_precision(self._device):
+            with torch.no_grad(), self._precision():
                 validation = float(validation_loss())
             self.network.train()
         self.points.append(LossPoint(self.plan.label, step, loss, validation))

@@ -23,6 +23,7 @@ MISTAKES = {
     "digest reviews.csv --words 0": "words: Input should be greater than or equal to 1",
     "digest reviews.csv --ratio 20": "ratio: Input should be less than or equal to 1",
     "digest reviews.csv --ratio 0.2 --words 9": "Give one of them",
+    "digest reviews.csv --device tpu": "device: Input should be 'auto', 'cpu' or 'cuda'",
     "digest reviews.csv --seed -1": "seed: Input should be greater than or equal to 0",
     "digest reviews.csv --out digests.doc": r"\.parquet",
     "digest reviews.csv --out reviews.csv": "one of the files to read",

@@ -49,7 +49,7 @@ def test_a_failed_address_fails_the_command_after_the_others_are_stored(
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["skytracks", SAMPLE_URL], "'amazon', 'skytrax' or 'karaoke'"),
+        (["skytracks", SAMPLE_URL], "'amazon', 'appstore', 'skytrax' or 'karaoke'"),
         (["skytrax", "fjord-air"], "not a web address"),
         (["skytrax", "B0SAMPLE01"], "not a web address"),
         (["amazon", "file:///page.html"], "crowdvoice import"),

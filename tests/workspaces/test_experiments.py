@@ -53,6 +53,7 @@ def test_an_experiment_in_a_copy_is_published_there_and_changes_nothing_live(liv
     assert read_json(live.root / "tried")["settings"]["report"]["period"] == "year"
 
 
+@pytest.mark.long
 def test_an_experiment_in_place_is_refused_and_its_settings_are_taken_back(live, shell):
     # Git lacks this setting, and dvc.lock lacks what a failed run published.
     live.params.write_text(

@@ -121,6 +121,7 @@ def kill_a_run(workspace, victims, after, seconds, log):
     return True
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("number", range(KILLS))
 def test_the_run_after_a_kill_publishes_what_an_undisturbed_one_does(
     before, undisturbed, shell, tmp_path, number

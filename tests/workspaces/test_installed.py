@@ -148,6 +148,7 @@ def test_the_samples_planted_complaint_is_the_one_thing_that_changed(first_run):
     assert "Complaints about baggage" in workspace.report.read_text()
 
 
+@pytest.mark.long
 def test_under_dvc_a_digest_setting_reruns_only_digest_and_what_follows(first_run):
     workspace, here, _ = first_run
     edit(workspace, "words: 70", "words: 25")

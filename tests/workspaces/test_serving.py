@@ -203,6 +203,7 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
     assert seen.beats == [f"/beat/{TOKEN}"] * len(seen.runs)
 
 
+@pytest.mark.long
 def test_a_scheduled_run_with_nothing_to_do_still_shows_in_prefect(served):
     run = served.start("refresh/shop")
     assert served.ending(run)["type"] == "COMPLETED"
@@ -342,6 +343,7 @@ def test_no_secret_and_no_traceback_is_left_and_no_call_went_to_the_proxy(served
     assert ("FailedRun" in served.log.read_text(), outside.proxy.paths) == (False, [])
 
 
+@pytest.mark.long
 def test_a_plain_runs_server_is_closed_too_and_is_not_called_through_the_proxy(tmp_path, outside):
     workspace, log = small_workspace(tmp_path / "shop"), tmp_path / "run.log"
     with started(workspace.root, log, "crowdvoice", "run", "collect", **outside.variables) as run:

@@ -228,8 +228,10 @@ class Inference:
             or not self._repeats(column)
         ):
             return False
-        # Where the text is missing, the title is the review. A few rows may all be "Great".
-        is_one_word = len(set(profile.values)) == 1 and " " not in profile.example
+        # Where the text is missing, the title is the review. Every title may be "Great" or "Bad".
+        is_one_word = all(x.isalpha() and x.lower() != x.upper() for x in profile.values) or (
+            len(set(profile.values)) == 1 and " " not in profile.example
+        )
         if self.profiles[self.taken["text"]].filled < MOST or profile.length < 3 or is_one_word:
             return False
         if ids := candidates("item_id", free):

@@ -77,6 +77,20 @@ def test_a_loop_that_the_budget_ends_is_cut_short_and_its_rate_still_decays():
     assert context.budget.cut_short
 
 
+@pytest.mark.parametrize(("kind", "is_halved"), [(nn.Linear, True), (nn.GRU, False)])
+def test_a_recurrent_network_trains_in_full_precision(kind, is_halved, monkeypatch):
+    monkeypatch.setattr(trainer, "mixed_precision", lambda _: torch.autocast("cpu"))
+    network, seen = nn.Sequential(kind(1, 1)), set()
+
+    def loss(_=None):
+        seen.add(torch.is_autocast_enabled("cpu"))
+        return next(network.parameters()).sum()
+
+    optimiser = torch.optim.SGD(network.parameters())
+    Trainer(network, optimiser, Plan("fit", 2)).run(context_of(2), loss, loss)
+    assert seen == {is_halved}
+
+
 @pytest.fixture(scope="module")
 def train(tiny_t5, tiny_critics, short_annealing):
     rows = prepared(pd.concat([make_reviews(2), make_opinions("books", 44), make_titled(24)]))

@@ -73,6 +73,11 @@ def test_what_only_looks_like_a_field_is_left_alone(others, tmp_path):
     }
 
 
+def test_verdicts_that_repeat_as_titles_are_no_items(tmp_path):
+    columns = {"title": ["Great", "Awful"] * 6, "text": TEXTS}
+    assert report_of(columns, tmp_path).columns == {"title": "title", "text": "text"}
+
+
 def test_what_was_left_unused_is_named_with_a_flag(tmp_path):
     report = report_of({"text": TEXTS, "Date Flown": DAYS, "Store Name": NAMES}, tmp_path)
     assert "Date Flown could be the date. To use one: --map 'posted_at=Date Flown'" in str(report)

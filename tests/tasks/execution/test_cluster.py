@@ -49,6 +49,7 @@ def results(workspace):
     return {path.relative_to(workspace.root): data for path, data in found.items()}
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("_small_pieces")
 def test_the_results_are_the_same_bytes_though_a_worker_is_killed(
     workspace, tmp_path, client, there, tiny_bert, monkeypatch

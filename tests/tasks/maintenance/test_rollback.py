@@ -37,6 +37,7 @@ def test_the_previous_champion_serves_through_a_retraining_until_it_is_released(
     assert run_with(workspace, ["lexrank"]).startswith("lexrank")
 
 
+@pytest.mark.long
 def test_each_rollback_goes_one_further_back_among_the_models_kept(workspace, monkeypatch):
     monkeypatch.setattr(registry, "MODELS_KEPT", 3)
     methods = "lead", "random", "lexrank", "centroid"
