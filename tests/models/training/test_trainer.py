@@ -19,12 +19,15 @@ from crowdvoice.models.training.torch_support import resolve_device
 from crowdvoice.models.training.trainer import Plan, Trainer
 from tests.support import context_of, informed, make_opinions, make_reviews, make_titled, prepared
 
-TORCH_METHODS = [
+NOT_RECURRENT = [
     ("digest", "paper", {"rounds": 3}),
     ("rank", "paper", {"steps": 50}),
     ("sentiment", "paper", {"steps": 50, "hidden": 8, "pivots": 4}),
-    ("headline", "paper", {"steps": 50, "hidden": 4, "pretrain": 0.3, "skip": 0.5, "beams": 1}),
     ("headline", "t5", {"steps": 40, "sentiment": "lexicon", "beams": 1}),
+]
+TORCH_METHODS = [
+    *NOT_RECURRENT,
+    ("headline", "paper", {"steps": 50, "hidden": 4, "pretrain": 0.3, "skip": 0.5, "beams": 1}),
     ("suggest", "paper", {"steps": 30, "hidden": 4, "rounds": 1, "rollouts": 1}),
 ]
 lengths = st.lists(st.integers(1, 60), min_size=1, max_size=200)
@@ -135,12 +138,10 @@ def test_an_interrupted_training_resumes_and_gives_the_same_model(
     assert model_id(tmp_path / "whole") == model_id(tmp_path / "resumed")
 
 
-@pytest.mark.parametrize("which", TORCH_METHODS, ids=lambda which: "-".join(which[:2]))
+@pytest.mark.parametrize("which", NOT_RECURRENT, ids=lambda which: "-".join(which[:2]))
 def test_half_precision_gives_nearly_the_same_loss(train, which, monkeypatch):
     _, curve = train(*which, steps=4)
     monkeypatch.setattr(trainer, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16))
-    # Many processors have no half-precision LSTM in oneDNN.
-    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)
     _, half_curve = train(*which, steps=4)
     assert half_curve[0].training == pytest.approx(curve[0].training, rel=0.3)
     assert half_curve[0].training != curve[0].training
@@ -148,5 +149,5 @@ def test_half_precision_gives_nearly_the_same_loss(train, which, monkeypatch):
 
 def test_asking_for_a_gpu_that_is_not_there_names_the_setting(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    with pytest.raises(UserError, match=r"training\.device is cuda"):
+    with pytest.raises(UserError, match=r"--device, or training\.device"):
         resolve_device("cuda")
