@@ -48,6 +48,8 @@ DATE_FORMS = [
         DAY_AND_MONTH,
         rf"(?<![\d:]){DAY}[ /-](?:de |of )?{MONTH},?[ /-](?:de )?{YEAR}",
         rf"{MONTH} {DAY}(?:, ?| ){YEAR}",
+        # As Twitter and Goodreads write it: "Thu Mar 14 10:05:00 +0000 2024".
+        rf"{MONTH} {DAY}(?= [\d:]{{8}} (?:[-+]\d{{4}} |utc )?(?P<year>\d{{4}})$)",
         r"^(?P<month>\d\d?) (?P<day>\d\d?), (?P<year>\d{4})$",  # McAuley's dumps
         r"^(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:$|(?=t))",
         rf"{MONTH} (?P<year>\d{{4}})$",
@@ -57,7 +59,7 @@ DATE_FORMS = [
 TIME = re.compile(
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
     r" ?(?:(?P<half>[ap])\.?m\b\.?)? ?(?:utc|gmt)?"
-    r"(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?$)?"
+    r"(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?(?: \d{4})?$)?"
 )
 UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)

@@ -41,7 +41,23 @@ class Inference:
         for column in candidates("title", free)[:1]:
             if key(column) == "title" and self._is_the_items_title(column, free):
                 found["item_name"] = column
+        ids = [*candidates("item_id", free), *self._item_ids(free)]
+        for column in candidates("author", free)[:1] if ids and self._repeats(ids[0]) else ():
+            if key(column) == "name" and self.profiles[ids[0]].purity(self.profiles[column]) == 1:
+                found.setdefault("item_name", column)
         return found
+
+    def named(self, field: str, free: list[str]) -> list[str]:
+        """Those with the field's whole name. An empty one comes last, and so does a mean rating."""
+
+        def is_doubtful(column: str) -> bool:
+            profile = self.profiles[column]
+            is_a_mean = field == "rating" and any(2 * x % 1 for x in profile.numbers)
+            return not profile.values or (is_a_mean and has_whole_marks)
+
+        columns = candidates(field, free)
+        has_whole_marks = field == "rating" and any(map(self._is_on_a_scale, columns))
+        return sorted(columns, key=is_doubtful) if columns[1:] else columns
 
     def columns_for(self, field: str, free: list[str]) -> list[str]:
         """The likeliest first."""

@@ -68,12 +68,12 @@ def _skytrax(domain: str, telling: str) -> Layout:
     )
 
 
-def _adjust_amazon(draft: Draft) -> None:
-    """Amazon has no rating of 0 stars: the dumps use it for "none"."""
+def _zero_is_unrated(draft: Draft) -> None:
+    """Amazon and Goodreads have no rating of 0 stars: the dumps use it for "none"."""
     draft["rating"] = pc.if_else(pc.equal(draft["rating"], 0), None, draft["rating"])
 
 
-_amazon = partial(Layout, source="amazon", rating_max=5, adjust=_adjust_amazon)
+_amazon = partial(Layout, source="amazon", rating_max=5, adjust=_zero_is_unrated)
 
 OWN = Layout(
     name="crowdvoice",
@@ -95,6 +95,13 @@ LAYOUTS = (
         {"item_id": "id", "item_name": "title"},
     ),
     _amazon("Amazon product scrape", "productname locationanddate verifiedpurchase"),
+    Layout(
+        "Goodreads",
+        "userid bookid reviewid rating reviewtext dateadded",
+        {"posted_at": "dateadded", "helpful_votes": "nvotes"},
+        rating_max=5,
+        adjust=_zero_is_unrated,
+    ),
 )
 
 

@@ -87,7 +87,7 @@ class _Mapper:
                 spool, self._profiles, mapping.free(spool), self._is_personal
             ).find()
         mapping.texts, mapping.columns["text"] = list(dict.fromkeys(texts)), texts[0]
-        if title and "title" not in self._settled and not candidates("title", spool.columns):
+        if title and "title" not in self._settled and not candidates("title", mapping.free(spool)):
             mapping.columns["title"] = title
         if lists := spool.lists.intersection(texts):
             raise UserError(
@@ -122,7 +122,7 @@ class _Mapper:
             self._take(name, [column])
         for name, column in ({} if is_known else inference.overruled(mapping.free(spool))).items():
             self._take(name, [column])
-        doubts = {x: self._take(x, candidates(x, mapping.free(spool))) for x in FIELD_NAMES}
+        doubts = {x: self._take(x, inference.named(x, mapping.free(spool))) for x in FIELD_NAMES}
         for name in () if is_known else INFERRED_FIELDS:
             if self._is_open(name):
                 self._infer(name, inference.columns_for(name, mapping.free(spool)))

@@ -50,9 +50,9 @@ _WORDS = {
     недостатки плюсы минусы 优点 缺点 満足 不満 最满意 不满意 장점 단점""",
     Meaning.TITLE: """title headline header heading summary subject titel uberschrift titre
     titulo titolo tytul baslik заголовок タイトル 제목 标题 標題""",
-    Meaning.RATING: """rating rated star nps csat sterne bewertung note etoile estrella
+    Meaning.RATING: """rating rate rated star nps csat sterne bewertung note etoile estrella
     puntuacion calificacion valoracion valutazione voto stelle nota estrela avaliacao sterren
-    оценка рейтинг 評価 星 평점 별점 评分 評分 星级 打分""",
+    puan оценка рейтинг 評価 星 평점 별점 评分 評分 星级 打分""",
     Meaning.SCORE: "score satisfaction 分数 得分",
     Meaning.RECOMMENDS: """recommend recommended recommendation voted recommande empfehlung
     empfohlen recomienda recomendado consigliato рекомендую おすすめ 추천 推荐""",
@@ -72,8 +72,8 @@ _WORDS = {
     Meaning.PLACE: "brand store shop branch model venue bank 品牌 店铺 门店",
     Meaning.PERSON: """author reviewer user customer guest client buyer commenter respondent
     requester member autor auteur autore verfasser benutzer kunde kunden usuario cliente
-    utilisateur автор пользователь 投稿者 작성자 用户 买家""",
-    Meaning.NAME: """name nickname nick handle slug nom nombre nome naam название имя 名称 名 명
+    utilisateur musteri автор пользователь 投稿者 작성자 用户 买家""",
+    Meaning.NAME: """name nickname nick handle slug nom nombre nome naam adi название имя 名称 名 명
     昵称""",
     Meaning.ID: "id uuid guid key code sku asin 编号",
     Meaning.COUNT: "count num number total up 数",
@@ -91,14 +91,15 @@ _WORDS = {
     Meaning.FORUM: "subreddit upvote ups karma permalink gilded controversiality utc",
     Meaning.FILLER: """attributes snippet top level data node fields properties value label im
     the of my your our and at on is by de du la del der des overall original display full raw
-    main given net promoter would 的""",
+    main info en cn given net promoter would 的""",
 }
 _WORD = re.compile(r"[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
 _UNNAMED = re.compile(r"(column |Unnamed: )?\d+")
 
 
 def _folded(word: str) -> str:
-    bare = (x for x in unicodedata.normalize("NFKD", word.lower()) if not "\u0300" <= x <= "\u036f")
+    lower = word.lower().replace("ı", "i")
+    bare = (x for x in unicodedata.normalize("NFKD", lower) if not "\u0300" <= x <= "\u036f")
     return unicodedata.normalize("NFC", "".join(bare))
 
 

@@ -67,6 +67,8 @@ class TextColumns:
             raise self._doubt("has several columns that could be the review text", likely)
         if not rivals and not parts:
             raise self._doubt("has no column known to be the review text", wordy[:3])
+        if not parts and (summary := self._longer_summary(longest[0])):
+            return [summary], longest[0]
         is_plain = titles and (not self.spool.has_header or says(titles[0], Meaning.REVIEW))
         has_title = any(says(column, Meaning.TITLE) for column in self.spool.columns)
         texts = [column for column in self.free if column in (*longest[:1], *parts)]
@@ -77,7 +79,9 @@ class TextColumns:
         named = candidates("text", self.free)
         sure = [column for column in named if key(column) in TEXT_NAMES]
         if worded := [column for column in sure if self.profiles[column].has_words]:
-            return worded
+            # Beside a review's text, a comment is someone's answer to it.
+            has_own = any("review" in key(x) and says(x, Meaning.TEXT) for x in worded)
+            return [x for x in worded if not (has_own and key(x).startswith("comment"))]
         others = [column for column in named if self.profiles[column].has_words]
         if others and says(others[0], Meaning.REVIEW) and self.profiles[others[0]].is_prose:
             return others
@@ -131,8 +135,16 @@ class TextColumns:
         return same >= MOST * len(pairs)
 
     def _is_title_of(self, column: str, text: str) -> bool:
-        length = self.profiles[column].length
-        return length <= min(LONGEST_TITLE, self.profiles[text].length / TITLE_RATIO)
+        longest = min(LONGEST_TITLE, self.profiles[text].length / TITLE_RATIO)
+        return self.profiles[column].length <= longest and not says(column, Meaning.TEXT)
+
+    def _longer_summary(self, text: str) -> str | None:
+        """Some shops call the title a review, and the review its summary."""
+        for column in self.free if self.spool.rows >= LEAST_ROWS_TO_TELL else ():
+            is_summary = key(column) == "summary" and self.profiles[column].is_prose
+            if is_summary and self._is_title_of(text, column):
+                return column
+        return None
 
     def _doubt(self, problem: str, likely: Sequence[str]) -> UserError:
         if not likely:

@@ -1,7 +1,8 @@
 // The charts of a timeline. The style sheet colours them, so they follow dark mode and print.
 "use strict";
 
-if (typeof Plotly === "undefined") showFailure(notLoaded("assets/plotly.js"));
+const hasPlotly = typeof Plotly !== "undefined";
+if (!hasPlotly) showFailure(notLoaded("assets/plotly.js"));
 
 // These read on a light page and on a dark one.
 const PALETTE = ["#d0583e", "#4a86d8", "#c98a12", "#9468d4"];
@@ -68,7 +69,7 @@ function drawChart(chart, width = chart.clientWidth) {
   if (isNew) chart.on("plotly_click", ({ points: [point] }) => { location.href = chart.addressOf(point); });
 }
 
-const charts = [...document.querySelectorAll(".chart")];
+const charts = hasPlotly ? [...document.querySelectorAll(".chart")] : [];
 const redraw = () => charts.filter((chart) => chart.data).forEach((chart) => drawChart(chart));
 // A page may have a hundred charts, so each is drawn when it comes near.
 const nearing = new IntersectionObserver((entries) => {

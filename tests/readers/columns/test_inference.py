@@ -12,14 +12,18 @@ from tests.support import make_reviews
 
 TEXTS = list(make_reviews(items=2)["text"])
 STARS, DAYS = [5, 1, 4, 5, 2, 3] * 2, [f"2024-03-{day:02}" for day in range(10, 22)]
+ANSWERS = [
+    f"Thank you, guest {n}. " + "We are always glad to hear from you. " * 4 for n in range(12)
+]
 TITLES = [f"Day {n} was fine" for n in range(12)]
 NAMES = ["Moth Harbour", "Tin Orchard"] * 6
 
 
 def report_of(columns, tmp_path, **options) -> ImportReport:
-    return crowdvoice.import_files(pd.DataFrame(columns), out=tmp_path / "out.parquet", **options)[
-        0
-    ]
+    [report] = crowdvoice.import_files(
+        pd.DataFrame(columns), out=tmp_path / "out.parquet", **options
+    )
+    return report
 
 
 @pytest.mark.parametrize(
@@ -71,6 +75,38 @@ def test_what_only_looks_like_a_field_is_left_alone(others, tmp_path):
     assert report_of(others | {"Customer Review Text": TEXTS}, tmp_path).columns == {
         "text": "Customer Review Text"
     }
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected"),
+    [
+        ({"Review Content": TEXTS, "Comment Content": ANSWERS}, {"text": "Review Content"}),
+        (
+            {"Review": ["Super!", "Nice"] * 6, "Summary": TEXTS},
+            {"text": "Summary", "title": "Review"},
+        ),
+        ({"text": TEXTS, "rating": [""] * 12, "stars": STARS}, {"rating": "stars"}),
+        (
+            {"text": TEXTS, "rating": [4.3, 3.9] * 6, "review_rating": STARS},
+            {"rating": "review_rating"},
+        ),
+        ({"text": TEXTS, "place_id": ["a", "b"] * 6, "name": NAMES}, {"item_name": "name"}),
+        ({"Yorum": TEXTS, "Ürün Adı": NAMES}, {"item_name": "Ürün Adı"}),
+    ],
+)
+def test_of_two_likely_columns_the_reviews_own_is_taken(columns, expected, tmp_path):
+    assert expected.items() <= report_of(columns, tmp_path).columns.items()
+
+
+def test_no_stars_on_goodreads_is_no_rating():
+    ids = {"user_id": "u", "book_id": "b", "review_id": ["1", "2"], "date_added": DAYS[:2]}
+    rows = crowdvoice.read(pd.DataFrame(ids | {"rating": [0, 1], "review_text": TEXTS[:2]}))
+    assert rows["rating"].isna().tolist() == rows["label"].isna().tolist() == [True, False]
+
+
+def test_a_date_with_its_year_after_the_time_is_read(save):
+    rows = crowdvoice.read(save("text,date_added\nToo loud,Thu Mar 14 22:05:00 -0700 2024\n"))
+    assert str(rows["posted_at"][0]) == "2024-03-15 05:05:00+00:00"
 
 
 def test_verdicts_that_repeat_as_titles_are_no_items(tmp_path):
