@@ -46,11 +46,12 @@ class TextColumns:
     def find(self) -> tuple[list[str], str | None]:
         """The text's columns in the file's order, and a title that only its values show."""
         parts = list(filter(self._is_part, self.free))
-        described = self._described()
+        named = self._named()
+        described = [] if named else self._described()
         if any(self.profiles[column].is_varied for column in (*described, *parts)):
             # Such as a column of remarks that all say "checked".
             described = [column for column in described if self.profiles[column].is_varied]
-        rivals = self._named() or described or ([] if parts else self._unnamed())
+        rivals = named or described or ([] if parts else self._unnamed())
         rivals = self._distinct([column for column in rivals if column not in parts])
         longest = sorted(rivals, key=lambda column: -self.profiles[column].length)
         wordy = [column for column in self.free if self.profiles[column].has_words]
@@ -99,9 +100,10 @@ class TextColumns:
         wanted = Meaning.REVIEW | Meaning.TEXT
         loose = [x for x in self.free if says(x, wanted) and not says(x, NOT_THE_REVIEW)]
         plain = [x for x in loose if says_only(x, wanted) and self.profiles[x].has_words]
+        if any(self.profiles[column].is_prose for column in plain):
+            return plain
         # "reviewer_location" says no review, and "review_location" has no prose.
-        prose = [x for x in loose if self.profiles[x].is_prose and not self.is_personal(x)]
-        return plain if set(plain) & set(prose) else prose or plain
+        return [x for x in loose if self.profiles[x].is_prose and not self.is_personal(x)] or plain
 
     def _unnamed(self) -> list[str]:
         if len(self.spool.columns) == 1:
