@@ -145,7 +145,7 @@ def _agreements(rows: pd.DataFrame) -> Iterator[Row]:
         ("nouns", "nouns", by_words),
     ):
         first = _mentions(method, rows, context).groupby("review_id")["theme_id"].first()
-        clusters = rows["review_id"].map(first).fillna("")
+        clusters = rows["review_id"].map(first).astype(object).fillna("")
         yield {"method": label, "domain": domain, "figure": nmi(rows["aspect"], clusters)}
     for label, peer in peers(COUNT, choose_encoder(usual, "en"), request).items():
         log.info("%s: %s", domain, label)
