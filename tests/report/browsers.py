@@ -91,7 +91,8 @@ class Page:
 
     def texts(self, css):
         script = "return [...document.querySelectorAll(arguments[0])].map((x) => x.innerText)"
-        return [" ".join(text.split()) for text in self.run(script, css)]
+        # Firefox answers None while it leaves a page.
+        return [" ".join(text.split()) for text in self.run(script, css) or ()]
 
     def shows(self, css, text):
         """Waits for an element to hold the text."""
