@@ -49,15 +49,17 @@ class Inference:
 
     def named(self, field: str, free: list[str]) -> list[str]:
         """Those with the field's whole name. An empty one comes last, and so does a mean rating."""
+        columns = candidates(field, free)
+        if len(columns) < 2:
+            return columns
+        has_whole_marks = field == "rating" and any(map(self._is_on_a_scale, columns))
 
         def is_doubtful(column: str) -> bool:
             profile = self.profiles[column]
-            is_a_mean = field == "rating" and any(2 * x % 1 for x in profile.numbers)
-            return not profile.values or (is_a_mean and has_whole_marks)
+            is_a_mean = has_whole_marks and any(2 * x % 1 for x in profile.numbers)
+            return not profile.values or is_a_mean
 
-        columns = candidates(field, free)
-        has_whole_marks = field == "rating" and any(map(self._is_on_a_scale, columns))
-        return sorted(columns, key=is_doubtful) if columns[1:] else columns
+        return sorted(columns, key=is_doubtful)
 
     def columns_for(self, field: str, free: list[str]) -> list[str]:
         """The likeliest first."""
