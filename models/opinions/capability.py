@@ -21,7 +21,7 @@ class OpinionSettings(CapabilitySettings):
 class Opinions(Capability):
     name = "opinions"
     unit = "review"
-    columns = (*ITEM_KEY, "review_id", "title", "text", "text_hash")
+    columns = (*ITEM_KEY, "review_id", "title", "text", "language", "text_hash")
     schema = pa.schema(
         [
             *SPAN_FIELDS,

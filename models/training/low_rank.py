@@ -5,12 +5,13 @@ A head's weights are whole. The `encoder`'s are changes, and a matrix's is two t
 
 from collections.abc import Mapping
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from crowdvoice.models.state import Array
 
-UP, DOWN = "/up", "/down"
+ENCODER, UP, DOWN = "encoder.", "/up", "/down"
 
 
 @torch.no_grad()
@@ -19,7 +20,7 @@ def changes_between(base: nn.Module, tuned: nn.Module, rank: int) -> dict[str, A
     before = dict(base.named_parameters())
     found: dict[str, Tensor] = {}
     for name, weights in tuned.named_parameters():
-        if not name.startswith("encoder."):
+        if not name.startswith(ENCODER):
             found[name] = weights
         elif weights.requires_grad and weights.ndim == 1:
             found[name] = weights - before[name]
@@ -31,14 +32,19 @@ def changes_between(base: nn.Module, tuned: nn.Module, rank: int) -> dict[str, A
     return {name: each.half().contiguous().numpy() for name, each in found.items()}
 
 
+def change_of(learned: Mapping[str, Array], name: str) -> Array | None:
+    if name + UP in learned:
+        up, down = (learned[name + each].astype(np.float32) for each in (UP, DOWN))
+        product: Array = up @ down
+        return product
+    return learned[name].astype(np.float32) if name in learned else None
+
+
 @torch.no_grad()
 def add_changes(network: nn.Module, learned: Mapping[str, Array]) -> None:
     for name, weights in network.named_parameters():
-        if name + UP in learned:
-            up, down = (torch.tensor(learned[name + each]).float() for each in (UP, DOWN))
-            weights.add_(up @ down)
-        elif name in learned:
-            weights.mul_(name.startswith("encoder.")).add_(torch.tensor(learned[name]))
+        if (change := change_of(learned, name)) is not None:
+            weights.mul_(name.startswith(ENCODER)).add_(torch.from_numpy(change))
 
 
 def thaw_upper_layers(network: nn.Module, frozen: int) -> nn.Module:

@@ -18,7 +18,10 @@ LIBRARIES = {
     "crowdvoice/core/masking.py": ["phonenumberslite", "python-stdnum"],
     "crowdvoice/core/text.py": ["rjieba", "sentencex", "textblob"],
     "crowdvoice/report/site.py": ["babel", "plotly", "xlsxwriter"],
-    "models/encoders": ["gensim", "numpy", "scikit-learn", "scipy", "torch", "transformers"],
+    "models/encoders": [
+        *("ctranslate2", "gensim", "numpy", "scikit-learn", "scipy"),
+        *("tokenizers", "torch", "transformers"),
+    ],
     "models/nlp": ["nltk", "pystemmer", "vadersentiment"],
     "models/digest": ["senticnet"],
     "tasks/validation": ["great-expectations"],

@@ -74,13 +74,17 @@ def test_sets(mirror: PathLike | None) -> Iterator[tuple[str, list[Example]]]:
         yield f"bank-apps {language}, model-labelled", chosen
 
 
-def find(name: str, method: str, encoder: str, examples: Sequence[Example]) -> pd.DataFrame:
-    """As a user gets it, with no stars."""
+def as_reviews(examples: Sequence[Example]) -> pd.DataFrame:
+    """With no stars."""
     given = pd.DataFrame(
         {"review_id": map(str, range(len(examples))), "text": [x.text for x in examples]}
     )
-    rows = prepare_reviews(to_frame(read_table(read_dataframe(given, ReadOptions("reviews")))))
-    capability = CAPABILITIES[name]
+    return prepare_reviews(to_frame(read_table(read_dataframe(given, ReadOptions("reviews")))))
+
+
+def find(name: str, method: str, encoder: str, examples: Sequence[Example]) -> pd.DataFrame:
+    """As a user gets it."""
+    rows, capability = as_reviews(examples), CAPABILITIES[name]
     context = context_for(request_for(capability), lambda: word_vectors(rows), encoder=encoder)
     context = with_needs(capability, rows, context)
     model = System(method, method).fit(capability, rows[:0], rows, context)

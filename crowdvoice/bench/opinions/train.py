@@ -62,7 +62,7 @@ def train_student(mirror: PathLike | None) -> None:
             for x in texts.sample(min(most, len(texts)), random_state=0)
         )
     pieces, context = pieces_of(_sample(examples, len(examples))), _context()
-    scores = Tuned(is_rough=True).score(pieces, context.request)
+    scores = Tuned().score(pieces, context.request)
     save_file(teach(pieces, scores, context), STUDENT_WEIGHTS)
 
 

@@ -10,8 +10,8 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from crowdvoice.bench.opinions.examples import Example, Marking, answers_for, pieces_of
+from crowdvoice.bench.opinions.network import Network
 from crowdvoice.models.encoders.pretrained import Checkpoint
-from crowdvoice.models.opinions.reader.network import Network
 from crowdvoice.models.opinions.reader.windows import WINDOW_TOKENS, Window, split, tokenise
 from crowdvoice.models.opinions.scores import CONTINUES, KINDS, NONE, REQUEST
 from crowdvoice.models.state import Array

@@ -30,7 +30,7 @@ def train_transformer(mirror: PathLike | None) -> None:
 
 def train_student(mirror: PathLike | None) -> None:
     texts, context = sorted(set(_texts_of(products(mirror)))), _context()
-    wanted = TunedEncoder(load_file(TUNED_WEIGHTS), is_rough=True).encode(texts, context.request)
+    wanted = TunedEncoder(load_file(TUNED_WEIGHTS)).encode(texts, context.request)
     save_file(teach(texts, wanted, context), STUDENT_WEIGHTS)
 
 

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
+from crowdvoice.bench.themes.network import Network
 from crowdvoice.bench.themes.own_sets import Product
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.meanings.network import Network
+from crowdvoice.models.themes.meanings.reading import rows_of
 from crowdvoice.models.themes.meanings.vectors import LOGITS, POINT, SUBJECT, WIDTH
 from crowdvoice.models.training.batching import within_tokens
 from crowdvoice.models.training.context import Context
@@ -84,7 +85,7 @@ def draw_step(product: Product, draw: np.random.Generator) -> list[Example]:
 @torch.no_grad()
 def _start_at_main_axes(network: Network, texts: Sequence[str]) -> None:
     """So that the head starts with all that the base model knows of likeness."""
-    rows = network.tokenise(texts)
+    rows = rows_of(texts, network.tokeniser)
     parts = within_tokens(list(map(len, rows)), TOKENS_A_PART)
     pooled = torch.cat([network.pooled([rows[at] for at in part]) for part in parts])
     axes = torch.linalg.svd(pooled - pooled.mean(0), full_matrices=False)[2]
@@ -97,7 +98,7 @@ def _start_at_main_axes(network: Network, texts: Sequence[str]) -> None:
 
 def _loss(network: Network, step: Sequence[Example]) -> Tensor:
     texts, *answers = zip(*step, strict=True)
-    rows, device = network.tokenise(texts), network.head.weight.device
+    rows, device = rows_of(texts, network.tokeniser), network.head.weight.device
     encodings = torch.empty(len(rows), WIDTH, device=device)
     for part in within_tokens(list(map(len, rows)), TOKENS_A_PART):
         with mixed_precision(device, on_a_cpu_too=True):

@@ -10,6 +10,7 @@ from pydantic import Field
 from safetensors.numpy import load_file
 
 from crowdvoice.config.section import Section
+from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED
 from crowdvoice.models.encoders.distilling import MIN_REVIEWS
 from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.interface import Method
@@ -25,6 +26,8 @@ from crowdvoice.models.training.rows import distinct, in_batches
 STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
 # So that a few long texts cannot use up the lessons.
 MAX_LESSON_CHARACTERS = 2000
+# A language with a smaller share of the reviews is mostly wrong guesses, and moves no count.
+STRAY_SHARE = 0.005
 
 
 class ReaderSettings(Section):
@@ -34,8 +37,16 @@ class ReaderSettings(Section):
     """With the encoder `fast`, the transformer reads this much text to teach its student."""
 
 
+class ByTransformer(OpinionFinder):
+    def score(self, pieces: Pieces, request: Request) -> Array:
+        return Tuned().score(pieces, request)
+
+
 class Reader(OpinionFinder):
-    """`taught` is empty while the student is the one that ships."""
+    """`taught` is empty while the student is the one that ships.
+
+    The transformer reads the languages that are `too_rare` to teach the student.
+    """
 
     Settings = ReaderSettings
 
@@ -49,11 +60,18 @@ class Reader(OpinionFinder):
         rows = distinct(pd.concat([labelled, unlabelled]))
         teaches = may_download(context) and context.encoder == FAST and len(rows) >= MIN_REVIEWS
         self.is_student = teaches or not may_download(context)
+        self.too_rare = _too_rare(rows["language"]) if teaches else []
         self.taught = self._teach(rows, context) if teaches else {}
         if not self.is_student and context.request.cache:
             # The capabilities that need it train side by side, and each would read these itself.
             for batch in in_batches(rows):
                 self.score(Pieces.of(batch), context.request)
+
+    def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
+        is_rare = reviews["language"].isin(self.too_rare)
+        readers = (super(), ~is_rare), (ByTransformer(self.settings), is_rare)
+        found = (each.predict(reviews[own], request) for each, own in readers if own.any())
+        return pd.concat(found, ignore_index=True)
 
     def score(self, pieces: Pieces, request: Request) -> Array:
         if self.is_student:
@@ -64,20 +82,33 @@ class Reader(OpinionFinder):
         return {"reader": "student" if self.is_student else "transformer"}
 
     def state(self) -> State:
-        return State(self.taught, {"is_student": self.is_student})
+        return State(self.taught, {"is_student": self.is_student, "too_rare": self.too_rare})
 
     def restore(self, state: State) -> None:
         self.taught, self.is_student = state.arrays, state.values["is_student"]
+        self.too_rare = state.values.get("too_rare", [])
 
     def _teach(self, rows: pd.DataFrame, context: Context) -> dict[str, Array]:
         from crowdvoice.models.opinions.reader.teaching import teach
 
         rows = rows.assign(text=rows["text"].str[:MAX_LESSON_CHARACTERS])
-        rows = rows[rows["text"].str.len().cumsum() <= self.settings.lesson_characters]
+        rows = rows[~rows["language"].isin(self.too_rare)]
+        # The languages take turns. The lessons then go back to their shuffled order.
+        sizes = rows["text"].str.len()
+        in_turns = sizes.loc[
+            sizes.groupby(rows["language"]).cumsum().sort_values(kind="stable").index
+        ]
+        rows = rows[(in_turns.cumsum() <= self.settings.lesson_characters).sort_index()]
         if not len(pieces := Pieces.of(rows)):
             return {}
-        scores = Tuned(is_rough=True).score(pieces, context.request)
+        scores = Tuned().score(pieces, context.request)
         return teach(pieces, scores, context, _shipped())
+
+
+def _too_rare(languages: "pd.Series[str]") -> list[str]:
+    """The student knows English and Chinese as it ships."""
+    counts = languages[~languages.isin([*SUPPORTED_LANGUAGES, UNDETERMINED])].value_counts()
+    return sorted(counts.index[counts.between(STRAY_SHARE * len(languages), MIN_REVIEWS - 1)])
 
 
 @cache

@@ -21,14 +21,11 @@ REVIEWS_AT_ONCE = 5000
 
 @dataclass(frozen=True)
 class Tuned:
-    """One that `is_rough` may use half precision on a CPU too. That is enough to teach by."""
-
     base: Checkpoint = MULTILINGUAL
     weights: Path = WEIGHTS
-    is_rough: bool = False
 
     def score(self, pieces: Pieces, request: Request) -> Array:
-        basis = hash_values(self.base.revision, _hash_of_reader(self.weights), self.is_rough)
+        basis = hash_values(self.base.revision, _hash_of_reader(self.weights))
         reviews = np.unique(pieces.review).tolist()
         keys = [hash_values(basis, *pieces.fields[2 * at : 2 * at + 2]) for at in reviews]
         read = partial(self._read, pieces, request.device)
@@ -36,15 +33,14 @@ class Tuned:
         return np.concatenate([np.empty(0), *found], dtype=np.float32).reshape(-1, COLUMNS)
 
     def _read(self, pieces: Pieces, device: str, reviews: list[int]) -> Iterable[Array]:
-        from crowdvoice.models.opinions.reader.network import load_network
+        from crowdvoice.models.opinions.reader.reading import load_reading
 
-        network = load_network(self.base, self.weights, device)
-        return network.read(pieces, np.array(reviews), self.is_rough)
+        return load_reading(self.base, self.weights, device).read(pieces, np.array(reviews))
 
 
 @cache
 def _hash_of_reader(weights: Path) -> str:
     """With the code that cuts and reads a review, since the cache holds a row for each piece."""
     here = Path(__file__).parent
-    code = here.parent / "pieces.py", here / "windows.py", here / "network.py"
+    code = here.parent / "pieces.py", here / "windows.py", here / "reading.py"
     return hash_files([weights, *code])

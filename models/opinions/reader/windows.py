@@ -3,11 +3,12 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from tokenizers import Tokenizer
 
 from crowdvoice.core.text import MARKUP
 from crowdvoice.models.nlp.hashed_words import EMOJI
@@ -41,18 +42,15 @@ class Window:
         return Window(self.ids[tokens], self.piece[tokens], self.start[tokens], self.end[tokens])
 
 
-def tokenise(pieces: Pieces, reviews: Array, tokeniser: Any) -> Iterator[Window]:
+def tokenise(pieces: Pieces, reviews: Array, tokeniser: Tokenizer) -> Iterator[Window]:
     """Each of these reviews whole. All must have a piece.
 
     A token between two pieces, such as a comma, counts to the one before it.
     """
     shown = [_shown(*pieces.fields[2 * at : 2 * at + 2]) for at in reviews.tolist()]
-    encoded = tokeniser(
-        [text for text, _ in shown], add_special_tokens=False, return_offsets_mapping=True
-    )
-    for at, (text, origins), ids, offsets in zip(
-        reviews.tolist(), shown, encoded["input_ids"], encoded["offset_mapping"], strict=True
-    ):
+    encoded = tokeniser.encode_batch([text for text, _ in shown], add_special_tokens=False)
+    for at, (text, origins), tokens in zip(reviews.tolist(), shown, encoded, strict=True):
+        ids, offsets = tokens.ids, tokens.offsets
         own = np.arange(*pieces.review_edges[at : at + 2])
         # Offsets count through the title and on through the text, as `origins` do.
         shift = np.where(pieces.field[own] % 2, len(pieces.fields[2 * at]), 0)
@@ -75,6 +73,12 @@ def split(review: Window, pieces: Pieces, size: int = WINDOW_TOKENS) -> Iterator
         start = end
     if left:
         yield review[start:][:MAX_TOKENS]
+
+
+def rows_of(windows: Iterable[Window], tokeniser: Tokenizer) -> list[list[int]]:
+    """Their ids, between the tokens that open and close a text."""
+    opening, closing = tokeniser.encode("").ids
+    return [[opening, *each.ids.tolist(), closing] for each in windows]
 
 
 def _shown(title: str, text: str) -> tuple[str, Array]:

@@ -21,12 +21,12 @@ from crowdvoice.models.themes.meanings.vectors import WIDTH, Meanings
 from crowdvoice.models.training.context import Context, Request
 
 if TYPE_CHECKING:
-    from crowdvoice.models.themes.meanings.network import Network
+    from crowdvoice.models.themes.meanings.reading import Reading
 
 TUNED_WEIGHTS = Path(__file__).with_name("tuned.safetensors")
 STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
 # Raise it when the same weights would give other vectors: it is part of each cache key.
-ENCODING_VERSION = 1
+ENCODING_VERSION = 2
 TEXTS_AT_ONCE = 20_000
 # With the encoder `fast`, the transformer reads at most so many opinions to teach its student.
 # With fewer than the least, it reads all itself.
@@ -35,20 +35,17 @@ MOST_LESSONS, LEAST_LESSONS = 30_000, 3000
 
 @dataclass
 class TunedEncoder:
-    """One that `is_rough` may use half precision on a CPU too. That is enough to teach by."""
-
     weights: dict[str, Array]
     base: Checkpoint = MULTILINGUAL
-    is_rough: bool = False
 
     def __post_init__(self) -> None:
-        self._networks: dict[str, Network] = {}
+        self._readings: dict[str, Reading] = {}
 
     def encode(self, texts: Sequence[str], request: Request) -> Array:
         keys = [hash_values(self._basis, text) for text in texts]
 
         def encode_new(new: list[str]) -> Array:
-            return self._network(request.device).encode(new, self.is_rough)
+            return self._reading(request.device).encode(new)
 
         found = encode_once(request.cache, keys, texts, encode_new, TEXTS_AT_ONCE)
         return np.array(found, np.float32).reshape(-1, WIDTH)
@@ -59,18 +56,14 @@ class TunedEncoder:
     @cached_property
     def _basis(self) -> str:
         learned = b"".join(self.weights[name].tobytes() for name in sorted(self.weights))
-        parts = self.base.revision, xxh3_128_hexdigest(learned), self.is_rough
-        return hash_values(ENCODING_VERSION, *parts)
+        return hash_values(ENCODING_VERSION, self.base.revision, xxh3_128_hexdigest(learned))
 
-    def _network(self, device: str) -> "Network":
-        from crowdvoice.models.themes.meanings.network import Network
-        from crowdvoice.models.training.low_rank import add_changes
-        from crowdvoice.models.training.torch_support import resolve_device
+    def _reading(self, device: str) -> "Reading":
+        from crowdvoice.models.themes.meanings.reading import Reading
 
-        if device not in self._networks:
-            add_changes(network := Network(self.base), self.weights)
-            self._networks[device] = network.to(resolve_device(device)).eval()
-        return self._networks[device]
+        if device not in self._readings:
+            self._readings[device] = Reading(self.base, self.weights, device)
+        return self._readings[device]
 
 
 @dataclass
@@ -100,7 +93,7 @@ def choose_encoder(texts: Sequence[str], context: Context) -> OpinionEncoder:
         return TunedEncoder(load_file(TUNED_WEIGHTS))
     from crowdvoice.models.themes.meanings.teaching import teach
 
-    lessons, teacher = texts[:MOST_LESSONS], TunedEncoder(load_file(TUNED_WEIGHTS), is_rough=True)
+    lessons, teacher = texts[:MOST_LESSONS], TunedEncoder(load_file(TUNED_WEIGHTS))
     wanted = teacher.encode(lessons, context.request)
     return StudentEncoder(teach(lessons, wanted, context, load_file(STUDENT_WEIGHTS)))
 

@@ -62,7 +62,7 @@ def test_a_title_is_read_and_a_long_review_to_its_end_whatever_the_stars(real_re
 def test_a_review_is_read_once_and_alike_beside_any_others(real_reader, monkeypatch):
     texts = [each.text for each in EXAMPLES[:12]]
     together = read(*texts)
-    monkeypatch.setattr("crowdvoice.models.opinions.reader.network.Network.read", None)
+    monkeypatch.setattr("crowdvoice.models.opinions.reader.reading.Reading.read", None)
     pd.testing.assert_frame_equal(read(texts[0]), together[together["review_id"] == "0"])
 
 

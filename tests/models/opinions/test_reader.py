@@ -11,9 +11,9 @@ from crowdvoice.bench.opinions import tuning
 from crowdvoice.bench.opinions.own_sets import parse_marked
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.pretrained import Checkpoint
+from crowdvoice.models.encoders.tuned_bert import load_tokeniser
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.reader import method
-from crowdvoice.models.opinions.reader.network import Network
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.reader.windows import split, tokenise
 from crowdvoice.models.opinions.scores import COLUMNS, NEGATIVE, POSITIVE, join_opinions
@@ -27,7 +27,7 @@ TEXTS = st.lists(
 
 @pytest.fixture(scope="module")
 def tokeniser(tiny_bert):
-    return Network(Checkpoint.in_folder(tiny_bert)).tokeniser
+    return load_tokeniser(Checkpoint.in_folder(tiny_bert))
 
 
 @given(title=TEXTS, text=TEXTS)
@@ -61,18 +61,24 @@ def test_tuning_learns_kinds_and_targets_and_they_survive_the_small_form(
 
 
 @pytest.mark.slow
-def test_under_fast_the_student_learns_the_users_words_and_is_saved(monkeypatch, tmp_path):
+def test_under_fast_the_student_learns_the_users_words_and_leaves_a_rare_language(
+    monkeypatch, tmp_path
+):
     def teacher(self, pieces, request):
         return np.eye(COLUMNS)[[NEGATIVE if "zib" in x else POSITIVE for x in pieces.texts]]
 
     monkeypatch.setattr(method.Tuned, "score", teacher)
-    rows = prepared({"text": [f"The part {n} is {('zib', 'vop')[n % 2]}" for n in range(1200)]})
+    texts = [f"The part {n} is {('zib', 'vop')[n % 2]}" for n in range(1200)]
+    rows = prepared({"text": texts, "language": ["ru"] * 20 + ["nl"] * 2 + ["en"] * 1178})
     model, request = fit(CAPABILITIES["opinions"], "reader", rows, steps=100, encoder="fast")
     save_model(model, tmp_path)
-    monkeypatch.setattr(method.Tuned, "score", None)
-    new = prepared({"review_id": ["a", "b"], "text": ["My lamp is zib", "My lamp is vop"]})
+    read = []
+    monkeypatch.setattr(method.Tuned, "score", lambda *x: read.extend(x[1].texts) or teacher(*x))
+    texts = ["My lamp is zib", "My lamp is vop", "Это zib", "Dit is vop"]
+    new = prepared({"review_id": list("abcd"), "text": texts, "language": ["en", "en", "ru", "nl"]})
     found = load_model(tmp_path).predict(new, request)
-    assert found["sentiment"].to_pylist() == ["negative", "positive"]
+    assert found["sentiment"].to_pylist() == ["negative", "positive"] * 2
+    assert read == ["Это zib"]
 
 
 def test_a_folder_of_ones_own_downloads_nothing(tiny_bert):
