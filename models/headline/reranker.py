@@ -26,7 +26,7 @@ AGREEING_ODDS = 4.0
 # Words of the other side mislead more than those of the review's own side help.
 OPPOSED_WEIGHT = 2.0
 # A headline may spell these otherwise than its review does. İ would grow in lower case.
-_SAME_MARKS = str.maketrans("’，,\nİ", "'   i")
+_SAME_MARKS = list(zip("’，,\nİ", "'   i", strict=True))
 
 
 @dataclass(frozen=True)
@@ -122,4 +122,7 @@ def _agreements(reviews: pd.DataFrame, drafts: Drafts, positives: Array, request
 
 def _plain(text: str) -> str:
     """As long as the text, so that a place in it is a place in the review."""
-    return text.translate(_SAME_MARKS).lower()
+    # `translate` takes many times as long.
+    for mark, plain in _SAME_MARKS:
+        text = text.replace(mark, plain)
+    return text.lower()

@@ -1,7 +1,7 @@
 """What the other capabilities read from the table of opinions."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,12 +32,25 @@ class Tone(NamedTuple):
 
 def review_log_odds(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Array:
     """That each review's text is positive, were half of all reviews so. NaN with no opinion."""
-    opinions = upstream[OPINIONS]
-    is_own = opinions["review_id"].isin(reviews["review_id"]) & (opinions["field"] == "text")
-    sums = opinions[is_own].groupby("review_id")[["p_negative", "p_positive"]]
-    negative, positive = sums.sum().reindex(reviews["review_id"]).to_numpy(float).T
+    sums = _sides_by_review(reviews, upstream).sum()
+    negative, positive = sums.reindex(reviews["review_id"]).to_numpy(float).T
     log_odds: Array = SLOPE * np.log((positive + DOUBT) / (negative + DOUBT)) + BIAS
     return log_odds
+
+
+def summaries_of(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Array:
+    """For each review and side: the total, strongest, first, last and mean of its opinions."""
+    sides = _sides_by_review(reviews, upstream)
+    totals = (sides.sum() / DOUBT).apply(np.log1p)
+    figures = pd.concat([totals, sides.max(), sides.first(), sides.last(), sides.mean()], axis=1)
+    summaries: Array = figures.reindex(reviews["review_id"]).fillna(0).to_numpy(np.float32)
+    return summaries
+
+
+def _sides_by_review(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Any:
+    opinions = upstream[OPINIONS]
+    is_own = opinions["review_id"].isin(reviews["review_id"]) & (opinions["field"] == "text")
+    return opinions[is_own].groupby("review_id")[["p_negative", "p_positive"]]
 
 
 def tones_of(spans: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Tone:

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.core.progress import track
-from crowdvoice.models.encoders.encoder import Encoder, StaticEncoder
 from crowdvoice.models.nlp.lexicon import built_in_examples
 from crowdvoice.models.sentiment.adapted import heads
+from crowdvoice.models.sentiment.adapted.encoders import AdapterEncoder, needs_word_lists
 from crowdvoice.models.sentiment.adapted.features import Features
 from crowdvoice.models.sentiment.adapted.heads import Domain, Head
 from crowdvoice.models.sentiment.adapted.ridge import FOLDS, Linear
@@ -82,7 +82,7 @@ def fit_adapter(
     language: str,
     labelled: pd.DataFrame,
     unlabelled: pd.DataFrame,
-    encoder: Encoder,
+    encoder: AdapterEncoder,
     request: Request,
 ) -> Adapter:
     """Both tables are distinct rows of the one language, and either may be empty."""
@@ -96,11 +96,10 @@ def fit_adapter(
     tables = labelled, text, built_in_examples(language)
     everything = pd.concat(tables, ignore_index=True)
     encodings = encoder.encode(everything, request)
-    features = Features.of(everything, encodings, isinstance(encoder, StaticEncoder))
+    features = Features.of(everything, encodings, needs_word_lists(encoder))
     rows = features.rows(everything, encodings)
     labelled_rows, text_rows = rows[: len(labelled)], rows[len(labelled) : -len(tables[2])]
-    if isinstance(encoder, StaticEncoder):
-        # Vectors from the user's own text know too little to learn from a few examples.
+    if needs_word_lists(encoder):
         built_in = BUILT_IN_WORDS, word_list_source(rows.shape[1])
     else:
         built_in = BUILT_IN_EXAMPLES, fit_source(rows[-len(tables[2]) :], labels_of(tables[2]))

@@ -11,9 +11,10 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
-from crowdvoice.models.encoders.encoder import StaticEncoder, choose_encoder, restore_encoder
+from crowdvoice.models.encoders.encoder import StaticEncoder
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.opinions import review_log_odds
+from crowdvoice.models.sentiment.adapted import encoders
 from crowdvoice.models.sentiment.adapted.adapter import (
     ANY_OTHER,
     Adapter,
@@ -53,12 +54,15 @@ class Adapted(PolarityMethod):
         context: Context,
         previous: Method | None,
     ) -> None:
-        self.encoders = {each: choose_encoder(context, each) for each in SUPPORTED_LANGUAGES}
         self.adapters: dict[str, Adapter] = {}
         self.weights: dict[str, float] = {}
         self.domains = sorted({*labelled["domain"], *unlabelled["domain"]})
         labelled, unlabelled = distinct(labelled), distinct(unlabelled)
         everything = pd.concat([labelled[unlabelled.columns], unlabelled], ignore_index=True)
+        self.encoders = {
+            each: encoders.choose(context, each, _is_supervised(each, labelled, everything))
+            for each in SUPPORTED_LANGUAGES
+        }
         # The commonest last, so that its weights are those shown for a domain that has both.
         for language in everything["language"].value_counts().sort_index().sort_values().index:
             if language in SUPPORTED_LANGUAGES:
@@ -115,7 +119,7 @@ class Adapted(PolarityMethod):
 
     def restore(self, state: State) -> None:
         self.encoders = {
-            each: restore_encoder(state.part(f"{each} encoder")) for each in SUPPORTED_LANGUAGES
+            each: encoders.restore(state.part(f"{each} encoder")) for each in SUPPORTED_LANGUAGES
         }
         self.adapters = {
             each: Adapter.from_state(state.part(each)) for each in state.values["languages"]
@@ -163,6 +167,12 @@ class Adapted(PolarityMethod):
         return {
             name: round(min(max(share, RAREST), 1 - RAREST), 3) for name, share in shares.items()
         }
+
+
+def _is_supervised(language: str, labelled: pd.DataFrame, everything: pd.DataFrame) -> bool:
+    taught, rows = (each[each["language"] == language] for each in (labelled, everything))
+    is_taught = rows["domain"].isin(supervised_domains(taught))
+    return len(taught) >= MIN_TO_ADAPT and bool(is_taught.all())
 
 
 def _in_large_domains(reviews: pd.DataFrame) -> pd.DataFrame:

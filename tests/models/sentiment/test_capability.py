@@ -6,8 +6,10 @@ from hypothesis import strategies as st
 
 from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.pretrained import PINNED, Checkpoint
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.lexicon import lexicon_probabilities
+from crowdvoice.models.persistence import load_model, save_model
 from crowdvoice.models.sentiment.calibration import calibrate_unlabelled, positive_share
 from crowdvoice.models.sentiment.capability import polarity_figures
 from crowdvoice.models.sentiment.labels import OTHER_SOURCES, find_sources
@@ -51,6 +53,23 @@ def test_the_few_unhappy_are_found_among_the_happy():
     found = rows.merge(to_frame(model.predict(rows, request)))
     assert (found.loc[found["label"] == 0, "sentiment"] == "negative").mean() > 0.9
     assert found["p_positive"].mean() == pytest.approx(0.92, abs=0.04)
+
+
+def test_a_second_transformer_reads_only_where_a_domain_lacks_labels(
+    tiny_bert, monkeypatch, tmp_path
+):
+    monkeypatch.setitem(PINNED, "en", Checkpoint.in_folder(tiny_bert))
+    rows = prepared(pd.concat([make_opinions("books", 200), make_opinions("seats", 100)]))
+    books = rows[rows["domain"] == "books"]
+    partly = rows.assign(label=books["label"])
+    assert fit(SENTIMENT, "adapted", partly, encoder="best")[0].method.facts()["encoders"] == [
+        tiny_bert.name
+    ]
+    model, request = fit(SENTIMENT, "adapted", books, encoder="best")
+    assert model.method.facts()["encoders"] == ["opinions"]
+    save_model(model, tmp_path)
+    found = books.merge(to_frame(load_model(tmp_path).predict(books, request)))
+    assert ((found["sentiment"] == "positive") == found["label"]).mean() > 0.95
 
 
 def test_a_reviews_result_does_not_swing_with_the_rest_of_a_small_file(tiny_bert):
