@@ -91,8 +91,8 @@ stages:
     do:
       cmd: crowdvoice stage score ${key}
       deps: ["data/registry/${key}", "${item.needs}", data/prepared,
-             tasks/score.py, tasks/execution/job.py, tasks/execution/catching_up.py,
-             tasks/storage/prepared.py, tasks/storage/unit_keys.py,
+             tasks/score.py, tasks/scoring, tasks/execution/job.py,
+             tasks/storage/prepared.py, tasks/storage/scores.py,
              "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
              models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: ["${key}"]
@@ -101,8 +101,8 @@ stages:
 
   publish:
     cmd: crowdvoice stage publish
-    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py, tasks/storage/unscored.py,
-           crowdvoice/report, crowdvoice/trends]
+    deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py,
+           tasks/storage/scores.py, tasks/storage/unscored.py, crowdvoice/report, crowdvoice/trends]
     params: [report, checks]
     outs:
       - data/insights: {persist: true}

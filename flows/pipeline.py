@@ -27,12 +27,12 @@ from crowdvoice.store.journal import Store
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.connections.inbox import has_unread_files
+from crowdvoice.tasks.execution.machine import PARALLEL_STAGES
 from crowdvoice.tasks.maintenance import dvc_adapter
 from crowdvoice.tasks.maintenance.upgrade import upgrade
 from crowdvoice.tasks.snapshot import request_retraining, why_retraining_is_due
 from crowdvoice.tasks.stages import must_rerun
 
-PARALLEL_STAGES = 2
 THREADS: Any = ThreadPoolTaskRunner(max_workers=PARALLEL_STAGES)
 
 

@@ -161,6 +161,17 @@ class Capability(ABC):
         """Why these rows cannot train this capability, if they cannot."""
         return None
 
+    def companions(self, earlier: pd.DataFrame) -> "pd.Series[str]":
+        """The ids of the old reviews beside which these items' few new ones are scored.
+
+        With none, the items keep their `earlier` rows until they have grown enough.
+        """
+        return pd.Series(dtype=str)
+
+    def with_late(self, earlier: pd.DataFrame, provisional: pd.DataFrame) -> pd.DataFrame:
+        """The items' rows, given what was predicted for their new reviews and the `companions`."""
+        return earlier
+
     @property
     def unit_columns(self) -> list[str]:
         return ITEM_KEY if self.unit == "item" else ["review_id"]

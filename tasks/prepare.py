@@ -1,10 +1,7 @@
 """prepare: analyses each accepted part once, then indexes the reviews that now stand."""
 
 import logging
-from collections.abc import Iterable, Iterator
-from itertools import groupby
-from math import ceil
-from operator import itemgetter
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +12,8 @@ from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.parquet import (
     count_rows,
-    iter_parquet,
     read_parquet,
+    read_rows,
     to_frame,
     to_table,
     write_parquet,
@@ -28,17 +25,20 @@ from crowdvoice.core.preparation import (
     analyse_reviews,
     find_duplicates,
 )
-from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.core.streams import rebatched
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.execution.mapping import map_pieces
+from crowdvoice.store.journal import part_stamp
+from crowdvoice.tasks.execution.machine import processes_for
+from crowdvoice.tasks.execution.mapping import do_pieces
 from crowdvoice.tasks.storage.code_hashes import code_hash
 from crowdvoice.tasks.storage.prepared import (
+    ARRIVAL,
     INDEX_SCHEMA,
     REJECTED_SCHEMA,
     SERIAL,
     Prepared,
+    Slice,
     plan_files,
 )
 from crowdvoice.tasks.validation.verdicts import accepted_parts
@@ -50,7 +50,7 @@ ANALYSIS_CODE = [
     for name in ("language", "masking", "preparation", "row_hashes", "text")
 ]
 INDEXED_COLUMNS = ["review_id", *ITEM_KEY, "writer", "posted_at", "text_hash", "rejected_for"]
-STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL)
+STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL).append(ARRIVAL)
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
@@ -73,51 +73,50 @@ def run(workspace: Workspace, settings: Settings) -> None:
     log.info("%s", f"{len(rows):,} rows: {len(kept):,} kept{reasons}")
 
 
+@dataclass(frozen=True)
+class Analysis:
+    workspace: Workspace
+    code: str
+
+    def path_of(self, name: str) -> Path:
+        return Prepared(self.workspace).parts / f"{name}-{self.code}.parquet"
+
+    def read(self, piece: Slice) -> pa.Table:
+        return read_rows(_raw(self.workspace, piece.part), piece.start, piece.rows)
+
+    def compute(self, rows: pa.Table) -> pa.Table:
+        return pa.concat_tables(map(analyse_reviews, rebatched([rows], ROWS_A_GROUP)))
+
+    def write(self, piece: Slice, rows: pa.Table) -> None:
+        """Each file counts from a random start, so far from the others that no two rows clash."""
+        target = self.path_of(piece.name)
+        serials = int(hash_text(target.stem)[:15], 16) + np.arange(len(rows))
+        rows = rows.append_column(SERIAL, pa.array(serials))
+        rows = rows.append_column(ARRIVAL, pa.repeat(part_stamp(piece.part), len(rows)))
+        write_parquet_batches(target, rebatched([rows], ROWS_A_GROUP), STORED_SCHEMA)
+
+
 def _prepare_files(workspace: Workspace, cluster: ClusterSettings) -> list[Path]:
     """In order of arrival. A part that joins a pack is copied there, not analysed again."""
-    folder, code = Prepared(workspace).parts, code_hash(*ANALYSIS_CODE, "tasks/prepare.py")
-
-    def path_of(name: str) -> Path:
-        return folder / f"{name}-{code}.parquet"
-
-    names = accepted_parts(workspace, "reviews")
-    raw = {name: workspace.raw / "reviews" / f"{name}.parquet" for name in names}
-    files = plan_files({name: path.stat().st_size for name, path in raw.items()})
-    missing = {name: parts for name, parts in files.items() if not path_of(name).exists()}
-    pending = (part for parts in missing.values() for part in parts if not path_of(part).exists())
-    _analyse_parts({raw[part]: path_of(part) for part in pending}, cluster)
-    for name, parts in missing.items():
-        if parts != [name]:
-            groups = rebatched((read_parquet(path_of(part)) for part in parts), ROWS_A_GROUP)
+    analysis = Analysis(workspace, code_hash(*ANALYSIS_CODE, "tasks/prepare.py"))
+    path_of, parts = analysis.path_of, accepted_parts(workspace, "reviews")
+    files = plan_files({part: count_rows(_raw(workspace, part)) for part in parts})
+    missing = {name: own for name, own in files.items() if not path_of(name).exists()}
+    pending = [each for own in missing.values() for each in own if not path_of(each.name).exists()]
+    do_pieces(analysis, pending, workspace, cluster, processes_for(sum(x.rows for x in pending)))
+    for name, own in missing.items():
+        if len(own) > 1:
+            groups = rebatched((read_parquet(path_of(each.name)) for each in own), ROWS_A_GROUP)
             write_parquet_batches(path_of(name), groups, STORED_SCHEMA)
     return list(map(path_of, files))
 
 
-def _analyse_parts(targets: dict[Path, Path], cluster: ClusterSettings) -> None:
-    """As one stream of batches, so that a cluster is as busy with one part as with many."""
-    count = sum(ceil(count_rows(source) / ROWS_A_GROUP) for source in targets)
-    batches = ((path, rows) for path in targets for rows in iter_parquet(path, rows=ROWS_A_GROUP))
-    analysed = track(map_pieces(_analyse_batch, batches, cluster), "batches", count)
-    for source, own in groupby(analysed, itemgetter(0)):
-        target = targets[source]
-        write_parquet_batches(target, _numbered(map(itemgetter(1), own), target), STORED_SCHEMA)
-
-
-def _analyse_batch(batch: tuple[Path, pa.Table]) -> tuple[Path, pa.Table]:
-    source, rows = batch
-    return source, analyse_reviews(rows)
-
-
-def _numbered(batches: Iterable[pa.Table], file: Path) -> Iterator[pa.Table]:
-    """Each file counts from a random start, so far from the others that no two rows clash."""
-    start = int(hash_text(file.stem)[:15], 16)
-    for batch in batches:
-        yield batch.append_column(SERIAL, pa.array(start + np.arange(len(batch))))
-        start += len(batch)
+def _raw(workspace: Workspace, part: str) -> Path:
+    return workspace.raw / "reviews" / f"{part}.parquet"
 
 
 def _index_rows(path: Path) -> pa.Table:
-    rows = read_parquet(path, [*INDEXED_COLUMNS, SERIAL.name])
+    rows = read_parquet(path, [*INDEXED_COLUMNS, SERIAL.name, ARRIVAL.name])
     rows = rows.append_column("part", pa.repeat(path.stem, len(rows)))
     return rows.append_column("row", pa.array(np.arange(len(rows))))
 

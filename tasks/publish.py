@@ -1,17 +1,15 @@
 """publish: builds the tables and the report aside, then switches them in."""
 
 import logging
-import shutil
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.files import read_json, write_json
+from crowdvoice.core.files import write_json
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.parquet import (
@@ -24,27 +22,26 @@ from crowdvoice.core.parquet import (
 )
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
-from crowdvoice.core.streams import ahead
+from crowdvoice.core.streams import ahead, rebatched
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import write_pages
 from crowdvoice.store.imports import read_records
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.execution.outcome import StaleResultsError
-from crowdvoice.tasks.score import SCORES
 from crowdvoice.tasks.storage.capability_status import capability_statuses
 from crowdvoice.tasks.storage.prepared import Prepared, in_order
 from crowdvoice.tasks.storage.provenance import current_parts, provenance, result_settings
 from crowdvoice.tasks.storage.registry import CARD
+from crowdvoice.tasks.storage.scores import Scores
 from crowdvoice.tasks.storage.unscored import find_unscored
 from crowdvoice.tasks.validation.verdicts import Verdicts, lossy_imports
 from crowdvoice.trends.tables import write_trends
 
 log = logging.getLogger(__name__)
 
-ROWS_A_BATCH = 50_000
+ROWS_A_BATCH, SCORES_A_GROUP = 50_000, 250_000
 PUBLISHED_REVIEW_SCHEMA = pa.schema([*REVIEW_SCHEMA, PREPARED_SCHEMA.field("duplicate_of")])
 PUBLISHED_ITEM_SCHEMA = pa.schema([*ITEM_SCHEMA, ("reviews", pa.int64())])
 
@@ -61,7 +58,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
         themes = published["themes"].get("model")
         made_from = provenance(workspace, settings, ["themes", "report"], themes)
-        unscored = find_unscored(workspace, settings, published)
+        unscored = find_unscored(workspace, published)
         tables = Insights(insights, settings.pipeline.report, unscored)
         write_trends(insights, tables.trends, tables.points, made_from)
         write_pages(report, tables, _health(workspace, settings, tables, statuses))
@@ -124,17 +121,15 @@ def _copy_scores(
 ) -> dict[str, Any]:
     """Publish a capability's last scores if it has any, and describe them for the manifest."""
     entry = {"state": status["state"], "problem": status["problem"]}
-    folder = workspace.scores(name)
-    if not (folder / SCORES).exists() or predates_forgetting(workspace, folder / CARD):
+    scores = Scores(workspace, name)
+    if not scores.card or predates_forgetting(workspace, scores.folder / CARD):
         return entry
-    card, schema = read_json(folder / CARD), CAPABILITIES[name].schema
-    if pq.read_schema(folder / SCORES).names == schema.names:
-        shutil.copyfile(folder / SCORES, insights / f"{name}.parquet")
-    else:
-        # An earlier release made them, and scoring has failed since. Its missing columns are null.
-        stored = [schema.empty_table(), read_parquet(folder / SCORES)]
-        widened = pa.concat_tables(stored, promote_options="default")
-        write_parquet(insights / f"{name}.parquet", widened, card["made_from"])
+    card, path = (
+        {x: each for x, each in scores.card.items() if x != "files"},
+        insights / f"{name}.parquet",
+    )
+    groups = ahead(rebatched(scores.tables(), SCORES_A_GROUP))
+    write_parquet_batches(path, groups, scores.capability.schema, card["made_from"])
     is_behind = card["made_from"]["data"] != hash_values(current_parts(workspace))
     return {**entry, "stale": is_behind or status["is_stale"], **card}
 

@@ -10,6 +10,7 @@ import pyarrow as pa
 from crowdvoice.core.preparation import distinct_texts
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.interface import Capability, Measurement, Predictor
+from crowdvoice.models.rank.late import choose_companions, place_late
 from crowdvoice.models.rank.settings import RankSettings
 from crowdvoice.models.rank.texts import HashedTexts
 
@@ -76,6 +77,12 @@ class Rank(Capability):
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: RankSettings
     ) -> list[str]:
         return list(_faults(reviews, output))
+
+    def companions(self, earlier: pd.DataFrame) -> "pd.Series[str]":
+        return choose_companions(earlier)
+
+    def with_late(self, earlier: pd.DataFrame, provisional: pd.DataFrame) -> pd.DataFrame:
+        return place_late(earlier, provisional)
 
 
 def _content_by_item(rows: pd.DataFrame) -> dict[object, list[set[int]]]:

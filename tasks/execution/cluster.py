@@ -1,12 +1,15 @@
 """Maps pieces on Dask. If a worker dies, the scheduler gives its pieces to another."""
 
 import logging
+import os
 import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from itertools import islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Any
 
 import dask
@@ -34,6 +37,7 @@ def map_on_cluster(
 ) -> Iterator[Any]:
     rest, pending = iter(pieces), deque[Future]()
     with _connected(settings) as client:
+        log.info("on Dask, with %d workers", len(client.nthreads()))
         # Not scattered: the scheduler can make a task's result again when its workers are gone.
         packed = client.submit(bytes, pickle.dumps(work), pure=False)
         code = code_hash(*WORKERS_CODE)
@@ -44,6 +48,14 @@ def map_on_cluster(
             if not pending:
                 return
             yield _result(client, pending.popleft())
+
+
+def workers_reach(folder: Path, settings: ClusterSettings) -> bool:
+    """Whether every worker finds this very folder at the same path, and may write to it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=folder) as mark, _connected(settings) as client:
+        answers = client.run(os.access, mark.name, os.W_OK).values()
+    return bool(answers) and all(answers)
 
 
 class _Whole:
@@ -67,7 +79,6 @@ def _connected(settings: ClusterSettings) -> Iterator[Client]:
                 )
             ) from None
         with client:
-            log.info("on Dask, with %d workers", len(client.nthreads()))
             yield client
 
 

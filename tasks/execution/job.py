@@ -5,11 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.parquet import read_parquet, to_frame
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import split_of
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
@@ -20,6 +18,7 @@ from crowdvoice.models.persistence import load_model
 from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.experiments import live_workspace
 from crowdvoice.tasks.snapshot import read_snapshot, read_snapshot_items
+from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.registry import Registry
 
 IDENTIFYING_COLUMNS = ["review_id", *ITEM_KEY, "text_hash"]
@@ -95,15 +94,12 @@ class Job:
         items = read_snapshot_items(self.workspace).merge(rows[ITEM_KEY].drop_duplicates())
         return replace(self._request(upstream), items=items)
 
-    def scoring_request(self, rows: pd.DataFrame, items: pd.DataFrame) -> Request:
-        upstream = {}
-        for need, scores in self._need_scores.items():
-            units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
-            last = units.columns[-1]
-            # Arrow narrows millions of rows far sooner than a merge would.
-            near = scores.filter(pc.is_in(scores[last], pa.array(units[last], pa.string())))
-            upstream[need] = to_frame(near).merge(units)
-        return replace(self._request(upstream), items=items)
+    def scoring_request(self) -> Request:
+        """With no upstream yet. A scheduler's workers may not have the cache."""
+        request = self._request({})
+        if self.capability.reads_items:
+            request = replace(request, items=Prepared(self.workspace).items())
+        return replace(request, cache=None) if self.settings.pipeline.cluster.address else request
 
     def _request(self, upstream: dict[str, pd.DataFrame]) -> Request:
         device = self.settings.pipeline.training.device
@@ -115,10 +111,3 @@ class Job:
     @property
     def _need_jobs(self) -> list["Job"]:
         return [replace(self, capability=CAPABILITIES[need]) for need in self.capability.needs]
-
-    @cached_property
-    def _need_scores(self) -> dict[str, pa.Table]:
-        return {
-            need: read_parquet(self.workspace.scores(need) / "scores.parquet")
-            for need in self.capability.needs
-        }

@@ -32,7 +32,7 @@ from crowdvoice.tasks.collect import require_locked_parts
 from crowdvoice.tasks.maintenance.dvc_adapter import remote_names
 from crowdvoice.tasks.maintenance.dvc_yaml import listed_capabilities
 from crowdvoice.tasks.maintenance.prune import purge_cache, shared_cache
-from crowdvoice.tasks.storage.prepared import Prepared
+from crowdvoice.tasks.storage.prepared import Prepared, holds_only
 from crowdvoice.tasks.storage.registry import read_holds, write_holds
 
 SOURCES_NAMED = 10
@@ -179,9 +179,8 @@ def _remove_withheld(workspace: Workspace, found: pa.Table) -> None:
 def _remove_copies(workspace: Workspace) -> None:
     """The next run makes these again. The champions and the published results serve until then."""
     current = Store(workspace).parts()
-    # Every pack goes too, since its name does not say which parts it holds.
     for path in Prepared(workspace).parts.glob("*.parquet"):
-        if path.stem.rpartition("-")[0] not in current:
+        if not holds_only(path, current):
             path.unlink()
     unfinished = workspace.scratch, workspace.progress(""), workspace.local / "intake"
     # With no review left, no run could replace them.

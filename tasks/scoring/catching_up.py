@@ -9,6 +9,7 @@ from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.models.model import Model
 from crowdvoice.models.persistence import load_model
 from crowdvoice.tasks.execution.job import Job
+from crowdvoice.tasks.scoring.predictor import read_needs, with_upstream
 from crowdvoice.tasks.storage.prepared import Prepared
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,8 @@ def caught_up(job: Job, serving: Path, index: pd.DataFrame) -> Model | None:
     order = to_frame(prepared.read(new, ages)).sort_values(ages, na_position="first").index
     recent = new.iloc[order[-MOST_RECENT_REVIEWS:].sort_values()]
     rows, model = to_frame(prepared.read(recent, job.columns)), load_model(serving)
-    if not model.catch_up(rows, job.scoring_request(rows, prepared.items()[:0])):
+    needs = read_needs(job.workspace, job.capability.needs, recent)
+    if not model.catch_up(rows, with_upstream(job.scoring_request(), needs, rows)):
         return None
     log.info("learned something new from the latest %s reviews", f"{len(rows):,}")
     return model

@@ -1,7 +1,9 @@
 """Reads data/prepared: an index of the reviews that stand, and the parts that hold them."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +22,9 @@ _PLACE = [("part", pa.string()), ("row", pa.int64())]
 _INDEXED = ("review_id", "domain", "item_id", "text_hash", "duplicate_of")
 # Stands for all of a review's content, and stays when its part moves into a pack.
 SERIAL = pa.field("serial", pa.int64())
-INDEX_SCHEMA = pa.schema([*map(PREPARED_SCHEMA.field, _INDEXED), SERIAL, *_PLACE])
+# The stamp of the store's part that a review came in.
+ARRIVAL = pa.field("arrival", pa.string())
+INDEX_SCHEMA = pa.schema([*map(PREPARED_SCHEMA.field, _INDEXED), SERIAL, ARRIVAL, *_PLACE])
 REJECTED_SCHEMA = pa.schema([("review_id", pa.string()), ("rejected_for", pa.string()), *_PLACE])
 
 
@@ -33,7 +37,7 @@ class Prepared:
 
     def index(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each review, sorted by domain, item and id."""
-        return to_frame(read_parquet(self.index_path, columns, categories=["part"]))
+        return to_frame(read_parquet(self.index_path, columns, categories=["part", ARRIVAL.name]))
 
     def items(self) -> pd.DataFrame:
         """Those that were described, whether or not they have reviews."""
@@ -76,21 +80,54 @@ def stored_order(index: pd.DataFrame) -> Array:
     return np.lexsort((index["row"].to_numpy(int), pd.factorize(index["part"], sort=True)[0]))
 
 
-# A pack has twice as many on average.
+# A prepared file has at most a piece's rows.
+ROWS_A_PIECE, ROWS_A_PASS = 10_000, 25_000
+# A run of parts has twice as many on average.
 MIN_PARTS = 32
-# Past this, opening its parts costs little beside reading them.
-MAX_BYTES = 32_000_000
 
 
-def plan_files(sizes: Mapping[str, int]) -> dict[str, list[str]]:
-    """The parts that each prepared file holds, by its name. All are in order of arrival."""
+class Slice(NamedTuple):
+    """Some rows of a part of the store."""
+
+    part: str
+    start: int
+    rows: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.part}.{self.start:010}.{self.rows}"
+
+
+def plan_files(rows: Mapping[str, int]) -> dict[str, list[Slice]]:
+    """What each prepared file holds, by its name. All are in order of arrival.
+
+    A large part is cut up. Small ones are packed together once their run is closed.
+    """
     files = {}
-    for run, is_closed in _runs(list(sizes)):
-        if is_closed and sum(map(sizes.__getitem__, run)) <= MAX_BYTES:
-            files[f"{part_stamp(run[0])}-{hash_values(*run)}"] = run
-        else:
-            files |= {part: [part] for part in run}
+    for run, is_closed in _runs(list(rows)):
+        slices = [
+            Slice(part, start, min(ROWS_A_PIECE, rows[part] - start))
+            for part in run
+            for start in range(0, rows[part], ROWS_A_PIECE)
+        ]
+        for first, *others in _packs(slices) if is_closed else ([each] for each in slices):
+            suffix = f"+{hash_values(*others)}" if others else ""
+            files[first.name + suffix] = [first, *others]
     return files
+
+
+def holds_only(file: Path, parts: Container[str]) -> bool:
+    """False for a pack, whose name does not say which parts it holds."""
+    return "+" not in file.name and file.name.partition(".")[0] in parts
+
+
+def _packs(slices: list[Slice]) -> list[list[Slice]]:
+    packs: list[list[Slice]] = []
+    for each in slices:
+        if not packs or each.rows + sum(x.rows for x in packs[-1]) > ROWS_A_PIECE:
+            packs.append([])
+        packs[-1].append(each)
+    return packs
 
 
 def _runs(parts: list[str]) -> Iterator[tuple[list[str], bool]]:
@@ -102,15 +139,6 @@ def _runs(parts: list[str]) -> Iterator[tuple[list[str], bool]]:
             yield run, True
             run = []
     yield run, False
-
-
-ROWS_A_PIECE, ROWS_A_PASS = 10_000, 25_000
-
-
-def review_pieces(
-    workspace: Workspace, index: pd.DataFrame, columns: Sequence[str]
-) -> Iterator[pa.Table]:
-    return _as_stored(workspace, index, stored_order(index), ROWS_A_PIECE, columns)
 
 
 def item_pieces(
@@ -129,12 +157,12 @@ def in_order(
     """In pieces that begin at `starts`. Read one by one, each would touch every row group."""
     order = stored_order(index)
     workspace.scratch.mkdir(parents=True, exist_ok=True)
-    stored = ahead(_as_stored(workspace, index, order, ROWS_A_PASS, columns))
+    stored = ahead(_as_stored(workspace, index, order, columns))
     return reordered(stored, order, starts, workspace.scratch)
 
 
 def _as_stored(
-    workspace: Workspace, index: pd.DataFrame, order: Array, rows: int, columns: Sequence[str]
+    workspace: Workspace, index: pd.DataFrame, order: Array, columns: Sequence[str]
 ) -> Iterator[pa.Table]:
-    for start in range(0, len(order), rows):
-        yield Prepared(workspace).read(index.iloc[order[start : start + rows]], columns)
+    for start in range(0, len(order), ROWS_A_PASS):
+        yield Prepared(workspace).read(index.iloc[order[start : start + ROWS_A_PASS]], columns)

@@ -5,26 +5,22 @@ from typing import Any
 
 import pandas as pd
 
-from crowdvoice.config.params import Settings
 from crowdvoice.core.parquet import read_parquet
-from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.persistence import read_card
 from crowdvoice.report.insights import BY_REVIEW
-from crowdvoice.tasks.execution.job import Job
-from crowdvoice.tasks.score import SCORES
 from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.registry import Registry
-from crowdvoice.tasks.storage.unit_keys import UnitKeys, read_keys
+from crowdvoice.tasks.storage.scores import ITEMS, Scores, keys_of, scored_keys
 
 
 def find_unscored(
-    workspace: Workspace, settings: Settings, published: Mapping[str, Mapping[str, Any]]
+    workspace: Workspace, published: Mapping[str, Mapping[str, Any]]
 ) -> dict[str, "pd.Series[str]"]:
     """Their ids, by capability. `published` is what the manifest says of each."""
     unscored = {
-        name: _new_or_revised(Job(workspace, settings, CAPABILITIES[name]), entry.get("basis"))
+        name: _new_or_revised(workspace, name)
         for name, entry in published.items()
         if entry.get("stale") and name in BY_REVIEW and CAPABILITIES[name].unit == "review"
     }
@@ -34,15 +30,12 @@ def find_unscored(
     return unscored
 
 
-def _new_or_revised(job: Job, basis: str | None) -> "pd.Series[str]":
-    """Scores that name no basis are of format 1, and speak for no review of today."""
-    prepared = Prepared(job.workspace)
-    index = prepared.index(["review_id", *ITEM_KEY, "duplicate_of", "serial"])
-    if basis is None:
-        return index["review_id"]
-    units = UnitKeys.of(job, index, prepared.items()[:0], basis).units
-    scored = units.merge(read_keys(job.workspace.scores(job.name)))["review_id"]
-    return units.loc[~units["review_id"].isin(scored), "review_id"]
+def _new_or_revised(workspace: Workspace, name: str) -> "pd.Series[str]":
+    """Scores that are not kept by part are an earlier release's, and speak for no review now."""
+    index = Prepared(workspace).index(["review_id", "duplicate_of", "serial"])
+    files = Scores(workspace, name).files
+    scored = scored_keys([] if ITEMS in files else files.values())
+    return index.loc[~pd.Index(keys_of(index)).isin(scored), "review_id"]
 
 
 def _in_unknown_domains(workspace: Workspace, model: str) -> "pd.Series[str]":
@@ -50,6 +43,7 @@ def _in_unknown_domains(workspace: Workspace, model: str) -> "pd.Series[str]":
     registry = Registry(workspace, "themes")
     folders = [registry.model_folder(c) for c in registry.champions() if c.model_id == model]
     seen = [domain for folder in folders for domain in read_card(folder)["domains"]]
-    mentioned = read_parquet(workspace.scores("themes") / SCORES, ["domain"])["domain"].unique()
+    for path in Scores(workspace, "themes").files.values():
+        seen += read_parquet(path, ["domain"])["domain"].drop_null().unique().to_pylist()
     index = Prepared(workspace).index(["review_id", "domain"])
-    return index.loc[~index["domain"].isin([*seen, *mentioned.to_pylist()]), "review_id"]
+    return index.loc[~index["domain"].isin(seen), "review_id"]

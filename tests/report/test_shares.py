@@ -106,7 +106,7 @@ def test_a_stale_table_speaks_for_no_new_or_revised_review(workspace, monkeypatc
     assert published(workspace, "sentiment")["p_positive"].count() == 20
     add(workspace, make_reviews(items=1, each=5, seed=1).assign(date="2024-05-28"))
     add(workspace, rows[:2].assign(text="Update: " + rows["text"]))
-    monkeypatch.setattr(score, "map_pieces", lambda *arguments: 1 / 0)
+    monkeypatch.setattr(score, "score_reviews", lambda *arguments: 1 / 0)
     with pytest.raises(RunFailedError):
         run_stages(workspace, capabilities=["themes", "sentiment"])
     counts = published(workspace, "theme_counts").set_index("theme")

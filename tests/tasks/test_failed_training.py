@@ -26,6 +26,8 @@ ABSENT = Checkpoint("no/model", "0" * 40)
 def run_killing(workspace, victim):
     """As the flow goes on, once a stage has died on every try."""
     run_stages(workspace, until="snapshot")
+    for need in ("opinions", "themes"):
+        run_stage(workspace, "score", need)
     for stage, name in STAGES:
         run_stage(workspace, stage, name, "Its process died (-9)." if stage == victim else None)
     run_stage(workspace, "publish")

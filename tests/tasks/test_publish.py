@@ -57,7 +57,7 @@ def test_a_failed_capability_is_published_as_stale_and_then_retried(served, monk
     digests = published(served, "digest")
     add(served, make_reviews().assign(text=lambda rows: "Changed my mind. " + rows["text"]))
     with monkeypatch.context() as patch:
-        patch.setattr(score, "map_pieces", lambda *arguments: 1 / 0)
+        patch.setattr(score, "score_items", lambda *arguments: 1 / 0)
         with pytest.raises(RunFailedError, match=r"digest \(score: ZeroDivisionError"):
             run_digest(served)
     assert published(served, "digest").equals(digests)

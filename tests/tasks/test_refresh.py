@@ -12,18 +12,20 @@ from hypothesis import strategies as st
 
 import crowdvoice
 from crowdvoice.core.files import read_json
-from crowdvoice.core.parquet import count_rows
+from crowdvoice.core.parquet import count_rows, to_frame
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.pretrained import PINNED, Checkpoint
 from crowdvoice.tasks import prepare, score
 from crowdvoice.tasks.embed import settled_encoder
+from crowdvoice.tasks.scoring import by_item
+from crowdvoice.tasks.scoring.by_review import Scoring
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining
 from crowdvoice.tasks.stages import must_rerun, run_stage
-from crowdvoice.tasks.storage import prepared as packs
 from crowdvoice.tasks.storage import prepared as pieces
 from crowdvoice.tasks.storage.prepared import Prepared
+from crowdvoice.tasks.storage.scores import Scores
 from tests.support import (
     CHINESE,
     add,
@@ -49,6 +51,7 @@ def test_rows_in_are_rows_kept_plus_rows_rejected_each_with_its_reason(served):
 
 def test_any_rows_are_read_back_across_parts_and_row_groups(workspace, monkeypatch):
     monkeypatch.setattr(prepare, "ROWS_A_GROUP", 5)
+    monkeypatch.setattr(pieces, "ROWS_A_PIECE", 17)
     batches = [make_reviews(seed=seed) for seed in range(2)]
     for batch in batches:
         add(workspace, batch)
@@ -141,10 +144,64 @@ def test_a_refresh_works_on_what_is_new_and_equals_a_cold_run_with_the_same_cham
         pd.testing.assert_frame_equal(published(served, table.stem), published(cold, table.stem))
 
 
+def test_new_reviews_rewrite_no_file_of_scores_and_read_no_old_review(served, monkeypatch):
+    monkeypatch.setenv(REFRESH_VARIABLE, "1")
+    before, read, taken = contents(served.scores("sentiment")), Prepared.read, []
+    add(served, make_reviews(items=2, each=1, seed=1))
+    run_stages(served, until="snapshot")
+    monkeypatch.setattr(Prepared, "read", lambda *x: taken.append(len(x[1])) or read(*x))
+    for name in ("opinions", "sentiment"):
+        run_stage(served, "score", name)
+    assert taken == [2, 2]
+    after = contents(served.scores("sentiment"))
+    [old] = (path for path in before if path.suffix == ".parquet")
+    assert after[old] == before[old]
+    assert list(map(count_rows, after.keys() - before.keys())) == [2]
+
+
+def test_scoring_that_was_interrupted_goes_on_from_its_last_file(served, monkeypatch, caplog):
+    monkeypatch.setenv(REFRESH_VARIABLE, "1")
+    for seed in (1, 2):
+        add(served, make_reviews(items=seed, each=1, seed=seed))
+    run_stages(served, until="snapshot")
+    card, compute = read_json(served.scores("opinions") / score.CARD), Scoring.compute
+
+    def until_the_second_part(self, question):
+        if len(question[0]) == 2:
+            raise KeyboardInterrupt
+        return compute(self, question)
+
+    with patch.object(Scoring, "compute", until_the_second_part), pytest.raises(KeyboardInterrupt):
+        run_stage(served, "score", "opinions")
+    assert read_json(served.scores("opinions") / score.CARD) == card
+    with caplog.at_level(logging.INFO, "crowdvoice"):
+        run_stage(served, "score", "opinions")
+    assert "scored 2 of 51 reviews" in caplog.messages
+
+
+def test_a_large_item_is_scored_anew_only_once_it_has_grown_or_was_revised(
+    served, monkeypatch, caplog
+):
+    monkeypatch.setenv(REFRESH_VARIABLE, "1")
+    monkeypatch.setattr(by_item, "SMALL_ITEM", 5)
+    monkeypatch.setattr(by_item, "GROWTH", 0.3)
+    revised = make_reviews()[:1].assign(text="The battery broke in the second week.")
+    arrivals = [*(make_reviews(items=1, each=1, seed=seed) for seed in (1, 2, 3)), revised]
+    for total, batch, anew in zip((49, 50, 51, 51), arrivals, (0, 1, 0, 1), strict=True):
+        add(served, batch)
+        run_stages(served, until="prepare")
+        with caplog.at_level(logging.INFO, "crowdvoice"):
+            run_stage(served, "score", "rank")
+        assert caplog.messages[-1] == f"scored {anew} of 8 items"
+        ranks = to_frame(*Scores(served, "rank").tables())
+        assert len(ranks) == total
+        assert not CAPABILITIES["rank"].find_faults(Prepared(served).index(), ranks, None)
+
+
 def test_small_parts_are_packed_and_neither_analysed_nor_scored_again(served, monkeypatch, caplog):
     monkeypatch.setenv(REFRESH_VARIABLE, "1")
-    monkeypatch.setattr(packs, "MIN_PARTS", 3)
-    monkeypatch.setattr(packs, "hash_fraction", lambda stamp: 0)
+    monkeypatch.setattr(pieces, "MIN_PARTS", 3)
+    monkeypatch.setattr(pieces, "hash_fraction", lambda stamp: 0)
     days = [make_reviews(items=1, each=1, seed=seed) for seed in (1, 2, 3)]
     add(served, days[0])
     run_digest(served)
@@ -164,14 +221,16 @@ def test_small_parts_are_packed_and_neither_analysed_nor_scored_again(served, mo
 
 @given(st.integers(0, 999), st.integers(0, 999))
 @settings(max_examples=10)
-def test_packs_keep_the_order_and_leave_out_large_parts_and_a_removal_moves_few(large, removed):
-    sizes = {f"{n:04}-hash": packs.MAX_BYTES + 1 if n == large else 1 for n in range(1000)}
-    files = packs.plan_files(sizes)
-    assert [part for name in sorted(files) for part in files[name]] == list(sizes)
-    assert f"{large:04}-hash" in files
+def test_packs_keep_the_order_and_cut_up_large_parts_and_a_removal_moves_few(large, removed):
+    sizes = {f"{n:04}-hash": pieces.ROWS_A_PIECE + 1 if n == large else 1 for n in range(1000)}
+    files = pieces.plan_files(sizes)
+    held = [each for name in sorted(files) for each in files[name]]
+    assert [each.part for each in held if not each.start] == list(sizes)
+    assert sum(each.rows for each in held) == sum(sizes.values())
+    assert max(sum(each.rows for each in own) for own in files.values()) == pieces.ROWS_A_PIECE
     assert len(files) < 300
     del sizes[f"{removed:04}-hash"]
-    assert len(packs.plan_files(sizes).keys() - files.keys()) <= 3
+    assert len(pieces.plan_files(sizes).keys() - files.keys()) <= 4
 
 
 def refresh(workspace):

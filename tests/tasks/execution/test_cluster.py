@@ -5,6 +5,8 @@ import shutil
 import signal
 import socket
 import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 
@@ -67,16 +69,33 @@ def test_the_results_are_the_same_bytes_though_a_worker_is_killed(
 
     def wait_and_kill(client, future):
         waits.append(future.key)
-        if len(waits) == 6:
+        if len(waits) == 2:
             os.kill(min(first_workers), signal.SIGKILL)
         return wait(client, future)
 
     monkeypatch.setattr(cluster_module, "_result", wait_and_kill)
     run_stages(spread, capabilities=["sentiment", "rank"])
     assert results(spread) == results(workspace)
-    # 18 pieces to prepare, a lesson, and then those of each score.
-    assert len(waits) > 18 + 1 + 5
+    # 5 pieces to prepare, a lesson, and then those of each score.
+    assert len(waits) > 5 + 1 + 2 * 5
     assert min(first_workers) not in client.run(os.getpid).values()
+
+
+@pytest.mark.parametrize("is_within_reach", [True, False])
+def test_workers_read_and_write_for_themselves_if_they_reach_the_store(
+    workspace, there, monkeypatch, is_within_reach
+):
+    add(workspace, make_reviews(items=1))
+    configure(workspace, cluster={"address": there.address})
+    if not is_within_reach:
+        # As on another machine, the workers find no file at the path that they are given.
+        elsewhere = nullcontext(SimpleNamespace(name=str(workspace.root / "absent")))
+        monkeypatch.setattr(cluster_module, "NamedTemporaryFile", lambda dir: elsewhere)
+    read, read_here = prepare.read_rows, []
+    monkeypatch.setattr(prepare, "read_rows", lambda *x: read_here.append(x) or read(*x))
+    run_stages(workspace, until="prepare")
+    assert len(read_here) == (not is_within_reach)
+    assert len(pieces.Prepared(workspace).index()) == 6
 
 
 def test_a_mistake_on_a_worker_reaches_the_stage_as_it_was(there):

@@ -1,0 +1,60 @@
+"""Maps pieces on this machine's cores, with no Dask."""
+
+import multiprocessing
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from crowdvoice.core.errors import TransientError
+from crowdvoice.core.process import collect_garbage_rarely
+
+# A process has its next piece at hand, and the stage holds no more than these.
+PIECES_A_PROCESS = 2
+
+_work: Callable[[Any], Any]
+
+
+def map_in_processes(
+    work: Callable[[Any], Any], pieces: Iterable[Any], processes: int
+) -> Iterator[Any]:
+    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start, (work,))
+    pending = deque[Future[Any]]()
+    try:
+        for piece in pieces:
+            pending.append(pool.submit(_apply, piece))
+            if len(pending) == PIECES_A_PROCESS * processes:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool:
+        raise TransientError("One of the stage's processes died. Is memory short?") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    collect_garbage_rarely()
+    # For the libraries that are loaded, and for those that will be.
+    threadpool_limits(1)
+    os.environ["OMP_NUM_THREADS"] = "1"
+    threading.Thread(target=_end_with_the_stage, daemon=True).start()
+
+
+def _end_with_the_stage() -> None:
+    """A stage that is killed cannot shut its pool down."""
+    stage = multiprocessing.parent_process()
+    assert stage
+    stage.join()
+    os._exit(1)
+
+
+def _apply(piece: Any) -> Any:
+    return _work(piece)

@@ -1,0 +1,59 @@
+"""The champion as a piece of work, with the requests that it is given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from crowdvoice.core.parquet import to_frame
+from crowdvoice.core.workspace import Workspace
+from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.encoder import FAST, WORD2VEC
+from crowdvoice.models.model import Model
+from crowdvoice.models.persistence import SavedModel
+from crowdvoice.models.training.context import Request
+from crowdvoice.tasks.execution.machine import PARALLEL_STAGES, processes_for
+from crowdvoice.tasks.storage.scores import Scores
+
+Question = tuple[pa.Table, Request]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """It travels to other processes as plain data, and each restores the model once."""
+
+    saved: SavedModel
+
+    @cached_property
+    def model(self) -> Model:
+        return self.saved.restored()
+
+    def __call__(self, question: Question) -> pa.Table:
+        reviews, request = question
+        return self.model.predict(to_frame(reviews), request)
+
+    def processes_for(self, rows: int) -> int:
+        """A transformer takes all the cores by itself."""
+        is_light = self.saved.card["encoder"] in (FAST, WORD2VEC)
+        return processes_for(rows, sharers=PARALLEL_STAGES) if is_light else 1
+
+
+def read_needs(
+    workspace: Workspace, needs: tuple[str, ...], index: pd.DataFrame
+) -> dict[str, pa.Table]:
+    return {need: Scores(workspace, need).of_reviews(index) for need in needs}
+
+
+def with_upstream(request: Request, needs: Mapping[str, pa.Table], rows: pd.DataFrame) -> Request:
+    """With what the needs say of these reviews."""
+    upstream = {}
+    for need, scores in needs.items():
+        units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
+        last = units.columns[-1]
+        # Arrow narrows millions of rows far sooner than a merge would.
+        near = scores.filter(pc.is_in(scores[last], pa.array(units[last], pa.string())))
+        upstream[need] = to_frame(near).merge(units)
+    return replace(request, upstream=upstream)
