@@ -1,6 +1,7 @@
 """The parts of `bench scale` that run the real commands in a workspace, and watch them."""
 
 import json
+import os
 import shutil
 import sys
 import time
@@ -12,6 +13,7 @@ from typing import Any
 
 import pandas as pd
 import psutil
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from crowdvoice.config.params_file import add_missing_sections
 from crowdvoice.core.errors import RunFailedError
@@ -82,12 +84,20 @@ def import_and_run(workspace: Workspace, reviews: Iterable[pd.DataFrame], *stage
     return Run(steps, Cost(imported.seconds + ran.seconds, peak))
 
 
-def watch(arguments: list[str]) -> Cost:
-    """Run a crowdvoice command. Memory that its processes share counts once for each."""
-    start, peak = time.perf_counter(), 0
-    command = psutil.Popen(
-        [sys.executable, "-P", "-m", "crowdvoice", *arguments], stdout=sys.__stderr__
+def cold_report(reviews: pd.DataFrame, folder: Path) -> Cost:
+    """With default settings on the CPU. The models are downloaded, and no encoding is cached."""
+    reviews.to_parquet(given := folder / "reviews.parquet")
+    caches = {"XDG_CACHE_HOME": str(folder / "cache"), "HF_HUB_CACHE": HF_HUB_CACHE}
+    return watch(
+        ["report", str(given), "--out", str(folder / "report"), "--device", "cpu"], **caches
     )
+
+
+def watch(arguments: list[str], program: str = "crowdvoice", **variables: str) -> Cost:
+    """Run a command. Memory that its processes share counts once for each."""
+    start, peak = time.perf_counter(), 0
+    line = [sys.executable, "-P", "-m", program, *arguments]
+    command = psutil.Popen(line, stdout=sys.__stderr__, env=os.environ | variables)
     while command.poll() is None:
         with suppress(psutil.NoSuchProcess):
             family = [command, *command.children(recursive=True)]
@@ -95,5 +105,5 @@ def watch(arguments: list[str]) -> Cost:
         with suppress(psutil.TimeoutExpired):
             command.wait(SECONDS_BETWEEN_LOOKS)
     if command.returncode:
-        raise RunFailedError(f"`crowdvoice {arguments[0]}` failed in the benchmark. See above.")
+        raise RunFailedError(f"`{program} {arguments[0]}` failed in the benchmark. See above.")
     return Cost(time.perf_counter() - start, peak)

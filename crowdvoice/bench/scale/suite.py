@@ -4,43 +4,40 @@ import logging
 import shutil
 from collections.abc import Iterator
 from importlib.util import find_spec
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from crowdvoice.bench.digest.peers import require_sumy
+from crowdvoice.bench.fitting import read_reviews
 from crowdvoice.bench.saved_runs import Row
-from crowdvoice.bench.scale import methods, runs
+from crowdvoice.bench.scale import runs
+from crowdvoice.bench.scale.peers import MINILM, PEER_ROWS, seconds_a_text
+from crowdvoice.bench.scale.quality import fast_and_best
 from crowdvoice.bench.scale.runs import Cost, Run
 from crowdvoice.bench.scale.store import ROWS_A_BATCH, Generator
-from crowdvoice.bench.sentiment.sets import load_blitzer_labelled
-from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.workspace import PathLike, Workspace
-from crowdvoice.readers.options import ReadOptions
-from crowdvoice.readers.reading import read_dataframe
-from crowdvoice.readers.tables import read_table
+from crowdvoice.models.encoders.pretrained import MULTILINGUAL
 
 log = logging.getLogger(__name__)
 
 SIZES = (100_000, 1_000_000)
 NEW_SHARE = 0.01
-# A slow peer is timed on this many rows, and the item to digest has as many.
-PEER_ROWS = 2000
-COMPARED_ROWS = 300
+REPORTED_ROWS = 5000
 GIGABYTE = 1e9
 
 
 def run(mirror: PathLike | None) -> pd.DataFrame:
-    require_sumy()
-    generator = Generator.from_data_sets(mirror)
-    blitzer = load_blitzer_labelled(mirror)
     # In the current folder, since the usual temporary folder may be in memory.
-    with TemporaryDirectory(prefix="bench-scale-", dir=".") as folder:
-        rows = list(map(_logged, _pipeline_rows(generator, Path(folder).resolve())))
-    rows += map(_logged, _method_rows(generator, blitzer))
-    table = pd.DataFrame(rows).round(2)
+    with TemporaryDirectory(prefix="bench-scale-", dir=".") as temporary:
+        folder, generator = Path(temporary).resolve(), Generator.from_data_sets(mirror)
+        parts = (
+            _report_rows(mirror, folder),
+            _pipeline_rows(generator, folder),
+            _quality_rows(mirror),
+        )
+        table = pd.DataFrame(map(_logged, chain(*parts))).round(2)
     return table.sort_values("set", key=lambda names: names == "bars", kind="stable")
 
 
@@ -50,31 +47,45 @@ def _logged(row: Row) -> Row:
     return row
 
 
+def _report_rows(mirror: PathLike | None, folder: Path) -> Iterator[Row]:
+    """Of the item of amazon-devices that has the most reviews."""
+    real = read_reviews("amazon-devices", mirror).dropna(subset="text")
+    largest = real[real["item_id"] == real["item_id"].mode()[0]]
+    rows = largest.sample(frac=1, random_state=0)[:REPORTED_ROWS]
+    peer = seconds_a_text(MULTILINGUAL, rows["text"].tolist()) * len(rows)
+    cost = runs.cold_report(rows[["title", "text", "rating", "posted_at"]], folder)
+    name = f"{len(rows):,} real reviews"
+    yield _cost_row(name, "the default report", cost)
+    yield {"set": name, "step": "multilingual MiniLM, only encoding", "seconds": peer}
+    yield _bar("the default report, against that", cost.seconds / peer, most=0.7)
+
+
 def _pipeline_rows(generator: Generator, folder: Path) -> Iterator[Row]:
     log.info("Training the champions on %s reviews", f"{ROWS_A_BATCH:,}")
     trained, training = runs.train_champions(folder / "trained", generator.batches(ROWS_A_BATCH))
     yield from _run_rows(f"training on {ROWS_A_BATCH:,} reviews", training)
-    texts = next(generator.batches(PEER_ROWS))["text"].tolist()
+    a_text = seconds_a_text(MINILM, next(generator.batches(PEER_ROWS))["text"].tolist())
     wholes = []
     for size in SIZES:
         log.info("Timing %s reviews", f"{size:,}")
         workspace = runs.cold_copy(trained, folder / str(size))
         cold = runs.import_and_run(workspace, islice(generator.batches(size), 1, None))
-        peer = methods.minilm_seconds(texts) * size / len(texts)
         yield from _run_rows(f"{size:,} reviews", cold)
-        yield {"set": f"{size:,} reviews", "step": "MiniLM, only encoding", "seconds": peer}
-        yield _bar(f"times faster than MiniLM at {size:,}", peer / cold.whole.seconds, least=10)
+        yield {
+            "set": f"{size:,} reviews",
+            "step": "MiniLM, only encoding",
+            "seconds": a_text * size,
+        }
         wholes.append(cold.whole)
         if size == SIZES[0]:
             yield from _cluster_rows(workspace, size)
         else:
             yield from _refresh_rows(workspace, generator, size, cold.whole)
         shutil.rmtree(workspace.root)
-    small, large = wholes
-    yield _bar(
-        f"time at {SIZES[1]:,} over that at {SIZES[0]:,}", large.seconds / small.seconds, most=11
-    )
-    yield _bar(f"peak GB at {SIZES[1]:,}, all processes", large.peak_bytes / GIGABYTE, most=4)
+    (small, large), most = wholes, f"{SIZES[1]:,}"
+    yield _bar(f"times faster than MiniLM at {most}", a_text * SIZES[1] / large.seconds, least=50)
+    yield _bar(f"time at {most} over that at {SIZES[0]:,}", large.seconds / small.seconds, most=11)
+    yield _bar(f"peak GB at {most}, all processes", large.peak_bytes / GIGABYTE, most=4)
 
 
 def _refresh_rows(
@@ -85,40 +96,34 @@ def _refresh_rows(
     refresh = runs.import_and_run(workspace, generator.batches(new, seed=1))
     yield from _run_rows(f"{new:,} more", refresh)
     share = 100 * refresh.whole.seconds / cold.seconds
-    yield _bar(f"a refresh with {NEW_SHARE:.0%} new rows, in % of the whole", share, most=10)
+    yield _bar(f"a refresh with {NEW_SHARE:.0%} new rows, in % of the whole", share, most=5)
     idle = runs.watch(["run", "--workspace", str(workspace.root)])
+    status = runs.watch(["--cd", str(workspace.root), "status"], "dvc")
     yield _cost_row(f"{new:,} more", "then a run with nothing to do", idle)
+    yield _cost_row(f"{new:,} more", "then dvc status", status)
+    yield _bar(
+        "a run with nothing to do, against dvc status", idle.seconds / status.seconds, most=1
+    )
 
 
 def _cluster_rows(workspace: Workspace, size: int) -> Iterator[Row]:
     if find_spec("distributed") is None:
         log.warning("Dask is not installed, so it is not timed. It is the extra `dask`.")
         return
-    from crowdvoice.bench.scale.cluster import prepare_seconds
+    from crowdvoice.bench.scale.cluster import stage_seconds
 
-    one, two = (prepare_seconds(workspace, workers) for workers in (1, 2))
-    for step, seconds in (("prepare, 1 Dask worker", one), ("prepare, 2 Dask workers", two)):
-        yield {"set": f"{size:,} reviews", "step": step, "seconds": seconds}
-    yield _bar("prepare on two Dask workers, against one", one / two, least=1.6)
+    one, two = (stage_seconds(workspace, workers) for workers in (1, 2))
+    for stage in one:
+        for workers, seconds in (("1 Dask worker", one[stage]), ("2 Dask workers", two[stage])):
+            yield {"set": f"{size:,} reviews", "step": f"{stage}, {workers}", "seconds": seconds}
+        yield _bar(f"{stage} on two Dask workers, against one", one[stage] / two[stage], least=1.7)
 
 
-def _method_rows(generator: Generator, blitzer: pd.DataFrame) -> Iterator[Row]:
-    examination = methods.Examination.of(blitzer, PEER_ROWS)
-    ours, peer = examination.sentiment()
-    for step, trial in (("fast", ours), ("DistilBERT SST-2", peer)):
-        yield {"set": f"sentiment of {PEER_ROWS:,} blitzer reviews", "step": step, **vars(trial)}
-    yield _bar("fast sentiment: times faster", peer.seconds / ours.seconds, least=100)
-    yield _bar("fast sentiment: accuracy", ours.accuracy, least=peer.accuracy)
-    name = f"fast against best, {COMPARED_ROWS} reviews"
-    for step, share in examination.agreement(COMPARED_ROWS).items():
-        yield {"set": name, "step": step, "per cent": share}
-
-    written = next(generator.batches(PEER_ROWS, seed=2)).assign(item_id="item", domain="shop")
-    item = to_frame(read_table(read_dataframe(written, ReadOptions())))
-    seconds, peer_seconds = methods.digest_seconds(item, PEER_ROWS)
-    for step, taken in (("balanced", seconds), ("sumy LexRank", peer_seconds)):
-        yield {"set": f"digest of {PEER_ROWS:,} reviews", "step": step, "seconds": taken}
-    yield _bar("digest: times faster", peer_seconds / seconds, least=20)
+def _quality_rows(mirror: PathLike | None) -> Iterator[Row]:
+    for name, fast, best in fast_and_best(mirror):
+        for encoder, f1 in (("fast", fast), ("best", best)):
+            yield {"set": name, "step": encoder, "F1 of complaints": f1}
+        yield _bar(f"fast's F1 in % of best's, {name}", 100 * fast / best, least=90)
 
 
 def _run_rows(name: str, run: Run) -> Iterator[Row]:

@@ -29,11 +29,7 @@ class DomainSet:
 
 def load_blitzer(mirror: PathLike | None) -> DomainSet:
     more = prepare_reviews(read_reviews("blitzer-unlabelled", mirror))
-    return DomainSet("blitzer", load_blitzer_labelled(mirror), more)
-
-
-def load_blitzer_labelled(mirror: PathLike | None) -> pd.DataFrame:
-    return prepare_reviews(read_reviews("blitzer", mirror))
+    return DomainSet("blitzer", prepare_reviews(read_reviews("blitzer", mirror)), more)
 
 
 def load_skytrax(mirror: PathLike | None) -> DomainSet:
