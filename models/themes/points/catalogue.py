@@ -18,6 +18,7 @@ class Point(BaseModel):
         theme: its theme's name.
         reviewed_by: the language model that saw it, and may have given it a `generated_name`.
         joins: the key of a point that the language model found to say the same.
+        is_hollow: it names no problem and is not published, but keeps its opinions from the others.
     """
 
     key: str
@@ -28,6 +29,7 @@ class Point(BaseModel):
     reviewed_by: str | None = None
     generated_name: str | None = None
     joins: str | None = None
+    is_hollow: bool = False
 
 
 @dataclass(frozen=True)

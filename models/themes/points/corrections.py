@@ -26,7 +26,8 @@ class Layout:
 
     Attributes:
         centres: those of the catalogue, then those of the points that the user described.
-        points: for each centre, its `point_id`, `point`, `theme_id` and `theme`. Null if hidden.
+        points: for each centre, its `point_id`, `point`, `theme_id` and `theme`. Null if hidden,
+            and the first two if it is hollow.
         themes: the last two for each of the catalogue's themes.
         seeded: the same for each theme that the user seeded, by its name.
         references: all that the settings may call a point or a theme here.
@@ -54,9 +55,16 @@ class Layout:
         entries = [_entry(domain, point, is_praise, used) for point, is_praise in sides]
         homes = {entry.id: shown[x.theme] for entry, x in zip(entries, points, strict=True)}
         heads = [x if x and homes[x.id] else None for x in corrected(entries, options)]
+        # The user has the last word, so one that the settings name is published after all.
+        hollow = {
+            entry.id
+            for entry, point in zip(entries, points, strict=True)
+            if point.is_hollow and used.keys().isdisjoint(entry.references)
+        }
+        published = (None if x and x.id in hollow else x for x in heads)
         return cls(
             centres,
-            _table(heads, "point").join(_table((x and homes[x.id] for x in heads), "theme")),
+            _table(published, "point").join(_table((x and homes[x.id] for x in heads), "theme")),
             _table((shown[name] for name in catalogue.themes.names), "theme"),
             _table((shown[name] for name in options.seeds), "theme").set_axis(list(options.seeds)),
             {name for each in (*entries, *theme_entries) for name in each.references},

@@ -11,6 +11,7 @@ from crowdvoice.models.state import Array
 from crowdvoice.models.themes.points.catalogue import Catalogue, Point
 from crowdvoice.models.themes.points.gathering import FEW_REVIEWS, gather
 from crowdvoice.models.themes.points.grouping import Centres, find_outbreaks, find_points
+from crowdvoice.models.themes.points.hollow import are_hollow
 from crowdvoice.models.themes.points.naming import Encode, first_free, key_of, name_candidates
 from crowdvoice.models.themes.points.opinions import Sample
 
@@ -80,7 +81,10 @@ def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encod
         name = first_free(candidates.loc[candidates["label"] == at, "name"], taken)
         taken.add(key_of(name))
         points.append(Point(key=key_of(name), name=name, theme=homes[at], reviews=size))
-    return Catalogue(points, known.centres + found, themes, known.found_in)
+    centres = known.centres + found
+    judged = zip(points, are_hollow(centres, encode).tolist(), strict=True)
+    points = [each.model_copy(update={"is_hollow": is_hollow}) for each, is_hollow in judged]
+    return Catalogue(points, centres, themes, known.found_in)
 
 
 def _without_lost_names(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:

@@ -129,7 +129,8 @@ def review_points(found: Catalogue, sample: Sample, encode: Encode, request: Req
 
     chat, centres = Chat(settings, request.cache.replies if request.cache else None), found.centres
     labels, texts = centres.label(sample), sample.table["text"].str[:QUOTE_CHARACTERS]
-    order = sorted(range(len(points)), key=lambda at: -points[at].reviews)[:MOST_POINTS]
+    published = (at for at, each in enumerate(points) if not each.is_hollow)
+    order = sorted(published, key=lambda at: -points[at].reviews)[:MOST_POINTS]
     quotes = {at: texts[labels == at].unique()[:QUOTES].tolist() for at in order}
     likeness, refused = centres.cosines(centres.vectors, centres.is_praise), 0
     for turn, at in enumerate(track(order, "asking the language model")):

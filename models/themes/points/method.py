@@ -106,7 +106,7 @@ class Points(Method):
         names = ((domain, x) for domain, each in self.domains.items() for x in each.themes.names)
         return {
             "themes": {theme_id(domain, name): name for domain, name in names},
-            "points": sum(len(each.points) for each in self.domains.values()),
+            "points": sum(not x.is_hollow for each in self.domains.values() for x in each.points),
             READS_ANY_LANGUAGE: True,
         }
 

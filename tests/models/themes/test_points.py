@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 
 from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.nlp.spans import with_texts
 from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
-from crowdvoice.models.themes.points import grouping, method, naming
+from crowdvoice.models.themes.points import grouping, hollow, method, naming
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -118,6 +119,14 @@ def test_a_user_merges_and_adds_points_and_seeds_a_theme(model, rows, caplog):
     assert set(seeded["text"]) == {"An ad after every song"}
 
 
+def test_a_hollow_group_is_no_point_unless_the_user_names_it(rows, model, monkeypatch):
+    monkeypatch.setattr(hollow, "HOLLOW", ("Too many ads",))
+    marked, name = fit(THEMES, "points", rows)[0], points(model, rows)["ads"]
+    assert points(marked, rows).keys() == points(model, rows).keys() - {"ads"}
+    assert mentions(marked, rows)["theme_id"].equals(mentions(model, rows)["theme_id"])
+    assert points(marked, rows, names={name: "Adverts"})["ads"] == "Adverts"
+
+
 def test_hiding_a_theme_hides_its_points(model, rows):
     assert "price" not in points(model, rows, hide=["price"])
 
@@ -166,3 +175,16 @@ def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_r
     cosines, group = meanings.point[:12] @ meanings.point[:12].T, np.arange(12) // 3
     assert (group[(cosines - 2 * np.eye(12)).argmax(axis=1)] == group).all()
     assert meanings.p_concrete[:12].min() > method.LEAST_CONCRETE > meanings.p_concrete[12:].max()
+
+    said = {
+        True: ["Back it goes", "Lo devolví", "退货了", "Sent it straight back"],
+        False: ["Still waiting for my refund", "No me devuelven el dinero", "退款一直没到账"],
+    }
+
+    def encode(texts):
+        return encoder.meanings_of(pd.Series(texts), tuned, Request(None, device="cpu"))
+
+    vectors = unit(np.array([encode(each).point.sum(axis=0) for each in said.values()]))
+    assert list(hollow.are_hollow(grouping.Centres(vectors, np.zeros(2, bool)), encode)) == list(
+        said
+    )

@@ -1,0 +1,60 @@
+"""Tells the groups of complaints that name no problem: they say what the writer felt or did next.
+
+Each of their opinions may seem concrete, so the group is judged whole, by its centre.
+"""
+
+import pandas as pd
+
+from crowdvoice.models.state import Array
+from crowdvoice.models.themes.points.grouping import Centres
+from crowdvoice.models.themes.points.naming import Encode
+
+LEAST_COSINE = 0.8
+HOLLOW = (
+    # What the writer did about it.
+    "I returned it",
+    "I am sending it back for a refund",
+    "I will have to return this",
+    "I had to buy a replacement",
+    "I am replacing it with another brand",
+    "I exchanged it for another one",
+    "I am switching to a competitor",
+    "I threw it away",
+    "I tried everything and nothing helped",
+    "There is no way to fix it",
+    # What the writer felt or wished.
+    "It is very annoying",
+    "I hope they improve it",
+    "Please fix this",
+    "I was hoping for something better",
+    # A verdict on the whole.
+    "There are many problems",
+    "The quality is bad",
+    "It is badly designed",
+    "The software is bad",
+)
+# True problems that lie near those. A group that is nearer to one of these stays a point.
+LOOKALIKES = (
+    "They still have not refunded my money",
+    "They will not give me my money back",
+    "They refused to take it back",
+    "I had to pay for the return",
+    "The replacement failed too",
+    "Support did not solve my problem",
+    "It is hard to use",
+    "It is confusing",
+    "The picture quality is bad",
+    "The screen is poor",
+    "The sound quality is bad",
+    "The food is bad",
+    "It is flimsy",
+    "It is full of bugs",
+    "The new design is ugly",
+)
+
+
+def are_hollow(centres: Centres, encode: Encode) -> Array:
+    cosines = centres.vectors @ encode(pd.Series([*HOLLOW, *LOOKALIKES])).point.T
+    is_near = (cosines.argmax(axis=1) < len(HOLLOW)) & (cosines.max(axis=1) >= LEAST_COSINE)
+    found: Array = is_near & ~centres.is_praise
+    return found
