@@ -88,7 +88,7 @@ training:
 
 # Spreads prepare, embed and score over Dask, which is the extra `dask`. No result changes.
 cluster:
-  # Worker processes that a stage starts on this machine. 0: it does the work itself.
+  # Dask workers that a stage starts on this machine. 0: it uses the cores without Dask.
   workers: 0
   # Of a scheduler to use instead, as in tcp://10.0.0.5:8786.
   address: null

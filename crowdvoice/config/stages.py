@@ -73,7 +73,7 @@ class ClusterSettings(Section):
     """Spreads prepare, embed and score over Dask, which is the extra `dask`. No result changes."""
 
     workers: int = Field(0, ge=0, le=1024)
-    """Worker processes that a stage starts on this machine. 0: it does the work itself."""
+    """Dask workers that a stage starts on this machine. 0: it uses the cores without Dask."""
     address: str | None = Field(None, pattern=r"^(tcp|tls)://.+:\d+$")
     """Of a scheduler to use instead, as in tcp://10.0.0.5:8786."""
 
