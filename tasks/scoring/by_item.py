@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.util import hash_pandas_object
 
+from crowdvoice.core.files import read_json
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
 from crowdvoice.core.progress import track
@@ -27,7 +28,8 @@ from crowdvoice.tasks.storage.scores import ITEM_KEYS, ITEMS, Scores, keys_of
 
 log = logging.getLogger(__name__)
 
-# An item with fewer reviews is scored anew for any new one, and a larger one at this growth.
+# An item with fewer reviews is scored anew for any new one. A larger one waits for this growth,
+# or for a retraining.
 SMALL_ITEM, GROWTH = 100, 0.1
 
 
@@ -36,8 +38,9 @@ class Changes:
     """What has happened to each item since the last scoring.
 
     Attributes:
-        items: with their `key`, which sums up their reviews and description, the `arrival` of
-            the store's last part, and their `size` when they were last scored whole.
+        items: with their `key`, which sums up their reviews and description, and their `size`
+            when they were last scored whole. All have the `arrival` of the store's last part,
+            and a hash of the `snapshot`.
         of_reviews, of_described: each row's place among the `items`.
         is_stale: for each item, whether it is scored anew.
         is_late: for each review, whether it is new in an item that is not.
@@ -50,7 +53,9 @@ class Changes:
     is_late: Array
 
     @classmethod
-    def since(cls, old: pd.DataFrame, index: pd.DataFrame, described: pd.DataFrame) -> "Changes":
+    def since(
+        cls, old: pd.DataFrame, index: pd.DataFrame, described: pd.DataFrame, snapshot: str
+    ) -> "Changes":
         rows = pd.concat([index[ITEM_KEY], described[ITEM_KEY]], ignore_index=True)
         numbers = rows.groupby(ITEM_KEY, sort=False).ngroup().to_numpy(np.int64)
         items = rows.iloc[np.unique(numbers, return_index=True)[1]].reset_index(drop=True)
@@ -63,20 +68,30 @@ class Changes:
         # An item has no match if one of its old reviews was revised or removed.
         settled = items.assign(key=keys - of_new).merge(old, how="left", on=[*ITEM_KEY, "key"])
         size, before = np.bincount(own, minlength=len(items)), settled["size"].fillna(-1)
-        has_grown = (of_new != 0) & ((size < SMALL_ITEM) | (size >= (1 + GROWTH) * before))
-        is_stale = ((before < 0) | has_grown).to_numpy(bool)
+        is_due = (size < SMALL_ITEM) | (size >= (1 + GROWTH) * before)
+        is_due |= settled["snapshot"] != snapshot
+        is_stale = (is_due & (size != before)).to_numpy(bool)
         sizes = np.where(is_stale, size, before.to_numpy(int))
-        found = items.assign(key=keys, size=sizes, arrival=max(arrivals.categories, default=""))
+        latest = max(arrivals.categories, default="")
+        found = items.assign(key=keys, size=sizes, arrival=latest, snapshot=snapshot)
         return cls(found, own, numbers[len(index) :], is_stale, is_new & ~is_stale[own])
 
 
 def score_items(job: Job, index: pd.DataFrame, predictor: Predictor, basis: str) -> dict[str, Path]:
     scores, capability = Scores(job.workspace, job.name), job.capability
-    kinds = {"domain": str, "item_id": str, "key": np.uint64, "size": int, "arrival": str}
+    kinds = {
+        "domain": str,
+        "item_id": str,
+        "key": np.uint64,
+        "size": int,
+        "arrival": str,
+        "snapshot": str,
+    }
     old, table = pd.DataFrame(columns=list(kinds)).astype(kinds), capability.schema.empty_table()
     if files := scores.usable_files(basis):
         old, table = to_frame(read_parquet(files[ITEM_KEYS])), read_parquet(files[ITEMS])
-    changes = Changes.since(old, index, job.scoring_request().items)
+    snapshot = hash_values(read_json(job.workspace.snapshot / "snapshot.json"))
+    changes = Changes.since(old, index, job.scoring_request().items, snapshot)
     is_wanted = changes.is_stale[changes.of_reviews]
     table, _ = _split(table, changes.items[~changes.is_stale])
     late_items = changes.items.iloc[np.unique(changes.of_reviews[changes.is_late])]

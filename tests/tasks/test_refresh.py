@@ -179,7 +179,7 @@ def test_scoring_that_was_interrupted_goes_on_from_its_last_file(served, monkeyp
     assert "scored 2 of 51 reviews" in caplog.messages
 
 
-def test_a_large_item_is_scored_anew_only_once_it_has_grown_or_was_revised(
+def test_a_large_item_is_scored_anew_only_for_growth_a_revision_or_a_retraining(
     served, monkeypatch, caplog
 ):
     monkeypatch.setenv(REFRESH_VARIABLE, "1")
@@ -187,9 +187,10 @@ def test_a_large_item_is_scored_anew_only_once_it_has_grown_or_was_revised(
     monkeypatch.setattr(by_item, "GROWTH", 0.3)
     revised = make_reviews()[:1].assign(text="The battery broke in the second week.")
     arrivals = [*(make_reviews(items=1, each=1, seed=seed) for seed in (1, 2, 3)), revised]
-    for total, batch, anew in zip((49, 50, 51, 51), arrivals, (0, 1, 0, 1), strict=True):
-        add(served, batch)
-        run_stages(served, until="prepare")
+    arrivals += make_reviews(items=1, each=1, seed=4), None
+    for total, batch, anew in zip((49, 50, 51, 51, 52, 52), arrivals, (0, 1) * 3, strict=True):
+        request_retraining(served) if batch is None else add(served, batch)
+        run_stages(served, until="snapshot")
         with caplog.at_level(logging.INFO, "crowdvoice"):
             run_stage(served, "score", "rank")
         assert caplog.messages[-1] == f"scored {anew} of 8 items"
