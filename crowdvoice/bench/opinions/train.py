@@ -11,6 +11,7 @@ from safetensors.numpy import save_file
 from crowdvoice.bench.fitting import context_for, read_reviews, request_for, word_vectors
 from crowdvoice.bench.opinions import own_sets, public_sets
 from crowdvoice.bench.opinions.examples import Example, Marking, pieces_of
+from crowdvoice.bench.opinions.splicing import spliced
 from crowdvoice.bench.opinions.tuning import Tuner
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL
@@ -18,10 +19,13 @@ from crowdvoice.models.opinions.capability import Opinions
 from crowdvoice.models.opinions.reader.method import STUDENT_WEIGHTS
 from crowdvoice.models.opinions.reader.teaching import teach
 from crowdvoice.models.opinions.reader.tuned import WEIGHTS, Tuned
+from crowdvoice.models.opinions.scores import NEGATIVE, POSITIVE
 from crowdvoice.models.training.context import Context
 
 # The loosely marked sets would otherwise outweigh the rest.
 MAMS, HU_LIU, DIAASQ = 1200, 1600, 2500
+# Otherwise the reader learns to give an unclear sentence the side of the rest of its review.
+COMPLAINTS_IN_PRAISE, PRAISE_IN_COMPLAINTS = 1000, 300
 # The unmarked reviews that the transformer reads for its student, by set.
 LESSONS = {"amazon-devices": 7000, "amazon-2018": 7000, "bank-apps": 8000, "zh-shopping": 9000}
 MAX_LESSON_CHARACTERS = 500
@@ -36,8 +40,10 @@ def training_examples(mirror: PathLike | None) -> Iterator[Example]:
     yield from _sample(public_sets.mams(mirror), MAMS)
     yield from _sample(public_sets.hu_liu(mirror), HU_LIU)
     yield from _sample(public_sets.diaasq("train", mirror), DIAASQ)
-    yield from own_sets.labelled("train", mirror)
-    yield from own_sets.written()
+    own = [*own_sets.labelled("train", mirror), *own_sets.written()]
+    yield from own
+    yield from spliced(own, POSITIVE, NEGATIVE, COMPLAINTS_IN_PRAISE)
+    yield from spliced(own, NEGATIVE, POSITIVE, PRAISE_IN_COMPLAINTS)
 
 
 def development_examples(mirror: PathLike | None) -> Iterator[Example]:
