@@ -9,12 +9,13 @@ from crowdvoice.models.state import Array
 from crowdvoice.models.themes.points.grouping import Centres
 from crowdvoice.models.themes.points.naming import Encode
 
-LEAST_COSINE = 0.8
+LEAST_COSINE = 0.78
 HOLLOW = (
     # What the writer did about it.
     "I returned it",
     "I am sending it back for a refund",
     "I will have to return this",
+    "I wish I had returned it in time",
     "I had to buy a replacement",
     "I am replacing it with another brand",
     "I exchanged it for another one",
@@ -24,6 +25,7 @@ HOLLOW = (
     "There is no way to fix it",
     # What the writer felt or wished.
     "It is very annoying",
+    "Very frustrating",
     "I hope they improve it",
     "Please fix this",
     "I was hoping for something better",
@@ -38,10 +40,11 @@ LOOKALIKES = (
     "They still have not refunded my money",
     "They will not give me my money back",
     "They refused to take it back",
-    "I had to pay for the return",
+    "They charged me a fee for the return",
     "The replacement failed too",
     "Support did not solve my problem",
     "It is hard to use",
+    "It is too complicated",
     "It is confusing",
     "The picture quality is bad",
     "The screen is poor",
