@@ -5,6 +5,7 @@ from tempfile import gettempdir
 
 import pytest
 from hypothesis import settings
+from jinja2 import FileSystemBytecodeCache
 from safetensors.numpy import load_file
 
 from crowdvoice.core.process import OBJECTS_BETWEEN_COLLECTIONS
@@ -16,6 +17,7 @@ from crowdvoice.models.opinions.reader import method as reader_method
 from crowdvoice.models.state import State
 from crowdvoice.models.themes.meanings import encoder as opinion_encoders
 from crowdvoice.models.training.checkpoints import SavedProgress
+from crowdvoice.report import site
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -49,6 +51,21 @@ def _no_download_for_the_reader(request, monkeypatch):
 
 def _student_of_meanings(*weights, **options):
     return opinion_encoders.StudentEncoder(load_file(opinion_encoders.STUDENT_WEIGHTS))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _compiled_templates(tmp_path_factory):
+    """Compiling them is a third of a small report's time."""
+    folder, make = tmp_path_factory.mktemp("templates"), site.make_environment
+
+    def make_with_a_cache(wording):
+        environment = make(wording)
+        environment.bytecode_cache = FileSystemBytecodeCache(str(folder), f"{wording.language}-%s")
+        return environment
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(site, "make_environment", make_with_a_cache)
+        yield
 
 
 @pytest.fixture

@@ -46,15 +46,15 @@ log = logging.getLogger(__name__)
 TABLES = "tables"
 MARKER = ".crowdvoice-report"
 PREPARING, WRITING = "preparing", "writing the pages"
-# Percent of the time, as measured on 1,258 reviews of airline seats with cold caches.
+# Rough shares of the time, with cold caches. Sentiment takes far longer where there are no ratings.
 STEP_WEIGHTS = {
-    PREPARING: 1,
-    "opinions": 28,
-    "sentiment": 36,
+    PREPARING: 2,
+    "opinions": 50,
+    "sentiment": 6,
     "rank": 1,
-    "themes": 27,
+    "themes": 33,
     "digest": 1,
-    "headline": 1,
+    "headline": 3,
     "suggest": 1,
     WRITING: 4,
 }

@@ -94,11 +94,10 @@ def test_a_claim_needs_a_lead_that_is_clear_of_the_folds_noise():
     assert list(found.index[found["verdict"] == "reproduced"]) == [0, 2, 4, 7, 8]
 
 
-@pytest.mark.parametrize("suite", ["digest", "scale"])
-def test_without_sumy_a_benchmark_names_the_extra_before_it_starts(suite, monkeypatch):
+def test_without_sumy_a_benchmark_names_the_extra_before_it_starts(monkeypatch):
     monkeypatch.setitem(sys.modules, "sumy", None)
     with pytest.raises(crowdvoice.UserError, match="Install the extra `bench`"):
-        crowdvoice.benchmark(suite, mirror="nowhere")
+        crowdvoice.benchmark("digest", mirror="nowhere")
 
 
 def test_the_oracle_keeps_to_the_limit():

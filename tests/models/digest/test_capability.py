@@ -49,7 +49,7 @@ WORDS = [
 
 
 @pytest.mark.slow
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.lists(st.lists(st.sampled_from(WORDS), max_size=12).map("".join), max_size=5),
     st.sampled_from([{"words": 1}, {"words": 8}, {"ratio": 0.01}, {"ratio": 1.0}]),

@@ -90,7 +90,9 @@ def test_a_domains_own_words_come_to_count_by_its_text_alone():
     probes = pd.DataFrame({"text": ["The seats1 was zorky. " * 3, "The seats1 was blarg. " * 3]})
     *_, method = transfer("adapted", [make_opinions("books", 200)], target)
     rows = prepared(probes.assign(domain="seats"))
-    praise, blame = method.probabilities(rows, informed(SENTIMENT, rows, Request(None)))
+    # The reader's student would guess at these words.
+    none = informed(SENTIMENT, rows, Request(None)).upstream["opinions"][:0]
+    praise, blame = method.probabilities(rows, Request(None, {"opinions": none}))
     assert praise > blame + 0.05
     assert method.source_weights()["seats"]["its own text"] > 0.1
 

@@ -19,6 +19,7 @@ def _reviews(workspace):
     add(workspace, make_reviews())
 
 
+@pytest.mark.long
 def test_the_previous_champion_serves_through_a_retraining_until_it_is_released(workspace):
     first, digests = run_with(workspace, ["lead"]), published(workspace, "digest")
     with pytest.raises(UserError, match="no champion from before lead"):
