@@ -17,7 +17,7 @@ def spliced(examples: Sequence[Example], side: int, against: int, count: int) ->
 
     The examples must mark whole clauses.
     """
-    draw, sentences = random.Random(0), defaultdict(list)
+    draw, sentences = random.Random(0), defaultdict[str, list[Example]](list)
     for example in examples:
         own = (each for each in _sentences(example) if _kinds(each) == {against})
         sentences[detect_language(example.text)] += own

@@ -69,8 +69,8 @@ class Reader(OpinionFinder):
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         is_rare = reviews["language"].isin(self.too_rare)
-        readers = (super(), ~is_rare), (ByTransformer(self.settings), is_rare)
-        found = (each.predict(reviews[own], request) for each, own in readers if own.any())
+        readers = (super().predict, ~is_rare), (ByTransformer(self.settings).predict, is_rare)
+        found = (predict(reviews[own], request) for predict, own in readers if own.any())
         return pd.concat(found, ignore_index=True)
 
     def score(self, pieces: Pieces, request: Request) -> Array:

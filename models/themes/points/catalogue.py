@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.meanings.vectors import POINT_WIDTH, SUBJECT_WIDTH
+from crowdvoice.models.themes.points.baseline import Baseline
 from crowdvoice.models.themes.points.grouping import Centres
 
 
@@ -53,13 +54,19 @@ class Catalogue:
     centres: Centres = field(default_factory=_no_centres)
     themes: Themes = field(default_factory=Themes)
     found_in: int = 0
+    baseline: Baseline = field(default_factory=Baseline)
 
     def state(self) -> State:
-        arrays = {**vars(self.centres), "themes": self.themes.centres}
+        arrays = {
+            **vars(self.centres),
+            "themes": self.themes.centres,
+            "baseline": self.baseline.vectors,
+        }
         values = {
             "points": [each.model_dump() for each in self.points],
             "themes": {"names": self.themes.names, "reviews": self.themes.reviews},
             "found_in": self.found_in,
+            "baseline": self.baseline.reviews,
         }
         return State(arrays, values)
 
@@ -71,4 +78,7 @@ class Catalogue:
             Centres(arrays["vectors"], arrays["is_praise"]),
             Themes(**values["themes"], centres=arrays["themes"]),
             values["found_in"],
+            Baseline(arrays["baseline"], values["baseline"])
+            if "baseline" in values
+            else Baseline(),
         )

@@ -33,13 +33,13 @@ def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
     """With the complaints that began in the recent reviews. The old ones stay as they are."""
     least = max(LEAST_NEW_REVIEWS, round(LEAST_NEW_SHARE * len(recent.reviews)))
     found = find_points(recent[~recent.is_praise], old.centres, least)
-    return _with_points(old, found, recent, encode) if len(found) else old
+    return _with_risen(old, found, recent, encode)
 
 
 def with_outbreaks(old: Catalogue, latest: Sample, encode: Encode) -> Catalogue:
     least = max(LEAST_NEW_REVIEWS, round(LEAST_OUTBREAK_SHARE * len(latest.reviews)))
     found = find_outbreaks(latest, old.centres, least)
-    return _with_points(old, found, latest, encode) if len(found) else old
+    return _with_risen(old, found, latest, encode)
 
 
 def rediscover(old: Catalogue, old_labels: Array, sample: Sample, encode: Encode) -> Catalogue:
@@ -56,6 +56,11 @@ def rediscover(old: Catalogue, old_labels: Array, sample: Sample, encode: Encode
     points = [old.points[at].model_copy(update={"reviews": int(sizes[at])}) for at in kept]
     moved = _without_lost_names(replace(old, points=points, centres=centres[kept]), sample, encode)
     return _extended(moved, sample, encode)
+
+
+def _with_risen(old: Catalogue, found: Centres, recent: Sample, encode: Encode) -> Catalogue:
+    risen = found[old.baseline.have_risen(found, old.centres, recent)]
+    return _with_points(old, risen, recent, encode) if len(risen) else old
 
 
 def _extended(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
@@ -84,7 +89,7 @@ def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encod
     centres = known.centres + found
     judged = zip(points, are_hollow(centres, encode).tolist(), strict=True)
     points = [each.model_copy(update={"is_hollow": is_hollow}) for each, is_hollow in judged]
-    return Catalogue(points, centres, themes, known.found_in)
+    return replace(known, points=points, centres=centres, themes=themes)
 
 
 def _without_lost_names(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:

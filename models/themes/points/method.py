@@ -20,6 +20,7 @@ from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
 from crowdvoice.models.themes.meanings.encoder import choose_encoder, meanings_of, restore_encoder
 from crowdvoice.models.themes.meanings.vectors import Meanings
 from crowdvoice.models.themes.points import discovery, gathering, grouping
+from crowdvoice.models.themes.points.baseline import Baseline
 from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.points.language_model import review_points
@@ -73,6 +74,7 @@ class Points(Method):
             dated = unlabelled[(unlabelled["domain"] == name) & unlabelled["posted_at"].notna()]
             if len(dated) > 2 * LATEST_REVIEWS:
                 found = self._with_outbreaks(found, dated, request)
+            found = replace(found, baseline=Baseline.of(sample))
             self.domains[name] = review_points(found, sample, encode, request)
 
     def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
@@ -83,7 +85,8 @@ class Points(Method):
                 known = self._with_outbreaks(before[name], recent, request)
                 self.domains[name] = discovery.catch_up(known, sample, encode)
             else:
-                self.domains[name] = discovery.discover(sample, encode)
+                found = discovery.discover(sample, encode)
+                self.domains[name] = replace(found, baseline=Baseline.of(sample))
         return any(each is not before.get(name) for name, each in self.domains.items())
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
@@ -147,7 +150,8 @@ class Points(Method):
         members = np.where(labels >= 0, homes[labels], loose)
         sums = grouping.sums_by(members, sample.meanings.subject, len(themes.names))
         sizes = sample.reviews_of(members, len(themes.names)).tolist()
-        return replace(catalogue, themes=replace(themes, reviews=sizes, centres=unit(sums))), labels
+        themes = replace(themes, reviews=sizes, centres=unit(sums))
+        return replace(catalogue, themes=themes, baseline=Baseline()), labels
 
     def _mentions(self, reviews: pd.DataFrame, layout: Layout, request: Request) -> pd.DataFrame:
         options = cast(ThemeSettings, request.options)

@@ -9,9 +9,10 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.nlp.spans import with_texts
+from crowdvoice.models.persistence import load_model, save_model
 from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
-from crowdvoice.models.themes.points import grouping, hollow, method, naming
+from crowdvoice.models.themes.points import baseline, grouping, hollow, method, naming
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -103,6 +104,20 @@ def test_catching_up_adds_a_new_problem_to_a_full_domain_and_leaves_the_others(r
     assert [model.catch_up(recent, request) for _ in range(2)] == [True, False]
     assert points(model, recent)["login"] in POINTS["login"]
     assert mentions(model, rows).equals(before)
+
+
+def test_catching_up_in_a_large_domain_adds_only_what_has_risen(monkeypatch, tmp_path):
+    monkeypatch.setattr(baseline, "LEAST_REVIEWS", 90)
+    old = prepared(make_complaints(each=30))
+    with monkeypatch.context() as patch:
+        patch.setattr(grouping, "MOST_POINTS_A_SIDE", 1)
+        save_model(fit(THEMES, "points", old)[0], tmp_path)
+    model = load_model(tmp_path)
+    assert len(points(model, old)) == 2
+    for problems, has_risen in ((["ads", "crash", "price"], False), (["login"], True)):
+        recent = prepared(make_complaints(problems, each=20, month=6))
+        request = informed(THEMES, recent, Request(ThemeSettings()))
+        assert model.catch_up(recent, request) == has_risen
 
 
 def test_a_user_merges_and_adds_points_and_seeds_a_theme(model, rows, caplog):
