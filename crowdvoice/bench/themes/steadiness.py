@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from copy import deepcopy
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -100,7 +100,7 @@ class Steadiness:
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The latest reviews' mentions, and the changes. `known` are the champion's mentions."""
         request = with_needs(THEMES, latest, self.context).request
-        model = replace(champion, method=deepcopy(champion.method))
+        model = replace(champion, method=copy(champion.method))
         others = every[~every["review_id"].isin(latest["review_id"])]
         if model.catch_up(latest, request):
             known = to_frame(model.predict(others, self.context.request))

@@ -78,7 +78,7 @@ class Points(Method):
             self.domains[name] = review_points(found, sample, encode, request)
 
     def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
-        before = dict(self.domains)
+        before, self.domains = self.domains, dict(self.domains)
         for name, recent in _by_domain(reviews):
             sample, encode = self._sample(recent, request), self._encode(request)
             if name in before:
