@@ -40,7 +40,6 @@ def there(client):
 
 @pytest.fixture
 def _small_pieces(monkeypatch):
-    monkeypatch.setattr(prepare, "ROWS_A_GROUP", 5)
     monkeypatch.setattr(pieces, "ROWS_A_PIECE", 20)
     monkeypatch.setattr(distilling, "MIN_REVIEWS", 20)
     monkeypatch.setattr(distilling, "LESSONS_A_PIECE", 1000)
