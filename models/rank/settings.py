@@ -6,7 +6,7 @@ from pydantic import Field
 
 from crowdvoice.models.interface import CapabilitySettings
 
-VECTOR_METHODS = ("paper", "bigru", "cnn", "nn", "crh")
+VECTOR_METHODS = ("paper", "bigru", "cnn", "nn", "crh", "mean")
 
 
 class RankSettings(CapabilitySettings):
@@ -15,7 +15,7 @@ class RankSettings(CapabilitySettings):
     methods: list[str] = Field(["consensus", "paper", "length"], min_length=1)
     """The methods that are trained and compared."""
     vectors: str | None = Field(None, min_length=1)
-    """A GloVe or word2vec file for the networks and crh. null: the pipeline's own vectors."""
+    """A GloVe or word2vec file for the networks, crh and mean. null: the pipeline's own vectors."""
 
     def for_prediction(self) -> dict[str, Any]:
         """Nothing: a model carries the vectors that it was trained on."""

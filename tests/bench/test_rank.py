@@ -29,6 +29,7 @@ def _tiny_sets(monkeypatch):
         monkeypatch.setattr(bench, f"load_{name}", lambda mirror, data=data: data)
     small = EmbedSettings(dimensions=8, epochs=1)
     monkeypatch.setattr(sets, "SEEDS", {"nn": 2})
+    monkeypatch.setattr(sets, "OTHER_SEEDS", 1)
     monkeypatch.setattr(fitting, "EmbedSettings", lambda: small)
     monkeypatch.setattr(fitting, "TrainingSettings", lambda: TrainingSettings(max_steps=1))
     monkeypatch.setattr(saved_runs, "MAX_PROCESSES", 1)

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from crowdvoice.bench.fitting import System
-from crowdvoice.bench.rank.sets import TOPS, AnswerSet, Fitter, seeds_of
+from crowdvoice.bench.rank.sets import TOPS, AnswerSet, Fitter, systems_by_seed
 from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.tables import claim, gain_claim, is_ahead, means
 from crowdvoice.core.hashing import hash_fraction
@@ -15,11 +15,15 @@ from crowdvoice.core.schema import ITEM_KEY
 RIVALS = ("cnn", "nn", "bigru", "crh")
 ABLATIONS = {"no capsules": "none", "primary only": "primary", "semantic only": "semantic"}
 OTHER_RATES = {f"learning rate {rate}": rate for rate in (0.0001, 0.001, 0.05, 0.1)}
+CONTROL = "equal weights, no network"
 SYSTEMS = (
     *(System(name, name) for name in ("paper", *RIVALS)),
     *(System(label, "paper", {"capsules": kept}) for label, kept in ABLATIONS.items()),
     System("no entropy term", "paper", {"entropy_weight": 0}),
     *(System(label, "paper", {"learning_rate": rate}) for label, rate in OTHER_RATES.items()),
+    System(CONTROL, "mean"),
+    System("weights by length, no network", "mean", {"weights": "length"}),
+    *(System(name, name) for name in ("length", "random")),
 )
 PAPERS_RATE = 0.01
 SMALL, LARGE = 2000, 8000
@@ -28,23 +32,25 @@ CLAIMED_GAINS, CLAIMED_GAIN_ON_LESS_DATA = {"cnn": 12.46}, 2.16
 
 
 def compare(data: AnswerSet, kept: SavedRuns) -> pd.DataFrame:
-    whole, small = Fitter.of(data.answers), _sample(data.answers, SMALL)
+    small = _sample(data.answers, SMALL)
     # Both sizes rank the same answers: the top 90 of a larger pool would be better by that alone.
-    trials = [(data.name, system, whole, data.answers) for system in SYSTEMS] + [
-        (f"{data.name}, {SMALL:,} answers", system, Fitter.of(_sample(data.answers, size)), small)
+    trials = [(data.name, SYSTEMS, data.answers, data.answers)] + [
+        (f"{data.name}, {SMALL:,} answers", (system,), _sample(data.answers, size), small)
         for size, system in SIZES.items()
     ]
     runs = kept.table(
         {
-            f"{name}, the paper's {system.label}, seed {seed}": partial(
-                _measure, name, system, seed, fitter, ranked, data
+            f"the paper's experiment: {own[0].label}, seed {seed}": partial(
+                _measure, name, own, Fitter(answers, seed), ranked, data
             )
-            for name, system, fitter, ranked in trials
-            for seed in seeds_of(system.method)
+            for name, systems, answers, ranked in trials
+            for seed, own in systems_by_seed(systems).items()
         }
     )
+    by = ["set", "method"]
+    worst = runs.groupby(by)["top k"].min().rename("worst seed")
     tables = [
-        means(runs, ["set", "method"], ["top k", "spearman"]).round(3),
+        means(runs, by, ["top k", "spearman"]).join(worst, by).round(3),
         _by_k(runs).assign(set=f"{data.name}, by k"),
         _by_rate(runs).assign(set=f"{data.name}, by learning rate"),
         pd.DataFrame(check_claims(runs)),
@@ -53,7 +59,7 @@ def compare(data: AnswerSet, kept: SavedRuns) -> pd.DataFrame:
 
 
 def check_claims(runs: pd.DataFrame) -> Iterator[Row]:
-    yield from (gain_over(other, runs) for other in (*RIVALS, *ABLATIONS))
+    yield from (gain_over(other, runs) for other in (*RIVALS, *ABLATIONS, CONTROL))
     top_k = runs.set_index("method")["top k"]
     for one_layer in ("primary only", "semantic only"):
         label = f"% that {one_layer} is above no capsules"
@@ -72,10 +78,11 @@ def gain_over(other: str, runs: pd.DataFrame) -> Row:
 
 
 def _measure(
-    name: str, system: System, seed: int, fitter: Fitter, ranked: pd.DataFrame, data: AnswerSet
-) -> list[Row]:
-    figures = data.figures(fitter.fit(system, seed)(ranked))[data.name]
-    return [{"set": name, "method": system.label, **figures}]
+    name: str, systems: list[System], fitter: Fitter, ranked: pd.DataFrame, data: AnswerSet
+) -> Iterator[Row]:
+    for system in systems:
+        figures = data.figures(fitter.fit(system)(ranked))[data.name]
+        yield {"set": name, "method": system.label, **figures}
 
 
 def _sample(answers: pd.DataFrame, size: int) -> pd.DataFrame:

@@ -1,8 +1,9 @@
 """The two sets, each with its human judgements kept apart, and how methods are fitted on them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 
 import pandas as pd
@@ -19,12 +20,17 @@ from crowdvoice.datasets.catalog import download
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import WordVectors
 from crowdvoice.models.interface import Predictor
+from crowdvoice.models.rank.settings import VECTOR_METHODS
 
 TOPS = (10, 30, 50, 70, 90)
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 RANK = CAPABILITIES["rank"]
-# The other methods draw nothing by lot.
-SEEDS = {"random": 10, "paper": 3, "bigru": 3, "cnn": 3, "nn": 3}
+# A method with nothing random in it, not even word vectors, runs once.
+SEEDS = {name: 1 for name in RANK.methods if name not in VECTOR_METHODS} | {
+    "paper": 10,
+    "random": 10,
+}
+OTHER_SEEDS = 5
 
 
 @dataclass(frozen=True)
@@ -93,23 +99,27 @@ def measure_top_answer(judged: pd.DataFrame) -> dict[str, float]:
     return {**{str(name): mean for name, mean in by_domain.items()}, "gleu": by_domain.mean()}
 
 
-def seeds_of(method: str) -> range:
-    return range(SEEDS.get(method, 1))
+def systems_by_seed(systems: Sequence[System]) -> dict[int, list[System]]:
+    counts = [SEEDS.get(each.label, OTHER_SEEDS) for each in systems]
+    return {
+        seed: [each for each, count in zip(systems, counts, strict=True) if seed < count]
+        for seed in range(max(counts))
+    }
 
 
 @dataclass(frozen=True)
 class Fitter:
-    """All systems and seeds share its word vectors."""
+    """As in `crowdvoice rank`, the word vectors follow the seed. Its systems share them."""
 
     answers: pd.DataFrame
-    vectors: WordVectors
+    seed: int
 
-    @classmethod
-    def of(cls, answers: pd.DataFrame) -> "Fitter":
-        return cls(answers, word_vectors(answers))
+    @cached_property
+    def vectors(self) -> WordVectors:
+        return word_vectors(self.answers, self.seed)
 
-    def fit(self, system: System, seed: int) -> Predictor:
+    def fit(self, system: System) -> Predictor:
         request = request_for(RANK)
-        context = context_for(request, lambda: self.vectors, seed)
+        context = context_for(request, lambda: self.vectors, self.seed)
         model = system.fit(RANK, self.answers[:0], self.answers, context)
         return lambda rows: to_frame(model.predict(rows, request))

@@ -1,5 +1,6 @@
 """`bench rank`: every method against human judgements. docs/rank.md gives the protocol."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
@@ -8,7 +9,14 @@ from crowdvoice.bench.fitting import System
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.rank import paper as rank_paper
 from crowdvoice.bench.rank.gaming import measure_climbs
-from crowdvoice.bench.rank.sets import RANK, AnswerSet, Fitter, load_asap, load_crowdwsa, seeds_of
+from crowdvoice.bench.rank.sets import (
+    RANK,
+    AnswerSet,
+    Fitter,
+    load_asap,
+    load_crowdwsa,
+    systems_by_seed,
+)
 from crowdvoice.bench.saved_runs import Row, SavedRuns
 from crowdvoice.bench.tables import means
 from crowdvoice.core.workspace import PathLike
@@ -36,20 +44,21 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
 
 
 def _runs(data: AnswerSet, kept: SavedRuns) -> pd.DataFrame:
-    fitter = Fitter.of(data.answers)
+    by_seed = systems_by_seed([System(name, name) for name in RANK.methods])
     return kept.table(
         {
-            f"{data.name}: {method}, seed {seed}": partial(_measure, data, fitter, method, seed)
-            for method in RANK.methods
-            for seed in seeds_of(method)
+            f"{data.name}, seed {seed}": partial(_measure, data, systems, seed)
+            for seed, systems in by_seed.items()
         }
     )
 
 
-def _measure(data: AnswerSet, fitter: Fitter, method: str, seed: int) -> list[Row]:
-    predict = fitter.fit(System(method, method), seed)
-    ranked = predict(data.answers)
-    figures = data.figures(ranked)
-    if seed == 0:
-        figures[data.name] |= measure_climbs(predict, data.answers, ranked)
-    return [{"set": name, "method": method, **own} for name, own in figures.items()]
+def _measure(data: AnswerSet, systems: list[System], seed: int) -> Iterator[Row]:
+    fitter = Fitter(data.answers, seed)
+    for system in systems:
+        predict = fitter.fit(system)
+        ranked = predict(data.answers)
+        figures = data.figures(ranked)
+        if seed == 0:
+            figures[data.name] |= measure_climbs(predict, data.answers, ranked)
+        yield from ({"set": name, "method": system.label, **own} for name, own in figures.items())

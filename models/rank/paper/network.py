@@ -25,13 +25,20 @@ ROUTING_ROUNDS = 3
 ANSWERS_A_BATCH = 64
 # The convolutions read this many of an answer's words. Its SIF vector has them all.
 MAX_WORDS = 64
+# Without dropout, each seed learns to trust some other cluster of like answers.
+DROPOUT = 0.5
 
 
 def truth_loss(logits: Tensor, answers: Tensor, entropy_weight: float) -> Tensor:
-    """sum z dist(x, truth) - weight * entropy(z), with truth = sum z x and z = softmax(logits)."""
+    """sum z dist(x, truth) - weight * entropy(z), with truth = sum z x and z = softmax(logits).
+
+    Each answer is compared with the truth of the others. One that took part in its own truth would
+    be at no distance from it once it had all the weight, and networks do find that minimum.
+    """
     credibility = logits.softmax(0)
-    truth = credibility @ answers
-    distances = 1 - functional.cosine_similarity(answers, truth[None])
+    is_own = torch.eye(len(logits), dtype=torch.bool, device=logits.device)
+    truths = logits.masked_fill(is_own, -torch.inf).softmax(1) @ answers
+    distances = 1 - functional.cosine_similarity(answers, truths)
     entropy = -credibility @ logits.log_softmax(0)
     return credibility @ distances - entropy_weight * entropy
 
@@ -114,9 +121,11 @@ def train(
         texts = items[int(sizes.multinomial(1))]
         batch = texts[torch.randperm(len(texts))[:ANSWERS_A_BATCH].numpy()].words()
         answers, words = (send(tensor, device) for tensor in _inputs(batch, space))
-        return truth_loss(network(answers, words), answers, settings.entropy_weight)
+        logits = network(functional.dropout(answers, DROPOUT), functional.dropout(words, DROPOUT))
+        return truth_loss(logits, answers, settings.entropy_weight)
 
-    Trainer(network, optimiser, Plan("truth loss", settings.steps)).run(context, loss_at)
+    plan = Plan("truth loss", settings.steps, decays=True)
+    Trainer(network, optimiser, plan).run(context, loss_at)
 
 
 @torch.no_grad()

@@ -42,10 +42,12 @@ def test_routing_sends_the_votes_where_they_agree():
     assert after[1] < before[1]
 
 
-def test_the_loss_is_zero_on_one_answer_unless_entropy_counts():
-    answers, peaked, even = torch.eye(2), torch.tensor([50.0, 0]), torch.zeros(2)
-    assert truth_loss(peaked, answers, 0).item() == pytest.approx(0, abs=1e-6)
-    assert truth_loss(even, answers, 1).item() == pytest.approx(1 - 0.5**0.5 - math.log(2))
+def test_all_weight_on_one_answer_is_no_minimum_of_the_loss():
+    answers = torch.nn.functional.normalize(1 + torch.eye(8))
+    even, peaked = torch.zeros(8), 50 * torch.eye(8)[0]
+    assert truth_loss(peaked, answers, 0).item() == pytest.approx(truth_loss(even, answers, 0))
+    assert truth_loss(peaked, answers, 0.005) > truth_loss(even, answers, 0.005)
+    assert truth_loss(even[:2], torch.eye(2), 1).item() == pytest.approx(1 - math.log(2))
 
 
 @pytest.mark.parametrize("kind", ["both", "primary", "semantic", "none", *RIVALS])
