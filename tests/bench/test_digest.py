@@ -45,6 +45,8 @@ def test_the_table_has_our_methods_and_the_oracle_finds_the_references(command):
     assert set(table.index) == {*bench.DIGEST.methods, "sumy", "oracle"} - set(bench.RIVALS)
     assert table.loc["oracle", "rouge1"] == 100
     assert table["rouge1"].drop("oracle").max() < 100
+    self_taught = pd.read_csv("bench-digest.csv").dropna(subset="worst seed")
+    assert list(self_taught["method"]) == list(bench.SELF_TAUGHT) * len(sets.WHOLES)
 
 
 @pytest.mark.slow
@@ -90,8 +92,8 @@ def test_a_claim_needs_a_lead_that_is_clear_of_the_folds_noise():
         for ratio in (0.1, 0.2)
     )
     found = pd.DataFrame(verdicts(runs))
-    assert list(found["measured"][:-1]) == pytest.approx([1, 1, -0.5, -1, 6, 0, 0, 0.5, 1.1])
-    assert list(found.index[found["verdict"] == "reproduced"]) == [0, 2, 4, 7, 8]
+    assert list(found["measured"][:-1]) == pytest.approx([5, 1, 1, -0.5, -1, 6, 0, 0, 0.5, 1.1])
+    assert list(found.index[found["verdict"] == "reproduced"]) == [0, 1, 3, 5, 8, 9]
 
 
 def test_without_sumy_a_benchmark_names_the_extra_before_it_starts(monkeypatch):

@@ -19,11 +19,12 @@ FOLDS = 5
 RATIOS = (0.1, 0.2, 0.3, 0.4)
 # Each fold trains a system once, near the paper's 21.3%, and asks it for every ratio.
 TRAINING_RATIO = 0.2
+AS_PUBLISHED = {"redundancy_weight": 1, "pick_price": 0, "content_weight": 0}
 SYSTEMS = (
     System("TP-CCI", "paper"),
     System("phase 1 alone", "paper", {"phases": "first"}),
     System("phase 2 alone", "paper", {"phases": "second", "content_weight": 0}),
-    System("rewards as published", "paper", {"redundancy_weight": 1, "content_weight": 0}),
+    System("rewards as published", "paper", AS_PUBLISHED),
     System("ASRL", "asrl"),
     System("REAPER", "reaper"),
     System("MMS-text", "mms"),
@@ -95,6 +96,7 @@ def verdicts(runs: pd.DataFrame) -> list[Row]:
     least = min((_lead(each, PAPER, rivals) for each in at_each_ratio), key=_certain_part)
     own = runs[runs["method"] == PAPER].pivot_table("intensity", "fold", "K")
     return [
+        _judged("ASR above random sentences", _lead(asr, PAPER, ["random"])),
         _judged("ASR above ASRL and REAPER", _lead(asr, PAPER, LEARNERS)),
         _judged("ASR above MMS-text and SOSML", _lead(asr, PAPER, GRAPHS)),
         _judged("ASR near the supervised rivals", _lead(asr, PAPER, SUPERVISED), -NEAR),

@@ -24,6 +24,12 @@ from crowdvoice.models.training.context import Request
 DIGEST = CAPABILITIES["digest"]
 TRAINING_FILES = ("copycat/dev", "fewsum/yelp/train", "fewsum/yelp/val")
 TEST_FILES = ("copycat/test", "fewsum/yelp/test")
+# The first two have the same products.
+WHOLES = {
+    "all of copycat": ("copycat/dev", "copycat/test"),
+    "all of fewsum/amazon": ("fewsum/amazon/train", "fewsum/amazon/val", "fewsum/amazon/test"),
+    "all of fewsum/yelp": ("fewsum/yelp/train", "fewsum/yelp/val", "fewsum/yelp/test"),
+}
 
 Digests = dict[str, list[str]]
 

@@ -13,6 +13,7 @@ from crowdvoice.bench.digest.sets import (
     DIGEST,
     TEST_FILES,
     TRAINING_FILES,
+    WHOLES,
     Digests,
     Fitter,
     SummarySet,
@@ -28,7 +29,9 @@ from crowdvoice.models.digest.capability import RIVALS
 from crowdvoice.models.digest.settings import DigestSettings
 
 WORDS = 70
-SEEDS = {"random": 20, "paper": 3, "greedy": 3, "centroid": 3}
+SEEDS = {"random": 20, "paper": 5, "greedy": 5, "centroid": 5}
+# They learn from no summary, so they can be measured on every item that has one.
+SELF_TAUGHT = ("paper", "greedy", "lexrank", "random")
 PEERS: dict[str, Callable[[list[str], list[str]], list[str]]] = {
     "sumy": lambda sentences, _: sumy_lexrank(sentences, WORDS),
     "oracle": partial(oracle, words=WORDS),
@@ -46,7 +49,30 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
     tests = {name: read_set(name, mirror) for name in TEST_FILES}
     if paper:
         return paper_table(training, pooled(list(tests.values())), kept)
-    return Comparison(Fitter(training), tests).table(kept)
+    wholes = {name: pooled([read_set(x, mirror) for x in files]) for name, files in WHOLES.items()}
+    tables = Comparison(Fitter(training), tests).table(kept), _self_taught(wholes, kept)
+    return pd.concat(tables, ignore_index=True)
+
+
+def _self_taught(wholes: dict[str, SummarySet], kept: SavedRuns) -> pd.DataFrame:
+    """Each method is fitted on the reviews that it digests, as `crowdvoice digest FILE` does."""
+    runs = kept.table(
+        {
+            f"{name}: {method}, seed {seed}": partial(_measure_self_taught, name, own, method, seed)
+            for name, own in wholes.items()
+            for method in SELF_TAUGHT
+            for seed in range(SEEDS.get(method, 1))
+        }
+    )
+    table = means(runs, ["set", "method"], with_spread=["rouge1"])
+    worst = runs.groupby(["set", "method"])["rouge1"].min().rename("worst seed")
+    return table.join(worst, ["set", "method"]).round(2)
+
+
+def _measure_self_taught(name: str, whole: SummarySet, method: str, seed: int) -> list[Row]:
+    options = DigestSettings(words=WORDS)
+    model = Fitter(whole).fit(System(method, method), options, seed)
+    return [{"set": name, "method": method, **whole.rouge(whole.digests(model, options))}]
 
 
 class Comparison:

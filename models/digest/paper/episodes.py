@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.paper.senticnet import Lexicon
+from crowdvoice.models.digest.paper.settings import TpCciSettings
 from crowdvoice.models.digest.sentence_vectors import SentenceSpace
 from crowdvoice.models.training.torch_support import compacts, send
 
@@ -101,10 +102,16 @@ class Observation(NamedTuple):
     open: Tensor  # [document, sentence]: may still be picked
     relevance: Tensor  # [document, sentence]: cosine to the source
     overlap: Tensor  # [document, sentence]: summed cosines to the digest
+    usual_relevance: Tensor  # [document, 1]: the mean of its sentences'
 
-    def content_gain(self, redundancy_weight: float) -> Tensor:
-        """What each sentence would add to: sum of cos(sentence, source) - sum of pairwise cos."""
-        return self.relevance - redundancy_weight * self.overlap
+    def content_gain(self, settings: TpCciSettings) -> Tensor:
+        """What each sentence would add to: sum of cos(sentence, source) - sum of pairwise cos.
+
+        That sum grows with every sentence. Unless a pick has a price, the best digest under it is
+        a heap of the shortest ones.
+        """
+        price = settings.pick_price * self.usual_relevance
+        return self.relevance - settings.redundancy_weight * self.overlap - price
 
 
 def observe(env: Environment, picks: Tensor) -> Observation:
@@ -125,6 +132,7 @@ def observe(env: Environment, picks: Tensor) -> Observation:
     fits = torch.where(env.may_overrun[:, None], left > 0, env.costs <= left)
     indexes = torch.arange(env.costs.shape[1], device=picks.device)
     picked = (picks[..., None] == indexes).any(dim=1)
+    is_real = env.costs > 0
 
     relevance = (env.sentences @ env.source[..., None])[..., 0]
     overlap = (env.sentences @ total[..., None])[..., 0]
@@ -141,9 +149,10 @@ def observe(env: Environment, picks: Tensor) -> Observation:
         history=history,
         sentences=env.sentences,
         features=torch.stack(features, dim=2),
-        open=fits & ~picked & (env.costs > 0),
+        open=fits & ~picked & is_real,
         relevance=relevance,
         overlap=overlap,
+        usual_relevance=relevance.sum(dim=1, keepdim=True) / is_real.sum(dim=1, keepdim=True),
     )
 
 

@@ -17,6 +17,8 @@ class RewardSettings(Section):
 class TpCciSettings(RewardSettings):
     """TP-CCI, the paper's method."""
 
+    pick_price: float = Field(0.75, ge=0)
+    """What a pick costs, as a share of the mean sentence's relevance. The paper's is 0."""
     phases: Literal["both", "first", "second"] = "both"
     """both, or for the paper's ablations first (Q-learning) or second (policy gradient) alone."""
     rounds: int = Field(100, ge=1)

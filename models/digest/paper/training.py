@@ -89,7 +89,7 @@ def td_loss(
     action = send(torch.stack([each.picks[-1] for each in batch]), device)
     with torch.no_grad():
         future = target.q_values(after).amax(dim=1).where(after.open.any(dim=1), 0.0)
-    reward = of_action(before.content_gain(settings.redundancy_weight), action)
+    reward = of_action(before.content_gain(settings), action)
     value = of_action(agent.q_values(before), action)
     return huber_loss(value, reward + settings.discount * future, delta=TD_ERROR_LIMIT)
 
@@ -116,7 +116,7 @@ def policy_loss(agent: Agent, env: Environment, settings: TpCciSettings) -> Tens
         logits, playing = agent.logits(seen), seen.open.any(dim=1)
         action = _sample(logits.detach().softmax(dim=1))
         most_intense = env.intensity.masked_fill(~seen.open, CLOSED).argmax(dim=1)
-        content = settings.content_weight * seen.content_gain(settings.redundancy_weight)
+        content = settings.content_weight * seen.content_gain(settings)
         reward = reward + playing * of_action(env.intensity + content, action)
         to_pick = to_pick + playing * cross_entropy(logits, action, reduction="none")
         to_most_intense = to_most_intense + playing * cross_entropy(

@@ -22,6 +22,7 @@ from tests.support import context_of, fit, make_reviews, prepared
 
 pytestmark = pytest.mark.xdist_group("models")
 DIMENSIONS = 8
+PUBLISHED = TpCciSettings(redundancy_weight=1, pick_price=0)
 
 
 @pytest.fixture(autouse=True)
@@ -49,12 +50,29 @@ def random_sentences(documents, count):
 def test_gains_add_up_to_the_papers_reward():
     board, picks = board_of(random_sentences(1, 6), room=4), [4, 0, 3, 1]
     gains = [
-        observe(board, torch.tensor([picks[:turn]], dtype=torch.long)).content_gain(1)[0, pick]
+        observe(board, torch.tensor([picks[:turn]], dtype=torch.long)).content_gain(PUBLISHED)[
+            0, pick
+        ]
         for turn, pick in enumerate(picks)
     ]
     chosen = board.sentences[0, picks]
     reward = (chosen @ board.source[0]).sum() - sum(a @ b for a, b in combinations(chosen, 2))
     assert float(sum(gains)) == pytest.approx(float(reward), abs=1e-5)
+
+
+def test_one_central_sentence_earns_more_than_two_passing_remarks_in_its_room():
+    main, first, second = torch.eye(DIMENSIONS)[:3]
+    remarks = normalize(torch.stack([main + 1.5 * first, main + 1.5 * second]), dim=1)
+    board = board_of(torch.cat([main.expand(3, -1), remarks])[None], room=2)
+
+    def reward(picks, settings):
+        before = (torch.tensor([picks[:turn]], dtype=torch.long) for turn in range(len(picks)))
+        gains = (observe(board, each).content_gain(settings)[0] for each in before)
+        return sum(gain[pick] for gain, pick in zip(gains, picks, strict=True))
+
+    free = TpCciSettings(pick_price=0)
+    assert reward([3, 4], free) > reward([0], free)
+    assert reward([3, 4], TpCciSettings()) < reward([0], TpCciSettings())
 
 
 def test_state_and_history_are_the_papers():
@@ -68,7 +86,10 @@ def test_state_and_history_are_the_papers():
 
 
 def test_the_td_target_discounts_the_target_networks_best_open_value():
-    board, settings = board_of(random_sentences(1, 4), room=2), TpCciSettings(discount=0.5)
+    board, settings = (
+        board_of(random_sentences(1, 4), room=2),
+        TpCciSettings(discount=0.5, pick_price=0),
+    )
     agent, target = Agent(DIMENSIONS).eval(), Agent(DIMENSIONS).eval()
     start, after = observe(board, board.no_picks()), observe(board, torch.tensor([[2]]))
     wanted = start.relevance[0, 2] + 0.5 * target.q_values(after)[0, [0, 1, 3]].max()
