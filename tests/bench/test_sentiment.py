@@ -39,7 +39,7 @@ def test_the_benchmark_has_every_method_but_the_slow_rivals(command, monkeypatch
     table = pd.read_csv("bench-sentiment.csv").set_index("method")
     assert set(SENTIMENT.methods) - set(table.index) == {"single", *RIVALS}
     assert table.loc["majority", ["books", "dvd", "balanced at 90%"]].tolist() == [50, 50, 50]
-    assert table.loc["majority", "mean sd"] == pytest.approx(50 / 120**0.5, abs=0.05)
+    assert table.loc["majority", "mean se"] == pytest.approx(50 / 120**0.5, abs=0.05)
     assert table.loc["paper", "mean"] == table.loc["single source, mean", "mean"] > 80
     assert set(table["verdict"].dropna()) == {"not reproduced"}
 
@@ -53,6 +53,7 @@ def test_the_papers_benchmark_resumes_and_has_its_rivals_on_both_sets(command, m
     monkeypatch.setattr(
         bench, "RIVALS", [System(x, x, small.get(x, {"hidden": 4})) for x in RIVALS]
     )
+    monkeypatch.setattr(bench, "SEEDS", 1)
     monkeypatch.setattr(sets, "load_skytrax", Mock(side_effect=[OSError, skytrax]))
     monkeypatch.setattr(bench, "_measure", measure := Mock(wraps=bench._measure))
     with pytest.raises(OSError):
@@ -60,20 +61,31 @@ def test_the_papers_benchmark_resumes_and_has_its_rivals_on_both_sets(command, m
     first_half = measure.call_count
     command("bench sentiment --paper")
     assert measure.call_count == 2 * first_half
-    table = pd.read_csv("bench-sentiment-paper.csv").dropna(subset=["books", "books sd"])
+    table = pd.read_csv("bench-sentiment-paper.csv").dropna(subset="books")
     for name in ("blitzer", "skytrax"):
         assert {"paper (SR)", "from dvd", *RIVALS} < set(table["method"][table["set"] == name])
     assert "pblm" in Path("bench-sentiment-paper.html").read_text()
 
 
+def test_a_spread_is_over_the_seeds_and_not_over_the_targets():
+    runs = pd.DataFrame(
+        {"method": "paper", "target": target, "seed": seed, "mean": start + seed, "mean se": 1.0}
+        for target, start in (("books", 60), ("dvd", 80))
+        for seed in range(3)
+    )
+    row = bench.summarise(runs, paper=True).iloc[0]
+    assert row[["mean", "mean sd", "books", "books sd"]].tolist() == [71, 1, 61, 1]
+
+
 def test_a_claim_is_judged_with_the_same_features_and_against_every_rival():
     others = dict.fromkeys(["dwhc", "cpmda", "from a", *RIVALS], 70)
     scores = {**others, "paper": 80, "paper (SR)": 80, "from a (SR)": 80, "dwhc (SR)": 79}
+    ours = dict.fromkeys(["equal", "repaired", "tfidf", "majority"], 99)
     runs = pd.DataFrame(
         {"set": name, "target": target, "method": method, "mean": mean}
         for name in ("blitzer", "skytrax")
         for target in range(4)
-        for method, mean in {**scores, "equal": 99, "repaired": 99, "man": 78 + target}.items()
+        for method, mean in {**scores, **ours, "man": 78 + target}.items()
     )
     claims = [*against_single_sources(runs), *against_rivals(runs)]
     failed = {x["method"]: x["measured"] for x in claims if x["verdict"] == "not reproduced"}

@@ -31,8 +31,10 @@ def against_single_sources(runs: pd.DataFrame) -> Iterator[Row]:
 def against_rivals(runs: pd.DataFrame) -> Iterator[Row]:
     for features in FEATURES:
         leads, lead_in = _leads(runs, "blitzer", features), f"{features}, blitzer"
-        # The method picks one source, so a tie must count.
-        firsts = (leads.drop(columns=["repaired", "equal"]).min(axis=1) >= 0).sum()
+        # Among the paper's own systems. The method picks one source, so a tie must count.
+        firsts = (
+            leads.drop(columns=["repaired", "equal", "tfidf", "majority"]).min(axis=1) >= 0
+        ).sum()
         yield _at_least(f"{lead_in}: targets where it is first", FIRSTS, firsts)
         for rival, gain in MEAN_GAINS.items():
             yield _at_least(f"{lead_in}: mean points above {rival}", gain, leads[rival].mean())

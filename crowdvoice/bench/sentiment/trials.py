@@ -42,6 +42,7 @@ class Trial:
     data: DomainSet
     domain: str
     vectors: Callable[[], WordVectors]
+    seed: int = 0
 
     @cached_property
     def sources(self) -> pd.DataFrame:
@@ -89,7 +90,7 @@ class Trial:
         return distinct(pd.concat([blind(self.target), blind(self.data.more_text)]))
 
     def _context(self, **more: Any) -> Context:
-        return context_for(request_for(SENTIMENT), self.vectors, **more)
+        return context_for(request_for(SENTIMENT), self.vectors, self.seed, **more)
 
     def _refitted(self, name: str, labelled: pd.DataFrame, **more: Any) -> Predictor:
         def predict(rows: pd.DataFrame) -> tuple[Array, Array]:
@@ -102,7 +103,7 @@ class Trial:
 
     def _reweighed(self, method: Ensemble) -> Predictor:
         def predict(rows: pd.DataFrame) -> tuple[Array, float]:
-            method.adapt(distinct(rows), self.sources, seed=0)
+            method.adapt(distinct(rows), self.sources, self.seed)
             return method.classify(rows), 0.5
 
         return predict
