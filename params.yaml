@@ -85,6 +85,8 @@ training:
   device: "auto"
   # Optimiser steps a method may take. The leaderboard marks one that this cut short.
   max_steps: 4000
+  # Optimiser steps for a method that cannot serve, because the benchmarks put another first.
+  trial_steps: 200
 
 # Spreads prepare, embed and score over Dask, which is the extra `dask`. No result changes.
 cluster:
@@ -175,7 +177,7 @@ rank:
   methods: ["consensus", "paper", "length"]
   # Serve this method whatever the comparison says. null: let promotion choose.
   champion: null
-  # A GloVe or word2vec file for the networks and crh. null: the pipeline's own vectors.
+  # A GloVe or word2vec file for the networks, crh and mean. null: the pipeline's own vectors.
   vectors: null
   # Our best method.
   consensus:
@@ -239,6 +241,8 @@ digest:
   paper:
     # What resembling the digest costs, against resembling the source. The paper's is 1.
     redundancy_weight: 0.25
+    # What a pick costs, as a share of the mean sentence's relevance. The paper's is 0.
+    pick_price: 0.75
     # both, or for the paper's ablations first (Q-learning) or second (policy gradient) alone.
     phases: "both"
     # Rounds of each phase.

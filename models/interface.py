@@ -107,16 +107,14 @@ class Measurement:
     """A method's figures on held-out rows.
 
     Attributes:
-        score: the figure that promotion compares; higher is better.
+        score: what promotion compares; higher is better. With no references, a proxy.
         units: how many reviews or items it is the mean of.
-        has_references: whether the data says what is right. If not, `score` is only a proxy.
         tolerance: a new model may score this much below the champion of its own method.
     """
 
     score: float
     figures: dict[str, float]
     units: int
-    has_references: bool
     tolerance: float = 0
 
 
@@ -156,6 +154,10 @@ class Capability(ABC):
     @abstractmethod
     def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
         """The promises that this output breaks. A method that breaks one is never promoted."""
+
+    def has_references(self, held_out: pd.DataFrame) -> bool:
+        """Whether these rows say what is right, so that the best score can choose a method."""
+        return False
 
     def why_unsupported(self, reviews: pd.DataFrame, request: Request) -> str | None:
         """Why these rows cannot train this capability, if they cannot."""

@@ -17,7 +17,8 @@ COLLAPSE, UNITS_FOR_A_COLLAPSE = 0.5, 10
 class LeaderboardEntry(BaseModel):
     """One model on the held-out rows. A model that could not be trained has only `faults`.
 
-    A champion `misses_a_domain` if the store has one that its training never saw.
+    A champion `misses_a_domain` if the store has one that its training never saw. One that
+    `is_trial` could not have served, and so was trained only briefly.
     """
 
     method: str
@@ -30,6 +31,7 @@ class LeaderboardEntry(BaseModel):
     faults: list[str] = []
     steps: int = 0
     cut_short: bool = False
+    is_trial: bool = False
     misses_a_domain: bool = False
 
     def falls_short_of(self, rival: "LeaderboardEntry") -> bool:
@@ -71,6 +73,8 @@ def choose(
             why = None if candidate.method == pinned else f"params.yaml names {pinned}"
         else:
             why = _why_below_baseline(capability, candidate, baseline)
+        if candidate.is_trial:
+            why = f"could not serve here, so it had a trial of {candidate.steps} steps"
         if why := why or _why_below_champion(capability, candidate, champion):
             refusals[candidate.method] = why
     eligible = [each for each in sound.values() if each.method not in refusals]

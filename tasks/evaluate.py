@@ -51,17 +51,20 @@ def measure_model(job: Job, folder: Path) -> LeaderboardEntry:
         if not isinstance(error, UnsuitableError):
             raise_outside_cause(error)
         return entry.model_copy(update={"faults": [explain(error)]})
-    return entry.model_copy(update={**vars(measurement), "faults": faults})
+    found = {"faults": faults, "has_references": job.capability.has_references(rows)}
+    return entry.model_copy(update=vars(measurement) | found)
 
 
 def _evaluate(job: Job) -> None:
     folder = job.workspace.candidates(job.name)
-    entries = [
-        LeaderboardEntry(method=name, faults=[f"could not be trained: {error}"])
-        if error
-        else measure_model(job, folder / name)
-        for name, error in read_json(folder / ATTEMPTS_FILE)["errors"].items()
-    ]
+    attempts = read_json(folder / ATTEMPTS_FILE)
+    entries = []
+    for name, error in attempts["errors"].items():
+        if error:
+            entries.append(LeaderboardEntry(method=name, faults=[f"could not be trained: {error}"]))
+        else:
+            trial = {"is_trial": True, "cut_short": False} if name in attempts["trials"] else {}
+            entries.append(measure_model(job, folder / name).model_copy(update=trial))
     evaluation = Evaluation(candidates=entries).model_dump()
     write_json(job.workspace.evaluation(job.name) / "evaluation.json", evaluation)
     scored = [each for each in entries if each.score is not None]

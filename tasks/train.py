@@ -28,7 +28,7 @@ from crowdvoice.tasks.storage.registry import Registry
 
 log = logging.getLogger(__name__)
 
-# Each method that was tried, with its error if it could not be trained.
+# Each method that was tried, with its error if it could not be trained, and those that had a trial.
 ATTEMPTS_FILE = "attempts.json"
 
 
@@ -65,11 +65,15 @@ def _train(job: Job) -> None:
     basis = _hash_inputs(job)
 
     errors: dict[str, str | None] = {}
-    wanted = [*job.options.methods, job.options.champion, capability.baseline]
-    for name in dict.fromkeys(filter(None, wanted)):
-        budget = StepBudget(pipeline.training.max_steps)
+    trials = []
+    wanted = {*job.options.methods, job.options.champion, capability.baseline}
+    for name in filter(wanted.__contains__, capability.methods):
+        limit = pipeline.training.max_steps
+        if not _may_serve(job, name, is_outranked=None in errors.values()):
+            limit = min(limit, pipeline.training.trial_steps)
+        budget = StepBudget(limit)
         settings = job.settings.capabilities[job.name].methods.get(name)
-        progress = job.workspace.progress(job.name) / hash_values(basis, name, settings)
+        progress = job.workspace.progress(job.name) / hash_values(basis, name, settings, limit)
         context = new_context(budget=budget, progress=SavedProgress(progress))
         previous = registry.usable_champion(name)
         try:
@@ -81,11 +85,21 @@ def _train(job: Job) -> None:
             log.warning("%s could not be trained: %s", name, errors[name])
         else:
             errors[name] = None
+            if budget.cut_short and limit < pipeline.training.max_steps:
+                trials.append(name)
             save_model(model, folder / name)
             write_losses(job.workspace.losses(job.name), name, budget.losses)
     forgettings = read_json(job.workspace.snapshot / "snapshot.json")["forgettings"]
-    write_json(folder / ATTEMPTS_FILE, {"errors": errors, "forgettings": forgettings})
+    attempts = {"errors": errors, "trials": trials, "forgettings": forgettings}
+    write_json(folder / ATTEMPTS_FILE, attempts)
     log.info("trained %s", ", ".join(name for name, error in errors.items() if not error))
+
+
+def _may_serve(job: Job, method: str, is_outranked: bool) -> bool:
+    """With no references, promotion follows the order of the benchmarks, whatever the scores."""
+    if job.options.champion:
+        return method == job.options.champion
+    return not is_outranked or job.capability.has_references(job.sides.test)
 
 
 def _hash_inputs(job: Job) -> str:

@@ -67,6 +67,8 @@ class TrainingSettings(Section):
     """auto, cpu or cuda. auto takes a GPU when there is one."""
     max_steps: int = Field(4000, ge=1)
     """Optimiser steps a method may take. The leaderboard marks one that this cut short."""
+    trial_steps: int = Field(200, ge=1)
+    """Optimiser steps for a method that cannot serve, because the benchmarks put another first."""
 
 
 class ClusterSettings(Section):

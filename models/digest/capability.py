@@ -61,7 +61,7 @@ class Digest(Capability):
         digests = predict(shown).set_index(ITEM_KEY)["digest"].to_dict()
         candidates = [digests.get(key, "")[:COMPARED_CHARACTERS] for key in references]
         figures = mean_rouge(candidates, list(references.values()))
-        return Measurement(fmean(figures.values()), figures, len(references), has_references=False)
+        return Measurement(fmean(figures.values()), figures, len(references))
 
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: DigestSettings

@@ -42,19 +42,23 @@ class Headline(Capability):
     baseline = "lead"
     measure_name = "ROUGE-1 against people's titles or, with too few, the share that give a verdict"
 
+    def has_references(self, held_out: pd.DataFrame) -> bool:
+        from crowdvoice.models.headline.titles import titled_rows
+
+        return len(titled_rows(held_out)) >= MIN_REFERENCES
+
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
         from crowdvoice.models.headline.measures import title_figures, trust_figures
         from crowdvoice.models.headline.titles import titled_rows
 
-        titled = titled_rows(held_out)
-        has_references = len(titled) >= MIN_REFERENCES
-        rows = titled if has_references else held_out
+        has_references = self.has_references(held_out)
+        rows = titled_rows(held_out) if has_references else held_out
         answered = rows.merge(predict(rows))
         figures = trust_figures(answered)
         if has_references:
             figures = title_figures(answered) | figures
         score = figures["rouge1" if has_references else "gives_verdict"]
-        return Measurement(score, figures, len(rows), has_references)
+        return Measurement(score, figures, len(rows))
 
     def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
         from crowdvoice.models.headline.guard import is_too_long

@@ -44,7 +44,7 @@ class Opinions(Capability):
         opinions = predict(held_out)
         covered = 100 * opinions["review_id"].nunique() / len(held_out)
         figures = {"opinions_a_review": len(opinions) / len(held_out)}
-        return Measurement(covered, figures, len(held_out), has_references=False)
+        return Measurement(covered, figures, len(held_out))
 
     def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
         last_end = output.groupby(["review_id", "field"])["end"].shift(fill_value=0)

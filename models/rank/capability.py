@@ -49,6 +49,7 @@ class Rank(Capability):
         "cnn": "crowdvoice.models.rank.baselines.networks:CnnTruth",
         "nn": "crowdvoice.models.rank.baselines.networks:NnTruth",
         "crh": "crowdvoice.models.rank.baselines.crh:Crh",
+        "mean": "crowdvoice.models.rank.baselines.mean:WeightedMean",
         "centroid": "crowdvoice.models.rank.baselines.simple:Centroid",
         "length": "crowdvoice.models.rank.baselines.simple:Length",
         "random": "crowdvoice.models.rank.baselines.simple:RandomRanker",
@@ -71,7 +72,7 @@ class Rank(Capability):
         ]
         score = 100 * fmean(overlaps or [0])
         figures = {"overlap": score, "noise": 100 * float(ranked["is_noise"].mean())}
-        return Measurement(score, figures, len(overlaps), has_references=False)
+        return Measurement(score, figures, len(overlaps))
 
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: RankSettings

@@ -54,12 +54,14 @@ class Sentiment(Capability):
     baseline = "majority"
     measure_name = "Brier score taken from 100, against labels or, with too few, against word lists"
 
+    def has_references(self, held_out: pd.DataFrame) -> bool:
+        return rarer_count(labels_of(held_out.dropna(subset="label"))) >= MIN_REFERENCES
+
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
         from crowdvoice.models.nlp.lexicon import lexicon_probabilities
 
         rows = held_out[held_out["label"].notna()]
-        has_references = rarer_count(labels_of(rows)) >= MIN_REFERENCES
-        if not has_references:
+        if not self.has_references(held_out):
             guesses = lexicon_probabilities(held_out)
             is_clear = np.abs(guesses - 0.5) >= CLEAR_VERDICT
             rows = held_out.assign(label=guesses >= 0.5)[is_clear | ~is_clear.any()]
@@ -69,7 +71,7 @@ class Sentiment(Capability):
         figures = polarity_figures(
             p_positive, (answers["sentiment"] != "negative").to_numpy(), labels
         )
-        return Measurement(score, figures, len(rows), has_references)
+        return Measurement(score, figures, len(rows))
 
     def find_faults(self, reviews: pd.DataFrame, output: pd.DataFrame, options: Any) -> list[str]:
         judged = output.dropna(subset="p_positive").merge(reviews[["review_id", "domain"]])

@@ -60,7 +60,7 @@ class Suggest(Capability):
 
         figures = pair_figures(list(predict(held_out)["comment"]), held_out["sentences"])
         items = len(held_out.drop_duplicates(ITEM_KEY))
-        return Measurement(figures["distinct_and_real"], figures, items, has_references=False)
+        return Measurement(figures["distinct_and_real"], figures, items)
 
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: SuggestSettings

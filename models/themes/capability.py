@@ -52,7 +52,7 @@ class Themes(Capability):
         figures = {
             f"{name}s": float(mentions[f"{name}_id"].nunique()) for name in ("theme", "point")
         }
-        return Measurement(covered, figures, len(held_out), False, tolerance=COVERAGE_TOLERANCE)
+        return Measurement(covered, figures, len(held_out), tolerance=COVERAGE_TOLERANCE)
 
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: ThemeSettings

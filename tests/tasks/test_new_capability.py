@@ -40,10 +40,13 @@ class Liked(Capability):
     Settings = LikedSettings
     methods: ClassVar = {"never": f"{__name__}:Never", "keyword": f"{__name__}:Keyword"}
 
+    def has_references(self, held_out):
+        return True
+
     def measure(self, predict, held_out):
         joined = held_out.merge(predict(held_out), on="review_id")
         accuracy = float((joined["liked"] == (joined["label"] == 1)).mean())
-        return Measurement(accuracy, {}, len(joined), has_references=True)
+        return Measurement(accuracy, {}, len(joined))
 
     def find_faults(self, reviews, output, options):
         return [] if len(output) == len(reviews) else ["not a row for each review"]

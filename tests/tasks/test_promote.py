@@ -8,6 +8,7 @@ from crowdvoice import RunFailedError
 from crowdvoice.models import persistence as storage
 from crowdvoice.models.digest.baselines.lexrank import LexRank
 from crowdvoice.models.digest.baselines.simple import Centroid
+from crowdvoice.models.digest.capability import Digest
 from crowdvoice.models.encoders.hub import DownloadError
 from crowdvoice.models.encoders.pretrained import ChangedFolderError
 from crowdvoice.tasks.stages import run_stage
@@ -70,6 +71,28 @@ def test_a_named_champion_serves_and_a_short_budget_is_marked(served):
     assert standing["champion"] == "paper"
     assert [row["method"] for row in standing["leaderboard"] if row["cut_short"]] == ["paper"]
     assert "cut short at 5 steps" in served.report.with_stem("health").read_text()
+
+
+@pytest.mark.parametrize(
+    ("digest", "has_references", "steps"),
+    [
+        ({"methods": ["paper", "lexrank"]}, False, 3),
+        ({"methods": ["paper", "lexrank"]}, True, 17),
+        ({"methods": ["paper"]}, False, 17),
+        ({"methods": ["lexrank"], "champion": "paper"}, False, 17),
+    ],
+    ids=["outranked", "the score decides", "the first", "named"],
+)
+def test_only_a_method_that_can_serve_is_trained_in_full(
+    served, monkeypatch, digest, has_references, steps
+):
+    monkeypatch.setattr(Digest, "has_references", lambda self, held_out: has_references)
+    configure(served, digest={**digest, "paper": {"rounds": 1}}, training={"trial_steps": 3})
+    for stage in ("train", "evaluate", "promote"):
+        run_stage(served, stage, "digest")
+    (entry,) = (each for each in decision(served).candidates if each.method == "paper")
+    assert (entry.steps, entry.cut_short, entry.score is not None) == (steps, False, True)
+    assert ("a trial of 3 steps" in decision(served).refusals.get("paper", "")) == (steps == 3)
 
 
 def test_a_champion_of_another_tokeniser_is_replaced(served, monkeypatch):

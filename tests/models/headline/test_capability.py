@@ -252,7 +252,7 @@ def test_the_measure_is_rouge_where_there_are_enough_titles():
     def copy_titles(reviews):
         return reviews[["review_id"]].assign(headline=reviews["title"], sentiment="positive")
 
-    many, few = (HEADLINE.measure(copy_titles, each) for each in (rows, rows[:99]))
-    assert (many.has_references, many.score) == (True, 100)
+    many = HEADLINE.measure(copy_titles, rows)
+    assert (HEADLINE.has_references(rows), many.score) == (True, 100)
     assert many.figures["accuracy"] == pytest.approx(100 * rows["label"].mean())
-    assert not few.has_references
+    assert not HEADLINE.has_references(rows[:99])
