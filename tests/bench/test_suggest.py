@@ -33,11 +33,14 @@ def _tiny_sets(monkeypatch, tiny_critics):
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_benchmark_has_every_method_beside_real_comments(command, monkeypatch):
     monkeypatch.setattr(bench, "DRAWS", 1)
+    monkeypatch.setattr(bench, "RESEEDED", ("mosaic",))
+    monkeypatch.setattr(bench, "SEEDS", 2)
     assert "diversity rises with the grade" in command("bench suggest")
     table = pd.read_csv("bench-suggest.csv").set_index(["set", "method"]).loc["English"]
     assert set(drafts.SUGGEST.methods) < set(table.index.str.extract(r"(\w+)")[0])
     assert table.loc["mosaic", "grade"] > table.loc["seq2seq", "grade"]
     assert table.loc["mosaic", "copies %"] == 0
+    assert "mosaic" in set(pd.read_csv("bench-suggest.csv").dropna(subset="grade sd")["method"])
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""`bench headline`: every method against people's titles. docs/headline.md gives the protocol."""
+"""`bench headline`: every method against people's titles. See docs/methods/headline.md."""
 
 from collections.abc import Iterator
 from statistics import fmean
@@ -48,7 +48,8 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
         if not paper:
             judge = classifiers.english_judge() if is_english else classifiers.chinese_judge(mirror)
             tables.append(pd.DataFrame(_compare(data, vectors, judge, kept)))
-        tables.append(ablations.summarise(runs).assign(set=f"{data.name}: the paper's networks"))
+        networks = pd.concat([ablations.summarise(runs), pd.DataFrame([_control(data)])])
+        tables.append(networks.assign(set=f"{data.name}: the paper's networks"))
         if is_english:
             tables.append(ablations.by_lambda(runs).assign(set="English, by lambda"))
             tables.append(pd.DataFrame(ablations.check_claims(runs)))
@@ -102,11 +103,21 @@ def _t5() -> System:
 
 
 def _peers(data: sets.TitleSet, judge: classifiers.Judge) -> Iterator[Row]:
-    firsts = [_first_sentence(lines[0], data.name) for lines in Lines.of(data.test).by_review()]
-    yield _figures(data.name, "first sentence", data.test.assign(headline=firsts), judge)
+    yield _figures(data.name, "first sentence", _with_first_sentences(data), judge)
     yield _figures(
         data.name, "people's titles", data.test.assign(headline=data.test["title"]), judge
     )
+
+
+def _control(data: sets.TitleSet) -> Row:
+    answered = _with_first_sentences(data).assign(sentiment="positive")
+    figures = title_figures(answered) | trust_figures(answered)
+    return {"method": "first sentence, always positive", **figures}
+
+
+def _with_first_sentences(data: sets.TitleSet) -> pd.DataFrame:
+    firsts = [_first_sentence(lines[0], data.name) for lines in Lines.of(data.test).by_review()]
+    return data.test.assign(headline=firsts)
 
 
 def _first_sentence(line: Line, language: str) -> str:

@@ -37,10 +37,12 @@ def real_comments(data: CommentSet, draws: int) -> pd.DataFrame:
     return pd.concat(drawn).assign(method=REAL)
 
 
-def write(name: str, data: CommentSet, vectors: WordVectors, draws: int) -> Iterator[Row]:
+def write(
+    name: str, seed: int, data: CommentSet, vectors: WordVectors, draws: int
+) -> Iterator[Row]:
     """A network's own output, as the paper measures it; and what users get, screened."""
     started = perf_counter()
-    model = _fit(name, data.training, vectors)
+    model = _fit(name, data.training, vectors, seed)
     seconds = round(perf_counter() - started)
     if name in FULL_BUDGETS:
         works = works_of(data.training, request_for(SUGGEST).items)
@@ -55,11 +57,12 @@ def write(name: str, data: CommentSet, vectors: WordVectors, draws: int) -> Iter
         yield from _rows(_served(model, data.training), label, seconds=seconds)
     if name == "mosaic":
         few = data.training.sort_values("text_hash")[:FEW_COMMENTS]
-        yield from _rows(_served(_fit(name, few, vectors), few), f"{name}, {FEW_COMMENTS} comments")
+        served = _served(_fit(name, few, vectors, seed), few)
+        yield from _rows(served, f"{name}, {FEW_COMMENTS} comments")
 
 
-def _fit(name: str, rows: pd.DataFrame, vectors: WordVectors) -> Model:
-    context = context_for(request_for(SUGGEST), lambda: vectors)
+def _fit(name: str, rows: pd.DataFrame, vectors: WordVectors, seed: int) -> Model:
+    context = context_for(request_for(SUGGEST), lambda: vectors, seed)
     return System(name, name, FULL_BUDGETS.get(name, {})).fit(SUGGEST, rows[:0], rows, context)
 
 

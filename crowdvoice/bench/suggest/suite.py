@@ -1,4 +1,4 @@
-"""`bench suggest`: every method beside real comments. docs/suggest.md gives the protocol."""
+"""`bench suggest`: every method beside real comments. See docs/methods/suggest.md."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -18,8 +18,10 @@ from crowdvoice.models.nlp.rouge import ROUGE_TYPES
 from crowdvoice.models.suggest.works import GRADES
 
 CHINESE_NETWORKS = ("paper", "likelihood")
-# Of each English network's drafts. A second training seed would double the time.
+# Of each English network's drafts.
 DRAWS = 5
+# A network takes minutes to train, so only these methods get further seeds.
+RESEEDED, SEEDS = ("mosaic", "paper"), 3
 PLOTS = (
     *(Plot(figure) for figure in ("grade", *ROUGE_TYPES, "trigram", "diversity L")),
     *(Plot(figure, over="temperature") for figure in ("rougeL", "trigram", "diversity L")),
@@ -36,11 +38,24 @@ def run(paper: bool, mirror: PathLike | None, kept: SavedRuns) -> pd.DataFrame:
     if paper:
         tables += [_by_temperature(runs), _by_grade(runs)]
     else:
+        tables.append(over_seeds(english, kept))
         chinese = sets.load_chinese(mirror)
         drafts = _drafts(chinese, list(CHINESE_NETWORKS), 1, paper, kept)
         fitness, in_chinese = _judged(chinese, drafts, kept)
         tables += [fitness, _summary(in_chinese)]
     return pd.concat([*tables, pd.DataFrame(check_claims(runs))], ignore_index=True).round(3)
+
+
+def over_seeds(data: sets.CommentSet, kept: SavedRuns) -> pd.DataFrame:
+    """How far the fitness of a method's drafts moves from one training to the next."""
+    vectors, panel, runs = word_vectors(data.training), Panel(data), []
+    for seed in range(SEEDS):
+        write = partial(drafting.write, seed=seed, data=data, vectors=vectors, draws=1)
+        drafts = kept.table({f"{data.name}: {x}, seed {seed}": partial(write, x) for x in RESEEDED})
+        for method, own in drafts.groupby("method", sort=False):
+            runs.append({"method": method, **panel.fitness(own, are_real=False)})
+    table = means(pd.DataFrame(runs), ["method"], ["grade", "unseen judge"])
+    return table.assign(set=f"{data.name}, over {SEEDS} seeds")
 
 
 def check_claims(runs: pd.DataFrame) -> Iterator[Row]:
@@ -66,7 +81,7 @@ def _drafts(
     vectors = word_vectors(data.training)
     names = networks if paper else ["mosaic", *networks, "stock"]
     write = partial(drafting.write, data=data, vectors=vectors, draws=draws)
-    drafts = kept.table({f"{data.name}: {name}": partial(write, name) for name in names})
+    drafts = kept.table({f"{data.name}: {name}": partial(write, name, 0) for name in names})
     # Screened drafts have the users' temperature, and name none.
     shown = drafts.dropna(subset="temperature") if paper else drafts
     return pd.concat([drafting.real_comments(data, draws), shown], ignore_index=True)
