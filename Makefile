@@ -5,7 +5,7 @@ LINKS := .links/crowdvoice
 # Without cached bytecode, every start of Python compiles torch, DVC and Prefect anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup run test quick long faults lint links browser firefox servers bytecode models
+.PHONY: setup run docs test quick long faults lint links browser firefox servers bytecode models
 
 setup: .venv/installed
 
@@ -18,6 +18,10 @@ setup: .venv/installed
 
 run: setup
 	@$(BIN)/crowdvoice run
+
+# The reference pages and params.yaml, from the code's help texts and docstrings.
+docs: setup
+	$(BIN)/python -m tests.docs.make_reference
 
 # Each process has a core, so more threads would only spin.
 test: setup

@@ -1,10 +1,11 @@
-# Seeds the word vectors and every method.
+# The random seed of the word vectors and of every method.
 seed: 0
 
-# best, fast, or auto by size; word2vec, with no download; or a model's folder.
+# What the text is read with: best, fast, or auto to choose by the store's size. word2vec needs
+# no download. It may also be the folder of a pretrained model.
 encoder: "auto"
 
-# What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}.
+# The sites that each run crawls: a list of {spider: skytrax, urls: [...]}.
 sources:
   - spider: "skytrax"
     urls:
@@ -23,188 +24,200 @@ sources:
       - "sample:/api/works"
     preset: "sample"
 
-# Folders whose new files it imports: a list of {folder: inbox, domain: shop, map: {...}}.
+# The folders whose new files each run imports: a list of {folder: inbox, domain: shop}.
 inboxes: []
 
-# Queries whose new rows it imports: a list of {url: ..., query: ..., cursor: updated_at}.
+# The queries whose new rows each run imports: a list of {url: ..., query: ..., cursor: id}.
 databases: []
 
-# Databases or folders that get the tables after each publish: a list of {url: ...}.
+# The databases or folders that get the tables after each run: a list of {url: ...}.
 exports: []
 
-# Broken data is quarantined. A shift in language, length or rating is only notified.
+# Limits on new data. Broken data is quarantined, and a shift only raises an alert.
 checks:
-  # Share of rows with no text, of those that should have one.
+  # A batch is quarantined if more than this share of the rows that should have a text lack
+  # one.
   max_empty_text: 0.5
-  # Share of ratings below 0 or above their scale.
+  # A batch is quarantined if more than this share of its ratings are off their scale.
   max_off_scale: 0.05
-  # Share of the texts that are one and the same.
+  # A batch is quarantined if more than this share of its texts are one and the same.
   max_repeated_text: 0.5
   # Fewer copies of a text than this never fail a batch, however small it is.
   min_repeats: 10
-  # Of the rows that would have had a field such as the date, the share that now lack it.
+  # A batch is quarantined if more than this share of the rows that would have had a field, such
+  # as the date, lack it.
   max_field_loss: 0.9
-  # Share of a file's rows, ratings or dates that cannot be read. More is a problem.
+  # It is a problem if more than this share of a file's rows, ratings or dates cannot be read.
   max_rejected: 0.02
-  # Share of the texts that moved to another language.
+  # An alert is raised if more than this share of the texts moved to another language.
   max_language_shift: 0.5
-  # How many times longer or shorter a typical text became.
+  # An alert is raised if a typical text became this many times longer or shorter.
   max_length_ratio: 4.0
-  # How far the mean rating moved, as a share of its scale.
+  # An alert is raised if the mean rating moved by more than this share of its scale.
   max_rating_shift: 0.3
-  # A shift or a lost field needs this many of a feed's newest rows, and as many before.
+  # A shift or a lost field is judged only on this many new rows of a feed, and as many old.
   min_rows: 30
-  # A source or inbox with nothing new for longer has dried up. That is only a warning.
+  # A source, inbox or database with nothing new for more days than this is reported as dry. That
+  # fails no run.
   max_quiet_days: 14.0
 
-# When the rows that models train on move.
+# The snapshot is the set of reviews that the models are trained on.
 snapshot:
   # Retrain once new and revised reviews come to this share of the last snapshot.
   retrain_growth: 0.1
-  # Of a larger store, training sees a sample of this size, as even by domain as can be.
+  # Of a larger store, training sees a sample of this size. The domains take turns in it, so a
+  # small domain is kept whole.
   max_reviews: 50000
 
-# Skip-gram word vectors, and the student that `encoder: fast` reads with.
+# The skip-gram word vectors, and the student that `encoder: fast` reads with.
 embed:
-  # Length of a word's vector.
+  # The length of a word's vector.
   dimensions: 128
-  # Words of context on each side.
+  # The number of words of context on each side.
   window: 5
-  # A rarer word gets no vector of its own.
+  # A word that occurs less often than this gets no vector of its own.
   min_count: 2
-  # Passes over the text. null: from 40 for a little text down to 5 for much.
+  # The number of passes over the text. null means 40 for a little text, down to 5 for much.
   epochs: null
-  # How much of the snapshot the pretrained model reads, to teach its student.
+  # How many tokens of the snapshot the pretrained model reads to teach its student.
   lesson_tokens: 800000
-  # That model's folder. null: download the one that `encoder: best` reads with.
+  # The folder of that pretrained model. null downloads the one that `encoder: best` uses.
   teacher: null
 
-# What every method trains within.
+# Where the methods are trained, and for how long.
 training:
   # auto, cpu or cuda. auto takes a GPU when there is one.
   device: "auto"
-  # Optimiser steps a method may take. The leaderboard marks one that this cut short.
+  # The most optimiser steps that a method may take. The leaderboard marks a method that this
+  # limit cut short.
   max_steps: 4000
-  # Optimiser steps for a method that cannot serve, because the benchmarks put another first.
+  # The most optimiser steps for a method that cannot serve anyway. That is so if `champion`
+  # names another, or if the data has no references and a better method is listed.
   trial_steps: 200
 
-# Spreads prepare, embed and score over Dask, which is the extra `dask`. No result changes.
+# Spreads the work over Dask, which needs the extra `dask`. It changes no result.
 cluster:
-  # Dask workers that a stage starts on this machine. 0: it uses the cores without Dask.
+  # The number of Dask workers that a stage starts on this machine. With 0, it uses the cores
+  # without Dask.
   workers: 0
-  # Of a scheduler to use instead, as in tcp://10.0.0.5:8786.
+  # The address of a running scheduler to use instead, such as tcp://10.0.0.5:8786.
   address: null
 
 # The report, and the test for what changed.
 report:
-  # week, month, quarter, year, or auto to suit the data. The latest are tested for changes.
+  # week, month, quarter, year, or auto to suit the data. The latest periods are tested for
+  # changes.
   period: "auto"
-  # Each is compared with this many periods before it, taken together.
+  # A period is compared with this many periods before it, taken together.
   periods_before: 6
-  # A column to split by, before those that the report finds suitable.
+  # A column to split the report by, ahead of those that it finds suitable.
   by: null
-  # Of the report's own wording: en, zh, or auto to suit the reviews.
+  # The language of the report's own wording: en, zh, or auto to suit the reviews.
   language: "auto"
 
-# What `crowdvoice serve` runs, and when. A schedule of null turns one off.
+# When `crowdvoice serve` runs what. A schedule of null runs only when started by hand.
 schedules:
-  # Of the cron schedules below, such as Europe/Berlin.
+  # The time zone of the three cron schedules, such as Europe/Berlin.
   timezone: "UTC"
-  # Collect, score with the champions and publish.
+  # When to collect new reviews, score them with the champions, and publish.
   refresh: "0 */6 * * *"
-  # Train on the store as it stands, and promote what is better.
+  # When to train on the store as it stands, and promote what is better.
   retrain: "0 3 * * 0"
-  # Drop old versions and old Prefect runs.
+  # When to drop old versions of the data, and old Prefect runs.
   prune: "30 4 * * *"
-  # Those that prefect.yaml deploys to a work pool, and `serve` leaves alone: [retrain].
+  # The schedules that prefect.yaml deploys to a work pool, and that `serve` leaves alone, such
+  # as [retrain].
   on_workers: []
-  # A run that has not ended this long after its time is overdue.
+  # A run that has not ended this many minutes after its time is overdue.
   grace_minutes: 120.0
-  # Of this workspace's deployments on the Prefect server. null: the folder's name.
+  # The name of this workspace's deployments. null uses the folder's name. Workspaces on one
+  # Prefect server need different names.
   name: null
 
-# After a transient fault, such as a killed stage or a failed download.
+# What a run does after a passing fault, such as a killed stage or a failed download.
 retries:
-  # Further tries within a run.
+  # How many more times it tries.
   count: 2
-  # The wait before the first. It doubles each time.
+  # The wait before the first retry. It doubles each time.
   seconds: 15.0
 
 # What is kept of past runs.
 history:
-  # Record each run as a git commit.
+  # Record each run that publishes as a git commit.
   commit: false
   # Send each run's data to DVC's default remote.
   push: false
   # Send each commit to the branch's upstream.
   push_git: false
-  # Commits whose data `prune` leaves in DVC's cache.
+  # `prune` keeps the data of this many commits in DVC's cache.
   keep: 10
-  # `prune` deletes this workspace's Prefect runs that are older.
+  # `prune` deletes this workspace's Prefect runs that are more days old than this.
   prefect_days: 30.0
 
 # The spans of each review that judge something or ask for something.
 opinions:
   # The methods that are trained and compared.
   methods: ["reader"]
-  # Serve this method whatever the comparison says. null: let promotion choose.
+  # The method that serves, whatever the comparison says. null lets promotion choose.
   champion: null
-  # Our method.
+  # The default method.
   reader:
-    # With the encoder `fast`, the transformer reads this much text to teach its student.
+    # With `encoder: fast`, the transformer reads this many characters to teach its student.
     lesson_characters: 1500000
 
 # Whether a review is positive, in a domain that may have no labels.
 sentiment:
   # The methods that are trained and compared.
   methods: ["adapted", "tfidf", "paper", "lexicon"]
-  # Serve this method whatever the comparison says. null: let promotion choose.
+  # The method that serves, whatever the comparison says. null lets promotion choose.
   champion: null
   # Ensemble consistency, the paper's method.
   paper:
     # ae-scl, or ae-scl-sr, whose decoder is frozen to the pivots' word vectors.
     features: "ae-scl"
-    # N-grams that the autoencoder predicts from the others.
+    # The number of n-grams that the autoencoder predicts from the others.
     pivots: 100
     # The autoencoder's hidden units.
     hidden: 500
-    # Optimiser steps for each source's autoencoder.
+    # The number of optimiser steps for each source's autoencoder.
     steps: 400
 
 # Which of an item's reviews are the most credible.
 rank:
   # The methods that are trained and compared.
   methods: ["consensus", "paper", "length"]
-  # Serve this method whatever the comparison says. null: let promotion choose.
+  # The method that serves, whatever the comparison says. null lets promotion choose.
   champion: null
-  # A GloVe or word2vec file for the networks, crh and mean. null: the pipeline's own vectors.
+  # A GloVe or word2vec file for paper, bigru, cnn, nn, crh and mean. null uses the pipeline's
+  # own vectors. DVC does not watch the file's content.
   vectors: null
-  # Our best method.
+  # The default method.
   consensus:
     # How much an author's record on other items counts. 0 ignores authors.
     author_weight: 0.25
   # Caps-Truth, the paper's method.
   paper:
-    # Optimiser steps, each on a sample of one item's answers.
+    # The number of optimiser steps, each on a sample of one item's answers.
     steps: 200
-    # Of Adam.
+    # The learning rate of the Adam optimiser.
     learning_rate: 0.01
-    # What spreading credibility over the answers is worth in the loss. The paper's is 0.
+    # How much the loss rewards spreading credibility over the answers. The paper's is 0.
     entropy_weight: 0.005
-    # both, or for the paper's ablations primary, semantic or none.
+    # The capsule layers: both, or else primary, semantic or none, as in the ablations.
     capsules: "both"
     # An answer is noise if it is further than this cosine distance from too many others.
     noise_distance: 0.5
-    # The share of the item's other answers that is too many.
+    # The share of the item's other answers that counts as too many.
     noise_share: 0.9
 
 # The points that reviews make, and their themes. Refer to either by its id or its name.
 themes:
   # The methods that are trained and compared.
   methods: ["points"]
-  # Serve this method whatever the comparison says. null: let promotion choose.
+  # The method that serves, whatever the comparison says. null lets promotion choose.
   champion: null
-  # The most themes that are found in a domain. Your seeds come on top.
+  # The most themes that are found in a domain, besides your seeds. The smaller ones join a
+  # larger one, or the theme "other". It does not limit the points.
   count: 30
   # A mention less likely than this to be praise or a complaint is left out. 0 keeps all.
   min_confidence: 0.4
@@ -212,17 +225,17 @@ themes:
   names: {}
   # Themes or points that join another, as in {battery life: [charging]}.
   merge: {}
-  # Themes and points that are left out.
+  # The themes and points that are left out.
   hide: []
   # Complaints or requests to count as points, each in a sentence: [The app logs me out].
   add: []
-  # The same for praise.
+  # Praise to count as points, each in a sentence: [Children like it].
   add_praise: []
   # Your own themes and the words that raise them, as in {pets: [dog, cat, guide dog]}.
   seeds: {}
   # A language model of your own, which proposes names and merges. Quotes are sent to it.
   language_model:
-    # An OpenAI-compatible address, such as http://127.0.0.1:8080/v1. null: none is used.
+    # An OpenAI-compatible address, such as http://127.0.0.1:8080/v1. With null, none is used.
     address: null
     # The model's name on that server. A key goes in CROWDVOICE_LANGUAGE_MODEL_KEY.
     model: "default"
@@ -231,25 +244,28 @@ themes:
 digest:
   # The methods that are trained and compared.
   methods: ["balanced", "lexrank", "paper", "lead"]
-  # Serve this method whatever the comparison says. null: let promotion choose.
+  # The method that serves, whatever the comparison says. null lets promotion choose.
   champion: null
-  # The most words in a digest.
+  # The most words in a digest. Chinese words are counted as jieba cuts them.
   words: 70
-  # If set, it replaces `words`: pick sentences until they reach this share of the bytes.
+  # If set, it replaces `words`. Sentences are picked until they reach this share of the bytes of
+  # the item's reviews.
   ratio: null
   # TP-CCI, the paper's method.
   paper:
-    # What resembling the digest costs, against resembling the source. The paper's is 1.
+    # The weight of a sentence's likeness to the digest so far, against its likeness to the
+    # reviews. The paper's is 1.
     redundancy_weight: 0.25
-    # What a pick costs, as a share of the mean sentence's relevance. The paper's is 0.
+    # What each picked sentence costs, as a share of the mean sentence's relevance. The paper's is
+    # 0.
     pick_price: 0.75
-    # both, or for the paper's ablations first (Q-learning) or second (policy gradient) alone.
+    # both, or else first (Q-learning) or second (policy gradient) alone, as in the ablations.
     phases: "both"
-    # Rounds of each phase.
+    # The number of rounds of each phase.
     rounds: 100
-    # Of gradient descent, in both phases.
+    # The learning rate of gradient descent, in both phases.
     learning_rate: 0.06
-    # What a reward one sentence later is worth.
+    # What a reward is worth if it comes one sentence later.
     discount: 0.95
     # The weight of the first phase's reward in the second. The paper's is 0.
     content_weight: 1.0
@@ -260,54 +276,57 @@ digest:
 headline:
   # The methods that are trained and compared. With a GPU, add t5.
   methods: ["phrase", "paper", "lead"]
-  # Serve this method whatever the comparison says. null: let promotion choose.
+  # The method that serves, whatever the comparison says. null lets promotion choose.
   champion: null
-  # Our best method.
+  # The default method, which picks a phrase of the review.
   phrase:
     # The sentiment method that gives the review its sentiment: adapted, tfidf or lexicon.
     sentiment: "adapted"
   # Seq2seq MMoE, the paper's method.
   paper:
-    # Recurrent encoders that each task owns.
+    # The number of recurrent encoders that each task owns.
     experts: 1
-    # An encoder's units in each direction. The decoder has twice as many.
+    # The units of an encoder in each direction. The decoder has twice as many.
     hidden: 48
     # The most optimiser steps, each on 64 reviews. It stops once validation stops improving.
     steps: 1500
-    # Of Adam.
+    # The learning rate of the Adam optimiser.
     learning_rate: 0.005
-    # Headlines that the search keeps at each word.
+    # The number of headlines that the beam search keeps at each word.
     beams: 4
     # How the summary's attention changes the sentiment's: auxiliary, direct or none.
     modification: "auxiliary"
-    # The auxiliary modification's lambda.
+    # The lambda of the auxiliary modification.
     strength: 0.8
-    # The paper's first cure: the share of training rows whose weights are left unmodified.
+    # The share of training rows whose attention is left unmodified. It is the paper's first cure
+    # for one task's errors spreading to the other.
     skip: 0.0
-    # Its second cure: the share of the steps in which each task first learns alone.
+    # The share of the steps in which each task first learns alone. It is the second cure.
     pretrain: 0.0
 
 # Generated drafts of comments for each item, whether or not it has any yet.
 suggest:
   # The methods that are trained and compared.
   methods: ["mosaic", "paper", "stock"]
-  # Serve this method whatever the comparison says. null: let promotion choose.
+  # The method that serves, whatever the comparison says. null lets promotion choose.
   champion: null
-  # Drafts for each item.
+  # The number of drafts for each item, up to 50.
   count: 3
-  # Draft for this grade, 1 to 3. null: each item's own.
+  # The grade to draft for, from 1 to 3. null uses each item's own.
   grade: null
   # GradeGAN, the paper's method.
   paper:
-    # Units of the encoder and of the generator.
+    # The units of the encoder, and of the generator.
     hidden: 128
-    # The most steps of likelihood training, each on 64 comments. Validation may end it sooner.
+    # The most steps of likelihood training, each on 64 comments. Validation may end it sooner. The
+    # benchmark uses 1000.
     steps: 500
-    # Below 1, drafts are more fluent and less varied.
+    # The temperature of sampling. Below the paper's 1, drafts are more fluent and less varied.
     temperature: 0.7
-    # The most rounds in which the networks train in turn, after as many for the discriminators.
+    # The most rounds in which the networks train in turn, after as many for the discriminators
+    # alone. They stop after one pass over the comments. The benchmark uses 100.
     rounds: 20
-    # Monte Carlo completions behind each word's reward.
+    # The number of Monte Carlo completions behind each word's reward.
     rollouts: 4
-    # Of Adam, for the policy gradient.
+    # The learning rate of the policy gradient.
     learning_rate: 0.0005

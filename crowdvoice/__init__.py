@@ -1,4 +1,4 @@
-"""Review analysis on DataFrames and workspaces. docs/python.md describes each function."""
+"""Review analysis on DataFrames and workspaces. docs/reference/functions.md lists the functions."""
 
 import os
 

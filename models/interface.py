@@ -95,7 +95,7 @@ class CapabilitySettings(Section):
 
     methods: list[str]
     champion: str | None = None
-    """Serve this method whatever the comparison says. null: let promotion choose."""
+    """The method that serves, whatever the comparison says. null lets promotion choose."""
 
     def for_prediction(self) -> dict[str, Any]:
         """The options that can change what a given model predicts."""

@@ -43,10 +43,11 @@ def digest(
     files: FilesArgument,
     out: OutOption = None,
     words: Annotated[
-        int | None, typer.Option(metavar="N", help="The most words; 70 by default.")
+        int | None, typer.Option(metavar="N", help="The most words in a digest; 70 by default.")
     ] = None,
     ratio: Annotated[
-        float | None, typer.Option(metavar="R", help="Or: pick until this share of the text.")
+        float | None,
+        typer.Option(metavar="R", help="In place of --words, the digest's share of the text."),
     ] = None,
     **shared: Any,
 ) -> None:
@@ -61,7 +62,10 @@ def rank(
     files: FilesArgument,
     out: OutOption = None,
     vectors: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="GloVe or word2vec, for --method paper.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Word vectors from GloVe or word2vec, for --method paper."
+        ),
     ] = None,
     **shared: Any,
 ) -> None:
@@ -106,10 +110,11 @@ def suggest(
     out: OutOption = None,
     items: ItemsOption = None,
     grade: Annotated[
-        int | None, typer.Option(metavar="1|2|3", help="By default, each item's own.")
+        int | None,
+        typer.Option(metavar="1|2|3", help="The grade to draft for; by default each item's own."),
     ] = None,
     count: Annotated[
-        int | None, typer.Option(metavar="N", help="Drafts an item; 3 by default.")
+        int | None, typer.Option(metavar="N", help="The drafts for each item; 3 by default.")
     ] = None,
     **shared: Any,
 ) -> None:
@@ -127,7 +132,7 @@ def themes(
     files: FilesArgument,
     out: OutOption = None,
     count: Annotated[
-        int | None, typer.Option(metavar="N", help="The most themes a domain; 30 by default.")
+        int | None, typer.Option(metavar="N", help="The most themes in a domain; 30 by default.")
     ] = None,
     themes: ThemesOption = None,
     encoder: EncoderOption = None,

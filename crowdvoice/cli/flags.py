@@ -21,7 +21,7 @@ ItemsOption = Annotated[
 ]
 EncoderOption = Annotated[
     str | None,
-    typer.Option(metavar="E", help="auto, best, fast, word2vec (no download) or a folder."),
+    typer.Option(metavar="E", help="What reads the text: auto, best, fast, word2vec or a folder."),
 ]
 ThemesOption = Annotated[
     Path | None,
@@ -30,7 +30,7 @@ ThemesOption = Annotated[
 DeviceOption = Annotated[
     str, typer.Option(metavar="D", help="cpu, cuda, or auto for a GPU if there is one.")
 ]
-SeedOption = Annotated[int, typer.Option(metavar="N", help="Seeds all training.")]
+SeedOption = Annotated[int, typer.Option(metavar="N", help="The random seed of all training.")]
 
 
 def with_flags(*groups: Callable[..., dict[str, Any]]) -> Callable[[Command], Command]:
@@ -67,7 +67,7 @@ def reading_flags(
         ),
     ] = None,
     rating_max: Annotated[
-        float | None, typer.Option(metavar="N", help="What ratings are out of.")
+        float | None, typer.Option(metavar="N", help="The top of the rating scale.")
     ] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The encoding, if it is guessed wrong.")
@@ -102,10 +102,11 @@ def reading_flags(
 
 def model_flags(
     method: Annotated[
-        str | None, typer.Option(metavar="M", help="`paper` or a rival; else our best.")
+        str | None,
+        typer.Option(metavar="M", help="A method, such as `paper`; by default our best."),
     ] = None,
     train: Annotated[
-        list[str] | None, typer.Option(metavar="FILE", help="Fit on this too. Repeatable.")
+        list[str] | None, typer.Option(metavar="FILE", help="Learn from this file too. Repeatable.")
     ] = None,
     workspace: Annotated[
         Path | None,

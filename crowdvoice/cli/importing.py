@@ -25,7 +25,9 @@ def import_files(
     ] = None,
     query: Annotated[
         str | None,
-        typer.Option(metavar="SQL", help="Gives the reviews, if FILE is a database's URL."),
+        typer.Option(
+            metavar="SQL", help="The SQL that gives the reviews, if FILE is a database's URL."
+        ),
     ] = None,
     items: ItemsOption = None,
     **reading: Any,

@@ -37,7 +37,7 @@ def serve(
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where Prefect's server listens.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="N", min=1, max=65535)] = 4200,
+    port: Annotated[int, typer.Option(metavar="N", min=1, max=65535, help="Its port.")] = 4200,
 ) -> None:
     """Run the schedules in params.yaml, with Prefect's server and UI, until stopped."""
     with suppress(KeyboardInterrupt):

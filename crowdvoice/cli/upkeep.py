@@ -29,9 +29,12 @@ def rollback(
 @app.command()
 def forget(
     workspace: WorkspaceOption = Path(),
-    review: Annotated[str | None, typer.Option(metavar="ID", help="A review_id.")] = None,
+    review: Annotated[
+        str | None, typer.Option(metavar="ID", help="The review_id to forget.")
+    ] = None,
     author: Annotated[
-        str | None, typer.Option(metavar="NAME", help="As the source gives it, or an author_id.")
+        str | None,
+        typer.Option(metavar="NAME", help="The name as the source gives it, or an author_id."),
     ] = None,
     purge: Annotated[bool, typer.Option("--purge", help="Clear DVC's cache too.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list what would go.")] = False,
@@ -59,7 +62,8 @@ def forget(
 def prune(
     workspace: WorkspaceOption = Path(),
     keep: Annotated[
-        int | None, typer.Option(metavar="N", help="Commits whose data stays. Else history.keep.")
+        int | None,
+        typer.Option(metavar="N", help="The commits whose data stays; by default history.keep."),
     ] = None,
 ) -> None:
     """Drop old versions from DVC's cache. No review and no current result is dropped."""

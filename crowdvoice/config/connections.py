@@ -15,15 +15,21 @@ class Feed(Section):
     """What the reading flags say of a file, for rows that keep coming."""
 
     domain: str | None = None
+    """The domain of every row."""
     item: str | None = None
+    """The item that every row is about."""
     map: dict[str, str | list[str]] = Field({})
+    """The column to take each field from, such as {text: Body, rating: Stars}."""
     rating_max: float | None = None
+    """The top of the rating scale."""
     encoding: str | None = None
+    """The files' encoding, if it is guessed wrong."""
     date_order: str | None = None
+    """day or month: which of them comes first in 01/02/2024."""
     keep: list[str] = Field([])
-    """Columns to keep in `extra`, though they look personal."""
+    """Columns to keep in `extra`, although they look like personal data."""
     quiet_days: float | None = Field(None, gt=0)
-    """In place of checks.max_quiet_days."""
+    """Replaces checks.max_quiet_days for this entry."""
 
     @model_validator(mode="after")
     def _check_options(self) -> Self:
@@ -36,18 +42,21 @@ class Feed(Section):
 
 
 class Inbox(Feed):
-    """A folder whose new and changed files every run imports."""
+    """A folder whose new files each run imports."""
 
     folder: Address
+    """Its path, which may be relative to the workspace, or an address such as s3://exports/shop."""
     settle_seconds: float = Field(60.0, ge=0)
-    """A file that changed less long ago may be half written, and waits."""
+    """A file that changed fewer seconds ago than this may be half written, so it waits."""
 
 
 class Database(Feed):
-    """A query whose new rows every run imports."""
+    """A query whose new rows each run imports."""
 
     url: Address
+    """The database's SQLAlchemy URL. ${NAME} stands for an environment variable."""
     query: str = Field(min_length=1)
+    """The SQL that gives the reviews."""
     cursor: str = Field(min_length=1)
     """A column of the query whose value is highest in the latest rows."""
 
@@ -60,3 +69,4 @@ class Destination(Section):
     """A database or a folder that gets the tables after each publish."""
 
     url: Address
+    """A database's SQLAlchemy URL, a folder, or an address such as s3://insights/shop."""

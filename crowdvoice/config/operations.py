@@ -18,44 +18,46 @@ def _check_timezone(name: str) -> str:
 
 
 class Schedules(Section):
-    """What `crowdvoice serve` runs, and when. A schedule of null turns one off."""
+    """When `crowdvoice serve` runs what. A schedule of null runs only when started by hand."""
 
     # Only Prefect can read a cron schedule, so flows/cron.py checks them.
     timezone: Annotated[str, AfterValidator(_check_timezone)] = "UTC"
-    """Of the cron schedules below, such as Europe/Berlin."""
+    """The time zone of the three cron schedules, such as Europe/Berlin."""
     refresh: str | None = "0 */6 * * *"
-    """Collect, score with the champions and publish."""
+    """When to collect new reviews, score them with the champions, and publish."""
     retrain: str | None = "0 3 * * 0"
-    """Train on the store as it stands, and promote what is better."""
+    """When to train on the store as it stands, and promote what is better."""
     prune: str | None = "30 4 * * *"
-    """Drop old versions and old Prefect runs."""
+    """When to drop old versions of the data, and old Prefect runs."""
     on_workers: list[Deployment] = Field([])
-    """Those that prefect.yaml deploys to a work pool, and `serve` leaves alone: [retrain]."""
+    """The schedules that prefect.yaml deploys to a work pool, and that `serve` leaves alone, such
+    as [retrain]."""
     grace_minutes: float = Field(120.0, ge=0)
-    """A run that has not ended this long after its time is overdue."""
+    """A run that has not ended this many minutes after its time is overdue."""
     name: str | None = Field(None, pattern=r"^[\w.-]+$")
-    """Of this workspace's deployments on the Prefect server. null: the folder's name."""
+    """The name of this workspace's deployments. null uses the folder's name. Workspaces on one
+    Prefect server need different names."""
 
 
 class Retries(Section):
-    """After a transient fault, such as a killed stage or a failed download."""
+    """What a run does after a passing fault, such as a killed stage or a failed download."""
 
     count: int = Field(2, ge=0, le=10)
-    """Further tries within a run."""
+    """How many more times it tries."""
     seconds: float = Field(15.0, ge=0)
-    """The wait before the first. It doubles each time."""
+    """The wait before the first retry. It doubles each time."""
 
 
 class History(Section):
     """What is kept of past runs."""
 
     commit: bool = False
-    """Record each run as a git commit."""
+    """Record each run that publishes as a git commit."""
     push: bool = False
     """Send each run's data to DVC's default remote."""
     push_git: bool = False
     """Send each commit to the branch's upstream."""
     keep: int = Field(10, ge=1)
-    """Commits whose data `prune` leaves in DVC's cache."""
+    """`prune` keeps the data of this many commits in DVC's cache."""
     prefect_days: float = Field(30.0, ge=0)
-    """`prune` deletes this workspace's Prefect runs that are older."""
+    """`prune` deletes this workspace's Prefect runs that are more days old than this."""

@@ -29,17 +29,18 @@ from crowdvoice.models.interface import Capability, CapabilitySettings
 
 class PipelineSettings(Section):
     seed: int = Field(0, ge=0, lt=2**32)
-    """Seeds the word vectors and every method."""
+    """The random seed of the word vectors and of every method."""
     encoder: str = Field("auto", min_length=1)
-    """best, fast, or auto by size; word2vec, with no download; or a model's folder."""
+    """What the text is read with: best, fast, or auto to choose by the store's size. word2vec needs
+    no download. It may also be the folder of a pretrained model."""
     sources: list[Source] = Field([])
-    """What `crowdvoice run` crawls: a list of {spider: skytrax, urls: [...]}."""
+    """The sites that each run crawls: a list of {spider: skytrax, urls: [...]}."""
     inboxes: list[Inbox] = Field([])
-    """Folders whose new files it imports: a list of {folder: inbox, domain: shop, map: {...}}."""
+    """The folders whose new files each run imports: a list of {folder: inbox, domain: shop}."""
     databases: list[Database] = Field([])
-    """Queries whose new rows it imports: a list of {url: ..., query: ..., cursor: updated_at}."""
+    """The queries whose new rows each run imports: a list of {url: ..., query: ..., cursor: id}."""
     exports: list[Destination] = Field([])
-    """Databases or folders that get the tables after each publish: a list of {url: ...}."""
+    """The databases or folders that get the tables after each run: a list of {url: ...}."""
     checks: CheckSettings = CheckSettings()
     snapshot: SnapshotSettings = SnapshotSettings()
     embed: EmbedSettings = EmbedSettings()

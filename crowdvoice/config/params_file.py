@@ -81,7 +81,8 @@ def _field(section: Section, name: str, indent: str) -> Iterator[str]:
     if isinstance(value, Section):
         yield from _section(name, value, indent)
         return
-    yield f"{indent}# {type(section).model_fields[name].description}"
+    comment = type(section).model_fields[name].description
+    yield from (f"{indent}# {line}" for line in str(comment).splitlines())
     if value and isinstance(value, list) and isinstance(value[0], Section):
         yield f"{indent}{name}:"
         for entry in value:

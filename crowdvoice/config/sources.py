@@ -37,7 +37,8 @@ class Source(Section):
     spider: Literal["amazon", "appstore", "skytrax", "karaoke"]
     """amazon, appstore, skytrax or karaoke."""
     urls: list[str] = Field(min_length=1)
-    """Where to start. The amazon spider also takes ASINs; quote those that are all digits."""
+    """The addresses to start from. The amazon spider also takes ASINs. Quote an ASIN that is all
+    digits."""
     domain: str | None = Field(None, min_length=1)
     """The domain to file the reviews under, in place of the spider's own."""
     max_pages: int = Field(1000, ge=1)
@@ -47,7 +48,7 @@ class Source(Section):
     timeout_seconds: float = Field(30.0, gt=0)
     """The time that one response may take, from connecting to its last byte."""
     retries: int = Field(3, ge=0, le=20)
-    """Further tries after a timeout, a lost connection or a busy server."""
+    """How many more times to try after a timeout, a lost connection or a busy server."""
     backoff_seconds: float = Field(2.0, ge=0)
     """The wait before the first retry. It doubles each time; a longer Retry-After wins."""
     max_wait_seconds: float = Field(300.0, gt=0)
@@ -57,15 +58,15 @@ class Source(Section):
     reread_days: float = Field(30.0, gt=0)
     """How often a list is read in full, for the reviews that were edited or published late."""
     quiet_days: float | None = Field(None, gt=0)
-    """In place of checks.max_quiet_days."""
+    """Replaces checks.max_quiet_days for this source."""
     storefront: Annotated[str, AfterValidator(_check_url)] = "https://www.amazon.com"
-    """amazon: the site on which an ASIN is looked up."""
+    """For amazon, the site on which an ASIN is looked up."""
     preset: Literal["sample", "netease"] | None = None
-    """karaoke: the ready-made `api` settings of sample or netease."""
+    """For karaoke, sample or netease, which are ready-made `api` settings."""
     api: KaraokeApi | None = None
-    """karaoke: field paths and paging. Beside a preset, only what differs from it."""
+    """For karaoke, the API's field paths and paging. Beside a preset, give only what differs."""
     work: Work | None = None
-    """karaoke: singer, song and grade, where the URL is one work's comments."""
+    """For karaoke, the singer, song and grade, where the address is one work's comments."""
 
     @model_validator(mode="before")
     @classmethod

@@ -8,86 +8,94 @@ from crowdvoice.config.section import Section
 
 
 class CheckSettings(Section):
-    """Broken data is quarantined. A shift in language, length or rating is only notified."""
+    """Limits on new data. Broken data is quarantined, and a shift only raises an alert."""
 
     max_empty_text: float = Field(0.5, ge=0, le=1)
-    """Share of rows with no text, of those that should have one."""
+    """A batch is quarantined if more than this share of the rows that should have a text lack
+    one."""
     max_off_scale: float = Field(0.05, ge=0, le=1)
-    """Share of ratings below 0 or above their scale."""
+    """A batch is quarantined if more than this share of its ratings are off their scale."""
     max_repeated_text: float = Field(0.5, ge=0, le=1)
-    """Share of the texts that are one and the same."""
+    """A batch is quarantined if more than this share of its texts are one and the same."""
     min_repeats: int = Field(10, ge=2)
     """Fewer copies of a text than this never fail a batch, however small it is."""
     max_field_loss: float = Field(0.9, ge=0, le=1)
-    """Of the rows that would have had a field such as the date, the share that now lack it."""
+    """A batch is quarantined if more than this share of the rows that would have had a field, such
+    as the date, lack it."""
     max_rejected: float = Field(0.02, ge=0, le=1)
-    """Share of a file's rows, ratings or dates that cannot be read. More is a problem."""
+    """It is a problem if more than this share of a file's rows, ratings or dates cannot be read."""
     max_language_shift: float = Field(0.5, ge=0, le=1)
-    """Share of the texts that moved to another language."""
+    """An alert is raised if more than this share of the texts moved to another language."""
     max_length_ratio: float = Field(4.0, ge=1)
-    """How many times longer or shorter a typical text became."""
+    """An alert is raised if a typical text became this many times longer or shorter."""
     max_rating_shift: float = Field(0.3, ge=0, le=1)
-    """How far the mean rating moved, as a share of its scale."""
+    """An alert is raised if the mean rating moved by more than this share of its scale."""
     min_rows: int = Field(30, ge=1)
-    """A shift or a lost field needs this many of a feed's newest rows, and as many before."""
+    """A shift or a lost field is judged only on this many new rows of a feed, and as many old."""
     max_quiet_days: float = Field(14.0, gt=0)
-    """A source or inbox with nothing new for longer has dried up. That is only a warning."""
+    """A source, inbox or database with nothing new for more days than this is reported as dry. That
+    fails no run."""
 
 
 class SnapshotSettings(Section):
-    """When the rows that models train on move."""
+    """The snapshot is the set of reviews that the models are trained on."""
 
     retrain_growth: float = Field(0.1, ge=0)
     """Retrain once new and revised reviews come to this share of the last snapshot."""
     max_reviews: int = Field(50_000, ge=1)
-    """Of a larger store, training sees a sample of this size, as even by domain as can be."""
+    """Of a larger store, training sees a sample of this size. The domains take turns in it, so a
+    small domain is kept whole."""
 
 
 class EmbedSettings(Section):
-    """Skip-gram word vectors, and the student that `encoder: fast` reads with."""
+    """The skip-gram word vectors, and the student that `encoder: fast` reads with."""
 
     dimensions: int = Field(128, ge=2, le=1024)
-    """Length of a word's vector."""
+    """The length of a word's vector."""
     window: int = Field(5, ge=1)
-    """Words of context on each side."""
+    """The number of words of context on each side."""
     min_count: int = Field(2, ge=1)
-    """A rarer word gets no vector of its own."""
+    """A word that occurs less often than this gets no vector of its own."""
     epochs: int | None = Field(None, ge=1)
-    """Passes over the text. null: from 40 for a little text down to 5 for much."""
+    """The number of passes over the text. null means 40 for a little text, down to 5 for much."""
     lesson_tokens: int = Field(800_000, ge=1000)
-    """How much of the snapshot the pretrained model reads, to teach its student."""
+    """How many tokens of the snapshot the pretrained model reads to teach its student."""
     teacher: str | None = Field(None, min_length=1)
-    """That model's folder. null: download the one that `encoder: best` reads with."""
+    """The folder of that pretrained model. null downloads the one that `encoder: best` uses."""
 
 
 class TrainingSettings(Section):
-    """What every method trains within."""
+    """Where the methods are trained, and for how long."""
 
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """auto, cpu or cuda. auto takes a GPU when there is one."""
     max_steps: int = Field(4000, ge=1)
-    """Optimiser steps a method may take. The leaderboard marks one that this cut short."""
+    """The most optimiser steps that a method may take. The leaderboard marks a method that this
+    limit cut short."""
     trial_steps: int = Field(200, ge=1)
-    """Optimiser steps for a method that cannot serve, because the benchmarks put another first."""
+    """The most optimiser steps for a method that cannot serve anyway. That is so if `champion`
+    names another, or if the data has no references and a better method is listed."""
 
 
 class ClusterSettings(Section):
-    """Spreads prepare, embed and score over Dask, which is the extra `dask`. No result changes."""
+    """Spreads the work over Dask, which needs the extra `dask`. It changes no result."""
 
     workers: int = Field(0, ge=0, le=1024)
-    """Dask workers that a stage starts on this machine. 0: it uses the cores without Dask."""
+    """The number of Dask workers that a stage starts on this machine. With 0, it uses the cores
+    without Dask."""
     address: str | None = Field(None, pattern=r"^(tcp|tls)://.+:\d+$")
-    """Of a scheduler to use instead, as in tcp://10.0.0.5:8786."""
+    """The address of a running scheduler to use instead, such as tcp://10.0.0.5:8786."""
 
 
 class ReportSettings(Section):
     """The report, and the test for what changed."""
 
     period: Literal["auto", "week", "month", "quarter", "year"] = "auto"
-    """week, month, quarter, year, or auto to suit the data. The latest are tested for changes."""
+    """week, month, quarter, year, or auto to suit the data. The latest periods are tested for
+    changes."""
     periods_before: int = Field(6, ge=1, le=120)
-    """Each is compared with this many periods before it, taken together."""
+    """A period is compared with this many periods before it, taken together."""
     by: str | None = Field(None, min_length=1)
-    """A column to split by, before those that the report finds suitable."""
+    """A column to split the report by, ahead of those that it finds suitable."""
     language: Literal["auto", "en", "zh"] = "auto"
-    """Of the report's own wording: en, zh, or auto to suit the reviews."""
+    """The language of the report's own wording: en, zh, or auto to suit the reviews."""

@@ -1,4 +1,4 @@
-"""How much a file may hold. Each limit is far above real use; docs/importing.md lists them."""
+"""How much a file may hold. Each limit is far above real use. See docs/reference/files.md."""
 
 MAX_FIELD_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 16_000_000

@@ -11,6 +11,7 @@ class DigestSettings(CapabilitySettings):
     methods: list[str] = Field(["balanced", "lexrank", "paper", "lead"], min_length=1)
     """The methods that are trained and compared."""
     words: int = Field(70, ge=1)
-    """The most words in a digest."""
+    """The most words in a digest. Chinese words are counted as jieba cuts them."""
     ratio: float | None = Field(None, gt=0, le=1)
-    """If set, it replaces `words`: pick sentences until they reach this share of the bytes."""
+    """If set, it replaces `words`. Sentences are picked until they reach this share of the bytes of
+    the item's reviews."""

@@ -1,6 +1,6 @@
 """Our best method: a credible text says much that others bear out, and little else.
 
-docs/rank.md gives the formulas.
+docs/methods/rank.md gives the formulas.
 """
 
 import numpy as np
@@ -32,7 +32,7 @@ TINY = 1e-12
 
 
 class ConsensusSettings(Section):
-    """Our best method."""
+    """The default method."""
 
     author_weight: float = Field(0.25, ge=0, le=10)
     """How much an author's record on other items counts. 0 ignores authors."""

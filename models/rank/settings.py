@@ -15,7 +15,8 @@ class RankSettings(CapabilitySettings):
     methods: list[str] = Field(["consensus", "paper", "length"], min_length=1)
     """The methods that are trained and compared."""
     vectors: str | None = Field(None, min_length=1)
-    """A GloVe or word2vec file for the networks, crh and mean. null: the pipeline's own vectors."""
+    """A GloVe or word2vec file for paper, bigru, cnn, nn, crh and mean. null uses the pipeline's
+    own vectors. DVC does not watch the file's content."""
 
     def for_prediction(self) -> dict[str, Any]:
         """Nothing: a model carries the vectors that it was trained on."""

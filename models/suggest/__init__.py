@@ -1,1 +1,1 @@
-"""Drafts of comments that fit a grade. docs/suggest.md describes the methods."""
+"""Drafts of comments that fit a grade. docs/methods/suggest.md describes the methods."""

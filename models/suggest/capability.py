@@ -24,9 +24,9 @@ class SuggestSettings(CapabilitySettings):
     methods: list[str] = Field(["mosaic", "paper", "stock"], min_length=1)
     """The methods that are trained and compared."""
     count: int = Field(3, ge=1, le=MAX_COUNT)
-    """Drafts for each item."""
+    """The number of drafts for each item, up to 50."""
     grade: int | None = Field(None, ge=1, le=3)
-    """Draft for this grade, 1 to 3. null: each item's own."""
+    """The grade to draft for, from 1 to 3. null uses each item's own."""
 
 
 class Suggest(Capability):

@@ -18,7 +18,7 @@ class LanguageModel(Section):
     """A language model of your own, which proposes names and merges. Quotes are sent to it."""
 
     address: str | None = None
-    """An OpenAI-compatible address, such as http://127.0.0.1:8080/v1. null: none is used."""
+    """An OpenAI-compatible address, such as http://127.0.0.1:8080/v1. With null, none is used."""
     model: str = Field("default", min_length=1)
     """The model's name on that server. A key goes in CROWDVOICE_LANGUAGE_MODEL_KEY."""
 
@@ -38,7 +38,8 @@ class ThemeSettings(CapabilitySettings):
     methods: list[str] = Field(["points"], min_length=1)
     """The methods that are trained and compared."""
     count: int = Field(30, ge=1)
-    """The most themes that are found in a domain. Your seeds come on top."""
+    """The most themes that are found in a domain, besides your seeds. The smaller ones join a
+    larger one, or the theme "other". It does not limit the points."""
     min_confidence: float = Field(0.4, ge=0, le=1)
     """A mention less likely than this to be praise or a complaint is left out. 0 keeps all."""
     names: dict[str, Words] = Field({})
@@ -46,11 +47,11 @@ class ThemeSettings(CapabilitySettings):
     merge: dict[str, list[str]] = Field({})
     """Themes or points that join another, as in {battery life: [charging]}."""
     hide: list[str] = Field([])
-    """Themes and points that are left out."""
+    """The themes and points that are left out."""
     add: list[Words] = Field([])
     """Complaints or requests to count as points, each in a sentence: [The app logs me out]."""
     add_praise: list[Words] = Field([])
-    """The same for praise."""
+    """Praise to count as points, each in a sentence: [Children like it]."""
     seeds: dict[Words, Annotated[list[Words], Field(min_length=1)]] = Field({})
     """Your own themes and the words that raise them, as in {pets: [dog, cat, guide dog]}."""
     language_model: LanguageModel = LanguageModel()

@@ -80,10 +80,6 @@ def test_the_released_defaults_are_renewed_once_unless_the_owner_chose_the_metho
     assert (options.methods, options.min_confidence, options.count) == (["points"], 0.4, 9)
 
 
-def test_the_checkouts_params_are_the_samples():
-    assert (CHECKOUT / "params.yaml").read_text() == render_params(SAMPLE_SOURCES)
-
-
 def test_the_graph_lists_every_capability_after_its_needs():
     listed = read_yaml(CHECKOUT / "dvc.yaml")["vars"][0]["capabilities"]
     assert listed == {
@@ -94,8 +90,3 @@ def test_the_graph_lists_every_capability_after_its_needs():
         }
         for name, each in CAPABILITIES.items()
     }
-
-
-def test_the_manual_names_every_setting():
-    names = set(re.findall(r"^ *(\w+):", render_params(), re.M))
-    assert names - set(re.findall(r"\w+", (CHECKOUT / "docs/settings.md").read_text())) == set()

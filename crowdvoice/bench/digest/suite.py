@@ -1,4 +1,4 @@
-"""`bench digest`: our methods against human summaries. docs/digest.md gives the protocol."""
+"""`bench digest`: our methods against human summaries. See docs/methods/digest.md."""
 
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial

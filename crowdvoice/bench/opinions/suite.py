@@ -1,4 +1,4 @@
-"""`bench opinions`: complaints and praise against people's labels. See docs/opinions.md."""
+"""`bench opinions`: complaints and praise against people's labels. See docs/methods/opinions.md."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence

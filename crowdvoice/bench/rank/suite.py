@@ -1,4 +1,4 @@
-"""`bench rank`: every method against human judgements. docs/rank.md gives the protocol."""
+"""`bench rank`: every method against human judgements. See docs/methods/rank.md."""
 
 from collections.abc import Iterator
 from functools import partial

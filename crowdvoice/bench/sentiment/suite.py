@@ -1,4 +1,4 @@
-"""`bench sentiment`: each domain is the target in turn. docs/sentiment.md gives the protocol."""
+"""`bench sentiment`: each domain is the target in turn. See docs/methods/sentiment.md."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial

@@ -1,1 +1,1 @@
-"""The baselines, and the six rivals in TP-CCI's paper. docs/digest.md names their departures."""
+"""The baselines, and the six rivals in TP-CCI's paper. See docs/papers/tp-cci.md."""

@@ -38,7 +38,7 @@ class TdSettings(Section):
     """A linear TD(λ) learner."""
 
     episodes: int = Field(300, ge=1)
-    """For each item."""
+    """The number of episodes for each item."""
     learning_rate: float = Field(1.0, gt=0, le=1)
     """The share of an error that the first episode corrects."""
 

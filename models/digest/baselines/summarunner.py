@@ -27,7 +27,7 @@ class SummaRunnerSettings(SupervisedSettings):
     """SummaRuNNer."""
 
     learning_rate: float = Field(0.01, gt=0)
-    """Of Adam."""
+    """The learning rate of the Adam optimiser."""
 
 
 class SummaRunner(SupervisedPicker):

@@ -93,9 +93,9 @@ class SupervisedSettings(Section):
     """A recurrent network that learns from references."""
 
     steps: int = Field(300, ge=1)
-    """The most steps of Adam, on 8 documents each."""
+    """The most optimiser steps, each on 8 documents."""
     learning_rate: float = Field(0.003, gt=0)
-    """Of Adam."""
+    """The learning rate of the Adam optimiser."""
 
 
 @dataclass(frozen=True)

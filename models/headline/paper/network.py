@@ -1,4 +1,4 @@
-"""The experts, gates and towers. docs/headline.md lists what departs from the paper.
+"""The experts, gates and towers. docs/papers/seq2seq-mmoe.md lists what departs from the paper.
 
 `direct` and `auxiliary` modify the sentiment attention S by the summary attention E.
 """

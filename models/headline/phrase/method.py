@@ -30,7 +30,7 @@ ROUGE_WEIGHT = 33.0
 
 
 class PhraseSettings(RerankerSettings):
-    """Our best method."""
+    """The default method, which picks a phrase of the review."""
 
 
 class BestPhrase(Headliner):

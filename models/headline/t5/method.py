@@ -25,16 +25,16 @@ BEAM_COST = 2.0
 
 
 class T5Settings(RerankerSettings):
-    """A pretrained T5, fine-tuned on your titles. It wants a GPU."""
+    """A pretrained T5, fine-tuned on your titles. It is slow without a GPU."""
 
     model: str | None = None
-    """The folder of a T5 model. null: download flan-t5-small."""
+    """The folder of a T5 model. null downloads google/flan-t5-small."""
     steps: int = Field(3000, ge=1)
     """The most optimiser steps, each on 16 reviews. It stops once validation stops improving."""
     learning_rate: float = Field(0.0005, gt=0)
-    """Of AdamW."""
+    """The learning rate of the AdamW optimiser."""
     beams: int = Field(4, ge=1, le=32)
-    """Headlines that the search keeps at each word."""
+    """The number of headlines that the beam search keeps at each word."""
 
 
 class FineTuned(AbstractiveHeadliner):

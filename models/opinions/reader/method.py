@@ -31,10 +31,10 @@ STRAY_SHARE = 0.005
 
 
 class ReaderSettings(Section):
-    """Our method."""
+    """The default method."""
 
     lesson_characters: int = Field(1_500_000, ge=0)
-    """With the encoder `fast`, the transformer reads this much text to teach its student."""
+    """With `encoder: fast`, the transformer reads this many characters to teach its student."""
 
 
 class ByTransformer(OpinionFinder):

@@ -19,7 +19,7 @@ class MeanSettings(Section):
     """Closeness to the mean of an item's SIF vectors, with no network."""
 
     weights: Literal["equal", "length"] = "equal"
-    """What an answer weighs in the mean."""
+    """equal, or length for a mean in which longer answers weigh more."""
 
 
 class WeightedMean(Ranker):

@@ -1,7 +1,7 @@
 """Caps-Truth's loss with other networks: a Bi-GRU, a CNN and a perceptron.
 
 The Bi-GRU has two levels of attention: over an answer's words, and over an item's answers. It is
-rebuilt from the one sentence that the paper gives it. docs/rank.md lists our choices.
+rebuilt from the one sentence that the paper gives it. docs/papers/caps-truth.md lists our choices.
 """
 
 import torch

@@ -1,4 +1,4 @@
-"""Caps-Truth as a rank method, and its rivals' base. docs/rank.md lists the departures.
+"""Caps-Truth as a rank method, and its rivals' base. See docs/papers/caps-truth.md.
 
 torch is imported on use, so that reading settings stays quick.
 """

@@ -25,7 +25,7 @@ ROUTING_ROUNDS = 3
 ANSWERS_A_BATCH = 64
 # The convolutions read this many of an answer's words. Its SIF vector has them all.
 MAX_WORDS = 64
-# Without dropout, each seed learns to trust some other cluster of like answers.
+# Without dropout, the ranking swings with the seed.
 DROPOUT = 0.5
 
 

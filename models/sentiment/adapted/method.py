@@ -1,6 +1,6 @@
 """Our default: a review's opinions, and an adapter for English and for Chinese.
 
-docs/sentiment.md gives the steps.
+docs/methods/sentiment.md gives the steps.
 """
 
 import logging

@@ -1,1 +1,1 @@
-"""The baselines and the paper's rivals. docs/sentiment.md names each departure."""
+"""The baselines and the paper's rivals. See docs/papers/ensemble-consistency.md."""

@@ -92,9 +92,9 @@ def head(features: int, outputs: int) -> nn.Module:
 
 class AdversarialSettings(Section):
     hidden: int = Field(1000, ge=2)
-    """An extractor's first hidden layer. Its second has half as many units."""
+    """The units of an extractor's first hidden layer. Its second has half as many."""
     steps: int = Field(600, ge=1)
-    """Optimiser steps at most."""
+    """The most optimiser steps."""
 
 
 class RowGroups(NamedTuple):
@@ -197,7 +197,7 @@ class DanSettings(AdversarialSettings):
     """DAN, a network whose features hide whether a review is the target's."""
 
     adversary_weight: float = Field(0.1, ge=0)
-    """What hiding the domain is worth beside the label. 0: a plain perceptron."""
+    """The weight of hiding the domain, against finding the label. 0 gives a plain perceptron."""
 
 
 class Dan(Adversarial):
@@ -214,7 +214,7 @@ class ManSettings(AdversarialSettings):
     """MAN, a network with shared features that hide the domain, and private ones for a source."""
 
     adversary_weight: float = Field(0.05, ge=0)
-    """What hiding the domain is worth beside the label."""
+    """The weight of hiding the domain, against finding the label."""
 
 
 class Man(Adversarial):

@@ -38,7 +38,7 @@ class IddiwpSettings(Section):
     """IDDIWP, a model of word polarities that hold in every domain or in one."""
 
     sweeps: int = Field(300, ge=1)
-    """Of the Gibbs sampler. The last 50 are averaged."""
+    """The number of sweeps of the Gibbs sampler. The last 50 are averaged."""
 
 
 @dataclass(frozen=True)

@@ -36,11 +36,11 @@ class PblmSettings(Section):
     """PBLM-LSTM, which learns from all text which pivot comes next, and then the label."""
 
     pivots: int = Field(500, ge=1)
-    """N-grams that the language model predicts."""
+    """The number of n-grams that the language model predicts."""
     hidden: int = Field(128, ge=1)
     """Each LSTM's hidden units."""
     steps: int = Field(750, ge=1)
-    """Optimiser steps at most, for each of the two."""
+    """The most optimiser steps for each of the two LSTMs."""
 
 
 class Network(nn.Module):

@@ -28,7 +28,7 @@ class SingleSettings(EnsembleSettings):
     """One source's AE-SCL alone."""
 
     source: str | None = None
-    """Its domain. null: the first by name."""
+    """The domain that it learns from. null takes the first by name."""
 
 
 class Single(Ensemble):

@@ -13,8 +13,8 @@ class EnsembleSettings(Section):
     features: Literal["ae-scl", "ae-scl-sr"] = "ae-scl"
     """ae-scl, or ae-scl-sr, whose decoder is frozen to the pivots' word vectors."""
     pivots: int = Field(100, ge=1)
-    """N-grams that the autoencoder predicts from the others."""
+    """The number of n-grams that the autoencoder predicts from the others."""
     hidden: int = Field(500, ge=1)
     """The autoencoder's hidden units."""
     steps: int = Field(400, ge=1)
-    """Optimiser steps for each source's autoencoder."""
+    """The number of optimiser steps for each source's autoencoder."""

@@ -1,1 +1,1 @@
-"""GradeGAN (Yan, He, Liu and Du). docs/suggest.md names our departures."""
+"""GradeGAN (Yan, He, Liu and Du). docs/papers/gradegan.md names our departures."""

@@ -1,4 +1,4 @@
-"""Our method. docs/points-method.md gives its steps."""
+"""Our method. docs/methods/points.md gives its steps."""
 
 import re
 from collections.abc import Iterator, Sequence
