@@ -33,6 +33,9 @@ def theme_id(domain: str, key: str) -> str:
 
 def corrected(entries: Sequence[Entry], options: ThemeSettings) -> list[Entry | None]:
     """For each, the entry that it is published as, or None if it is hidden."""
+    # "check in" and "check-in" have one id, which must not be published under two names.
+    firsts = {each.id: each for each in reversed(entries)}
+    entries = [firsts[each.id] for each in entries]
 
     def own_name(entry: Entry) -> str:
         return next((options.names[x] for x in entry.references if x in options.names), entry.name)

@@ -100,10 +100,12 @@ def find_outbreaks(sample: Sample, known: Centres, least: int) -> Centres:
     """
     fits = known.cosines(sample.meanings.point, sample.is_praise).max(axis=1, initial=-1)
     pool = np.flatnonzero(sample.is_concrete & ~sample.is_praise & (fits < FIRM_COSINE))
+    if not len(pool):
+        return known[:0]
     labels = np.full(len(fits), -1)
     labels[pool] = link(sample.meanings.point[pool], OUTBREAK_LINK_COSINE)
-    labels = _renumbered(labels, sample.reviews_of(labels, labels.max(initial=-1) + 1) >= least / 2)
-    return _refined(sample, known, Centres.of(sample, labels, labels.max(initial=-1) + 1), least)
+    labels = _renumbered(labels, sample.reviews_of(labels, labels.max() + 1) >= least / 2)
+    return _refined(sample, known, Centres.of(sample, labels, labels.max() + 1), least)
 
 
 def link(vectors: Array, least: float) -> Array:

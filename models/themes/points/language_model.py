@@ -106,7 +106,7 @@ class Chat:
             return str(response.raise_for_status().json()["choices"][0]["message"]["content"])
         except httpx.HTTPStatusError as error:
             problem = f"answered with the status {error.response.status_code}"
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
             problem = f"cannot be reached ({type(error).__name__})"
         except (ValueError, LookupError, TypeError):
             problem = "does not answer as an OpenAI-compatible server does"

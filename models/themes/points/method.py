@@ -205,7 +205,8 @@ def _place(
 def _hold_any(texts: "pd.Series[str]", phrases: Sequence[str]) -> Array:
     """As whole words, in the singular or the plural, however they are spaced or hyphenated."""
     terms, most = set(map(term_of, phrases)), max(map(len, phrases))
-    openings = "|".join(re.escape(term[:2]) for term in sorted(terms))
+    # A quick first test. A term has lost what stood between its words, as in "t-shirt".
+    openings = "|".join(r"\W*".join(map(re.escape, term[:2])) for term in sorted(terms))
     found = texts.str.lower().str.contains(openings).to_numpy(bool, copy=True)
     found[found] = [not terms.isdisjoint(terms_in(text, most)) for text in texts[found]]
     return found

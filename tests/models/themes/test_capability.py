@@ -117,13 +117,19 @@ def test_a_user_names_merges_hides_and_seeds(caplog):
     assert "not found: sceen" in caplog.text
 
 
+def test_a_seed_with_the_id_of_a_found_theme_joins_it():
+    options = {"seeds": {"battery-life": ["charger"]}}
+    found = mentions(["The battery is awful. The charger is awful."], options=options)
+    assert [theme for theme, *_ in found] == ["battery life"] * 2
+
+
 def test_merges_in_a_circle_make_one_theme_and_the_count_holds():
     themes = [Theme(key=name, name=name, terms=[name], reviews=1) for name in "abcd"]
     labels = label_terms("d", themes, ThemeSettings(merge={"a": ["b"], "b": ["a"]}, count=2))
     assert [label and label.name for label in labels.values()] == ["a", "a", "c", None]
 
 
-def test_an_encoders_judge_is_saved_and_drops_what_it_doubts(tiny_bert, tmp_path):
+def test_a_saved_model_predicts_the_same_and_doubtful_mentions_are_dropped(tiny_bert, tmp_path):
     texts = [f"The battery was {word}. The screen was awful." for word in ("great", "useless")]
     rows = prepared({"text": texts})
     model, request = fit(

@@ -14,7 +14,7 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.themes.points import language_model
-from crowdvoice.models.themes.settings import KEY_VARIABLE, ThemeSettings
+from crowdvoice.models.themes.settings import KEY_VARIABLE, LanguageModel, ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import informed, make_complaints, prepared
 
@@ -94,6 +94,12 @@ def test_a_server_that_fails_is_named(train, server):
     server.status = 401
     with pytest.raises(UserError, match=r"127\.0\.0\.1.*status 401"):
         train()
+
+
+def test_an_address_whose_port_is_no_number_is_named():
+    chat = language_model.Chat(LanguageModel(address="http://127.0.0.1:PORT/v1"), None)
+    with pytest.raises(UserError, match=r"PORT.*cannot be reached"):
+        chat.ask(language_model.NAMING, {}, language_model.Name)
 
 
 @pytest.mark.parametrize("address", ["localhost:8080", "http://me:key@127.0.0.1/v1", ""])

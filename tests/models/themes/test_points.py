@@ -120,6 +120,22 @@ def test_catching_up_in_a_large_domain_adds_only_what_has_risen(monkeypatch, tmp
         assert model.catch_up(recent, request) == has_risen
 
 
+@pytest.mark.parametrize("least_for_a_baseline", [1, 1000])
+def test_catching_up_with_reviews_that_make_no_point_changes_nothing(
+    rows, least_for_a_baseline, monkeypatch
+):
+    monkeypatch.setattr(baseline, "LEAST_REVIEWS", least_for_a_baseline)
+    model, _ = fit(THEMES, "points", rows)
+    for text in ("N/A", "Great"):
+        recent = prepared({"text": [text], "domain": ["apps"]})
+        assert not model.catch_up(recent, informed(THEMES, recent, Request(ThemeSettings())))
+
+
+def test_a_seed_is_found_though_its_first_word_is_one_letter():
+    texts = pd.Series(["The T-shirt shrank", "Two t shirts tore", "The shirt shrank"])
+    assert method._hold_any(texts, ["t-shirt"]).tolist() == [True, True, False]
+
+
 def test_a_user_merges_and_adds_points_and_seeds_a_theme(model, rows, caplog):
     names, ids = points(model, rows), points(model, rows, "point_id")
     merge = {names["ads"]: [ids["price"], names["easy"], "no such point"]}
