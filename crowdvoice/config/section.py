@@ -15,7 +15,7 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict) and cls.model_config.get("extra") != "allow":
+        if isinstance(given, dict):
             for key in given:
                 if key not in cls.model_fields:
                     cure = suggest(str(key), cls.model_fields)

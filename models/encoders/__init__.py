@@ -1,1 +1,1 @@
-"""Texts as vectors: a frozen pretrained transformer, or the pipeline's own word vectors."""
+"""Texts as vectors: pretrained and tuned transformers, a student, and our own word vectors."""

@@ -18,15 +18,18 @@ MAX_TOKENS = 256
 TOKENS_A_BATCH = {"cpu": 2048, "cuda": 65536}
 
 
-def load_pretrained(checkpoint: Checkpoint) -> tuple[Any, Any]:
-    """Its tokeniser and its network."""
+def load_network(checkpoint: Checkpoint) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     with checkpoint.loading() as folder:
-        return (
-            transformers.AutoTokenizer.from_pretrained(folder),
-            transformers.AutoModel.from_pretrained(folder, dtype=torch.float32),
-        )
+        return transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
+
+
+def load_pretrained(checkpoint: Checkpoint) -> tuple[Any, Any]:
+    """Its tokeniser and its network."""
+    network = load_network(checkpoint)
+    with checkpoint.loading() as folder:
+        return transformers.AutoTokenizer.from_pretrained(folder), network
 
 
 class Transformer:

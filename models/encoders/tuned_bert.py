@@ -51,9 +51,9 @@ class TorchBert:
     """For a GPU, in half precision."""
 
     def __init__(self, base: Checkpoint, learned: Mapping[str, Array], device: torch.device):
-        from crowdvoice.models.encoders.transformer import TOKENS_A_BATCH, load_pretrained
+        from crowdvoice.models.encoders.transformer import TOKENS_A_BATCH, load_network
 
-        encoder = load_pretrained(base)[1]
+        encoder = load_network(base)
         add_changes(torch.nn.ModuleDict({"encoder": encoder}), learned)
         self._encoder, self._device = encoder.to(device).eval(), device
         self._tokens_a_batch = TOKENS_A_BATCH[device.type]

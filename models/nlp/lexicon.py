@@ -19,7 +19,7 @@ NEGATIVE_WEIGHT, BARE_NEGATION = 1.5, -1.0
 # "Not bad" is fainter praise than "not good" is blame.
 NEGATED_POSITIVE, NEGATED_NEGATIVE = -1.0, -0.5
 CHINESE_VALENCE = 2.0
-# A typical review's score is then about half of one, as the other sources' are.
+# The first brings a typical review's score to about 0.5. The second turns a score into log-odds.
 SCALE, SLOPE = 0.2, 3.0
 # The lexicon's score of one plain word of praise or blame. A bare "not" is below it.
 CLEAR_VERDICT = 0.3

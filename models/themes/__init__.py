@@ -1,1 +1,1 @@
-"""Themes: what reviews talk about, clause by clause, and with what feeling."""
+"""Themes: the points that reviews make, and the subjects that those points are about."""

@@ -1,4 +1,4 @@
-"""The baseline: a piece is an opinion if the word lists find it clearly good or bad."""
+"""The baseline: a piece is an opinion if the word lists give it any score but 0."""
 
 import numpy as np
 from scipy.special import expit

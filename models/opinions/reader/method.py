@@ -42,7 +42,7 @@ class ByTransformer(OpinionFinder):
         return Tuned().score(pieces, request)
 
 
-class Reader(OpinionFinder):
+class Reader(ByTransformer):
     """`taught` is empty while the student is the one that ships.
 
     The transformer reads the languages that are `too_rare` to teach the student.
@@ -76,7 +76,7 @@ class Reader(OpinionFinder):
     def score(self, pieces: Pieces, request: Request) -> Array:
         if self.is_student:
             return without_targets(student_probabilities(self.taught or _shipped(), pieces))
-        return Tuned().score(pieces, request)
+        return super().score(pieces, request)
 
     def facts(self) -> dict[str, Any]:
         return {"reader": "student" if self.is_student else "transformer"}

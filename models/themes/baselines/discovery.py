@@ -1,4 +1,4 @@
-"""Finds the themes of one domain in one language. docs/methods/points.md gives the steps."""
+"""Finds the themes of one domain in one language, from built-in subjects and judged nouns."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
