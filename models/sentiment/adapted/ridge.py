@@ -39,9 +39,10 @@ def fit_ridge(rows: sparse.csr_array, targets: Array, weights: Array | None = No
 
 def fit_folds(rows: sparse.csr_array, targets: Array, weights: Array, folds: Array) -> Linear:
     """A model for each fold, which gives that fold's rows no weight."""
-    return Linear.side_by_side(
-        [fit_ridge(rows, targets, weights * (folds != fold)) for fold in range(FOLDS)]
-    )
+    # A handful of rows may all be in one fold, whose model then has nothing to learn from.
+    blank = Linear(np.zeros((rows.shape[1], 1)), np.zeros(1))
+    kept = (weights * (folds != fold) for fold in range(FOLDS))
+    return Linear.side_by_side([fit_ridge(rows, targets, x) if x.any() else blank for x in kept])
 
 
 def balancing_weights(labels: Array) -> Array:

@@ -10,6 +10,7 @@ from crowdvoice.models.encoders.pretrained import PINNED, Checkpoint
 from crowdvoice.models.interface import UnsuitableError
 from crowdvoice.models.nlp.lexicon import lexicon_probabilities
 from crowdvoice.models.persistence import load_model, save_model
+from crowdvoice.models.sentiment.adapted.ridge import FOLDS
 from crowdvoice.models.sentiment.calibration import calibrate_unlabelled, positive_share
 from crowdvoice.models.sentiment.capability import polarity_figures
 from crowdvoice.models.sentiment.labels import OTHER_SOURCES, find_sources
@@ -102,6 +103,12 @@ def test_a_labelled_review_is_not_judged_by_its_own_stars():
     rows.loc[0, ["text", "rating"]] = "The zzz was awful. The zzz was terrible, zzz zzz.", 5
     model, request = fit(SENTIMENT, "adapted", prepared(rows))
     assert model.method.probabilities(prepared(rows[:1]), request)[0] < 0.2
+
+
+def test_two_labelled_reviews_may_share_a_fold():
+    rows = prepared(make_opinions("books", 2)).assign(text_hash=["0", str(FOLDS)])
+    model, request = fit(SENTIMENT, "adapted", rows)
+    assert np.isfinite(model.method.probabilities(rows, request)).all()
 
 
 @pytest.mark.parametrize("method", ["tfidf", "paper"])
