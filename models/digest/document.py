@@ -20,7 +20,7 @@ from crowdvoice.models.state import Array
 
 # "Enjoy!" only ever fills the last gap of a digest, and says nothing there.
 MIN_WORDS = 4
-# Methods compare sentences in pairs, so a larger item is cut into shares of about this size.
+# Methods compare sentences in pairs, so a larger item is cut into parts ("shares") of this size.
 MAX_SENTENCES = 1500
 
 
@@ -29,8 +29,8 @@ class Document:
     """Quotes in reading order, each with a cost against the digest's `room`.
 
     The quotes are some `rows` of `sentences`, which the documents that were made together share.
-    A word limit is never passed. A ratio is the paper's: picking goes on until it is reached, so
-    the last sentence `may_overrun`.
+    A word limit is never exceeded. Under a ratio, as in TP-CCI, picking goes on until the room is
+    filled, so the last sentence `may_overrun`.
     """
 
     item: tuple[str, str]

@@ -31,7 +31,7 @@ class Quote:
 
 
 class Sentences:
-    """`tokens` takes each sentence for a review. `is_content` is by token, the rest by sentence."""
+    """In `tokens` each sentence is a review. `is_content` is by token, the rest by sentence."""
 
     def __init__(self, reviews: pd.DataFrame) -> None:
         tokens = Tokens.of(reviews)

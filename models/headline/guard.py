@@ -1,4 +1,4 @@
-"""The last word on every method's headline: it keeps its negations, and fits its sentiment."""
+"""Checks every method's drafts: a headline must keep its negations, and fit its sentiment."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

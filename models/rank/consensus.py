@@ -1,6 +1,6 @@
 """Our best method: a credible text says much that others bear out, and little else.
 
-docs/methods/rank.md gives the formulas.
+docs/methods/rank.md gives the steps.
 """
 
 import numpy as np
@@ -26,7 +26,7 @@ SUPPORT_POWER = 0.3
 FULL_FOCUS = 0.8
 # A term's users are joined by this many of middling standing, so that a rare term stays neutral.
 MIDDLING_USERS = 10
-# Texts whose mean cosine reaches this are wordings of one statement, and only wording parts them.
+# Texts whose mean cosine reaches this say one thing, and differ only in their wording.
 PARAPHRASE_AGREEMENT = 0.3
 TINY = 1e-12
 

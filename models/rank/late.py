@@ -10,7 +10,7 @@ from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.rank.base import DECIMALS
 from crowdvoice.models.state import Array
 
-# The best come along, so that a copy of one is known. The others are spread evenly over the ranks.
+# The sample has the best, so that a copy of one is noticed, and others spread over the ranks.
 BEST, SPREAD = 10, 50
 DISTINCT, COPY, NOISE = range(3)
 

@@ -16,7 +16,7 @@ MIN_ITEMS = 2
 def learn_reputations(
     judged: Iterable[tuple[Item, Array]], neutral: float, neutral_items: int
 ) -> dict[str, float]:
-    """`judged` has a figure for each text. Each opens with some items at `neutral`."""
+    """`judged` has a figure for each text. An author starts with `neutral_items` at `neutral`."""
     figures: dict[str, list[float]] = defaultdict(list)
     for item, values in judged:
         own: dict[str, list[float]] = defaultdict(list)

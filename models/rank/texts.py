@@ -18,7 +18,7 @@ from crowdvoice.models.state import Array
 
 # Odd, so that multiplying by it loses no bit of a hash.
 _PAIR_FACTOR = np.uint64(0x9E3779B97F4A7C15)
-# Of a text's distinct words. With more it is gibberish.
+# A text is gibberish if more than this share of its distinct words look like no word.
 MAX_ODD_SHARE = 0.5
 # Three letters in a row are pronounceable if this many dictionary words have them.
 MIN_TRIGRAM_WORDS = 10

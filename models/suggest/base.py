@@ -28,7 +28,7 @@ MAX_OVERLAP = 0.6
 
 
 class Suggester(Method):
-    """As it is, with nothing to propose, it is the baseline: the built-in remarks alone."""
+    """By itself it proposes nothing, and is the baseline: the built-in remarks alone."""
 
     def fit(
         self,

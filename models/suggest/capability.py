@@ -57,7 +57,6 @@ class Suggest(Capability):
     measure_name = "the share of word pairs that no other draft has, and real comments do"
 
     def measure(self, predict: Predictor, held_out: pd.DataFrame) -> Measurement:
-
         figures = pair_figures(list(predict(held_out)["comment"]), held_out["sentences"])
         items = len(held_out.drop_duplicates(ITEM_KEY))
         return Measurement(figures["distinct_and_real"], figures, items)

@@ -62,7 +62,7 @@ def _contradicts(text: str, is_positive: bool) -> bool:
 
 
 def _is_harsh(words: Sequence[str]) -> bool:
-    """Our Chinese list has no degrees, and people say "not bad"."""
+    """English only, since our Chinese list has no degrees. "Bad" is spared for "not bad"."""
     return any(valence_of(word) <= HARSH for word in words if word.isascii() and word != "bad")
 
 

@@ -180,7 +180,7 @@ def distinct_comments(works: Iterable[Work]) -> list[Comment]:
 
 
 def commonest(values: Iterable[T]) -> T | None:
-    """The last in order, of those that tie."""
+    """Empty values do not count. Of those that tie, the greatest wins."""
     counts = Counter(filter(None, values))
     return max(counts, key=lambda value: (counts[value], value), default=None)
 

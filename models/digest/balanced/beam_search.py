@@ -13,11 +13,12 @@ from crowdvoice.models.nlp.ragged import edges_of
 from crowdvoice.models.state import Array
 
 MOST_USES = 5
-# A person's summary, against the digest's room.
+# The length of a person's summary, as a share of the word limit.
 SUMMARY_LENGTH = 0.75
-# In expected F1: what a complaint share that is wholly wrong costs, and each sentence that leans.
+# In expected F1: the cost of a wholly wrong share of complaints, and of each sentence that
+# "leans" on its review, which is to say that it cannot be read alone.
 BALANCE_WEIGHT, LEANING_COST = 0.12, 0.15
-# And what it earns to make a side's commonest point.
+# In expected F1: the reward for making the commonest complaint, or the commonest praise.
 POINT_WORTH = 0.03
 BEAM = 24
 # Rounding makes true ties equal, whatever order their sums were taken in.
@@ -89,7 +90,7 @@ class Overlap:
 
 @dataclass(frozen=True)
 class Candidates:
-    """Each array has a row for each. A point is worth the same to all that make it."""
+    """Each array has a row for each sentence. A point is worth the same to all that make it."""
 
     overlap: Overlap
     costs: Array
@@ -109,7 +110,7 @@ def best_draft(candidates: Candidates, room: float, complaint_share: float) -> l
 
 
 class Beam:
-    """Drafts of one length, best first. Arrays have a row for each, but `_said` has a column."""
+    """Drafts of one length, best first. Each is a row of the arrays, but a column of `_said`."""
 
     def __init__(self, candidates: Candidates, room: float, complaint_share: float) -> None:
         self._candidates, self._room, self._share = candidates, room, complaint_share

@@ -94,7 +94,7 @@ class Search:
         return list(quotes[best].tolist())
 
     def by_ratio(self) -> list[int]:
-        """Hundreds may be wanted, so each is the best of the side that is owed one."""
+        """Greedy, since hundreds may be wanted. Each pick is from the side short of its share."""
         selection, scores = Selection(self.document), self.alone / self.document.costs
         scores = (scores / (scores.max() + 1e-9)).round(DECIMALS) - 2 * self.leans
         repeats = self._repeats_among(np.arange(len(scores)))
@@ -105,7 +105,7 @@ class Search:
         return selection.picked
 
     def in_reading_order(self, picked: list[int]) -> list[int]:
-        """The side that most reviews take first; within a side, as early as they came in theirs."""
+        """The majority's side first, and within a side by the sentence's place in its review."""
         is_minority = self.complains != (self.complains.mean() > 0.5)
         position = self.document.sentences.position[self.document.rows]
         return sorted(picked, key=lambda at: (is_minority[at], position[at], at))

@@ -19,7 +19,7 @@ MOST_MAKERS = 15
 
 @dataclass(frozen=True)
 class PointsMade:
-    """`fits` has a row for each sentence and a column for each point, which it makes so well."""
+    """`fits` says how well each sentence (a row) makes each point (a column)."""
 
     fits: sparse.csr_array
     is_complaint: Array
@@ -45,7 +45,7 @@ class PointsMade:
         return cls(sparse.csr_array(cells, (len(spans), len(points))), is_complaint)
 
     def main(self, rows: Array) -> Array:
-        """For these sentences, a column a point: its count over that of its side's commonest."""
+        """By sentence and main point: 0, or the point's count over that of its side's commonest."""
         own = self.fits[rows]
         counts, columns = np.bincount(own.indices, minlength=len(self.is_complaint)), []
         for side in (self.is_complaint, ~self.is_complaint):

@@ -91,7 +91,7 @@ class Learner(nn.Module):
     def play(
         self, encoding: Encoding, costs: Tensor, shape: tuple[int, int], exploration: float
     ) -> Tensor:
-        """So many episodes of so many turns: the best sentence, or at this rate any open one."""
+        """`shape` is (episodes, turns). `exploration` is the chance that a pick is random."""
         (documents, count), (episodes, turns) = costs.shape, shape
         luck = send(torch.rand(turns, documents, episodes, count + 1), costs.device)
         drafts, picks = torch.zeros_like(luck[0, ..., 1:]), []

@@ -25,7 +25,7 @@ NO_LABEL = -1
 
 
 class Example(NamedTuple):
-    """Word numbers. One past the written words stands for the review's word at that place.
+    """Word numbers. In `copied` and `title`, `Vocabulary.written` + n is the review's nth word.
 
     Attributes:
         read: the review as the encoders read it.

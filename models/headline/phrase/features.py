@@ -49,7 +49,7 @@ class FeatureTables:
         # Rows come in the order of first use, which no other review can change.
         rows, _ = pd.factorize((tokens.review * np.int64(len(units)) + names.codes)[is_word])
         firsts = np.flatnonzero(is_word)[np.diff(np.maximum.accumulate(rows), prepend=-1) > 0]
-        words = _settings(lines, firsts, positives).assign(word=names[firsts], size=sizes[firsts])
+        words = _contexts(lines, firsts, positives).assign(word=names[firsts], size=sizes[firsts])
         spans = _candidates(lines, is_word)
         phrases = {"review": tokens.review[spans.first], "size": spans.count(sizes)}
         words_before = edges_of(is_word)
@@ -105,7 +105,7 @@ def _candidates(lines: Lines, is_word: Array) -> Spans:
     return spans[spans.count(is_word) > 0]
 
 
-def _settings(lines: Lines, at: Array, positives: Array) -> pd.DataFrame:
+def _contexts(lines: Lines, at: Array, positives: Array) -> pd.DataFrame:
     tokens, review = lines.tokens, lines.tokens.review[at]
     names, start, end = [*tokens.words, "^", "$"], len(tokens.words), len(tokens.words) + 1
     before = np.where(tokens.opens_sentence, start, np.roll(tokens.word, 1))

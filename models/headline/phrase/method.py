@@ -56,7 +56,7 @@ class BestPhrase(Headliner):
 
     def propose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         positives = self.reranker.positives(reviews, request)
-        # The reranker does not read them, and they are slow to copy.
+        # From here on nothing reads the sentences, and they are slow to copy.
         reviews = reviews.drop(columns="sentences")
         proposals: dict[int, Proposal] = {}
         languages, has_words = language_of(reviews), _has_words(lines)

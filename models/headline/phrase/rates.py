@@ -1,4 +1,4 @@
-"""How often titles repeat a word of their review: the word alone, and in its setting."""
+"""How often titles repeat a word of their review: the word alone, and in its context."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from crowdvoice.models.state import Array
 
-# Each rate is by these columns of the words' table, and with few uses leans on an earlier one.
+# Each rate is by these columns of the words' table, and with few uses nears its fallback's.
 LEVELS: dict[tuple[str, ...], tuple[str, ...]] = {
     ("tag",): (),
     ("before",): (),

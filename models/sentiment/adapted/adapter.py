@@ -53,7 +53,7 @@ class Adapter:
     weights: SourceWeights
 
     def log_odds(self, reviews: pd.DataFrame, encodings: Array) -> Array:
-        """Were half of each domain positive."""
+        """As if half of each domain were positive."""
         rows, folds = self.features.rows(reviews, encodings), _folds(reviews)
         log_odds = np.zeros(len(reviews))
         for name, at in reviews.groupby("domain").indices.items():
@@ -129,7 +129,7 @@ def fit_adapter(
 
 
 def supervised_domains(labelled: pd.DataFrame) -> list[str]:
-    """Those with enough labels of their own."""
+    """Those that are a source by themselves, as a small one is if it has none to pool with."""
     return [name for name in find_sources(labelled) if name in set(labelled["domain"].unique())]
 
 

@@ -31,7 +31,7 @@ class Domain:
 
 @dataclass(frozen=True)
 class Head:
-    """log odds = source scores @ mix + own score + bias, were half of the domain positive.
+    """log odds = source scores @ mix + own score + bias, as if half the domain were positive.
 
     `own_share` is only for the report.
     """

@@ -31,7 +31,7 @@ from crowdvoice.models.training.rows import distinct
 log = logging.getLogger(__name__)
 
 # The adapter's share of a verdict; the rest is the opinions'. It is weak if it has only word
-# vectors, or only the built-in examples. The development reviews gave both.
+# vectors, or under `MIN_TO_ADAPT` reviews. Both weights were tuned on development reviews.
 STRONG_WEIGHT, WEAK_WEIGHT = 0.7, 0.35
 # The adapter has its whole share from this many characters. A few words do not show a language.
 SHORT_CHARACTERS, FULL_CHARACTERS = 20, 80
@@ -137,7 +137,7 @@ class Adapted(PolarityMethod):
         self.weights[language] = WEAK_WEIGHT if is_weak else STRONG_WEIGHT
 
     def _log_odds(self, reviews: pd.DataFrame, request: Request) -> Array:
-        """Were half of each domain positive."""
+        """As if half of each domain were positive."""
         log_odds = np.nan_to_num(review_log_odds(reviews, request.upstream))
         lengths = reviews["text"].str.len().to_numpy(float)
         for language, adapter in self.adapters.items():

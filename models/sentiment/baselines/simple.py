@@ -46,7 +46,7 @@ class Majority(PolarityMethod):
 
 
 class Lexicon(PolarityMethod):
-    """Counts polar words: the one method that needs neither labels nor a download."""
+    """Counts polar words, and learns nothing."""
 
     def probabilities(self, reviews: pd.DataFrame, request: Request) -> Array:
         return lexicon_probabilities(reviews)

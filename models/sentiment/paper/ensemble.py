@@ -24,7 +24,7 @@ from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.rows import distinct, main_language
 
 MAX_GRAMS = 100_000
-# A search scores this many of a domain's reviews. Smaller domains than these get equal weights.
+# Weights are fitted on this many reviews of each of the largest domains. The rest get equal ones.
 MAX_WEIGHED_REVIEWS, MAX_WEIGHED_DOMAINS = 2000, 12
 
 

@@ -19,7 +19,7 @@ from crowdvoice.models.suggest.works import GRADES, Comment, Origin, common_word
 MIN_CHANCE = 0.5
 # Of its merit, in log odds. An odd pair of words is often a slip, or someone's own story.
 GRADE_WEIGHT, WORD_WEIGHT, ODD_PAIR_COST = 3.0, 0.45, 0.9
-# A word fits any item of a domain once this share of them are talked of in it.
+# A word fits any item of a domain once the comments of this share of its items use it.
 GENERAL_SHARE, MIN_GENERAL_ITEMS = 0.6, 2
 
 

@@ -101,7 +101,7 @@ def _opens_well(line: Line, phrase: Phrase) -> bool:
 
 
 def _closes_well(line: Line, phrase: Phrase) -> bool:
-    """ "It is a small" comes before ", light lamp", and "the sound" before "and the look"."""
+    """A comma or an "and" may join words and not clauses, as in "It is a small, light lamp"."""
     if phrase.closing == Cut.SENTENCE:
         return True
     rest = [word for word in line.tokens[phrase.end :] if word not in (",", "and")]

@@ -37,7 +37,7 @@ from crowdvoice.models.training.torch_support import (
 )
 
 MIN_COMMENTS = 20
-# One comment in so many says when to stop.
+# One comment in this many is held out for early stopping.
 SPARE_EVERY = 10
 # The related comments that a saved model keeps. Works and grades take turns.
 MAX_KEPT = 10_000
@@ -100,7 +100,7 @@ class Sampler:
         temperature: float,
         draw: np.random.Generator,
     ) -> Iterator[str]:
-        """Those that reach their end with no unknown word. A few at a time, so on the CPU."""
+        """Samples that reach their end with no unknown word. Batches are small, so on the CPU."""
         own = [(origin, x) for at, x in _short(work.comments) if at[-2:] == origin[-2:]]
         has_kin = bool(self.kept.tiers(origin).singer_or_song)
         source = _dataset(own, self.vocabulary) if own and not has_kin else self.kept
