@@ -91,7 +91,9 @@ def _shown(value: object) -> str:
 
 
 def _kept_names(extras: "pd.Series[str]") -> Iterable[str]:
-    return sorted({name for extra in extras.dropna().unique() for name in orjson.loads(extra)})
+    names = {name for extra in extras.dropna().unique() for name in orjson.loads(extra)}
+    # The pages keep the name "item" for the split by the items themselves.
+    return sorted({"Item" if name == "item" else name for name in names})
 
 
 @lru_cache(maxsize=4096)

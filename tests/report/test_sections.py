@@ -43,6 +43,15 @@ def test_columns_of_groups_are_offered_and_scores_dates_ids_and_items_are_not():
     assert list(find_splits(reviews, "rating")["rating"][:3]) == ["10", "4.5", "(not given)"]
 
 
+def test_a_kept_column_called_item_is_a_split_beside_the_items(tmp_path):
+    rows = pd.concat(make_complaints(["ads", "easy"], 12, item=name) for name in "ab")
+    rows = rows.assign(item_name=rows["item_id"] + " player", item=["phone", "tablet"] * 24)
+    page = crowdvoice.write_report(rows, tmp_path, encoder="word2vec", rating_max=5)
+    assert said(Selector(page.read_text()), ".split th[scope=row]") == ["phone", "tablet"]
+    point = Selector(next(tmp_path.glob("points/*")).read_text())
+    assert set(said(point, ".shares th")) == {"a player", "b player", "phone", "tablet"}
+
+
 def test_a_split_lists_every_value_and_marks_the_planted_difference(apps):
     page = Selector(apps.read_text())
     assert said(page, ".split > summary") == ["Country 14 groups"]
