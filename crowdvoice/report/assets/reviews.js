@@ -77,7 +77,7 @@ function describeCoverage({ sentiment, analysed, ...filters }, base) {
   const [count, others] = [number(size), number(base.length - size)];
   if (!theme && !sentiment) return size < base.length && !analysed ? _("Analysed: %(count)s. Not analysed: %(others)s.", { count, others }) : "";
   const rest = size < base.length ? ` ${_("That leaves out %(others)s not analysed, which may say the same.", { others })}` : "";
-  return _("Out of %(reviews)s analysed.", { reviews: reviewCount(size).join("") }) + rest;
+  return _("Out of %(reviews)s analysed, which means that a model read the text.", { reviews: reviewCount(size).join("") }) + rest;
 }
 
 /** The filters that no control shows. */

@@ -155,7 +155,8 @@ def test_the_browser_gives_the_base_of_a_count(page, mixed_report):
     page.open(mixed_report)
     page.click(".splits .count.negative")
     page.finds(40)
-    page.shows("#coverage", "80 reviews analysed. That leaves out 360")
+    page.shows("#coverage", "80 reviews analysed, which means that a model read the text.")
+    page.shows("#coverage", "That leaves out 360")
 
 
 def test_a_download_has_what_the_controls_say_even_during_a_search(page, report):
