@@ -16,7 +16,7 @@ REASONS = {
     "unsupported_language": translatable("in a language other than English or Chinese"),
     "not_scored": translatable("still waiting for analysis"),
 }
-# Themes, and so the report, do without this one.
+# The sentiment command has one more reason. The report never shows it, so it is not translated.
 SENTIMENT_REASONS = {**REASONS, "no_opinion": "with no opinion"}
 
 

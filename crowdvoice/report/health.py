@@ -167,7 +167,7 @@ class Health:
         capabilities = insights.manifest["capabilities"]
         weights = capabilities.get("sentiment", {}).get("facts", {}).get("source_weights", {})
         return {
-            "teachers": {domain: own for domain, own in weights.items() if own},
+            "source_weights": {domain: own for domain, own in weights.items() if own},
             "totals": self.accounts.totals(),
             "files": self.accounts.files(MAX_FILES),
             "file_count": len(self.accounts.records),

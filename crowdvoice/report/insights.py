@@ -67,7 +67,7 @@ class Insights:
             sorting = thread.submit(pc.sort_indices, ages, newest)
             facts = self.manifest["capabilities"].get("themes", {}).get("facts")
             reasons = why_not_analysed(rows["language"], self._is_unscored("themes"), facts)
-            # Rank takes another language's "the" and "and" for agreement.
+            # Outside English and Chinese, rank mistakes shared words like "the" for agreement.
             is_readable = pd.isna(why_not_analysed(rows["language"]))
             rows = rows.assign(
                 is_analysed=pd.isna(reasons),

@@ -1,1 +1,1 @@
-"""Counts themes by month, and finds those that moved."""
+"""Counts points and themes, estimates their cost in rating, and finds those that moved."""

@@ -1,7 +1,6 @@
 """The F1 of complaints under `encoder: fast`, beside that under `best`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 
@@ -30,8 +29,10 @@ def fast_and_best(mirror: PathLike | None) -> Iterator[tuple[str, float, float]]
         rows = read_reviews(store, mirror)
         rows = rows[~rows["text"].isin(tested)].sample(frac=1, random_state=0)[:MOST_REVIEWS]
         lessons = prepare_reviews(rows)
-        context = context_for(request_for(OPINIONS), lambda: word_vectors(pd.DataFrame()))
-        model = fit_model(OPINIONS, "reader", lessons[:0], lessons, replace(context, encoder=FAST))
+        context = context_for(
+            request_for(OPINIONS), lambda: word_vectors(pd.DataFrame()), encoder=FAST
+        )
+        model = fit_model(OPINIONS, "reader", lessons[:0], lessons, context)
         for name, examples in own.items():
             fast = to_frame(model.predict(as_reviews(examples), context.request))
             best = find("opinions", "reader", BEST, examples)

@@ -6,7 +6,7 @@ if (!hasPlotly) showFailure(notLoaded("assets/plotly.js"));
 
 // These read on a light page and on a dark one.
 const PALETTE = ["#d0583e", "#4a86d8", "#c98a12", "#9468d4"];
-const [MOST_TICKS, PIXELS_A_TICK, PIXELS_A_LETTER, DAY_MS] = [8, 110, 9, 86400000];
+const [MOST_TICKS, PIXELS_A_TICK, PIXELS_A_LETTER] = [8, 110, 9];
 
 /** Plotly reads some HTML in a label, links included. */
 const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

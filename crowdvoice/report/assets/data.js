@@ -4,7 +4,6 @@
 if (typeof INDEX === "undefined") showFailure(notLoaded("data/index.js"));
 
 const SHARDS = [];
-const DAY_MS = 86400000;
 const shardLoads = new Map();
 
 const dayOf = (date) => Date.parse(date) / DAY_MS;

@@ -4,6 +4,7 @@
 const LANGUAGE = document.documentElement.lang;
 const ROOT = document.body.dataset.root;
 const HANDFUL = Number(document.body.dataset.handful);
+const DAY_MS = 86400000;
 
 /** The translated text as a list of strings and values, so that a value may be an element. */
 function phrase(text, values = {}) {

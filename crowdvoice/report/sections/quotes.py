@@ -1,4 +1,7 @@
-"""Finds the mentions that are best to quote, reading as few of them as it can."""
+"""Finds the mentions that are best to quote, reading as few of them as it can.
+
+A *contest* is among the mentions of one item, theme and sentiment.
+"""
 
 import numpy as np
 import pandas as pd
