@@ -58,12 +58,13 @@ def measure_model(job: Job, folder: Path) -> LeaderboardEntry:
 def _evaluate(job: Job) -> None:
     folder = job.workspace.candidates(job.name)
     attempts = read_json(folder / ATTEMPTS_FILE)
-    entries = []
+    # Candidates that an earlier release trained have no such list.
+    entries, trials = [], attempts.get("trials", [])
     for name, error in attempts["errors"].items():
         if error:
             entries.append(LeaderboardEntry(method=name, faults=[f"could not be trained: {error}"]))
         else:
-            trial = {"is_trial": True, "cut_short": False} if name in attempts["trials"] else {}
+            trial = {"is_trial": True, "cut_short": False} if name in trials else {}
             entries.append(measure_model(job, folder / name).model_copy(update=trial))
     evaluation = Evaluation(candidates=entries).model_dump()
     write_json(job.workspace.evaluation(job.name) / "evaluation.json", evaluation)

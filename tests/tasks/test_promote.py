@@ -5,13 +5,14 @@ import pytest
 
 import crowdvoice
 from crowdvoice import RunFailedError
+from crowdvoice.core.files import read_json, write_json
 from crowdvoice.models import persistence as storage
 from crowdvoice.models.digest.baselines.lexrank import LexRank
 from crowdvoice.models.digest.baselines.simple import Centroid
 from crowdvoice.models.digest.capability import Digest
 from crowdvoice.models.encoders.hub import DownloadError
 from crowdvoice.models.encoders.pretrained import ChangedFolderError
-from crowdvoice.tasks.stages import run_stage
+from crowdvoice.tasks.stages import run_stage, stage_outcome
 from crowdvoice.tasks.storage.registry import Registry
 from tests.support import add, configure, contents, make_reviews, published, run_digest, run_stages
 
@@ -93,6 +94,13 @@ def test_only_a_method_that_can_serve_is_trained_in_full(
     (entry,) = (each for each in decision(served).candidates if each.method == "paper")
     assert (entry.steps, entry.cut_short, entry.score is not None) == (steps, False, True)
     assert ("a trial of 3 steps" in decision(served).refusals.get("paper", "")) == (steps == 3)
+
+
+def test_candidates_with_no_list_of_trials_are_evaluated(served):
+    path = served.candidates("digest") / "attempts.json"
+    write_json(path, {name: read_json(path)[name] for name in ("errors", "forgettings")})
+    run_stage(served, "evaluate", "digest")
+    assert stage_outcome(served, "evaluate@digest").state == "done"
 
 
 def test_a_champion_of_another_tokeniser_is_replaced(served, monkeypatch):
