@@ -13,7 +13,6 @@ from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.parquet import (
     count_rows,
     read_parquet,
-    read_rows,
     to_frame,
     to_table,
     write_parquet,
@@ -40,6 +39,7 @@ from crowdvoice.tasks.storage.prepared import (
     Prepared,
     Slice,
     plan_files,
+    take_rows,
 )
 from crowdvoice.tasks.validation.verdicts import accepted_parts
 
@@ -82,7 +82,7 @@ class Analysis:
         return Prepared(self.workspace).parts / f"{name}-{self.code}.parquet"
 
     def read(self, piece: Slice) -> pa.Table:
-        return read_rows(_raw(self.workspace, piece.part), piece.start, piece.rows)
+        return take_rows(_raw(self.workspace, piece.part), piece.start + np.arange(piece.rows))
 
     def compute(self, rows: pa.Table) -> pa.Table:
         return pa.concat_tables(map(analyse_reviews, rebatched([rows], ROWS_A_GROUP)))

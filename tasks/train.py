@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 # Each method that was tried, with its error if it could not be trained, and those that had a trial.
 ATTEMPTS_FILE = "attempts.json"
+LOSS_DECIMALS = 5
 
 
 def run(job: Job) -> None:
@@ -112,14 +113,11 @@ def _hash_inputs(job: Job) -> str:
     return hash_values(files, shared, needed, code_hash(*capability_code(job.capability)))
 
 
-DECIMALS = 5
-
-
 def write_losses(folder: Path, method: str, points: list[LossPoint]) -> None:
     """A file for each loop and side, since a stage's plot draws one column."""
     curves = pd.DataFrame(points, columns=list(LossPoint._fields))
     by_side = curves.melt(["loop", "step"], var_name="side", value_name="loss").dropna()
     for (loop, side), curve in by_side.groupby(["loop", "side"]):
         name = re.sub(r"\W+", "-", f"{method} {loop} {side}".lower())
-        rows = curve[["step", "loss"]].astype({"loss": float}).round(DECIMALS)
+        rows = curve[["step", "loss"]].astype({"loss": float}).round(LOSS_DECIMALS)
         write_text(folder / f"{name}.csv", rows.to_csv(index=False))

@@ -18,8 +18,6 @@ from crowdvoice.core.proxies import bypassing_proxy
 from crowdvoice.core.workspace import HEARTBEAT_VARIABLE, NOTIFY_VARIABLE, Workspace
 from crowdvoice.flows.monitoring.records import Kind, Problem
 
-log = logging.getLogger(__name__)
-
 # These are sent as warnings. Any other kind is grave: it goes first, and as a failure.
 MILD: tuple[Kind, ...] = ("dry", "shift", "complaint")
 TIMEOUT_SECONDS, TRIES = 10, 3

@@ -3,11 +3,9 @@
 import logging
 import os
 import pickle
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -20,13 +18,12 @@ from crowdvoice.config.stages import ClusterSettings
 from crowdvoice.core.errors import TransientError, UserError
 from crowdvoice.core.messages import without_credentials
 from crowdvoice.core.process import collect_garbage_rarely
+from crowdvoice.tasks.execution.processes import submitted_ahead
 from crowdvoice.tasks.storage.code_hashes import code_hash
 
 log = logging.getLogger(__name__)
 
 WORKERS_CODE = ("crowdvoice/core", "models", "tasks")
-# A worker has its next piece at hand, and this process holds no more than these.
-PIECES_A_THREAD = 2
 WAIT_SECONDS = 60
 # A model goes out as one task, which Dask would take for a mistake.
 CLIENT_CONFIG = {"distributed.admin.large-graph-warning-threshold": "2 GB"}
@@ -35,19 +32,18 @@ CLIENT_CONFIG = {"distributed.admin.large-graph-warning-threshold": "2 GB"}
 def map_on_cluster(
     work: Callable[[Any], Any], pieces: Iterable[Any], settings: ClusterSettings
 ) -> Iterator[Any]:
-    rest, pending = iter(pieces), deque[Future]()
     with _connected(settings) as client:
         log.info("on Dask, with %d workers", len(client.nthreads()))
         # Not scattered: the scheduler can make a task's result again when its workers are gone.
         packed = client.submit(bytes, pickle.dumps(work), pure=False)
         code = code_hash(*WORKERS_CODE)
-        while True:
-            room = PIECES_A_THREAD * max(sum(client.nthreads().values()), 1) - len(pending)
-            for piece in islice(rest, max(room, 0)):
-                pending.append(client.submit(_apply, code, packed, _Whole(piece), pure=False))
-            if not pending:
-                return
-            yield _result(client, pending.popleft())
+        futures = submitted_ahead(
+            lambda piece: client.submit(_apply, code, packed, _Whole(piece), pure=False),
+            pieces,
+            lambda: sum(client.nthreads().values()),
+        )
+        for future in futures:
+            yield _result(client, future)
 
 
 def workers_reach(folder: Path, settings: ClusterSettings) -> bool:

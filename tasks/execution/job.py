@@ -71,7 +71,7 @@ class Job:
     @cached_property
     def sides(self) -> Sides:
         columns = [*self._columns_with_needs(), *self.capability.targets]
-        rows = read_snapshot(self.workspace, list(dict.fromkeys(columns)))
+        rows = read_snapshot(self.workspace, columns)
         is_test = split_of(rows, self.capability.unit) == "test"
         if is_test.any() and not is_test.all():
             return Sides(rows[~is_test], rows[is_test], is_held_out=True)

@@ -5,8 +5,10 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -14,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from crowdvoice.core.errors import TransientError
 from crowdvoice.core.process import collect_garbage_rarely
 
-# A process has its next piece at hand, and the stage holds no more than these.
-PIECES_A_PROCESS = 2
+# A worker has its next piece at hand, and the stage holds no more than these.
+PIECES_A_WORKER = 2
 
 _work: Callable[[Any], Any]
 
@@ -24,18 +26,26 @@ def map_in_processes(
     work: Callable[[Any], Any], pieces: Iterable[Any], processes: int
 ) -> Iterator[Any]:
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start, (work,))
-    pending = deque[Future[Any]]()
     try:
-        for piece in pieces:
-            pending.append(pool.submit(_apply, piece))
-            if len(pending) == PIECES_A_PROCESS * processes:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        for future in submitted_ahead(partial(pool.submit, _apply), pieces, lambda: processes):
+            yield future.result()
     except BrokenProcessPool:
         raise TransientError("One of the stage's processes died. Is memory short?") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def submitted_ahead(
+    submit: Callable[[Any], Any], pieces: Iterable[Any], count_workers: Callable[[], int]
+) -> Iterator[Any]:
+    """Each piece's future, in order. Workers are counted each time, since they may come and go."""
+    rest, pending = iter(pieces), deque[Any]()
+    while True:
+        room = PIECES_A_WORKER * max(count_workers(), 1) - len(pending)
+        pending.extend(map(submit, islice(rest, max(room, 0))))
+        if not pending:
+            return
+        yield pending.popleft()
 
 
 def _start(work: Callable[[Any], Any]) -> None:

@@ -17,14 +17,16 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import sort_by_unit
 from crowdvoice.models.state import Array
+from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.execution.mapping import map_pieces
 from crowdvoice.tasks.scoring.predictor import Predictor, Question, read_needs, with_upstream
 from crowdvoice.tasks.storage import prepared as pieces
 from crowdvoice.tasks.storage.prepared import Prepared
-from crowdvoice.tasks.storage.scores import ITEM_KEYS, ITEMS, Scores, keys_of
+from crowdvoice.tasks.storage.scores import ITEM_KEYS, ITEMS, Scores, is_about, keys_of
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +93,8 @@ def score_items(job: Job, index: pd.DataFrame, predictor: Predictor, basis: str)
     if files := scores.usable_files(basis):
         old, table = to_frame(read_parquet(files[ITEM_KEYS])), read_parquet(files[ITEMS])
     snapshot = hash_values(read_json(job.workspace.snapshot / "snapshot.json"))
-    changes = Changes.since(old, index, job.scoring_request().items, snapshot)
+    request = job.scoring_request()
+    changes = Changes.since(old, index, request.items, snapshot)
     is_wanted = changes.is_stale[changes.of_reviews]
     table, _ = _split(table, changes.items[~changes.is_stale])
     late_items = changes.items.iloc[np.unique(changes.of_reviews[changes.is_late])]
@@ -99,7 +102,8 @@ def score_items(job: Job, index: pd.DataFrame, predictor: Predictor, basis: str)
     if len(companions := capability.companions(earlier := to_frame(growing))):
         is_wanted |= changes.is_late | index["review_id"].isin(companions).to_numpy()
 
-    work, cluster = _questions(job, index, changes, is_wanted), job.settings.pipeline.cluster
+    work = _questions(job, request, index, changes, is_wanted)
+    cluster = job.settings.pipeline.cluster
     answers = map_pieces(predictor, work, cluster, predictor.processes_for(is_wanted.sum()))
     provisional, whole = _split(pa.concat_tables([table[:0], *answers]), late_items)
     if len(provisional):
@@ -117,26 +121,28 @@ def score_items(job: Job, index: pd.DataFrame, predictor: Predictor, basis: str)
 
 
 def _questions(
-    job: Job, index: pd.DataFrame, changes: Changes, is_wanted: Array
+    job: Job, request: Request, index: pd.DataFrame, changes: Changes, is_wanted: Array
 ) -> Iterator[Question]:
-    rows, request = index[is_wanted], job.scoring_request()
-    needs, described = read_needs(job.workspace, job.capability.needs, rows), request.items
+    rows, described = index[is_wanted], request.items
+    needs = read_needs(job.workspace, job.capability.needs, rows)
+
+    def request_for(reviews: pd.DataFrame) -> Request:
+        own = {
+            need: scores.filter(is_about(scores, reviews[CAPABILITIES[need].unit_columns]))
+            for need, scores in needs.items()
+        }
+        return with_upstream(request, own, reviews)
+
     tables = pieces.item_pieces(job.workspace, rows, changes.of_reviews[is_wanted], job.columns)
     for table in track(tables, "pieces", ceil(len(rows) / pieces.ROWS_A_PIECE)):
-        units = to_frame(table.select(["review_id", *ITEM_KEY]))
-        own = described.merge(units[ITEM_KEY].drop_duplicates())
-        yield table, replace(with_upstream(request, needs, units), items=own)
+        yield table, request_for(to_frame(table.select(["review_id", *ITEM_KEY])))
     is_unreviewed = ~np.isin(changes.of_described, changes.of_reviews)
     if len(unreviewed := described[changes.is_stale[changes.of_described] & is_unreviewed]):
         nothing = Prepared(job.workspace).read(index[:0], job.columns)
-        yield nothing, replace(with_upstream(request, needs, index[:0]), items=unreviewed)
+        yield nothing, replace(request_for(index[:0]), items=unreviewed)
 
 
 def _split(scores: pa.Table, items: pd.DataFrame) -> tuple[pa.Table, pa.Table]:
     """The rows of these items, and the others."""
-
-    def names(table: pa.Table) -> pa.ChunkedArray:
-        return pc.binary_join_element_wise(*(table[x].cast(pa.string()) for x in ITEM_KEY), "\x1f")
-
-    is_theirs = pc.is_in(names(scores), names(pa.Table.from_pandas(items[ITEM_KEY])))
+    is_theirs = is_about(scores, items[ITEM_KEY])
     return scores.filter(is_theirs), scores.filter(pc.invert(is_theirs))

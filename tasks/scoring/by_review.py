@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from xxhash import xxh3_64_hexdigest
 
 from crowdvoice.core.parquet import read_parquet, write_parquet
-from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.job import Job
@@ -47,8 +46,7 @@ class Scoring:
     def read(self, piece: Piece) -> Question:
         new = piece.new
         request = with_upstream(self.request, read_needs(self.workspace, self.needs, new), new)
-        items = request.items.merge(new[ITEM_KEY].drop_duplicates())
-        return Prepared(self.workspace).read(new, self.columns), replace(request, items=items)
+        return Prepared(self.workspace).read(new, self.columns), request
 
     def compute(self, question: Question) -> pa.Table:
         return self.predictor(question)

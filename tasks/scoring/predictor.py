@@ -6,11 +6,10 @@ from functools import cached_property
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from crowdvoice.core.parquet import to_frame
+from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.encoder import FAST, WORD2VEC
 from crowdvoice.models.model import Model
 from crowdvoice.models.persistence import SavedModel
@@ -48,12 +47,7 @@ def read_needs(
 
 
 def with_upstream(request: Request, needs: Mapping[str, pa.Table], rows: pd.DataFrame) -> Request:
-    """With what the needs say of these reviews."""
-    upstream = {}
-    for need, scores in needs.items():
-        units = rows[CAPABILITIES[need].unit_columns].drop_duplicates()
-        last = units.columns[-1]
-        # Arrow narrows millions of rows far sooner than a merge would.
-        near = scores.filter(pc.is_in(scores[last], pa.array(units[last], pa.string())))
-        upstream[need] = to_frame(near).merge(units)
-    return replace(request, upstream=upstream)
+    """The request for these reviews: only their items, and `needs`, which is already of them."""
+    upstream = {need: to_frame(scores) for need, scores in needs.items()}
+    items = request.items.merge(rows[ITEM_KEY].drop_duplicates())
+    return replace(request, upstream=upstream, items=items)

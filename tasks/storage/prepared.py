@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from crowdvoice.core.files import require_known_format
 from crowdvoice.core.hashing import hash_fraction, hash_values
-from crowdvoice.core.parquet import read_parquet, to_frame
+from crowdvoice.core.parquet import VERSION_KEY, read_parquet, to_frame
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.streams import ahead, reordered
 from crowdvoice.core.workspace import Workspace
@@ -57,22 +58,27 @@ class Prepared:
         parts, rows = index["part"].iloc[order], index["row"].to_numpy(int)[order]
         by_part = parts.groupby(parts, sort=False, observed=True).indices
         in_order = sorted(by_part.items(), key=lambda pair: pair[1][0])
-        groups = (t for part, at in in_order for t in self._taken(str(part), rows[at], stored))
-        table = pa.concat_tables(groups)
+        table = pa.concat_tables(
+            take_rows(self.parts / f"{part}.parquet", rows[at], stored) for part, at in in_order
+        )
         if (np.diff(order) < 0).any():
             table = table.take(order.argsort())
         duplicate_of = pa.array(index["duplicate_of"], pa.string())
         return table.append_column("duplicate_of", duplicate_of).select(schema.names).cast(schema)
 
-    def _taken(self, part: str, rows: Array, columns: list[str]) -> Iterator[pa.Table]:
-        """`rows` are sorted."""
-        with pq.ParquetFile(self.parts / f"{part}.parquet") as file:
-            sizes = (file.metadata.row_group(n).num_rows for n in range(file.num_row_groups))
-            starts = np.cumsum([0, *sizes])
-            for group, own in enumerate(np.split(rows, np.searchsorted(rows, starts[1:-1]))):
-                if len(own):
-                    table = file.read_row_group(group, columns, use_threads=False)
-                    yield table.take(own - starts[group])
+
+def take_rows(path: Path, rows: Array, columns: Sequence[str] | None = None) -> pa.Table:
+    """`rows` are sorted, and not empty. Only the row groups that hold them are read."""
+    with pq.ParquetFile(path) as file:
+        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
+        sizes = (file.metadata.row_group(n).num_rows for n in range(file.num_row_groups))
+        starts = np.cumsum([0, *sizes])
+        taken = [
+            file.read_row_group(group, columns, use_threads=False).take(own - starts[group])
+            for group, own in enumerate(np.split(rows, np.searchsorted(rows, starts[1:-1])))
+            if len(own)
+        ]
+    return pa.concat_tables(taken).replace_schema_metadata()
 
 
 def stored_order(index: pd.DataFrame) -> Array:
@@ -80,9 +86,9 @@ def stored_order(index: pd.DataFrame) -> Array:
     return np.lexsort((index["row"].to_numpy(int), pd.factorize(index["part"], sort=True)[0]))
 
 
-# A prepared file has at most a piece's rows.
+# A piece is what one worker takes, and the most in a prepared file. A pass is read at one time.
 ROWS_A_PIECE, ROWS_A_PASS = 10_000, 25_000
-# A run of parts has twice as many on average.
+# The fewest parts in a run, whose small ones are packed together. On average it has twice as many.
 MIN_PARTS = 32
 
 

@@ -4,7 +4,7 @@ A capability that works by review has a file for each prepared file. One that wo
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +32,17 @@ UNLISTED = {ITEMS: "scores.parquet"}
 def keys_of(index: pd.DataFrame) -> Array:
     """For each review, a number that changes whenever anything about it does."""
     return hash_pandas_object(index[["serial", "duplicate_of"]], index=False).to_numpy()
+
+
+def is_about(scores: pa.Table, units: pd.DataFrame) -> pa.ChunkedArray:
+    """For each row, whether it is of one of the `units`, which has only their key's columns."""
+
+    # Arrow narrows millions of rows far sooner than a merge would.
+    def names(table: pa.Table) -> pa.ChunkedArray:
+        columns = (table[name].cast(pa.string()) for name in units.columns)
+        return reduce(lambda a, b: pc.binary_join_element_wise(a, b, "\x1f"), columns)
+
+    return pc.is_in(names(scores), names(pa.Table.from_pandas(units, preserve_index=False)))
 
 
 class Scores:
@@ -66,12 +77,12 @@ class Scores:
         is_by_item, name = self.capability.unit == "item", self.capability.name
         if not self.files.keys() >= ({ITEMS} if is_by_item else set(index["part"].unique())):
             raise UserError(f"Some reviews have no {name} yet. Run score@{name} first.")
-        if is_by_item:
-            return self._table(self.files[ITEMS])
-        found = [self.capability.schema.empty_table()]
-        for part, ids in index.groupby("part", observed=True)["review_id"]:
+        units, found = index[self.capability.unit_columns], [self.capability.schema.empty_table()]
+        by_file: Iterable[tuple[object, pd.DataFrame]]
+        by_file = [(ITEMS, units)] if is_by_item else units.groupby(index["part"], observed=True)
+        for part, own in by_file:
             table = self._table(self.files[str(part)])
-            found.append(table.filter(pc.is_in(table["review_id"], pa.array(ids, pa.string()))))
+            found.append(table.filter(is_about(table, own)))
         return pa.concat_tables(found)
 
     def commit(self, card: Mapping[str, Any], files: Mapping[str, Path]) -> None:

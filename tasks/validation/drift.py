@@ -144,7 +144,7 @@ def find_alerts(
                 continue
             limit, moved = getattr(limits, setting), _item_shifts(profile, measure, pairs)
             beyond = [item for item, shift in moved.items() if shift.size > limit]
-            alone = [x for x in beyond if _is_judged_alone(x, check, pairs, limits.min_rows)]
+            alone = [x for x in beyond if _is_judged_alone(x, check, pairs)]
             whole = _least(measure, pairs)
             if whole and whole.size > limit and not 0 < len(alone) <= MOST_ITEMS_NAMED:
                 items = listed(
@@ -184,7 +184,7 @@ def _item_shifts(profile: Profile, measure: Measure, pairs: Comparisons) -> dict
     return dict(sorted(shifts.items(), key=lambda pair: -pair[1].size))
 
 
-def _is_judged_alone(item: str, check: str, pairs: Comparisons, min_rows: int) -> bool:
+def _is_judged_alone(item: str, check: str, pairs: Comparisons) -> bool:
     """Languages are sampled over a whole batch, which says little of one item in a large one."""
     now, past = pairs[-1]
     is_sampled = (

@@ -90,8 +90,8 @@ def test_workers_read_and_write_for_themselves_if_they_reach_the_store(
         # As on another machine, the workers find no file at the path that they are given.
         elsewhere = nullcontext(SimpleNamespace(name=str(workspace.root / "absent")))
         monkeypatch.setattr(cluster_module, "NamedTemporaryFile", lambda dir: elsewhere)
-    read, read_here = prepare.read_rows, []
-    monkeypatch.setattr(prepare, "read_rows", lambda *x: read_here.append(x) or read(*x))
+    read, read_here = prepare.take_rows, []
+    monkeypatch.setattr(prepare, "take_rows", lambda *x: read_here.append(x) or read(*x))
     run_stages(workspace, until="prepare")
     assert len(read_here) == (not is_within_reach)
     assert len(pieces.Prepared(workspace).index()) == 6
