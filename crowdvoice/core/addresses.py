@@ -46,7 +46,8 @@ def expanded(address: str) -> str:
 
 def shown(address: str) -> str:
     """Without a user, a password or a query."""
-    return re.sub(r"(?<=://)[^/]*@", "", address).partition("?")[0]
+    # A database's password may hold a slash. Digits before a slash are a port.
+    return re.sub(r"(?<=://)(?:[^/]*|[^/:@]*:(?!\d+/)[^@]*)@", "", address).partition("?")[0]
 
 
 def secrets_in(address: str) -> list[str]:

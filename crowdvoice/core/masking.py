@@ -151,11 +151,16 @@ def _is_a_phone(number: str, before: str) -> bool:
     return (
         len(digits) >= FULL_DIGITS
         and not is_a_list
-        and any(
-            phonenumbers.is_valid_number(phonenumbers.parse(digits, region))
-            for region in UNPREFIXED_REGIONS
-        )
+        and any(_is_valid_in(region, digits) for region in UNPREFIXED_REGIONS)
     )
+
+
+def _is_valid_in(region: str, digits: str) -> bool:
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(digits, region))
+    except phonenumbers.NumberParseException:
+        # It starts as a call abroad does, as 1123400 does in China, and names no country.
+        return False
 
 
 def _digits(number: str) -> str:

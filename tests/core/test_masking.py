@@ -64,6 +64,7 @@ HARMLESS = [
     "The phone has 1920 1080 pixels",
     "My order number is 2025550147",
     "1234 5678 9012 3456 is no card",
+    "They gave me 112340099912 and hung up",
     "See https://example.com/dp/0399157565",
 ]
 
