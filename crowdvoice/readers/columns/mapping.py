@@ -4,17 +4,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.errors import UserError, suggest
-from crowdvoice.readers.cells import trimmed
+from crowdvoice.readers.cells import is_blank, trimmed
 from crowdvoice.readers.columns.header_rows import take_further_header_rows
 from crowdvoice.readers.columns.headers import FIELD_NAMES, candidates, key
 from crowdvoice.readers.columns.inference import Inference
 from crowdvoice.readers.columns.layouts import OWN, Layout, find_layout
 from crowdvoice.readers.columns.parsing import TYPED_FIELDS, Parsed, parse_column, unstated_scale
-from crowdvoice.readers.columns.personal_data import holds_personal_data, identifies_people
+from crowdvoice.readers.columns.personal_data import holds_personal_data, identifies_people, sampled
 from crowdvoice.readers.columns.profiles import Profiles
 from crowdvoice.readers.columns.text_columns import TextColumns
 from crowdvoice.readers.columns.values import parse_flag
@@ -66,7 +67,9 @@ def map_columns(spool: Spool, options: ReadOptions, habit: Habit) -> ColumnMappi
 
 
 def is_personal(spool: Spool, column: str) -> bool:
-    return holds_personal_data([column, *spool.labels.get(column, [])], spool.column(column))
+    blanks = pa.chunked_array(map(is_blank, spool.chunks(column)), pa.bool_())
+    cells = spool.take(column, sampled(np.flatnonzero(pc.invert(blanks))))
+    return holds_personal_data([column, *spool.labels.get(column, [])], filter(None, cells))
 
 
 class _Mapper:

@@ -11,12 +11,13 @@ import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from crowdvoice.core.masking import EMAIL, MASK, mask, mask_column
 from crowdvoice.core.text import MISSING
 from crowdvoice.readers.cells import map_distinct
 from crowdvoice.readers.columns.headers import FIELD_NAMES, KNOWN_KEYS, key
-from crowdvoice.readers.columns.meanings import words_of
+from crowdvoice.readers.columns.meanings import is_unnamed, words_of
 from crowdvoice.readers.columns.values import parse_flag
 
 SAMPLE_ROWS = 200
@@ -55,7 +56,6 @@ _HARMLESS_ENDS = frozenset(
     class cabin colour color size plan product variant version route aircraft airline airport hotel
     lounge store shop branch location rating score issue issues 国家 城市""".split()  # noqa: SIM905
 )
-_UNNAMED = re.compile(r"(column |Unnamed: )\d+")
 
 _STREET = re.compile(
     r"\b\d{1,5}[A-Za-z]?,? (?:[\w.'-]+ ){1,4}(?:st|street|rd|road|ave|avenue|lane|ln|drive|dr|blvd"
@@ -77,13 +77,16 @@ CONTACT_SHARE = 0.2
 _FULL_NAME = re.compile(r"\w[\w'’-]+(?: (?:van|de|von|da|del|\w\.?|\w[\w'’-]+)){1,2}")
 
 
-def holds_personal_data(labels: Sequence[str], cells: pa.ChunkedArray) -> bool:
+def sampled(rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Enough of these row numbers to judge a column by, evenly spread."""
+    return rows[np.linspace(0, len(rows) - 1, min(SAMPLE_ROWS, len(rows)), dtype=int)]
+
+
+def holds_personal_data(labels: Sequence[str], cells: Iterable[str]) -> bool:
     """`labels` are the column's name, and what the header's other rows have for it."""
-    filled = cells.filter(pc.match_substring_regex(cells, r"\S"))
-    places = np.unique(np.linspace(0, len(filled) - 1, min(SAMPLE_ROWS, len(filled)), dtype=int))
-    sample = [cell.strip()[:LONGEST_VALUE] for cell in filled.take(places).to_pylist()]
+    filled = [cell.strip()[:LONGEST_VALUE] for cell in cells if cell.strip()]
+    sample = [filled[n] for n in sampled(np.arange(len(filled)))]
     values = [cell for cell in sample if cell.lower() not in MISSING]
-    is_unnamed = bool(_UNNAMED.fullmatch(labels[0]))
     # Only a label that no later row repeats: "Email" may be an answer too.
     below = [x for x in sample[:HEADER_ROWS] if len(sample) > HEADER_ROWS and sample.count(x) == 1]
     below = [x for x in below if x.lower() in ("name", "email") or (" " in x and len(x) < 30)]
@@ -93,7 +96,7 @@ def holds_personal_data(labels: Sequence[str], cells: pa.ChunkedArray) -> bool:
         return False
     if any(map(_is_personal_name, labels)) or any(_is_header_of_a_person(x) for x in below):
         return True
-    return bool(values) and _has_personal_values(labels[0], values, is_unnamed)
+    return bool(values) and _has_personal_values(labels[0], values)
 
 
 def identifies_people(cells: pa.ChunkedArray) -> bool:
@@ -102,7 +105,7 @@ def identifies_people(cells: pa.ChunkedArray) -> bool:
     return any(EMAIL.search(unquote(x)) or _PROFILE_OR_SSN.search(x) for x in sample)
 
 
-def _has_personal_values(column: str, values: list[str], is_unnamed: bool) -> bool:
+def _has_personal_values(column: str, values: list[str]) -> bool:
     words = words_of(column)
     # Among other numbers, some look like a phone's by chance.
     is_mixed = not all(cell.isdigit() for cell in values)
@@ -116,8 +119,9 @@ def _has_personal_values(column: str, values: list[str], is_unnamed: bool) -> bo
     is_varied = len(set(values)) > 0.6 * len(values)
     if not _DOUBTFUL_WORDS.isdisjoint(words):
         return _share(values, lambda x: sum(map(str.isdigit, x)) >= 6 or _is_name(x)) >= 0.5
-    is_a_name = _is_capitalised if is_unnamed else _is_name
-    return is_varied and (len(values) > 2 or is_unnamed) and _share(values, is_a_name) >= 0.8
+    if is_unnamed(column):
+        return is_varied and _share(values, _is_capitalised) >= 0.8
+    return is_varied and len(values) > 2 and _share(values, _is_name) >= 0.8
 
 
 def masked_cells(cells: pa.Array) -> pa.Array:
@@ -140,8 +144,7 @@ class ExtraScreen:
         self.withheld = [
             name
             for name, values in columns.items()
-            if key(name) not in self._kept
-            and holds_personal_data([name], pa.chunked_array([values]))
+            if key(name) not in self._kept and holds_personal_data([name], values)
         ]
 
     def apply(self, extras: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -155,7 +158,10 @@ class ExtraScreen:
             if name not in self.withheld
             and (key(name) in self._kept or not _is_personal_name(name))
         }
-        return extra if screened == cells else orjson.dumps(screened).decode() if screened else None
+        # Later steps parse `extra`, so a cell that was no JSON object must become one.
+        if screened == cells and cells != {"extra": extra}:
+            return extra
+        return orjson.dumps(screened).decode() if screened else None
 
 
 def _unpacked(extra: str) -> dict[str, object]:

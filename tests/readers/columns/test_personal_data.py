@@ -81,6 +81,26 @@ def test_other_columns_stay_whole():
     assert extras(with_texts(HARMLESS)) == pd.DataFrame(HARMLESS).to_dict("records")
 
 
+@pytest.mark.parametrize("rows", [3, 9])
+def test_a_no_break_space_is_an_empty_cell(rows):
+    frame = pd.DataFrame({"text": "Fine", "shade": ["\xa0", *"abcdefgh"[: rows - 1]]})
+    assert extras(frame)[:2] == [{}, {"shade": "a"}]
+
+
+def test_a_column_is_judged_by_its_filled_cells_in_every_batch(small_batches):
+    frame = pd.DataFrame({"text": "Fine", "Q2": [None] * 8 + ["p0@example.com"]})
+    assert extras(frame) == [{}] * 9
+
+
+def test_names_are_withheld_from_a_column_that_pandas_numbered():
+    assert extras(with_texts({3: ["Pell", "Ina", "Tomo", "Oda"]})) == [{}] * 4
+
+
+def test_an_extra_that_is_no_json_object_becomes_one():
+    table = crowdvoice.read(with_texts({})).assign(extra="see ticket")
+    assert extras(table) == [{"extra": "see ticket"}] * 4
+
+
 def test_a_stray_address_in_another_column_is_masked():
     notes = ["Sent a refund", "Wrote to p0@example.com\ntwice", "Closed", "Closed"]
     assert extras(with_texts({"note": notes}))[1] == {"note": f"Wrote to {'•' * 14}\ntwice"}
