@@ -1,1 +1,1 @@
-"""The three spiders."""
+"""A spider for each site."""

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 SUPPORTED_LANGUAGES = ("en", "zh")
-# A fact of a themes model. One without it reads only those.
+# The fact by which a themes model says that it is not limited to SUPPORTED_LANGUAGES.
 READS_ANY_LANGUAGE = "reads_any_language"
 UNDETERMINED = "und"
 

@@ -33,7 +33,7 @@ REVIEW_SCHEMA = pa.schema(
     ]
 )
 
-# A review as a reader or spider found it. Any column may be null; core.drafts completes it.
+# A review as a reader or spider found it. Any column may be null; readers.drafts completes it.
 DRAFT_SCHEMA = pa.schema(
     [
         *(field for field in REVIEW_SCHEMA if field.name not in {"author_id", "collected_at"}),

@@ -18,6 +18,7 @@ import chardet
 
 from crowdvoice.core.addresses import is_address, shown
 from crowdvoice.core.errors import UserError
+from crowdvoice.core.messages import listed
 from crowdvoice.readers import limits
 
 log = logging.getLogger(__name__)
@@ -214,8 +215,8 @@ def _zip_sources(path: Path) -> list[Source]:
         with path.open("rb") as file, zipfile.ZipFile(file) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
     except zipfile.BadZipFile as error:
-        raise damaged(str(path), error) from None
-    check_expansion(str(path), path.stat().st_size, sum(entry.file_size for entry in entries))
+        raise damaged(_named(path), error) from None
+    check_expansion(_named(path), path.stat().st_size, sum(entry.file_size for entry in entries))
     members = {PurePath(entry.filename): entry for entry in entries}
     return [
         _source(f"{_named(path)}/{name}", name, path, partial(_open_member, path, members[name]))
@@ -244,8 +245,7 @@ def _readable(holder: Path, names: Iterable[PurePath], suffixes: tuple[str, ...]
         else:
             skipped.append(str(name))
     if skipped and readable:
-        more = f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else ""
-        log.warning("%s: skipped %s%s", holder, ", ".join(skipped[:5]), more)
+        log.warning("%s: skipped %s", _named(holder), listed(skipped))
     return readable
 
 

@@ -46,8 +46,8 @@ class TextColumns:
     def find(self) -> tuple[list[str], str | None]:
         """The text's columns in the file's order, and a title that only its values show."""
         parts = list(filter(self._is_part, self.free))
-        named = self._named()
-        described = [] if named else self._described()
+        described = self._described()
+        named = self._named(described)
         if any(self.profiles[column].is_varied for column in (*described, *parts)):
             # Such as a column of remarks that all say "checked".
             described = [column for column in described if self.profiles[column].is_varied]
@@ -75,7 +75,7 @@ class TextColumns:
         texts = [column for column in self.free if column in (*longest[:1], *parts)]
         return texts, titles[0] if is_plain and not has_title else None
 
-    def _named(self) -> list[str]:
+    def _named(self, described: list[str]) -> list[str]:
         """Those whose whole name is known. Their values may still show that they are no text."""
         named = candidates("text", self.free)
         sure = [column for column in named if key(column) in TEXT_NAMES]
@@ -86,7 +86,7 @@ class TextColumns:
         others = [column for column in named if self.profiles[column].has_words]
         if others and says(others[0], Meaning.REVIEW) and self.profiles[others[0]].is_prose:
             return others
-        if self._described():
+        if described:
             return []
         is_beaten = any(self.profiles[x].is_prose for x in self.free if x not in named)
         if sure and not (is_beaten and self.profiles[sure[0]].values and self._unnamed()):
@@ -97,6 +97,7 @@ class TextColumns:
         ]
 
     def _described(self) -> list[str]:
+        """Those with a word such as "review" or "text" in their names."""
         wanted = Meaning.REVIEW | Meaning.TEXT
         loose = [x for x in self.free if says(x, wanted) and not says(x, NOT_THE_REVIEW)]
         plain = [x for x in loose if says_only(x, wanted) and self.profiles[x].has_words]

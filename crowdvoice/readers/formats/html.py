@@ -1,4 +1,4 @@
-"""Saved web pages. Their parser is passed in, as the core knows no site."""
+"""Saved web pages. Their parser is passed in, as the readers know no site."""
 
 from collections.abc import Callable
 

@@ -83,7 +83,7 @@ class Matcher:
 
     @property
     def covered_parts(self) -> list[int]:
-        """All but for a row that may have been cut."""
+        """Those whose rows the file all repeats, but for one that may have been cut short."""
         return [part for part in self._overlap.parts if len(self._overlap.unclaimed(part)) <= 1]
 
     def new_rows(self, batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
@@ -335,6 +335,7 @@ class Matcher:
         if live and not (has_moved and is_item_given) and not _revises(row, live):
             self.receipt.known += 1
             return False
+        # Fields 2 to 6 are the item, the author, the date and the content.
         self._held_again.update({x.part for x in versions if x not in live and x[2:7] == row[2:7]})
         self.receipt.revised += bool(live)
         self.receipt.added += not live
