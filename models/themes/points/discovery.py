@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import sqrt
 
 import numpy as np
+import pandas as pd
 from scipy.optimize import linear_sum_assignment
 
 from crowdvoice.core.text import clean
@@ -12,7 +13,13 @@ from crowdvoice.models.themes.points.catalogue import Catalogue, Point
 from crowdvoice.models.themes.points.gathering import FEW_REVIEWS, gather
 from crowdvoice.models.themes.points.grouping import Centres, find_outbreaks, find_points
 from crowdvoice.models.themes.points.hollow import are_hollow
-from crowdvoice.models.themes.points.naming import Encode, first_free, key_of, name_candidates
+from crowdvoice.models.themes.points.naming import (
+    Encode,
+    first_free,
+    key_of,
+    name_candidates,
+    unnumbered,
+)
 from crowdvoice.models.themes.points.opinions import Sample
 
 # A domain that has grown so many times over is grouped from scratch, and named anew.
@@ -42,8 +49,10 @@ def with_outbreaks(old: Catalogue, latest: Sample, encode: Encode) -> Catalogue:
     return _with_risen(old, found, latest, encode)
 
 
-def rediscover(old: Catalogue, old_labels: Array, sample: Sample, encode: Encode) -> Catalogue:
-    """`old_labels` are the points that the old model gives these opinions.
+def rediscover(
+    old: Catalogue, old_labels: Array, sample: Sample, reviews: pd.DataFrame, encode: Encode
+) -> Catalogue:
+    """`old_labels` are the old model's points for the sample, which was drawn from `reviews`.
 
     The old themes must be in today's space already. The points' centres are made anew.
     """
@@ -54,8 +63,8 @@ def rediscover(old: Catalogue, old_labels: Array, sample: Sample, encode: Encode
     sizes = sample.reviews_of(old_labels, len(old.points))
     centres, kept = Centres.of(sample, old_labels, len(old.points)), np.flatnonzero(sizes)
     points = [old.points[at].model_copy(update={"reviews": int(sizes[at])}) for at in kept]
-    moved = _without_lost_names(replace(old, points=points, centres=centres[kept]), sample, encode)
-    return _extended(moved, sample, encode)
+    moved = replace(old, points=points, centres=centres[kept])
+    return _extended(_without_lost_names(moved, sample, reviews, encode), sample, encode)
 
 
 def _with_risen(old: Catalogue, found: Centres, recent: Sample, encode: Encode) -> Catalogue:
@@ -92,10 +101,12 @@ def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encod
     return replace(known, points=points, centres=centres, themes=themes)
 
 
-def _without_lost_names(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
+def _without_lost_names(
+    known: Catalogue, sample: Sample, reviews: pd.DataFrame, encode: Encode
+) -> Catalogue:
     """A point is named anew once no review has its name's words, as after a `forget`."""
-    said = " ".join(clean(" ".join(sample.table["text"])).lower().split())
-    is_lost = np.array([*(each.name.lower() not in said for each in known.points), False])
+    said = " ".join(clean(" ".join([*reviews["title"].dropna(), *reviews["text"]])).lower().split())
+    is_lost = np.array([*(unnumbered(x.name).lower() not in said for x in known.points), False])
     labels, points = known.centres.label(sample), list(known.points)
     candidates = name_candidates(
         sample, np.where(is_lost[labels], labels, -1), known.centres.vectors, encode

@@ -66,12 +66,13 @@ class Points(Method):
         self.domains: dict[str, Catalogue] = {}
         for name, reviews in parts.items():
             sample = Sample.of(reviews, opinions[name], encode(opinions[name]["text"]))
+            every = unlabelled[unlabelled["domain"] == name]
             if old and name in old.domains:
                 carried = old._carry_over(name, sample, request)
-                found = discovery.rediscover(*carried, sample, encode)
+                found = discovery.rediscover(*carried, sample, every, encode)
             else:
                 found = discovery.discover(sample, encode)
-            dated = unlabelled[(unlabelled["domain"] == name) & unlabelled["posted_at"].notna()]
+            dated = every.dropna(subset="posted_at")
             if len(dated) > 2 * LATEST_REVIEWS:
                 found = self._with_outbreaks(found, dated, request)
             found = replace(found, baseline=Baseline.of(sample))

@@ -96,6 +96,11 @@ def first_free(names: "pd.Series[str]", taken: Container[str]) -> str:
     return next(each for each in (*names, *numbered) if key_of(each) not in taken)
 
 
+def unnumbered(name: str) -> str:
+    """Without what `first_free` may have added."""
+    return re.sub(r" \(\d+\)$", "", name)
+
+
 def quotability(opinions: pd.DataFrame, meanings: Meanings, cosines: Array) -> Array:
     """From 0 to 1. A good quote is typical of its point, sure, whole and of fair size."""
     texts = opinions["text"]

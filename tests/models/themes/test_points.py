@@ -95,6 +95,12 @@ def test_a_name_goes_with_the_last_review_that_had_its_words_but_settings_may_st
     assert points(later, left, names={name: "Adverts"})["ads"] == "Adverts"
 
 
+def test_a_name_stays_while_its_review_does_though_the_sample_lacks_it(model, rows, monkeypatch):
+    name, by_domain = points(model, rows)["ads"], method._by_domain
+    monkeypatch.setattr(method, "_by_domain", lambda x: by_domain(x[~x["text"].str.contains(name)]))
+    assert points(retrained(model, rows), rows)["ads"] == name
+
+
 def test_catching_up_adds_a_new_problem_to_a_full_domain_and_leaves_the_others(rows, monkeypatch):
     monkeypatch.setattr(grouping, "MOST_POINTS_A_SIDE", 3)
     model, _ = fit(THEMES, "points", rows)
