@@ -19,6 +19,15 @@ def rarer_count(labels: Array) -> int:
     return int(min(labels.sum(), len(labels) - labels.sum()))
 
 
+def with_handfuls_pooled(labelled: pd.DataFrame, unlabelled: pd.DataFrame) -> pd.DataFrame:
+    """A few labels among many reviews can teach a source, but do not speak for their domain."""
+    rarer = labelled.groupby("domain")["label"].transform(lambda x: rarer_count(x.to_numpy(int)))
+    domains, others = labelled["domain"], unlabelled["domain"].value_counts()
+    is_outnumbered = domains.map(domains.value_counts()) < domains.map(others).fillna(0)
+    is_handful = (rarer < MIN_OF_EACH_LABEL) & is_outnumbered
+    return labelled.assign(domain=domains.mask(is_handful, OTHER_SOURCES))
+
+
 def find_sources(labelled: pd.DataFrame) -> dict[str, Array]:
     """Each source's row numbers. Small domains, and those past the limit, make one source."""
     labels = labels_of(labelled)

@@ -23,7 +23,7 @@ from crowdvoice.models.sentiment.adapted.adapter import (
 )
 from crowdvoice.models.sentiment.base import PolarityMethod, SourceWeights
 from crowdvoice.models.sentiment.calibration import positive_share, smoothed_share
-from crowdvoice.models.sentiment.labels import labels_of
+from crowdvoice.models.sentiment.labels import labels_of, with_handfuls_pooled
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct
@@ -59,6 +59,7 @@ class Adapted(PolarityMethod):
         self.domains = sorted({*labelled["domain"], *unlabelled["domain"]})
         labelled, unlabelled = distinct(labelled), distinct(unlabelled)
         everything = pd.concat([labelled[unlabelled.columns], unlabelled], ignore_index=True)
+        labelled = with_handfuls_pooled(labelled, unlabelled)
         self.encoders = {
             each: encoders.choose(context, each, _is_supervised(each, labelled, everything))
             for each in SUPPORTED_LANGUAGES

@@ -105,6 +105,13 @@ def test_a_labelled_review_is_not_judged_by_its_own_stars():
     assert model.method.probabilities(prepared(rows[:1]), request)[0] < 0.2
 
 
+def test_three_labels_do_not_set_the_share_of_praise_of_a_large_domain():
+    rows = prepared(make_opinions("books", 300, positive_share=0.9))
+    rows = rows.assign(label=rows["label"].where(rows.index.isin([0, 298, 299])))
+    model, _ = fit(SENTIMENT, "adapted", rows)
+    assert model.method.cuts(rows[:1])[0] == pytest.approx(0.9, abs=0.07)
+
+
 def test_two_labelled_reviews_may_share_a_fold():
     rows = prepared(make_opinions("books", 2)).assign(text_hash=["0", str(FOLDS)])
     model, request = fit(SENTIMENT, "adapted", rows)
