@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
+from itertools import chain
 from urllib.parse import unquote
 
 import numpy as np
@@ -101,7 +102,9 @@ def holds_personal_data(labels: Sequence[str], cells: Iterable[str]) -> bool:
 
 def identifies_people(cells: pa.ChunkedArray) -> bool:
     """Of a column that would be published as it is, such as the id or the link."""
-    sample = filter(None, cells[:SAMPLE_ROWS].to_pylist())
+    suspects = cells.filter(pc.match_substring_regex(cells, "@|%40"))
+    samples = (x.take(sampled(np.arange(len(x)))).to_pylist() for x in (cells, suspects))
+    sample = filter(None, chain.from_iterable(samples))
     return any(EMAIL.search(unquote(x)) or _PROFILE_OR_SSN.search(x) for x in sample)
 
 

@@ -22,7 +22,7 @@ RATING_FORMS = [
         r"(?P<value>\d{1,2}) ?[-–=:(] ?[^\d]+",
     )
 ]
-HEADER_SCALE = re.compile(r"(?:\b[01] ?(?:-|–|~|to) ?|out\W*of\W*|/ ?|满分)(\d+)")
+HEADER_SCALE = re.compile(r"(?:\b[01] ?(?:-|–|~|to) ?|out\W*of\W*|(?<!\d\d)/ ?|满分)(\d+)")
 VOTES = re.compile(r"\[?(\d{1,3}(?:[,. ']\d{3})+(?!\d)|\d{1,15})(?:[.,]0+)?(?![.\d]|k\b).*")
 
 GRADES = {

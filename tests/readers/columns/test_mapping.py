@@ -116,6 +116,7 @@ def test_a_scale_that_changes_is_reported(caplog):
 
 def test_a_steady_scale_is_not_reported(caplog):
     assert set(read(**{"Score (1-10)": [1, 4, 8, 10] * 20})["rating_max"]) == {10}
+    assert set(read(**{"Rating 2023/24": [1, 3, 4, 5] * 20})["rating_max"]) == {5}
     assert not caplog.text
 
 

@@ -132,3 +132,11 @@ def test_a_table_of_ours_is_screened_too():
 def test_an_e_mail_address_is_taken_for_no_field(column):
     rows = crowdvoice.read(with_texts({column: [f"p{n}@example.com" for n in range(4)]}))
     assert "example.com" not in rows.to_csv()
+
+
+def test_an_id_is_not_taken_if_an_address_is_far_down_its_column():
+    ids = [*(f"r{number}" for number in range(998)), "someone@example.org", "r999"]
+    rows = crowdvoice.read(
+        pd.DataFrame({"review_id": ids, "text": [f"Fine {x}" for x in range(1000)]})
+    )
+    assert not rows["review_id"].str.contains("@").any()
