@@ -74,7 +74,7 @@ def choose(
         else:
             why = _why_below_baseline(capability, candidate, baseline)
         if candidate.is_trial:
-            why = f"could not serve here, so it had a trial of {candidate.steps} steps"
+            why = "could not serve here, so it had only a short trial"
         if why := why or _why_below_champion(capability, candidate, champion):
             refusals[candidate.method] = why
     eligible = [each for each in sound.values() if each.method not in refusals]

@@ -141,7 +141,7 @@ def _champion(workspace: Workspace, capability: Capability) -> Model:
 
 
 def _champions_of(workspace: Workspace, names: Iterable[str]) -> dict[str, Model]:
-    folders = {name: Registry(workspace, name).champion_folder() for name in names}
+    folders = {name: Registry(workspace, name).serving_folder() for name in names}
     return {name: load_model(folder) for name, folder in folders.items() if folder}
 
 

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 # Each process holds all of a set's reviews.
 MAX_PROCESSES = 4
+MEASURED_PACKAGES = ("bench", "config", "core", "datasets", "readers")
 
 Row = dict[str, Any]
 Work = Callable[[], Iterable[Row]]
@@ -34,7 +35,7 @@ class SavedRuns:
     @classmethod
     def of(cls, suite: str) -> "SavedRuns":
         """Other code starts afresh."""
-        code = code_hash("models", "crowdvoice/core", "crowdvoice/bench")
+        code = code_hash("models", *(f"crowdvoice/{name}" for name in MEASURED_PACKAGES))
         return cls(SavedProgress.of_user(f"bench-{suite}-{code}").folder)
 
     def rows(self, name: str, work: Work) -> list[Row]:

@@ -1,11 +1,9 @@
 """Parquet files, stamped with the format version, and tables as DataFrames."""
 
 import json
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -73,18 +71,6 @@ def iter_parquet(
         require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
         for batch in file.iter_batches(rows, columns=columns):
             yield pa.Table.from_batches([batch]).replace_schema_metadata()
-
-
-def read_rows(path: Path, start: int, rows: int) -> pa.Table:
-    """Only the row groups that hold them are read."""
-    with pq.ParquetFile(path) as file:
-        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
-        sizes = (file.metadata.row_group(n).num_rows for n in range(file.num_row_groups))
-        edges = list(accumulate(sizes, initial=0))
-        groups = range(bisect_right(edges, start) - 1, bisect_left(edges, start + rows))
-        found = file.read_row_groups(groups).replace_schema_metadata()
-    # A slice would keep all of its groups alive, and send them along to a worker.
-    return found.take(pa.arange(start - edges[groups[0]], start - edges[groups[0]] + rows))
 
 
 def count_rows(path: Path) -> int:

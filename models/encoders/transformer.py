@@ -25,19 +25,13 @@ def load_network(checkpoint: Checkpoint) -> Any:
         return transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
 
 
-def load_pretrained(checkpoint: Checkpoint) -> tuple[Any, Any]:
-    """Its tokeniser and its network."""
-    network = load_network(checkpoint)
-    with checkpoint.loading() as folder:
-        return transformers.AutoTokenizer.from_pretrained(folder), network
-
-
 class Transformer:
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         self._device = resolve_device(device)
         self._prefix = checkpoint.prefix
-        self._tokeniser, network = load_pretrained(checkpoint)
-        self._network = network.to(self._device).eval()
+        self._network = load_network(checkpoint).to(self._device).eval()
+        with checkpoint.loading() as folder:
+            self._tokeniser = transformers.AutoTokenizer.from_pretrained(folder)
 
     def encode(self, texts: Sequence[str], is_rough: bool = False) -> Array:
         encoded = self._tokeniser([self._prefix + text for text in texts])

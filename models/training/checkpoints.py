@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pooch
 from safetensors import safe_open
 from safetensors.numpy import save_file
@@ -33,8 +34,10 @@ class SavedProgress:
         return time.monotonic() - self._saved_at >= SECONDS_BETWEEN_SAVES
 
     def save(self, loop: int, state: State) -> None:
+        # safetensors writes an array's buffer as it lies, whatever its strides.
+        arrays = {name: np.asarray(each, order="C") for name, each in state.arrays.items()}
         with replacing(self._path(loop)) as temporary:
-            save_file(state.arrays, temporary, {"values": json.dumps(state.values)})
+            save_file(arrays, temporary, {"values": json.dumps(state.values)})
         self._saved_at = time.monotonic()
 
     def load(self, loop: int) -> State | None:

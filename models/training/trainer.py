@@ -136,7 +136,7 @@ class Trainer:
 
     def _points_since_best(self) -> int:
         losses = [point.validation for point in self.points if point.validation is not None]
-        return losses[::-1].index(min(losses)) if losses else 0
+        return len(losses) - 1 - losses.index(min(losses)) if losses else 0
 
     def _state(self) -> State:
         moments = {

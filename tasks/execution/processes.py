@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -27,7 +26,9 @@ def map_in_processes(
 ) -> Iterator[Any]:
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start, (work,))
     try:
-        for future in submitted_ahead(partial(pool.submit, _apply), pieces, lambda: processes):
+        for future in submitted_ahead(
+            lambda piece: pool.submit(_apply, piece), pieces, lambda: processes
+        ):
             yield future.result()
     except BrokenProcessPool:
         raise TransientError("One of the stage's processes died. Is memory short?") from None

@@ -93,7 +93,7 @@ def test_only_a_method_that_can_serve_is_trained_in_full(
         run_stage(served, stage, "digest")
     (entry,) = (each for each in decision(served).candidates if each.method == "paper")
     assert (entry.steps, entry.cut_short, entry.score is not None) == (steps, False, True)
-    assert ("a trial of 3 steps" in decision(served).refusals.get("paper", "")) == (steps == 3)
+    assert ("a short trial" in decision(served).refusals.get("paper", "")) == (steps == 3)
 
 
 def test_candidates_with_no_list_of_trials_are_evaluated(served):

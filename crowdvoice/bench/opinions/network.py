@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from crowdvoice.models.encoders.pretrained import Checkpoint
-from crowdvoice.models.encoders.transformer import load_pretrained
+from crowdvoice.models.encoders.transformer import load_network
 from crowdvoice.models.encoders.tuned_bert import load_tokeniser
 from crowdvoice.models.opinions.reader.windows import Window, rows_of
 from crowdvoice.models.opinions.scores import (
@@ -29,7 +29,7 @@ class Output(NamedTuple):
 class Network(nn.Module):
     def __init__(self, base: Checkpoint) -> None:
         super().__init__()
-        self.tokeniser, self.encoder = load_tokeniser(base), load_pretrained(base)[1]
+        self.tokeniser, self.encoder = load_tokeniser(base), load_network(base)
         width = self.encoder.config.hidden_size
         self.piece_head = nn.Linear(width, CONTINUES)
         self.token_head = nn.Linear(width, 2)

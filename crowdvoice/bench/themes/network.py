@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from crowdvoice.models.encoders.pretrained import Checkpoint
-from crowdvoice.models.encoders.transformer import load_pretrained
+from crowdvoice.models.encoders.transformer import load_network
 from crowdvoice.models.encoders.tuned_bert import load_tokeniser
 from crowdvoice.models.themes.meanings.vectors import WIDTH
 from crowdvoice.models.training.torch_support import padded
@@ -15,7 +15,7 @@ from crowdvoice.models.training.torch_support import padded
 class Network(nn.Module):
     def __init__(self, base: Checkpoint) -> None:
         super().__init__()
-        self.tokeniser, self.encoder = load_tokeniser(base), load_pretrained(base)[1]
+        self.tokeniser, self.encoder = load_tokeniser(base), load_network(base)
         self.head = nn.Linear(self.encoder.config.hidden_size, WIDTH)
 
     def pooled(self, rows: Sequence[list[int]]) -> Tensor:

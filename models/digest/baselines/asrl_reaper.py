@@ -89,6 +89,7 @@ class TdPicker(SentencePicker):
         previous: Method | None,
     ) -> None:
         self.seed, self.episodes = context.seed, context.budget.allowance(self.settings.episodes)
+        context.budget.cut_short |= self.episodes < self.settings.episodes
 
     def pick(self, document: Document) -> list[int]:
         # RandomState's stream is frozen across NumPy versions, as a saved model needs.
