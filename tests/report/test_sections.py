@@ -123,3 +123,12 @@ def test_a_draft_that_holds_someones_sentence_is_a_copy(apps):
         "Constant crashes. Lovely.",
     ]
     assert find_copies(insights_of(apps), drafts) == drafts[:2]
+
+
+def test_a_domain_with_only_labels_has_no_mean_rating_though_another_has_stars(tmp_path):
+    rated = pd.concat([make_complaints(each=5, month=month) for month in (3, 4, 5)])
+    labelled = rated.assign(domain="games", label=(rated["rating"] > 3).astype(int), rating=None)
+    rows = pd.concat([rated, labelled.assign(review_id="game " + rated["review_id"])])
+    page = crowdvoice.write_report(rows, tmp_path, encoder="word2vec", period="month")
+    named = Selector(page.read_text("utf-8")).css("table.periods th::text").getall()
+    assert (named.count("Mean rating"), named.count("Positive reviews")) == (1, 1)

@@ -29,6 +29,7 @@ class Comparison:
 
     Attributes:
         sizes: the analysed reviews, as `filters` find them.
+        has_ratings: if not, `ratings` are the shares of positive labels.
         counts: by subject, the reviews that make it.
     """
 
@@ -36,6 +37,7 @@ class Comparison:
     filters: list[Record]
     sizes: list[int]
     ratings: list[float | None]
+    has_ratings: bool
     counts: dict[str, list[int]]
     is_tested: bool
 
@@ -49,7 +51,7 @@ def describe_comparisons(
 ) -> dict[tuple[str, str], Comparison]:
     """By scope and name. A domain whose analysed reviews do not span two periods has none."""
     tested = insights.trends.tests[ITEM_KEY].drop_duplicates().merge(items, how="left")
-    comparisons = {}
+    comparisons, rated = {}, _rated_domains(insights)
     for domain, rows in insights.analysed.groupby("domain"):
         if not (windows := choose_windows(rows["day"], insights.settings)):
             continue
@@ -68,6 +70,7 @@ def describe_comparisons(
                     _filters(scope, name, windows),
                     [sizes.get((name, side), 0) for side in SIDES],
                     [means.get((name, side)) for side in SIDES],
+                    domain in rated,
                     counts.get(name, {}),
                     name in tested[scope].array,
                 )
@@ -93,6 +96,7 @@ def describe_changes(insights: Insights) -> list[Record]:
         ["is_rating", "direction"], ascending=False, kind="stable"
     )
     described = records(rows.merge(insights.items[[*ITEM_KEY, "item"]], how="left"))
+    rated = _rated_domains(insights)
     for change in described:
         days = pd.DatetimeIndex(
             [change[name] for name in ("before_from", "after_from", "after_to")]
@@ -114,12 +118,17 @@ def describe_changes(insights: Insights) -> list[Record]:
         is_up = change["direction"] == "up"
         change |= {
             "spans": _spans(windows),
+            "has_ratings": change["domain"] in rated,
             "began": change["began"] and pd.Timestamp(change["began"]),
             "is_worse": change["measure"] != "mentions" and is_up != change["is_rating"],
         }
         if change["is_rating"]:
             change["accounted"] = records(insights.trends.accounting_for(change)[:POINTS_A_CHANGE])
     return described
+
+
+def _rated_domains(insights: Insights) -> set[str]:
+    return set(insights.reviews["domain"][insights.reviews["rating"].notna()].unique())
 
 
 def _spans(windows: Windows) -> list[Span]:
