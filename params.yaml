@@ -258,7 +258,7 @@ digest:
     redundancy_weight: 0.25
     # What each picked sentence costs, as a share of the mean sentence's relevance. The paper's is
     # 0.
-    pick_price: 0.75
+    pick_price: 0.5
     # both, or else first (Q-learning) or second (policy gradient) alone, as in the ablations.
     phases: "both"
     # The number of rounds of each phase.

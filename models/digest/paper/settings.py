@@ -18,7 +18,7 @@ class RewardSettings(Section):
 class TpCciSettings(RewardSettings):
     """TP-CCI, the paper's method."""
 
-    pick_price: float = Field(0.75, ge=0)
+    pick_price: float = Field(0.5, ge=0)
     """What each picked sentence costs, as a share of the mean sentence's relevance. The paper's is
     0."""
     phases: Literal["both", "first", "second"] = "both"
