@@ -33,7 +33,9 @@ QUOTE_WORDS = 12
 _UNSPACED_LETTER = f"[{UNSPACED}]"
 _LINK = re.compile(
     r"^(?:(?:and|but|also|plus|however|although|though|so|then|yet|now|well|oh|first|second|third"
-    r"|unfortunately|sadly|honestly|overall|because|except|that|which|cons?|pros?)\b[\s,:]+"
+    r"|unfortunately|sadly|honestly|overall|because|except|that|which|cons?|pros?"
+    r"|(?:ya |parce )?que|pero|aunque|adem[aá]s|sin embargo|par contre|cependant|aber|dass|leider"
+    r"|maar|dat|helaas|porém|però|purtroppo|но|что)\b[\s,:]+"
     r"|(?:而且|但是?|就是|就|也|不过|还有|另外|并且|可是|只是|感觉|结果)[，,]?|\d[.)、]\s*(?!\d))+",
     re.IGNORECASE,
 )
@@ -47,7 +49,7 @@ _FLAWS = (
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
     r"""["“”()（）,，.。!！*]""",
     r"\s[A-Z][a-z]",
-    r"\s(?:a|an|the|and|for|of|to|with)$",
+    r"\s(?:a|an|the|and|for|of|to|with|ser|estar|muy|que|de|el|la|una?|être|très|les?|sehr|een)$",
 )
 _ARTICLE = r"^(?:the|an?|this|these|my|its|their|el|la|los|las|le|les|der|die|das) "
 _STUTTER = re.compile(rf"(?i)\b(\w+) \1\b|({_UNSPACED_LETTER})\2")

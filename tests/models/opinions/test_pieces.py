@@ -28,6 +28,7 @@ TEXTS = st.text("ab Z1.,!:()\n好，。👎&;", max_size=60) | st.text(
         ("Salt &amp; pepper<br>see https://a.test/b.c", ["Salt &amp; pepper", "see"]),
         ("味道好但是太贵 送得慢", ["味道好", "但是太贵", "送得慢"]),
         ("Bonito pero caro", ["Bonito", "pero caro"]),
+        ("No podia ser mas bonito", ["No podia ser mas bonito"]),
         ("late 😡 never again :(", ["late 😡", "never again :("]),
         ('... "!" ', []),
         (" NULL.", []),

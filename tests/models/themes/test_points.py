@@ -184,6 +184,7 @@ def test_a_student_that_is_taught_anew_keeps_the_ids(model, rows, monkeypatch):
         ("Battery Drains Fast", "Battery drains fast"),
         ("3) the USB port is loose", "The USB port is loose"),
         ("就是送餐太慢。", "送餐太慢"),
+        ("pero que no hay ascensor", "No hay ascensor"),
     ],
 )
 def test_a_name_reads_as_a_sentence_starts(opinion, name):
