@@ -88,10 +88,12 @@ def _answer(
     system: System, data: sets.TitleSet, vectors: WordVectors, has_titles: bool
 ) -> pd.DataFrame:
     labelled = data.training if has_titles else data.training[:0]
-    # A command adapts to its FILE's text, which the networks do not read.
-    unlabelled = data.test if system.method in ("phrase", "t5") else data.test[:0]
+    # These fit a model of sentiment, which adapts to FILE's text and reads every row's opinions.
+    has_reranker = system.method in ("phrase", "t5")
+    unlabelled = data.test if has_reranker else data.test[:0]
+    read = pd.concat([labelled, data.test]) if has_reranker else data.test
     context = context_for(request_for(HEADLINE), lambda: vectors)
-    context = with_needs(HEADLINE, data.test, context)
+    context = with_needs(HEADLINE, read, context)
     model = system.fit(HEADLINE, labelled, unlabelled, context)
     return data.test.merge(to_frame(model.predict(data.test, context.request)))
 
