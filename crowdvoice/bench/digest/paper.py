@@ -74,6 +74,8 @@ def _fold_rows(
 def _measure(system: System, fold: int, fitter: Fitter, test: SummarySet) -> Iterator[Row]:
     """`ms` is the CPU time of a digest."""
     model = fitter.fit(system, DigestSettings(ratio=TRAINING_RATIO), seed=fold)
+    # The first digests of a set also find its opinions, which is no part of a system's time.
+    _ = test.upstream
     for ratio in RATIOS:
         started = time.process_time()
         digests = test.digests(model, DigestSettings(ratio=ratio))

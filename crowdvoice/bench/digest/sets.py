@@ -50,14 +50,14 @@ class SummarySet:
 
     def digests(self, model: Model, options: DigestSettings) -> Digests:
         texts = dict(zip(self.reviews["review_id"], self.reviews["text"], strict=True))
-        request = Request(options, self._upstream)
+        request = Request(options, self.upstream)
         return {
             row["item_id"]: [texts[s["review_id"]][s["start"] : s["end"]] for s in row["sentences"]]
             for row in model.predict(self.reviews, request).to_pylist()
         }
 
     @cached_property
-    def _upstream(self) -> Mapping[str, pd.DataFrame]:
+    def upstream(self) -> Mapping[str, pd.DataFrame]:
         """As in `crowdvoice digest`, which downloads nothing."""
         context = context_for(
             request_for(DIGEST), partial(word_vectors, self.reviews), encoder=WORD2VEC
