@@ -102,7 +102,7 @@ def test_the_readmes_commands_work_in_an_empty_folder(
         printed[words[1]] = shell(tmp_path, *words, **variables)
         if words[1] == "init":
             shrink(Workspace(tmp_path / "shop"), ["digest"])
-    assert "item0" in printed["digest"]
+    assert "Report: " in printed["report"]
     assert "succeeded" in printed["status"]
     for folder in ("report", "shop/data/report"):
         assert "item1" in (tmp_path / folder / "index.html").read_text()
