@@ -136,7 +136,8 @@ class Trainer:
 
     def _points_since_best(self) -> int:
         losses = [point.validation for point in self.points if point.validation is not None]
-        return len(losses) - 1 - losses.index(min(losses)) if losses else 0
+        # A tie goes to the later weights, since a loss such as DQN's ROUGE moves in steps.
+        return losses[::-1].index(min(losses)) if losses else 0
 
     def _state(self) -> State:
         moments = {

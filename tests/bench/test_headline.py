@@ -53,7 +53,8 @@ def test_the_papers_benchmark_has_every_variant_and_a_curve(command, monkeypatch
     command("bench headline --paper")
     table = pd.read_csv("bench-headline-paper.csv").set_index("set")
     networks = table.loc["English: the paper's networks"]
-    assert (len(networks), len(table.loc["Chinese: the paper's networks"])) == (11, 5)
+    assert (len(networks), len(table.loc["Chinese: the paper's networks"])) == (12, 6)
+    assert networks["method"].iloc[-1] == "first sentence, always positive"
     assert networks["rougeL sd"].max() > 0
     assert list(table.loc["English, by lambda", "lambda"]) == [0.2, 0.4, 0.6, 0.8, 1]
     assert '"text":"English, by lambda"' in (tmp_path / "bench-headline-paper.html").read_text()

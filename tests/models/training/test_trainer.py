@@ -74,12 +74,6 @@ def test_it_stops_when_validation_worsens_and_goes_back_to_the_best_weights():
     assert (context.budget.taken, context.budget.cut_short) == (50, False)
 
 
-def test_a_validation_loss_that_only_ties_is_no_gain():
-    context = context_of(80)
-    climb(Plan("climb", 100, check_every=10, patience=1), context, best_at=15)
-    assert [point.validation for point in context.budget.losses] == [5, 5]
-
-
 def test_a_loop_that_the_budget_ends_is_cut_short_and_its_rate_still_decays():
     context = context_of(8)
     assert climb(Plan("climb", 100, decays=True), context) == 5 + 0.75 + 0.5 + 0.25
