@@ -18,6 +18,14 @@ def means(runs: pd.DataFrame, by: Sequence[str], with_spread: Sequence[str]) -> 
     return table.reset_index()
 
 
+def means_with_worst(
+    runs: pd.DataFrame, by: Sequence[str], with_spread: Sequence[str]
+) -> pd.DataFrame:
+    """As `means`, with the lowest of each group's runs in the first figure as "worst seed"."""
+    worst = runs.groupby(list(by))[with_spread[0]].min().rename("worst seed")
+    return means(runs, by, with_spread).join(worst, list(by))
+
+
 def is_ahead(first: "pd.Series[float]", second: "pd.Series[float]") -> bool:
     """Whether its runs' mean is the higher by more than the standard deviation of either's."""
     spread = pd.Series([first.std(), second.std()]).fillna(0).max()

@@ -23,7 +23,7 @@ from crowdvoice.bench.digest.sets import (
 from crowdvoice.bench.fitting import System
 from crowdvoice.bench.plots import Plot
 from crowdvoice.bench.saved_runs import Row, SavedRuns
-from crowdvoice.bench.tables import means
+from crowdvoice.bench.tables import means, means_with_worst
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.digest.capability import RIVALS
 from crowdvoice.models.digest.settings import DigestSettings
@@ -64,9 +64,7 @@ def _self_taught(wholes: dict[str, SummarySet], kept: SavedRuns) -> pd.DataFrame
             for seed in range(SEEDS.get(method, 1))
         }
     )
-    table = means(runs, ["set", "method"], with_spread=["rouge1"])
-    worst = runs.groupby(["set", "method"])["rouge1"].min().rename("worst seed")
-    return table.join(worst, ["set", "method"]).round(2)
+    return means_with_worst(runs, ["set", "method"], ["rouge1"]).round(2)
 
 
 def _measure_self_taught(name: str, whole: SummarySet, method: str, seed: int) -> list[Row]:

@@ -8,7 +8,7 @@ import pandas as pd
 from crowdvoice.bench.fitting import System
 from crowdvoice.bench.rank.sets import TOPS, AnswerSet, Fitter, systems_by_seed
 from crowdvoice.bench.saved_runs import Row, SavedRuns
-from crowdvoice.bench.tables import claim, gain_claim, is_ahead, means
+from crowdvoice.bench.tables import claim, gain_claim, is_ahead, means, means_with_worst
 from crowdvoice.core.hashing import hash_fraction
 from crowdvoice.core.schema import ITEM_KEY
 
@@ -47,10 +47,8 @@ def compare(data: AnswerSet, kept: SavedRuns) -> pd.DataFrame:
             for seed, own in systems_by_seed(systems).items()
         }
     )
-    by = ["set", "method"]
-    worst = runs.groupby(by)["top k"].min().rename("worst seed")
     tables = [
-        means(runs, by, ["top k", "spearman"]).join(worst, by).round(3),
+        means_with_worst(runs, ["set", "method"], ["top k", "spearman"]).round(3),
         _by_k(runs).assign(set=f"{data.name}, by k"),
         _by_rate(runs).assign(set=f"{data.name}, by learning rate"),
         pd.DataFrame(check_claims(runs)),
