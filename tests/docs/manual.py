@@ -32,3 +32,8 @@ def blocks(page):
 
 def commands(block):
     return [words for line in block.splitlines() if (words := shlex.split(line, comments=True))]
+
+
+def crowdvoice_commands(page):
+    in_shell = (commands(block) for language, block in blocks(page) if language == "sh")
+    return [words for block in in_shell for words in block if words[0] == "crowdvoice"]

@@ -15,7 +15,7 @@ from crowdvoice.trends.changes import CHANGES_SCHEMA
 from crowdvoice.trends.counts import COUNTS_SCHEMA
 from crowdvoice.trends.points import POINTS_SCHEMA
 from tests.docs.make_reference import generated_files, leaves
-from tests.docs.manual import CHECKOUT, PAGES, blocks, commands, prose_of, text_of
+from tests.docs.manual import CHECKOUT, PAGES, blocks, crowdvoice_commands, prose_of, text_of
 
 
 def anchors_of(page):
@@ -46,14 +46,7 @@ def test_the_readme_leads_to_every_page():
 
 def test_every_command_is_one_that_the_program_takes():
     known = dict(leaves("crowdvoice", typer.main.get_command(app)))
-    shown = [
-        words
-        for page in PAGES
-        for language, block in blocks(page)
-        if language == "sh"
-        for words in commands(block)
-        if words[0] == "crowdvoice"
-    ]
+    shown = [words for page in PAGES for words in crowdvoice_commands(page)]
     assert shown
     for words in shown:
         length = 2 if " ".join(words[:2]) in known else 3

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import shutil
 import sys
 import zipfile
@@ -15,6 +14,7 @@ import pytest
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.pretrained import PINNED
 from crowdvoice.tasks.maintenance.dvc_yaml import CODE_FOLDERS
+from tests.docs.manual import crowdvoice_commands
 from tests.support import make_reviews, published
 from tests.workspaces.support import free_port, shrink, started, until
 
@@ -79,12 +79,6 @@ def test_the_wheel_holds_every_source_file_under_one_package(wheel):
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
 
 
-def readme_commands(program):
-    blocks = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "README.md").read_text(), re.S)
-    lines = (shlex.split(line, comments=True) for line in "".join(blocks).splitlines())
-    return [words for words in lines if words[:1] == [program]]
-
-
 @pytest.mark.long
 def test_the_readmes_commands_work_in_an_empty_folder(
     site, shell, tiny_bert, real_reader, tmp_path
@@ -96,7 +90,7 @@ def test_the_readmes_commands_work_in_an_empty_folder(
     shutil.copytree(tiny_bert, cached / PINNED["en"].revision)
     (tmp_path / "hub" / real_reader.parents[1].name).symlink_to(real_reader.parents[1])
     variables["HF_HUB_CACHE"] = str(tmp_path / "hub")
-    *commands, serve = readme_commands("crowdvoice")
+    *commands, serve = crowdvoice_commands("README.md")
     printed = {}
     for words in commands:
         printed[words[1]] = shell(tmp_path, *words, **variables)
