@@ -13,6 +13,7 @@ from crowdvoice.core.hashing import hash_text
 from crowdvoice.core.parquet import (
     count_rows,
     read_parquet,
+    take_rows,
     to_frame,
     to_table,
     write_parquet,
@@ -39,7 +40,6 @@ from crowdvoice.tasks.storage.prepared import (
     Prepared,
     Slice,
     plan_files,
-    take_rows,
 )
 from crowdvoice.tasks.validation.verdicts import accepted_parts
 

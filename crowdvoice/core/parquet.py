@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from crowdvoice.core.files import FORMAT_VERSION, replacing, require_known_format
 from crowdvoice.core.text import SENTENCES_TYPE
@@ -67,8 +69,7 @@ def parquet_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.Table
 def iter_parquet(
     path: Path, columns: Sequence[str] | None = None, rows: int = 20_000
 ) -> Iterator[pa.Table]:
-    with pq.ParquetFile(path) as file:
-        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
+    with _opened(path) as file:
         for batch in file.iter_batches(rows, columns=columns):
             yield pa.Table.from_batches([batch]).replace_schema_metadata()
 
@@ -85,9 +86,30 @@ def read_parquet(
     path: Path, columns: Sequence[str] | None = None, categories: Sequence[str] = ()
 ) -> pa.Table:
     """A column among the `categories` holds each distinct text once."""
+    with _opened(path, categories) as file:
+        return file.read(columns).replace_schema_metadata()
+
+
+def take_rows(
+    path: Path, rows: NDArray[np.integer], columns: Sequence[str] | None = None
+) -> pa.Table:
+    """`rows` are sorted, and not empty. Only the row groups that hold them are read."""
+    with _opened(path) as file:
+        sizes = (file.metadata.row_group(n).num_rows for n in range(file.num_row_groups))
+        starts = np.cumsum([0, *sizes])
+        taken = [
+            file.read_row_group(group, columns, use_threads=False).take(own - starts[group])
+            for group, own in enumerate(np.split(rows, np.searchsorted(rows, starts[1:-1])))
+            if len(own)
+        ]
+    return pa.concat_tables(taken).replace_schema_metadata()
+
+
+@contextmanager
+def _opened(path: Path, categories: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
     with pq.ParquetFile(path, read_dictionary=categories) as file:
         require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
-        return file.read(columns).replace_schema_metadata()
+        yield file
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:

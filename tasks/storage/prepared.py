@@ -8,11 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from crowdvoice.core.files import require_known_format
 from crowdvoice.core.hashing import hash_fraction, hash_values
-from crowdvoice.core.parquet import VERSION_KEY, read_parquet, to_frame
+from crowdvoice.core.parquet import read_parquet, take_rows, to_frame
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.streams import ahead, reordered
 from crowdvoice.core.workspace import Workspace
@@ -65,20 +63,6 @@ class Prepared:
             table = table.take(order.argsort())
         duplicate_of = pa.array(index["duplicate_of"], pa.string())
         return table.append_column("duplicate_of", duplicate_of).select(schema.names).cast(schema)
-
-
-def take_rows(path: Path, rows: Array, columns: Sequence[str] | None = None) -> pa.Table:
-    """`rows` are sorted, and not empty. Only the row groups that hold them are read."""
-    with pq.ParquetFile(path) as file:
-        require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
-        sizes = (file.metadata.row_group(n).num_rows for n in range(file.num_row_groups))
-        starts = np.cumsum([0, *sizes])
-        taken = [
-            file.read_row_group(group, columns, use_threads=False).take(own - starts[group])
-            for group, own in enumerate(np.split(rows, np.searchsorted(rows, starts[1:-1])))
-            if len(own)
-        ]
-    return pa.concat_tables(taken).replace_schema_metadata()
 
 
 def stored_order(index: pd.DataFrame) -> Array:
