@@ -43,7 +43,7 @@ class Themes:
 
 
 def _no_centres() -> Centres:
-    return Centres(np.empty((0, POINT_WIDTH), np.float32), np.empty(0, bool))
+    return Centres.at(np.empty((0, POINT_WIDTH), np.float32), np.empty(0, bool))
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Catalogue:
         arrays, values = state.arrays, state.values
         return cls(
             [Point.model_validate(each) for each in values["points"]],
-            Centres(arrays["vectors"], arrays["is_praise"]),
+            Centres.at(arrays["vectors"], arrays["is_praise"], arrays.get("reach", 0)),
             Themes(**values["themes"], centres=arrays["themes"]),
             values["found_in"],
             Baseline(arrays["baseline"], values["baseline"])

@@ -16,6 +16,8 @@ from crowdvoice.models.themes.settings import ThemeSettings
 
 # Past `count`, a theme joins a larger one from this cosine on, and else the theme for the rest.
 FOLD_COSINE = 0.3
+# One sentence lies further from its opinions than a centre does, and the user has the last word.
+DESCRIBED_REACH = 0.05
 # In the name itself, so that no table, page or message can lose it.
 GENERATED_MARK = " (generated name)"
 
@@ -95,7 +97,7 @@ def _with_described(
     twins = catalogue.centres.cosines(described.point, sides) >= TWIN_COSINE
     for own, at in np.argwhere(twins).tolist():
         found[at] = found[at].model_copy(update={"joins": added[own].key})
-    return catalogue.centres + Centres(described.point, sides), found + added
+    return catalogue.centres + Centres.at(described.point, sides, DESCRIBED_REACH), found + added
 
 
 def _folded(

@@ -11,7 +11,7 @@ from crowdvoice.core.text import clean
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.points.catalogue import Catalogue, Point
 from crowdvoice.models.themes.points.gathering import FEW_REVIEWS, gather
-from crowdvoice.models.themes.points.grouping import Centres, find_outbreaks, find_points
+from crowdvoice.models.themes.points.grouping import Centres, find_points
 from crowdvoice.models.themes.points.hollow import are_hollow
 from crowdvoice.models.themes.points.naming import (
     Encode,
@@ -21,6 +21,7 @@ from crowdvoice.models.themes.points.naming import (
     unnumbered,
 )
 from crowdvoice.models.themes.points.opinions import Sample
+from crowdvoice.models.themes.points.outbreaks import find_outbreaks
 
 # A domain that has grown so many times over is grouped from scratch, and named anew.
 REGROUP_GROWTH = 2
@@ -28,6 +29,9 @@ REGROUP_GROWTH = 2
 LEAST_OVERLAP = 0.4
 # Between trainings, a new point needs this many of the new reviews, and this share of them.
 LEAST_NEW_REVIEWS, LEAST_NEW_SHARE = 5, 0.005
+# With a baseline of so many reviews it must have risen too. Any other can wait for a retraining,
+# and would have the whole store scored again.
+LEAST_BASELINE = 1000
 # An outbreak needs this share of the very latest reviews.
 LEAST_OUTBREAK_SHARE = 0.03
 
@@ -40,13 +44,15 @@ def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
     """With the complaints that began in the recent reviews. The old ones stay as they are."""
     least = max(LEAST_NEW_REVIEWS, round(LEAST_NEW_SHARE * len(recent.reviews)))
     found = find_points(recent[~recent.is_praise], old.centres, least)
-    return _with_risen(old, found, recent, encode)
+    if old.baseline.reviews >= LEAST_BASELINE:
+        found = found[old.baseline.have_risen(found, old.centres, recent)]
+    return _with_points(old, found, recent, encode) if len(found) else old
 
 
 def with_outbreaks(old: Catalogue, latest: Sample, encode: Encode) -> Catalogue:
     least = max(LEAST_NEW_REVIEWS, round(LEAST_OUTBREAK_SHARE * len(latest.reviews)))
-    found = find_outbreaks(latest, old.centres, least)
-    return _with_risen(old, found, latest, encode)
+    found = find_outbreaks(latest, old.centres, old.baseline, least)
+    return _with_points(old, found, latest, encode) if len(found) else old
 
 
 def rediscover(
@@ -61,15 +67,11 @@ def rediscover(
         new = _extended(start, sample, encode)
         return _with_old_keys(new, new.centres.label(sample), old, old_labels)
     sizes = sample.reviews_of(old_labels, len(old.points))
-    centres, kept = Centres.of(sample, old_labels, len(old.points)), np.flatnonzero(sizes)
+    centres = Centres.of(sample, old_labels, len(old.points), old.centres.reach)
+    kept = np.flatnonzero(sizes)
     points = [old.points[at].model_copy(update={"reviews": int(sizes[at])}) for at in kept]
     moved = replace(old, points=points, centres=centres[kept])
     return _extended(_without_lost_names(moved, sample, reviews, encode), sample, encode)
-
-
-def _with_risen(old: Catalogue, found: Centres, recent: Sample, encode: Encode) -> Catalogue:
-    risen = found[old.baseline.have_risen(found, old.centres, recent)]
-    return _with_points(old, risen, recent, encode) if len(risen) else old
 
 
 def _extended(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:

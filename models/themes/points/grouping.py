@@ -22,8 +22,6 @@ SPLIT_COSINE, LEAST_HALF, LEAST_TO_SPLIT = 0.7, 0.2, 30
 LEAST_MEAN_CONCRETE, LEAST_MEAN_CONFIDENCE = 0.72, 0.66
 # Where this share of them name their item, that may be all that they have in common.
 BRANDED_SHARE, LEAST_BRANDED_CONCRETE = 0.7, 0.9
-# A known point has a firm hold on an opinion from the first. The second links those of an outbreak.
-FIRM_COSINE, OUTBREAK_LINK_COSINE = 0.8, 0.3
 # Linkage is quadratic, so it takes this many at a time. What they leave goes into the next round.
 OPINIONS_A_ROUND, ROUNDS = 4000, 4
 REFINEMENTS = 3
@@ -35,32 +33,40 @@ LEAST_SHARE, LEAST_ITEM_SHARE, LEAST_ITEM_REVIEWS = 0.002, 0.02, 5
 
 @dataclass(frozen=True)
 class Centres:
+    """An opinion counts as nearer to a centre by that centre's `reach`."""
+
     vectors: Array
     is_praise: Array
+    reach: Array
 
     @classmethod
-    def of(cls, sample: Sample, labels: Array, count: int) -> "Centres":
+    def at(cls, vectors: Array, is_praise: Array, reach: Array | float = 0) -> "Centres":
+        return cls(vectors, is_praise, np.full(len(vectors), reach, np.float32))
+
+    @classmethod
+    def of(cls, sample: Sample, labels: Array, count: int, reach: Array | float = 0) -> "Centres":
         sides = sums_by(labels, np.where(sample.is_praise, 1.0, -1.0), count)
-        return cls(unit(sums_by(labels, sample.meanings.point, count)), sides > 0)
+        return cls.at(unit(sums_by(labels, sample.meanings.point, count)), sides > 0, reach)
 
     def __len__(self) -> int:
         return len(self.vectors)
 
     def __getitem__(self, rows: Array | slice) -> "Centres":
-        return Centres(self.vectors[rows], self.is_praise[rows])
+        return Centres(*(each[rows] for each in vars(self).values()))
 
     def __add__(self, other: "Centres") -> "Centres":
-        return Centres(
-            np.vstack([self.vectors, other.vectors]), np.append(self.is_praise, other.is_praise)
-        )
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Centres(*map(np.concatenate, pairs))
 
     def cosines(self, vectors: Array, is_praise: Array) -> Array:
         """A column for each centre. One of the other side is as far as can be."""
         return np.where(is_praise[:, None] == self.is_praise, vectors @ self.vectors.T, -1)
 
+    def claim(self, vectors: Array, is_praise: Array) -> Array:
+        return nearest(self.cosines(vectors, is_praise) + self.reach, MEMBER_COSINE)
+
     def label(self, sample: Sample) -> Array:
-        labels = nearest(self.cosines(sample.meanings.point, sample.is_praise), MEMBER_COSINE)
-        return np.where(sample.is_concrete, labels, -1)
+        return np.where(sample.is_concrete, self.claim(sample.meanings.point, sample.is_praise), -1)
 
 
 def nearest(cosines: Array, least: float) -> Array:
@@ -87,25 +93,10 @@ def find_points(sample: Sample, known: Centres, least: int) -> Centres:
             drawn = np.flatnonzero(is_left & is_fresh & side)[:OPINIONS_A_ROUND]
             seeds[drawn] = seeds.max() + 1 + link(sample.meanings.point[drawn], LINK_COSINE)
             is_fresh[drawn] = False
-        seeds = _renumbered(seeds, sample.reviews_of(seeds, seeds.max() + 1) > 1)
+        seeds = renumbered(seeds, sample.reviews_of(seeds, seeds.max() + 1) > 1)
         started = every[len(known) :] + Centres.of(sample, seeds, seeds.max() + 1)
-        every = known + _refined(sample, known, started, least)
+        every = known + refined(sample, known, started, least)
     return every[len(known) :]
-
-
-def find_outbreaks(sample: Sample, known: Centres, least: int) -> Centres:
-    """Complaints that many of a few recent reviews share, and that no known point fits well.
-
-    Some known point is near almost any complaint, and would otherwise take a new problem in.
-    """
-    fits = known.cosines(sample.meanings.point, sample.is_praise).max(axis=1, initial=-1)
-    pool = np.flatnonzero(sample.is_concrete & ~sample.is_praise & (fits < FIRM_COSINE))
-    if not len(pool):
-        return known[:0]
-    labels = np.full(len(fits), -1)
-    labels[pool] = link(sample.meanings.point[pool], OUTBREAK_LINK_COSINE)
-    labels = _renumbered(labels, sample.reviews_of(labels, labels.max() + 1) >= least / 2)
-    return _refined(sample, known, Centres.of(sample, labels, labels.max() + 1), least)
 
 
 def link(vectors: Array, least: float) -> Array:
@@ -117,9 +108,10 @@ def link(vectors: Array, least: float) -> Array:
     return labels
 
 
-def _refined(sample: Sample, known: Centres, new: Centres, least: int) -> Centres:
+def refined(sample: Sample, known: Centres, new: Centres, least: int, reach: float = 0) -> Centres:
     for _ in range(REFINEMENTS):
         new = _refined_once(sample, known, new, least)
+        new = Centres.at(new.vectors, new.is_praise, reach)
     return new
 
 
@@ -192,5 +184,5 @@ def _are_large_in_an_item(sample: Sample, labels: Array, count: int) -> Array:
     return np.isin(np.arange(count), sizes.loc[is_large, "label"])
 
 
-def _renumbered(labels: Array, is_kept: Array) -> Array:
+def renumbered(labels: Array, is_kept: Array) -> Array:
     return np.append(np.where(is_kept, is_kept.cumsum() - 1, -1), -1)[labels]

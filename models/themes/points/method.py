@@ -24,7 +24,7 @@ from crowdvoice.models.themes.points.baseline import Baseline
 from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.points.language_model import review_points
-from crowdvoice.models.themes.points.naming import Encode, quotability
+from crowdvoice.models.themes.points.naming import Encode, quotability, unnumbered
 from crowdvoice.models.themes.points.opinions import (
     LEAST_CONCRETE,
     LEAST_FOR_A_THEME,
@@ -43,9 +43,7 @@ LATEST_REVIEWS = 300
 MOST_COPIES = 10
 # Points are found among the opinions that are this sure, whatever `min_confidence` says.
 CONFIDENCE_TO_FIND = 0.4
-# One sentence lies further from its opinions than a centre does, and the user has the last word.
-DESCRIBED_BONUS = 0.05
-DECIMALS = 3
+NAME_SHARE, DECIMALS = 0.35, 3
 
 
 class Points(Method):
@@ -72,10 +70,10 @@ class Points(Method):
                 found = discovery.rediscover(*carried, sample, every, encode)
             else:
                 found = discovery.discover(sample, encode)
+            found = replace(found, baseline=Baseline.of(sample))
             dated = every.dropna(subset="posted_at")
             if len(dated) > 2 * LATEST_REVIEWS:
                 found = self._with_outbreaks(found, dated, request)
-            found = replace(found, baseline=Baseline.of(sample))
             self.domains[name] = review_points(found, sample, encode, request)
 
     def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
@@ -92,10 +90,10 @@ class Points(Method):
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         options = cast(ThemeSettings, request.options)
-        sentences = pd.Series(list(options.described()), dtype=str)
-        described = meanings_of(sentences, self.encoder, request)
+        encode = self._encode(request)
+        described = encode(pd.Series(list(options.described()), dtype=str))
         layouts = {
-            name: Layout.of(name, self.domains.get(name, Catalogue()), described, options)
+            name: Layout.of(name, self._leaning(name, encode), described, options)
             for name in {*self.domains, *reviews["domain"].unique()}
         }
         warn_of_unknown((x for each in layouts.values() for x in each.references), options)
@@ -130,6 +128,15 @@ class Points(Method):
     def _encode(self, request: Request) -> Encode:
         return partial(meanings_of, encoder=self.encoder, request=request)
 
+    def _leaning(self, domain: str, encode: Encode) -> Catalogue:
+        """Its centres lean towards their names, so that a point counts what its name says."""
+        found = self.domains.get(domain, Catalogue())
+        names = encode(pd.Series([unnumbered(each.name) for each in found.points], dtype=str))
+        # An outbreak's wordings lie so far apart that one of them would lose the others.
+        share = np.where(found.centres.reach > 0, 0, NAME_SHARE)[:, None]
+        vectors = unit((1 - share) * found.centres.vectors + share * names.point)
+        return replace(found, centres=replace(found.centres, vectors=vectors))
+
     def _sample(self, reviews: pd.DataFrame, request: Request) -> Sample:
         opinions = opinions_of(reviews, request, CONFIDENCE_TO_FIND)
         return Sample.of(reviews, opinions, meanings_of(opinions["text"], self.encoder, request))
@@ -152,7 +159,7 @@ class Points(Method):
         sums = grouping.sums_by(members, sample.meanings.subject, len(themes.names))
         sizes = sample.reviews_of(members, len(themes.names)).tolist()
         themes = replace(themes, reviews=sizes, centres=unit(sums))
-        return replace(catalogue, themes=themes, baseline=Baseline()), labels
+        return replace(catalogue, themes=themes), labels
 
     def _mentions(self, reviews: pd.DataFrame, layout: Layout, request: Request) -> pd.DataFrame:
         options = cast(ThemeSettings, request.options)
@@ -191,7 +198,7 @@ def _place(
 ) -> tuple[pd.DataFrame, Array]:
     """Each opinion's point and theme, and its cosine with the nearest point."""
     cosines = layout.centres.cosines(meanings.point, opinions["is_praise"].to_numpy(bool))
-    cosines[:, len(catalogue.points) :] += DESCRIBED_BONUS
+    cosines += layout.centres.reach
     point = grouping.nearest(cosines, grouping.MEMBER_COSINE)
     theme = grouping.nearest(meanings.subject @ catalogue.themes.centres.T, gathering.MEMBER_COSINE)
     every = pd.concat([layout.points, layout.themes], ignore_index=True)
@@ -206,6 +213,8 @@ def _place(
 def _hold_any(texts: "pd.Series[str]", phrases: Sequence[str]) -> Array:
     """As whole words, in the singular or the plural, however they are spaced or hyphenated."""
     terms, most = set(map(term_of, phrases)), max(map(len, phrases))
+    # The singular of "movies" is taken to be "movy", as that of "stories" is "story".
+    terms |= {re.sub("ie$", "y", x) for x in terms} | {re.sub("y$", "ie", x) for x in terms}
     # A quick first test. A term has lost what stood between its words, as in "t-shirt".
     openings = "|".join(r"\W*".join(map(re.escape, term[:2])) for term in sorted(terms))
     found = texts.str.lower().str.contains(openings).to_numpy(bool, copy=True)

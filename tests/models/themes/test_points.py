@@ -12,7 +12,7 @@ from crowdvoice.models.nlp.spans import with_texts
 from crowdvoice.models.persistence import load_model, save_model
 from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
-from crowdvoice.models.themes.points import baseline, grouping, hollow, method, naming
+from crowdvoice.models.themes.points import discovery, grouping, hollow, method, naming
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -113,7 +113,7 @@ def test_catching_up_adds_a_new_problem_to_a_full_domain_and_leaves_the_others(r
 
 
 def test_catching_up_in_a_large_domain_adds_only_what_has_risen(monkeypatch, tmp_path):
-    monkeypatch.setattr(baseline, "LEAST_REVIEWS", 90)
+    monkeypatch.setattr(discovery, "LEAST_BASELINE", 90)
     old = prepared(make_complaints(each=30))
     with monkeypatch.context() as patch:
         patch.setattr(grouping, "MOST_POINTS_A_SIDE", 1)
@@ -130,7 +130,7 @@ def test_catching_up_in_a_large_domain_adds_only_what_has_risen(monkeypatch, tmp
 def test_catching_up_with_reviews_that_make_no_point_changes_nothing(
     rows, least_for_a_baseline, monkeypatch
 ):
-    monkeypatch.setattr(baseline, "LEAST_REVIEWS", least_for_a_baseline)
+    monkeypatch.setattr(discovery, "LEAST_BASELINE", least_for_a_baseline)
     model, _ = fit(THEMES, "points", rows)
     for text in ("N/A", "Great"):
         recent = prepared({"text": [text], "domain": ["apps"]})
@@ -140,6 +140,12 @@ def test_catching_up_with_reviews_that_make_no_point_changes_nothing(
 def test_a_seed_is_found_though_its_first_word_is_one_letter():
     texts = pd.Series(["The T-shirt shrank", "Two t shirts tore", "The shirt shrank"])
     assert method._hold_any(texts, ["t-shirt"]).tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize("seed", ["movie", "movies"])
+def test_a_seed_is_found_in_the_singular_and_the_plural(seed):
+    texts = pd.Series(["The movie froze", "Too few movies", "It moves"])
+    assert method._hold_any(texts, [seed]).tolist() == [True, True, False]
 
 
 def test_a_user_merges_and_adds_points_and_seeds_a_theme(model, rows, caplog):
@@ -223,6 +229,6 @@ def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_r
         return encoder.meanings_of(pd.Series(texts), tuned, Request(None, device="cpu"))
 
     vectors = unit(np.array([encode(each).point.sum(axis=0) for each in said.values()]))
-    assert list(hollow.are_hollow(grouping.Centres(vectors, np.zeros(2, bool)), encode)) == list(
+    assert list(hollow.are_hollow(grouping.Centres.at(vectors, np.zeros(2, bool)), encode)) == list(
         said
     )
