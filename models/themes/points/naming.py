@@ -39,14 +39,21 @@ _LINK = re.compile(
     r"|(?:而且|但是?|就是|就|也|不过|还有|另外|并且|可是|只是|感觉|结果)[，,]?|\d[.)、]\s*(?!\d))+",
     re.IGNORECASE,
 )
+# What a name is better without, as in "It is just too small" and "Do not buy not enough storage".
+_PREAMBLE = re.compile(
+    r"^(?:(?:do(?: not|n['’]?t) buy|(?:i|we) (?:think|feel)(?: that)?|just|simply|way(?= too)"
+    r"|(?:it|they)(?: is| are| was| were|['’]s|['’]re)(?= (?:too|very|so|not|way|just|hard)\b)) )+",
+    re.IGNORECASE,
+)
 _PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
 # What keeps a phrase from being a statement: a number, a person, vagueness, a lost start or end,
-# a second clause, or a proper name.
+# a question, a second clause, or a proper name.
 _FLAWS = (
     r"\d",
     r"(?i)\b(?:i|i['’]m|i['’]ve|me|my|we|our|us|you|your)\b|我",
     r"(?i)\b(?:issues?|problems?|it|this|that|crap\w*|shit\w*|sucks?)\b|问题|垃圾",
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
+    r"(?i)^(?:(?:can|could|do|did|will|would) (?:i|we|you)|why|how|what|where|at least)\b",
     r"""["“”()（）,，.。!！*]""",
     r"\s[A-Z][a-z]",
     r"\s(?:a|an|the|and|for|of|to|with|ser|estar|muy|que|de|el|la|una?|être|très|les?|sehr|een)$",
@@ -85,7 +92,8 @@ def name_candidates(sample: Sample, labels: Array, centres: Array, encode: Encod
     # A subject alone says nothing of what is wrong with it.
     bare = parts["text"].str.lower().str.replace(_ARTICLE, "", regex=True)
     parts = parts[~bare.isin(sample.table["target"].str.lower())]
-    return rank(parts, encode(parts["text"])).rename(columns={"text": "name"})
+    ranked = rank(parts, encode(parts["text"]))
+    return ranked.assign(name=ranked["text"].map(_without_preamble))
 
 
 def key_of(name: str) -> str:
@@ -148,6 +156,11 @@ def _wordings(opinion: str) -> list[str]:
     text = " ".join(clean(opinion).split())
     tidied = (_tidy(each) for each in (text, *_PAUSE.split(text)))
     return [each for each in dict.fromkeys(tidied) if len(each) > 1]
+
+
+def _without_preamble(name: str) -> str:
+    rest = _PREAMBLE.sub("", name)
+    return _tidy(rest) if " " in rest else name
 
 
 def _tidy(text: str) -> str:

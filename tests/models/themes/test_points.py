@@ -197,6 +197,19 @@ def test_a_name_reads_as_a_sentence_starts(opinion, name):
     assert naming._wordings(opinion)[0] == name
 
 
+@pytest.mark.parametrize(
+    ("said", "name"),
+    [
+        ("It is just way too small", "Too small"),
+        ("Do not buy not enough storage", "Not enough storage"),
+        ("They were sent to the wrong house", "They were sent to the wrong house"),
+        ("Just broke", "Just broke"),
+    ],
+)
+def test_a_name_comes_straight_to_the_point(said, name):
+    assert naming._without_preamble(said) == name
+
+
 @given(st.dictionaries(st.sampled_from("abcde"), st.lists(st.sampled_from("abcde"), max_size=3)))
 def test_any_merges_end_at_an_entry_that_is_itself_published(merge):
     entries = [Entry(f"d/{name}", name) for name in "abcd"]
