@@ -18,7 +18,10 @@ ENTITY = r"&#?\w{2,8};"
 # An opinion leaves out one of these at its start. The others are other words in some language.
 LINKS = "and|but|y|pero|et|und|aber|maar|ale|и|но"
 # Portuguese "mas" is none, since Spanish is often typed with "mas" for "más".
-_OTHER_LINKS = "although|though|however|whereas|except|aunque|mais|però|porém|doch|ama|men|а"
+_OTHER_LINKS = (
+    "although|even though|(?<!even )(?<! as )though|however|whereas|except"
+    "|aunque|mais|però|porém|doch|ama|men|а"
+)
 UNSPACED_LINKS = "但是|不过|可是|而且"
 
 _EMOTICON = r"(?<!\w)[:;]-?[()]+"

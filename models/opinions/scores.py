@@ -15,7 +15,7 @@ NEGATIVE, POSITIVE, NEUTRAL, NONE, REQUEST, CONTINUES, TARGET_START, TARGET_END 
 KINDS, PROBABILITIES, COLUMNS = 4, 6, 8
 SENTIMENTS = ("negative", "positive", "neutral")
 # A missed complaint costs more than a false one. The development reviews gave this weight.
-COMPLAINT_WEIGHT = 1.5
+COMPLAINT_WEIGHT = 1.25
 DECIMALS = 3
 
 # A conjunction, or the bullet of a list.

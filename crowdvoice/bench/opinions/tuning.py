@@ -28,6 +28,9 @@ FROZEN_LAYERS = 3
 SHORT_SHARE, SHORT_TOKENS = 0.25, 40
 SIDE_LOSS_WEIGHT, TARGET_LOSS_WEIGHT = 0.5, 0.3
 RANK = 64
+# The encoder goes only this far from the base model towards the tuned one (Wortsman and others,
+# 2022). It then reads real reviews better in languages of which it saw only invented ones.
+KEPT_SHARE = 0.7
 TEMPERATURES = np.geomspace(0.5, 3, 60)
 
 
@@ -77,7 +80,8 @@ class Tuner:
             network = Network(self.base).to(device)
             self._train(network, Lessons(training, network))
         small = Network(self.base)
-        learned = changes_between(small, network.cpu(), RANK)
+        _draw_back(network.cpu(), small)
+        learned = changes_between(small, network, RANK)
         add_changes(small, learned)
         temperature = _temperature(small.to(device).eval(), Lessons(development, small))
         for name in ("piece_head.weight", "piece_head.bias"):
@@ -96,6 +100,12 @@ class Tuner:
         plan = Plan("reader", len(batches), gradient_limit=1, decays=True, warm_up=WARM_UP)
         trainer = Trainer(network, torch.optim.AdamW(groups, RATE, fused=True), plan)
         trainer.run(self.context, lambda step: _loss(network, lessons, batches[step]))
+
+
+@torch.no_grad()
+def _draw_back(tuned: Network, base: Network) -> None:
+    for own, original in zip(tuned.encoder.parameters(), base.encoder.parameters(), strict=True):
+        own.lerp_(original, 1 - KEPT_SHARE)
 
 
 def _loss(network: Network, lessons: Lessons, windows: list[Window]) -> Tensor:

@@ -32,8 +32,8 @@ QUOTE_WORDS = 12
 
 _UNSPACED_LETTER = f"[{UNSPACED}]"
 _LINK = re.compile(
-    r"^(?:(?:and|but|also|plus|however|although|though|so|then|yet|now|well|oh|first|second|third"
-    r"|unfortunately|sadly|honestly|overall|because|except|that|which|cons?|pros?"
+    r"^(?:(?:and|but|also|plus|however|although|(?:even )?though|so|then|yet|now|well|oh|first"
+    r"|second|third|unfortunately|sadly|honestly|overall|because|except|that|which|cons?|pros?"
     r"|(?:ya |parce )?que|pero|aunque|adem[aá]s|sin embargo|par contre|cependant|aber|dass|leider"
     r"|maar|dat|helaas|porém|però|purtroppo|но|что)\b[\s,:]+"
     r"|(?:而且|但是?|就是|就|也|不过|还有|另外|并且|可是|只是|感觉|结果)[，,]?|\d[.)、]\s*(?!\d))+",
@@ -53,6 +53,7 @@ _FLAWS = (
     r"(?i)\b(?:i|i['’]m|i['’]ve|me|my|we|our|us|you|your)\b|我",
     r"(?i)\b(?:issues?|problems?|it|this|that|crap\w*|shit\w*|sucks?)\b|问题|垃圾",
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
+    r"(?i)^(?:after|before|while|since|once|until)\b",
     r"(?i)^(?:(?:can|could|do|did|will|would) (?:i|we|you)|why|how|what|where|at least)\b",
     r"""["“”()（）,，.。!！*]""",
     r"\s[A-Z][a-z]",

@@ -29,6 +29,8 @@ TEXTS = st.text("ab Z1.,!:()\n好，。👎&;", max_size=60) | st.text(
         ("味道好但是太贵 送得慢", ["味道好", "但是太贵", "送得慢"]),
         ("Bonito pero caro", ["Bonito", "pero caro"]),
         ("No podia ser mas bonito", ["No podia ser mas bonito"]),
+        ("Slow even though it is new", ["Slow", "even though it is new"]),
+        ("Looks as though it was used", ["Looks as though it was used"]),
         ("late 😡 never again :(", ["late 😡", "never again :("]),
         ('... "!" ', []),
         (" NULL.", []),

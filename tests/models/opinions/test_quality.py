@@ -45,6 +45,22 @@ def test_targets_and_requests_are_found(found):
     assert len(said) > len(requests) / 2
 
 
+def test_praise_that_is_worded_as_a_denial_is_seldom_a_complaint(real_reader):
+    praise = [
+        "The beach could not have been closer.",
+        "We did not have to queue once.",
+        "La ubicación no podría ser mejor.",
+        "No nos faltó de nada en toda la semana.",
+        "Il n'y a rien à redire sur la propreté.",
+        "Nous n'avons pas été déçus par le repas.",
+        "We hebben ons geen moment verveeld.",
+        "Über den Service kann man nicht meckern.",
+        "Ни разу не пожалели о покупке.",
+        "从来没有让我失望过。",
+    ]
+    assert (read(*praise)["sentiment"] == "negative").sum() <= 1
+
+
 def test_the_student_keeps_most_of_it():
     scores = figures(EXAMPLES, read(*(each.text for each in EXAMPLES), encoder="word2vec"))
     assert min(scores["complaints"], scores["praise"]) >= 65
