@@ -24,7 +24,7 @@ SHORTLIST, KEY_DIGITS = 20, 8
 # names of the development sets.
 STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.3, 0.15, 0.04, 0.25
 SHORT_WORDS, PENALTY_A_WORD, CURT_WORDS, CURT_PENALTY = 6, 0.015, 3, 0.04
-FLAW_PENALTY = 0.07
+FLAW_PENALTY, SAME_WORDS_WEIGHT = 0.07, 0.05
 # A word is as usual as can be once this share of a point's opinions have it, and so many.
 USUAL_SHARE, USUAL_OPINIONS = 0.08, 5
 # A quote of about this many words says something, and is read at a glance.
@@ -50,6 +50,7 @@ _PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
 # a question, a second clause, or a proper name.
 _FLAWS = (
     r"\d",
+    r"(?i)\b(?:an?|one|two|three|four|five|six|ten|few|of) (?:minute|hour|day|week|month|year)s?\b",
     r"(?i)\b(?:i|i['’]m|i['’]ve|me|my|we|our|us|you|your)\b|我",
     r"(?i)\b(?:issues?|problems?|it|this|that|crap\w*|shit\w*|sucks?)\b|问题|垃圾",
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
@@ -85,14 +86,15 @@ def name_candidates(sample: Sample, labels: Array, centres: Array, encode: Encod
     uses = _words_of(rows).groupby(["label", "word"]).size()
     usual = USUAL_SHARE * np.bincount(labels[own])[uses.index.get_level_values("label")]
     uses = uses.clip(upper=np.maximum(usual, USUAL_OPINIONS).astype(int))
-    rank = partial(_ranked, centres=centres, uses=uses)
+    writers = sample.table["review_id"].map(sample.reviews.set_index("review_id")["text_hash"])
+    copies = writers.iloc[own].groupby([rows["label"], _bare(rows["text"])]).nunique()
+    rank = partial(_ranked, centres=centres, uses=uses, copies=copies)
     best = rank(rows, sample.meanings[own]).drop_duplicates(["label", "text"])
     best = best.groupby("label").head(SHORTLIST)
     parts = best.assign(text=best["text"].map(_wordings)).explode("text")
     parts = parts.dropna(subset="text").astype({"text": str}).drop_duplicates(["label", "text"])
     # A subject alone says nothing of what is wrong with it.
-    bare = parts["text"].str.lower().str.replace(_ARTICLE, "", regex=True)
-    parts = parts[~bare.isin(sample.table["target"].str.lower())]
+    parts = parts[~_bare(parts["text"]).isin(sample.table["target"].str.lower())]
     ranked = rank(parts, encode(parts["text"]))
     return ranked.assign(name=ranked["text"].map(_without_preamble))
 
@@ -123,20 +125,27 @@ def quotability(opinions: pd.DataFrame, meanings: Meanings, cosines: Array) -> A
 
 
 def _ranked(
-    rows: pd.DataFrame, meanings: Meanings, centres: Array, uses: "pd.Series[int]"
+    rows: pd.DataFrame,
+    meanings: Meanings,
+    centres: Array,
+    uses: "pd.Series[int]",
+    copies: "pd.Series[int]",
 ) -> pd.DataFrame:
-    """`uses` counts the opinions of each point that have each word.
+    """`uses` counts the opinions of each point that have each word, and `copies` each wording.
 
-    A word that few of them have is a slip of the pen, or one reviewer's own story.
+    What few of them have is a slip of the pen, or one reviewer's own story.
     """
     own = _words_of(rows).join(uses.rename("uses"), on=["label", "word"])
     rarest = own.groupby("row")["uses"].min().reindex(range(len(rows))).fillna(1).to_numpy()
+    wordings = pd.MultiIndex.from_arrays([rows["label"], _bare(rows["text"])])
+    alike = copies.reindex(wordings, fill_value=1).to_numpy()
     words, stutters = words_in(rows["text"]), [bool(_STUTTER.search(x)) for x in rows["text"]]
     merit = (
         (meanings.point * centres[rows["label"]]).sum(axis=1)
         + STATEMENT_WEIGHT * meanings.p_statement
         + CONFIDENCE_WEIGHT * rows["confidence"]
         + USUAL_WORDS_WEIGHT * np.log(rarest)
+        + SAME_WORDS_WEIGHT * np.log(alike)
         + LANGUAGE_BONUS * rows["is_native"]
         - FLAW_PENALTY * sum(rows["text"].str.contains(each) for each in _FLAWS)
         - FLAW_PENALTY * np.array(stutters)
@@ -144,6 +153,10 @@ def _ranked(
         - CURT_PENALTY * (CURT_WORDS - words).clip(min=0) ** 2
     )
     return rows.assign(merit=merit).sort_values("merit", ascending=False, kind="stable")
+
+
+def _bare(texts: "pd.Series[str]") -> "pd.Series[str]":
+    return texts.str.lower().str.replace("’", "'").str.replace(_ARTICLE, "", regex=True)
 
 
 def _words_of(rows: pd.DataFrame) -> pd.DataFrame:
