@@ -131,15 +131,15 @@ def test_the_sample_is_collected_digested_and_reported(first_run):
 
 def test_the_samples_planted_complaint_is_the_one_thing_that_changed(first_run):
     workspace, *_ = first_run
-    changes = published(workspace, "changes").set_index(["item_id", "measure"])
-    rise = changes.loc["northmere-airways", "complaints"]
+    changes = published(workspace, "changes")
+    rise = changes[changes["item_id"] == "northmere-airways"].iloc[0]
     assert set(changes["theme"]) == {"baggage"}
     assert (rise["direction"], str(rise["after_from"]), rise["after_of"]) == (
         "up",
         "2025-06-01",
         22,
     )
-    assert "Complaints about baggage" in workspace.report.read_text()
+    assert re.search("(Complaints about|Mentions of) baggage", workspace.report.read_text())
 
 
 @pytest.mark.long

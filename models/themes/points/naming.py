@@ -45,12 +45,16 @@ _PREAMBLE = re.compile(
     r"|(?:it|they)(?: is| are| was| were|['’]s|['’]re)(?= (?:too|very|so|not|way|just|hard)\b)) )+",
     re.IGNORECASE,
 )
+_DURATION = (
+    r"\b(?:an?|one|two|three|four|five|six|ten|few|of|\d+) (?:minute|hour|day|week|month|year)s?\b"
+)
+_HOW_LONG = re.compile(rf"(?i) (?:after|for|in|within) (?:\w+ ){{0,2}}{_DURATION}$")
 _PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
 # What keeps a phrase from being a statement: a number, a person, vagueness, a lost start or end,
 # a question, a second clause, or a proper name.
 _FLAWS = (
     r"\d",
-    r"(?i)\b(?:an?|one|two|three|four|five|six|ten|few|of) (?:minute|hour|day|week|month|year)s?\b",
+    f"(?i){_DURATION}",
     r"(?i)\b(?:i|i['’]m|i['’]ve|me|my|we|our|us|you|your)\b|我",
     r"(?i)\b(?:issues?|problems?|it|this|that|crap\w*|shit\w*|sucks?)\b|问题|垃圾",
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
@@ -168,8 +172,10 @@ def _words_of(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _wordings(opinion: str) -> list[str]:
     text = " ".join(clean(opinion).split())
-    tidied = (_tidy(each) for each in (text, *_PAUSE.split(text)))
-    return [each for each in dict.fromkeys(tidied) if len(each) > 1]
+    tidied = [_tidy(each) for each in (text, *_PAUSE.split(text))]
+    # How long it took is one reviewer's own story.
+    timeless = (_HOW_LONG.sub("", each) for each in tidied)
+    return [each for each in dict.fromkeys([*tidied, *timeless]) if len(each) > 1]
 
 
 def _without_preamble(name: str) -> str:

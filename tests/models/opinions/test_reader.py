@@ -74,7 +74,7 @@ def test_under_fast_the_student_learns_the_users_words_and_leaves_a_rare_languag
     save_model(model, tmp_path)
     read = []
     monkeypatch.setattr(method.Tuned, "score", lambda *x: read.extend(x[1].texts) or teacher(*x))
-    texts = ["My lamp is zib", "My lamp is vop", "Это zib", "Dit is vop"]
+    texts = ["The part is zib", "The part is vop", "Это zib", "Dit is vop"]
     new = prepared({"review_id": list("abcd"), "text": texts, "language": ["en", "en", "ru", "nl"]})
     found = load_model(tmp_path).predict(new, request)
     assert found["sentiment"].to_pylist() == ["negative", "positive"] * 2

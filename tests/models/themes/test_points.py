@@ -210,6 +210,10 @@ def test_a_name_comes_straight_to_the_point(said, name):
     assert naming._without_preamble(said) == name
 
 
+def test_a_name_can_do_without_how_long_it_took():
+    assert "The strap snapped" in naming._wordings("The strap snapped after only two weeks.")
+
+
 @given(st.dictionaries(st.sampled_from("abcde"), st.lists(st.sampled_from("abcde"), max_size=3)))
 def test_any_merges_end_at_an_entry_that_is_itself_published(merge):
     entries = [Entry(f"d/{name}", name) for name in "abcd"]
