@@ -41,8 +41,9 @@ _LINK = re.compile(
 )
 # What a name is better without, as in "It is just too small" and "Do not buy not enough storage".
 _PREAMBLE = re.compile(
-    r"^(?:(?:do(?: not|n['’]?t) buy|(?:i|we) (?:think|feel)(?: that)?|just|simply|way(?= too)"
-    r"|(?:it|they)(?: is| are| was| were|['’]s|['’]re)(?= (?:too|very|so|not|way|just|hard)\b)) )+",
+    r"^(?:(?:(?:i|we) (?:think|feel)(?: that)?|just|simply|way(?= too)"
+    r"|(?:do(?: not|n['’]?t) buy|(?:it|they)(?: is| are| was| were|['’]s|['’]re))"
+    r"(?= (?:too|very|so|not|way|just|hard)\b)) )+",
     re.IGNORECASE,
 )
 _DURATION = (

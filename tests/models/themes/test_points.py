@@ -203,6 +203,7 @@ def test_a_name_reads_as_a_sentence_starts(opinion, name):
         ("It is just way too small", "Too small"),
         ("Do not buy not enough storage", "Not enough storage"),
         ("They were sent to the wrong house", "They were sent to the wrong house"),
+        ("Do not buy the refurbished one", "Do not buy the refurbished one"),
         ("Just broke", "Just broke"),
     ],
 )
