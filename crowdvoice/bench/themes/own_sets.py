@@ -9,6 +9,8 @@ from crowdvoice.bench.fitting import reviews_by_hash
 from crowdvoice.core.workspace import PathLike
 
 LABELS = Path(__file__).with_name("labels")
+# Two kinds have a subject and no statement: an aside makes no point, and each stray its own.
+ASIDES, STRAYS = "f", "?"
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Product:
 
     Attributes:
         verdicts: they make no point.
-        strays: each makes a point, but none of the `points`.
+        strays: each makes a point, but none of the `points`, and its subject is unknown.
         is_statement: whether a wording could name its point, where that was labelled.
     """
 

@@ -1,5 +1,6 @@
 """Teaches the transformer which opinions make the same point, and keeps what changed."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 
 from crowdvoice.bench.themes.network import Network
-from crowdvoice.bench.themes.own_sets import Product
+from crowdvoice.bench.themes.own_sets import ASIDES, STRAYS, LabelledPoint, Product
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.meanings.reading import rows_of
@@ -20,16 +21,19 @@ from crowdvoice.models.training.low_rank import changes_between, thaw_upper_laye
 from crowdvoice.models.training.torch_support import mixed_precision, resolve_device, seeded
 from crowdvoice.models.training.trainer import Plan, Trainer
 
-STEPS, RATE, HEAD_RATE, WARM_UP = 900, 1e-4, 3e-4, 40
-FROZEN_LAYERS, RANK = 4, 32
+STEPS, RATE, HEAD_RATE, WARM_UP = 2400, 1e-4, 3e-4, 40
+FROZEN_LAYERS, RANK = 4, 64
 # A step compares the opinions of one product, as grouping will.
-POINTS_A_STEP, WORDINGS_A_POINT, VERDICTS_A_STEP, STRAYS_A_STEP = 22, 3, 12, 5
+POINTS_A_STEP, WORDINGS_A_POINT, VERDICTS_A_STEP, STRAYS_A_STEP = 24, 3, 10, 4
+POINTS_A_SUBJECT = 5
+# An aside is too little for a point, and enough for a theme.
+ASIDE_CONCRETE = 0.3
 STATEMENT_SHARE, SUBJECT_SHARE = 0.5, 0.4
 # Each opinion also has a rival at this cosine, so that a cosine means the same in every domain.
 NEUTRAL_COSINE, TEMPERATURE = 0.5, 0.1
 SUBJECT_LOSS_WEIGHT, SIDE_LOSS_WEIGHT = 0.4, 1.0
 # A step is run in parts of like length, which saves padding.
-TOKENS_A_PART = 600
+TOKENS_A_PART = 300
 UNKNOWN, STRAY = -1, -2
 
 
@@ -46,7 +50,7 @@ class Example(NamedTuple):
 def learn(base: Checkpoint, products: Sequence[Product], context: Context) -> dict[str, Array]:
     """The weights that `add_changes` takes."""
     device, draw = resolve_device(context.request.device), np.random.default_rng(context.seed)
-    sizes = np.sqrt([sum(len(point.wordings) for point in each.points) for each in products])
+    sizes = np.array([sum(len(point.wordings) for point in each.points) for each in products])
     turns = draw.choice(len(products), STEPS, p=sizes / sizes.sum())
     steps = [draw_step(products[at], draw) for at in turns]
     with seeded(context.seed, device):
@@ -64,22 +68,36 @@ def draw_step(product: Product, draw: np.random.Generator) -> list[Example]:
     def some(texts: Sequence[str], most: int) -> list[str]:
         return [texts[at] for at in draw.permutation(len(texts))[:most]]
 
-    points = [each for each in product.points if len(each.wordings) > 1]
-    sizes = np.sqrt([len(each.wordings) for each in points])
-    chosen = draw.choice(len(points), min(POINTS_A_STEP, len(points)), False, sizes / sizes.sum())
-    subjects = sorted({points[at].subject for at in chosen})
+    points = _of_few_subjects(product.points, draw)
+    subjects = sorted({each.subject for each in points})
     step = [
         Example(x, subject=at) for at, x in enumerate(subjects) if draw.random() < SUBJECT_SHARE
     ]
-    for at in chosen.tolist():
-        point, subject = points[at], subjects.index(points[at].subject)
-        for text in some(point.wordings, WORDINGS_A_POINT):
-            step.append(Example(text, at, subject, 1, product.is_statement.get(text, np.nan)))
-        if draw.random() < STATEMENT_SHARE:
-            step.append(Example(point.statement, at, subject, 1, 1))
+    for at, point in enumerate(points):
+        subject, texts = subjects.index(point.subject), some(point.wordings, WORDINGS_A_POINT)
+        if point.kind == ASIDES:
+            step += (Example(x, STRAY, subject, ASIDE_CONCRETE, 0) for x in texts)
+        elif point.kind == STRAYS:
+            step += (Example(x, STRAY, subject, 1) for x in texts)
+        else:
+            step += (Example(x, at, subject, 1, product.is_statement.get(x, np.nan)) for x in texts)
+            if len(texts) == 1 or draw.random() < STATEMENT_SHARE:
+                step.append(Example(point.statement, at, subject, 1, 1))
     verdicts = some(product.verdicts, min(VERDICTS_A_STEP, len(product.verdicts) // 2))
     step += (Example(text, is_concrete=0, is_statement=0) for text in verdicts)
     return step + [Example(x, STRAY, is_concrete=1) for x in some(product.strays, STRAYS_A_STEP)]
+
+
+def _of_few_subjects(
+    points: Sequence[LabelledPoint], draw: np.random.Generator
+) -> list[LabelledPoint]:
+    """Points on one subject are the hardest to tell apart, so they are drawn together."""
+    known = [each for each in points if each.wordings]
+    chances = np.sqrt([len(each.wordings) for each in known])
+    of_subject: dict[str, list[LabelledPoint]] = defaultdict(list)
+    for at in draw.choice(len(known), len(known), False, chances / chances.sum()):
+        of_subject[known[at].subject].append(known[at])
+    return [x for each in of_subject.values() for x in each[:POINTS_A_SUBJECT]][:POINTS_A_STEP]
 
 
 @torch.no_grad()
