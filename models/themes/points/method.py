@@ -92,9 +92,10 @@ class Points(Method):
         options = cast(ThemeSettings, request.options)
         encode = self._encode(request)
         described = encode(pd.Series(list(options.described()), dtype=str))
+        present = {name: self._leaning(name, encode) for name in reviews["domain"].unique()}
         layouts = {
-            name: Layout.of(name, self._leaning(name, encode), described, options)
-            for name in {*self.domains, *reviews["domain"].unique()}
+            name: Layout.of(name, catalogue, described, options)
+            for name, catalogue in (self.domains | present).items()
         }
         warn_of_unknown((x for each in layouts.values() for x in each.references), options)
         found = [

@@ -99,7 +99,7 @@ def name_candidates(sample: Sample, labels: Array, centres: Array, encode: Encod
     parts = best.assign(text=best["text"].map(_wordings)).explode("text")
     parts = parts.dropna(subset="text").astype({"text": str}).drop_duplicates(["label", "text"])
     # A subject alone says nothing of what is wrong with it.
-    parts = parts[~_bare(parts["text"]).isin(sample.table["target"].str.lower())]
+    parts = parts[~_bare(parts["text"]).isin(_plain(sample.table["target"]))]
     ranked = rank(parts, encode(parts["text"]))
     return ranked.assign(name=ranked["text"].map(_without_preamble))
 
@@ -160,8 +160,12 @@ def _ranked(
     return rows.assign(merit=merit).sort_values("merit", ascending=False, kind="stable")
 
 
+def _plain(texts: "pd.Series[str]") -> "pd.Series[str]":
+    return texts.str.lower().str.replace("’", "'")
+
+
 def _bare(texts: "pd.Series[str]") -> "pd.Series[str]":
-    return texts.str.lower().str.replace("’", "'").str.replace(_ARTICLE, "", regex=True)
+    return _plain(texts).str.replace(_ARTICLE, "", regex=True)
 
 
 def _words_of(rows: pd.DataFrame) -> pd.DataFrame:
