@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from crowdvoice.bench.fitting import reviews_by_hash
 from crowdvoice.core.workspace import PathLike
+from crowdvoice.models.state import Array
 
 LABELS = Path(__file__).with_name("labels")
 # Two kinds have a subject and no statement: an aside makes no point, and each stray its own.
@@ -36,6 +39,21 @@ class Product:
     verdicts: list[str] = field(default_factory=list)
     strays: list[str] = field(default_factory=list)
     is_statement: dict[str, bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class JudgedNames:
+    """The names that one group of opinions could have.
+
+    Attributes:
+        grades: how well each name reads, from 0 to 1.
+        says: whether the opinion of each column says what the name of each row says.
+    """
+
+    names: list[str]
+    grades: Array
+    opinions: list[str]
+    says: Array
 
 
 def written() -> list[Product]:
@@ -68,3 +86,19 @@ def labelled(mirror: PathLike | None) -> Iterator[Product]:
                 if label != "?":
                     product.is_statement[text] = bool(is_statement)
         yield product
+
+
+def judged_names(mirror: PathLike | None) -> Iterator[JudgedNames]:
+    for path in sorted((LABELS / "names").glob("*.jsonl")):
+        reviews = reviews_by_hash(path.stem, Path(mirror) if mirror else None)
+        for group in map(json.loads, path.read_text("utf-8").splitlines()):
+            names, opinions = (
+                [
+                    reviews[key][own_field][start:end]
+                    for key, own_field, start, end, _ in group[part]
+                ]
+                for part in ("names", "opinions")
+            )
+            grades = np.array([each[-1] for each in group["names"]]) / 2
+            says = [[str(at) in x[-1] for x in group["opinions"]] for at in range(len(names))]
+            yield JudgedNames(names, grades, opinions, np.array(says))

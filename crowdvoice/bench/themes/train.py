@@ -9,7 +9,7 @@ from safetensors.numpy import load_file, save_file
 
 from crowdvoice.bench.fitting import context_for, request_for, word_vectors
 from crowdvoice.bench.themes import own_sets
-from crowdvoice.bench.themes.tuning import learn
+from crowdvoice.bench.themes.tuning import learn, learn_names
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL
 from crowdvoice.models.nlp.subjects import built_in
@@ -25,7 +25,9 @@ def products(mirror: PathLike | None) -> list[own_sets.Product]:
 
 
 def train_transformer(mirror: PathLike | None) -> None:
-    save_file(learn(MULTILINGUAL, products(mirror), _context()), TUNED_WEIGHTS)
+    labelled, groups = products(mirror), list(own_sets.judged_names(mirror))
+    learned = learn(MULTILINGUAL, labelled, _context())
+    save_file(learn_names(MULTILINGUAL, learned, labelled, groups, _context()), TUNED_WEIGHTS)
 
 
 def train_student(mirror: PathLike | None) -> None:
