@@ -103,16 +103,22 @@ def _with_described(
 def _folded(
     catalogue: Catalogue, shown: dict[str, Entry | None], options: ThemeSettings
 ) -> dict[str, str]:
-    """For each theme past the `count`, the one that takes it in."""
+    """For each theme past the `count`, the one that takes it in.
+
+    The first to go is the one that would be missed least, being small or like another.
+    """
     themes = catalogue.themes
     by_size = sorted(range(len(themes.names)), key=lambda at: -themes.reviews[at])
     own = [
         at for at in by_size if shown[themes.names[at]] and themes.names[at] not in options.seeds
     ]
-    ids = list(dict.fromkeys(shown[themes.names[at]] for at in own))
-    if len(ids) <= options.count:
+    if len({shown[themes.names[at]] for at in own}) <= options.count:
         return {}
-    kept = [at for at in own if shown[themes.names[at]] in ids[: options.count - 1]]
+    kept, sizes = list(own), np.array(themes.reviews)
+    while len({shown[themes.names[at]] for at in kept}) >= options.count:
+        # Each is compared with the larger ones, which come before it.
+        likeness = np.tril(themes.centres[kept] @ themes.centres[kept].T, -1).max(axis=1)
+        kept.pop((sizes[kept] * (1 - likeness.clip(min=FOLD_COSINE))).argmin())
     homes = [*(themes.names[at] for at in kept), THE_REST]
     return {
         themes.names[at]: homes[

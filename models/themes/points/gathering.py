@@ -17,7 +17,7 @@ from crowdvoice.models.themes.points.naming import Encode, naming_language
 from crowdvoice.models.themes.points.opinions import Sample
 
 # Cosines between subjects: the mean within a new theme, and the least with a theme's centre.
-LINK_COSINE, MEMBER_COSINE = 0.45, 0.45
+LINK_COSINE, MEMBER_COSINE = 0.55, 0.4
 MOST_LOOSE_OPINIONS = 2000
 # A theme with no point needs this share of the reviews, and among more than a few also three.
 LEAST_SHARE, FEW_REVIEWS = 0.005, 50

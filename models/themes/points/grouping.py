@@ -13,7 +13,7 @@ from crowdvoice.models.themes.points.opinions import Sample
 
 # Cosines: the mean between the opinions of a new group, the least between an opinion and its
 # point's centre, and the one from which two centres are the same point.
-LINK_COSINE, MEMBER_COSINE, TWIN_COSINE = 0.5, 0.57, 0.75
+LINK_COSINE, MEMBER_COSINE, TWIN_COSINE = 0.6, 0.64, 0.75
 # A much smaller point near a large one is mostly its fringe, and counts as this much nearer.
 FRINGE_SHARE, FRINGE_BONUS = 0.5, 0.08
 # A point is two if its halves' centres are further apart than this, and neither half is small.

@@ -18,19 +18,17 @@ from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
 from crowdvoice.models.themes.meanings.encoder import choose_encoder, meanings_of, restore_encoder
-from crowdvoice.models.themes.meanings.vectors import Meanings
 from crowdvoice.models.themes.points import discovery, gathering, grouping
 from crowdvoice.models.themes.points.baseline import Baseline
 from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.points.language_model import review_points
-from crowdvoice.models.themes.points.naming import Encode, quotability, unnumbered
+from crowdvoice.models.themes.points.naming import Encode, quotability
 from crowdvoice.models.themes.points.opinions import (
-    LEAST_CONCRETE,
-    LEAST_FOR_A_THEME,
     Sample,
     opinions_of,
 )
+from crowdvoice.models.themes.points.placing import as_named, place
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import in_batches
@@ -43,7 +41,7 @@ LATEST_REVIEWS = 300
 MOST_COPIES = 10
 # Points are found among the opinions that are this sure, whatever `min_confidence` says.
 CONFIDENCE_TO_FIND = 0.4
-NAME_SHARE, DECIMALS = 0.35, 3
+DECIMALS = 3
 
 
 class Points(Method):
@@ -92,7 +90,10 @@ class Points(Method):
         options = cast(ThemeSettings, request.options)
         encode = self._encode(request)
         described = encode(pd.Series(list(options.described()), dtype=str))
-        present = {name: self._leaning(name, encode) for name in reviews["domain"].unique()}
+        present = {
+            name: as_named(self.domains.get(name, Catalogue()), encode)
+            for name in reviews["domain"].unique()
+        }
         layouts = {
             name: Layout.of(name, catalogue, described, options)
             for name, catalogue in (self.domains | present).items()
@@ -129,15 +130,6 @@ class Points(Method):
     def _encode(self, request: Request) -> Encode:
         return partial(meanings_of, encoder=self.encoder, request=request)
 
-    def _leaning(self, domain: str, encode: Encode) -> Catalogue:
-        """Its centres lean towards their names, so that a point counts what its name says."""
-        found = self.domains.get(domain, Catalogue())
-        names = encode(pd.Series([unnumbered(each.name) for each in found.points], dtype=str))
-        # An outbreak's wordings lie so far apart that one of them would lose the others.
-        share = np.where(found.centres.reach > 0, 0, NAME_SHARE)[:, None]
-        vectors = unit((1 - share) * found.centres.vectors + share * names.point)
-        return replace(found, centres=replace(found.centres, vectors=vectors))
-
     def _sample(self, reviews: pd.DataFrame, request: Request) -> Sample:
         opinions = opinions_of(reviews, request, CONFIDENCE_TO_FIND)
         return Sample.of(reviews, opinions, meanings_of(opinions["text"], self.encoder, request))
@@ -167,7 +159,7 @@ class Points(Method):
         opinions = opinions_of(reviews, request, options.min_confidence)
         meanings = meanings_of(opinions["text"], self.encoder, request)
         catalogue = self.domains.get(reviews["domain"].iloc[0], Catalogue())
-        labels, cosines = _place(opinions, meanings, layout, catalogue)
+        labels, cosines = place(opinions, meanings, layout, catalogue)
         polar = (opinions["p_positive"] + opinions["p_negative"]).clip(lower=1e-9)
         p_positive, is_praise = opinions["p_positive"] / polar, opinions["is_praise"]
         judged = opinions.assign(
@@ -192,23 +184,6 @@ def _by_domain(reviews: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for name, rows in ordered.groupby(["domain", "text_hash"]).head(MOST_COPIES).groupby("domain"):
         turn = rows.groupby("item_id").cumcount().to_numpy()
         yield str(name), rows.iloc[turn.argsort(kind="stable")[:MAX_REVIEWS]]
-
-
-def _place(
-    opinions: pd.DataFrame, meanings: Meanings, layout: Layout, catalogue: Catalogue
-) -> tuple[pd.DataFrame, Array]:
-    """Each opinion's point and theme, and its cosine with the nearest point."""
-    cosines = layout.centres.cosines(meanings.point, opinions["is_praise"].to_numpy(bool))
-    cosines += layout.centres.reach
-    point = grouping.nearest(cosines, grouping.MEMBER_COSINE)
-    theme = grouping.nearest(meanings.subject @ catalogue.themes.centres.T, gathering.MEMBER_COSINE)
-    every = pd.concat([layout.points, layout.themes], ignore_index=True)
-    has_point = (point >= 0) & (meanings.p_concrete >= LEAST_CONCRETE)
-    has_theme = (theme >= 0) & (meanings.p_concrete >= LEAST_FOR_A_THEME)
-    labels = every.reindex(
-        np.select([has_point, has_theme], [point, len(layout.points) + theme], -1)
-    )
-    return labels.reset_index(drop=True), cosines.max(axis=1, initial=0)
 
 
 def _hold_any(texts: "pd.Series[str]", phrases: Sequence[str]) -> Array:

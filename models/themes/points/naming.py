@@ -19,12 +19,13 @@ Encode = Callable[["pd.Series[str]"], Meanings]
 REPORT_LANGUAGE = "en"
 # With fewer of a domain's reviews in the report's language, its names are in its commonest.
 LEAST_LANGUAGE_SHARE = 0.15
-SHORTLIST, KEY_DIGITS = 20, 8
-# A name's merit is its cosine with the point's centre, and these. They were set by reading the
-# names of the development sets.
-STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.3, 0.15, 0.04, 0.25
-SHORT_WORDS, PENALTY_A_WORD, CURT_WORDS, CURT_PENALTY = 6, 0.015, 3, 0.04
-FLAW_PENALTY, SAME_WORDS_WEIGHT = 0.07, 0.05
+SHORTLIST, KEY_DIGITS = 30, 8
+# A name's merit is its cosine with the point's centre, and these. They were rounded from a
+# regression on the judged names in bench/themes/labels.
+STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.15, 0.15, 0.05, 0.3
+# Each further word claims more, and is true of fewer.
+LENGTH_PENALTY, CURT_WORDS, CURT_PENALTY = 0.16, 3, 0.06
+FLAW_PENALTY, SAME_WORDS_WEIGHT = 0.08, 0.025
 # A word is as usual as can be once this share of a point's opinions have it, and so many.
 USUAL_SHARE, USUAL_OPINIONS = 0.08, 5
 # A quote of about this many words says something, and is read at a glance.
@@ -49,13 +50,22 @@ _PREAMBLE = re.compile(
 _DURATION = (
     r"\b(?:an?|one|two|three|four|five|six|ten|few|of|\d+) (?:minute|hour|day|week|month|year)s?\b"
 )
-_HOW_LONG = re.compile(rf"(?i) (?:after|for|in|within) (?:\w+ ){{0,2}}{_DURATION}$")
+_HOW_OFTEN = (
+    r"\b(?:(?:every(?: single)?|all the|all of the|most of the) time|every day|constantly|always"
+    r"|frequently|randomly|suddenly|at all|any ?more|(?:for no|without any|without) reason)\b"
+)
+# How long it took, and how often, is one reviewer's own story.
+_OWN_STORY = re.compile(
+    rf"(?i) (?:(?:after|for|in|within) (?:\w+ ){{0,2}}{_DURATION}|{_HOW_OFTEN})$"
+)
 _PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
 # What keeps a phrase from being a statement: a number, a person, vagueness, a lost start or end,
 # a question, a second clause, or a proper name.
 _FLAWS = (
     r"\d",
     f"(?i){_DURATION}",
+    f"(?i){_HOW_OFTEN}",
+    r"(?i)\b(?:and|or|but|if|because|when)\b",
     r"(?i)\b(?:i|i['’]m|i['’]ve|me|my|we|our|us|you|your)\b|我",
     r"(?i)\b(?:issues?|problems?|it|this|that|crap\w*|shit\w*|sucks?)\b|问题|垃圾",
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
@@ -154,7 +164,7 @@ def _ranked(
         + LANGUAGE_BONUS * rows["is_native"]
         - FLAW_PENALTY * sum(rows["text"].str.contains(each) for each in _FLAWS)
         - FLAW_PENALTY * np.array(stutters)
-        - PENALTY_A_WORD * (words - SHORT_WORDS).clip(min=0)
+        - LENGTH_PENALTY * np.log(words.clip(min=1))
         - CURT_PENALTY * (CURT_WORDS - words).clip(min=0) ** 2
     )
     return rows.assign(merit=merit).sort_values("merit", ascending=False, kind="stable")
@@ -178,8 +188,7 @@ def _words_of(rows: pd.DataFrame) -> pd.DataFrame:
 def _wordings(opinion: str) -> list[str]:
     text = " ".join(clean(opinion).split())
     tidied = [_tidy(each) for each in (text, *_PAUSE.split(text))]
-    # How long it took is one reviewer's own story.
-    timeless = (_HOW_LONG.sub("", each) for each in tidied)
+    timeless = (_OWN_STORY.sub("", each) for each in tidied)
     return [each for each in dict.fromkeys([*tidied, *timeless]) if len(each) > 1]
 
 
@@ -192,7 +201,7 @@ def _tidy(text: str) -> str:
     """As a sentence starts, with no shouting and no link to what went before."""
     bare = _EDGES.sub("", _LINK.sub("", _EDGES.sub("", text)))
     words = bare.split()
-    is_styled = len(words) > 1 and all(each[0].isupper() for each in words if len(each) > 3)
+    is_styled = len(words) > 2 and all(each[0].isupper() for each in words if len(each) > 3)
     calm = " ".join(
         x.lower() if (is_styled and x.istitle() and x != "I") or (x.isupper() and len(x) > 4) else x
         for x in words

@@ -12,7 +12,7 @@ from crowdvoice.models.nlp.spans import with_texts
 from crowdvoice.models.persistence import load_model, save_model
 from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
-from crowdvoice.models.themes.points import discovery, grouping, hollow, method, naming
+from crowdvoice.models.themes.points import discovery, grouping, hollow, method, naming, opinions
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -236,7 +236,7 @@ def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_r
     meanings = encoder.meanings_of(texts, tuned, Request(None, device="cpu"))
     cosines, group = meanings.point[:12] @ meanings.point[:12].T, np.arange(12) // 3
     assert (group[(cosines - 2 * np.eye(12)).argmax(axis=1)] == group).all()
-    assert meanings.p_concrete[:12].min() > method.LEAST_CONCRETE > meanings.p_concrete[12:].max()
+    assert meanings.p_concrete[:12].min() > opinions.LEAST_CONCRETE > meanings.p_concrete[12:].max()
 
     said = {
         True: ["Back it goes", "Lo devolví", "退货了", "Sent it straight back"],

@@ -1,0 +1,55 @@
+"""Counts each opinion under the point whose name it says, and under a theme."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from crowdvoice.models.encoders.word_vectors import unit
+from crowdvoice.models.state import Array
+from crowdvoice.models.themes.meanings.vectors import Meanings
+from crowdvoice.models.themes.points import gathering, grouping
+from crowdvoice.models.themes.points.catalogue import Catalogue
+from crowdvoice.models.themes.points.corrections import Layout
+from crowdvoice.models.themes.points.naming import Encode, unnumbered
+from crowdvoice.models.themes.points.opinions import LEAST_CONCRETE, LEAST_FOR_A_THEME
+
+NAME_SHARE, SAME_NAME_COSINE = 0.8, 0.8
+# An opinion that is surely concrete, and surely of its side, counts as nearer to a point.
+SURENESS_WEIGHT, USUAL_SURENESS = 0.3, 0.8
+
+
+def as_named(found: Catalogue, encode: Encode) -> Catalogue:
+    """Its centres lean towards their names, and a point joins an earlier one of a like name."""
+    names = encode(pd.Series([unnumbered(each.name) for each in found.points], dtype=str)).point
+    # An outbreak's wordings lie so far apart that one of them would lose the others.
+    share = np.where(found.centres.reach > 0, 0, NAME_SHARE)[:, None]
+    centres = replace(
+        found.centres, vectors=unit((1 - share) * found.centres.vectors + share * names)
+    )
+    likeness = replace(centres, vectors=names).cosines(names, centres.is_praise)
+    is_shown = np.array([not each.is_hollow for each in found.points], bool)
+    twins = grouping.nearest(np.tril(likeness, -1) * is_shown, SAME_NAME_COSINE)
+    points = [
+        x if twin < 0 or x.joins else x.model_copy(update={"joins": found.points[twin].key})
+        for x, twin in zip(found.points, np.where(is_shown, twins, -1).tolist(), strict=True)
+    ]
+    return replace(found, points=points, centres=centres)
+
+
+def place(
+    opinions: pd.DataFrame, meanings: Meanings, layout: Layout, catalogue: Catalogue
+) -> tuple[pd.DataFrame, Array]:
+    """Each opinion's point and theme, and its cosine with the nearest point."""
+    cosines = layout.centres.cosines(meanings.point, opinions["is_praise"].to_numpy(bool))
+    cosines += layout.centres.reach
+    sureness = opinions["confidence"].to_numpy(float) * meanings.p_concrete - USUAL_SURENESS
+    point = grouping.nearest(cosines + SURENESS_WEIGHT * sureness[:, None], grouping.MEMBER_COSINE)
+    theme = grouping.nearest(meanings.subject @ catalogue.themes.centres.T, gathering.MEMBER_COSINE)
+    every = pd.concat([layout.points, layout.themes], ignore_index=True)
+    has_point = (point >= 0) & (meanings.p_concrete >= LEAST_CONCRETE)
+    has_theme = (theme >= 0) & (meanings.p_concrete >= LEAST_FOR_A_THEME)
+    labels = every.reindex(
+        np.select([has_point, has_theme], [point, len(layout.points) + theme], -1)
+    )
+    return labels.reset_index(drop=True), cosines.max(axis=1, initial=0)
