@@ -9,7 +9,7 @@ from crowdvoice.models.state import Array
 from crowdvoice.models.themes.points.grouping import Centres
 from crowdvoice.models.themes.points.naming import Encode
 
-LEAST_COSINE = 0.78
+LEAST_COSINE = 0.8
 HOLLOW = (
     # What the writer did about it.
     "I returned it",
@@ -28,6 +28,7 @@ HOLLOW = (
     "Very frustrating",
     "I hope they improve it",
     "Please fix this",
+    "It would be nice",
     "I was hoping for something better",
     # A verdict on the whole.
     "There are many problems",
@@ -51,6 +52,7 @@ LOOKALIKES = (
     "The sound quality is bad",
     "The food is bad",
     "It is flimsy",
+    "The material is too thin",
     "It is full of bugs",
     "The new design is ugly",
 )

@@ -24,10 +24,10 @@ SHORTLIST, KEY_DIGITS = 30, 8
 # regression on the judged names in bench/themes/labels.
 STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.15, 0.15, 0.05, 0.3
 # Each further word claims more, and is true of fewer.
-LENGTH_PENALTY, CURT_WORDS, CURT_PENALTY = 0.16, 3, 0.06
+LENGTH_PENALTY, CURT_WORDS, CURT_PENALTY = 0.16, 3, 0.07
 FLAW_PENALTY, SAME_WORDS_WEIGHT = 0.08, 0.025
 # A word is as usual as can be once this share of a point's opinions have it, and so many.
-USUAL_SHARE, USUAL_OPINIONS = 0.08, 5
+USUAL_SHARE, USUAL_OPINIONS = 0.15, 5
 # A quote of about this many words says something, and is read at a glance.
 QUOTE_WORDS = 12
 
@@ -60,12 +60,13 @@ _OWN_STORY = re.compile(
 )
 _PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
 # What keeps a phrase from being a statement: a number, a person, vagueness, a lost start or end,
-# a question, a second clause, or a proper name.
+# a question, a second clause, a hedge, or a proper name.
 _FLAWS = (
     r"\d",
     f"(?i){_DURATION}",
     f"(?i){_HOW_OFTEN}",
     r"(?i)\b(?:and|or|but|if|because|when)\b",
+    r"(?i)\b(?:kinda|kind of|slightly|somewhat|a little|bit|pretty much)\b|^(?:more|less) ",
     r"(?i)\b(?:i|i['’]m|i['’]ve|me|my|we|our|us|you|your)\b|我",
     r"(?i)\b(?:issues?|problems?|it|this|that|crap\w*|shit\w*|sucks?)\b|问题|垃圾",
     r"(?i)^(?:is|are|was|were|be|being|has|have|had|a|an|of|to|in|on|with|for|as|if|when|even)\b",
@@ -76,7 +77,7 @@ _FLAWS = (
     r"\s(?:a|an|the|and|for|of|to|with|ser|estar|muy|que|de|el|la|una?|être|très|les?|sehr|een)$",
 )
 _ARTICLE = r"^(?:the|an?|this|these|my|its|their|el|la|los|las|le|les|der|die|das) "
-_STUTTER = re.compile(rf"(?i)\b(\w+) \1\b|({_UNSPACED_LETTER})\2")
+_STUTTER = re.compile(rf"(?i)\b(\w+) \1\b|({_UNSPACED_LETTER}{{1,2}})\2")
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 
 
@@ -201,7 +202,7 @@ def _tidy(text: str) -> str:
     """As a sentence starts, with no shouting and no link to what went before."""
     bare = _EDGES.sub("", _LINK.sub("", _EDGES.sub("", text)))
     words = bare.split()
-    is_styled = len(words) > 2 and all(each[0].isupper() for each in words if len(each) > 3)
+    is_styled = len(words) > 1 and all(each[0].isupper() for each in words if len(each) > 3)
     calm = " ".join(
         x.lower() if (is_styled and x.istitle() and x != "I") or (x.isupper() and len(x) > 4) else x
         for x in words

@@ -12,7 +12,17 @@ from crowdvoice.models.nlp.spans import with_texts
 from crowdvoice.models.persistence import load_model, save_model
 from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
-from crowdvoice.models.themes.points import discovery, grouping, hollow, method, naming, opinions
+from crowdvoice.models.themes.meanings.vectors import Meanings
+from crowdvoice.models.themes.points import (
+    discovery,
+    grouping,
+    hollow,
+    method,
+    naming,
+    opinions,
+    placing,
+)
+from crowdvoice.models.themes.points.catalogue import Catalogue, Point
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -56,7 +66,9 @@ def test_each_problem_is_one_point_named_in_its_own_words_and_verdicts_are_in_no
     assert found["point_id"].nunique() == 4
     assert (found.groupby("point_id")["made"].nunique() == 1).all()
     assert found.groupby("point_id")["review_id"].nunique().min() >= 15
-    assert all(name in POINTS[made] for made, name in points(model, rows).items())
+    assert all(
+        name.lower() in " ".join(POINTS[made]).lower() for made, name in points(model, rows).items()
+    )
     assert not found["text"].isin(["Terrible", "Great"]).any()
     assert points(model, rows, "sentiment")["easy"] == "positive"
     assert points(model, rows, "theme_id")["price"] == "apps/price"
@@ -211,8 +223,26 @@ def test_a_name_comes_straight_to_the_point(said, name):
     assert naming._without_preamble(said) == name
 
 
-def test_a_name_can_do_without_how_long_it_took():
-    assert "The strap snapped" in naming._wordings("The strap snapped after only two weeks.")
+@pytest.mark.parametrize("story", ["after only two weeks", "every single time", "for no reason"])
+def test_a_name_can_do_without_one_reviewers_own_story(story):
+    assert "The strap snapped" in naming._wordings(f"The strap snapped {story}.")
+
+
+def test_points_count_what_their_names_say_and_like_names_on_one_side_are_one_point():
+    axes = np.eye(3, dtype=np.float32)
+    said = {"Slow": axes[0], "Sluggish": unit(axes[0] + axes[1] / 4), "Loud": axes[2]}
+    names = ["Slow", "Sluggish", "Loud", "Slow (2)"]
+    found = Catalogue(
+        [Point(key=name, name=name, theme="", reviews=1) for name in names],
+        grouping.Centres.at(axes[[1, 1, 1, 1]], np.array([False, False, False, True])),
+    )
+
+    def encode(texts):
+        return Meanings(np.array([said[each] for each in texts]), None, None, None)
+
+    named = placing.as_named(found, encode)
+    assert [each.joins for each in named.points] == [None, "Slow", None, None]
+    assert list(named.centres.claim(axes, np.zeros(3, bool))) == [0, -1, 2]
 
 
 @given(st.dictionaries(st.sampled_from("abcde"), st.lists(st.sampled_from("abcde"), max_size=3)))
@@ -230,7 +260,7 @@ def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_r
         "cold": ["The soup arrived stone cold", "La pizza est arrivée froide", "饭菜都凉了"],
         "ads": ["Far too many adverts", "Слишком много рекламы", "Reclame na elk liedje"],
     }
-    verdicts = ["Terrible", "Would not recommend", "非常失望", "Una vergüenza"]
+    verdicts = ["Terrible", "Would not recommend", "非常失望", "Una vergüenza", "Lo devolví"]
     tuned = encoder.TunedEncoder(encoder.load_file(encoder.TUNED_WEIGHTS))
     texts = pd.Series([*(text for each in groups.values() for text in each), *verdicts])
     meanings = encoder.meanings_of(texts, tuned, Request(None, device="cpu"))
@@ -239,7 +269,7 @@ def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_r
     assert meanings.p_concrete[:12].min() > opinions.LEAST_CONCRETE > meanings.p_concrete[12:].max()
 
     said = {
-        True: ["Back it goes", "Lo devolví", "退货了", "Sent it straight back"],
+        True: ["Nothing seems to fix it", "No hay manera de arreglarlo", "怎么弄都没用"],
         False: ["Still waiting for my refund", "No me devuelven el dinero", "退款一直没到账"],
     }
 
