@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
@@ -23,6 +24,9 @@ from crowdvoice.models.training.trainer import Plan, Trainer
 
 EPOCHS, TEXTS_A_STEP, RATE, DROPOUT = 12, 512, 0.005, 0.15
 SUBJECT_LOSS_WEIGHT, SIDE_LOSS_WEIGHT = 0.4, 0.5
+# "Perfect" is one text among hundreds like "a perfect fit", though far more reviews say it alone.
+# So a text of so few grams is taught so many times as often.
+FEW_GRAMS, REPEATS = 6, 8
 
 
 class Student(nn.Module):
@@ -49,10 +53,12 @@ def teach(
 ) -> dict[str, Array]:
     """The student's weights."""
     grams, answers = grams_of(texts), torch.tensor(wanted).float()
-    batches = TrainingBatches([0] * len(texts), TEXTS_A_STEP, context.seed)
+    lessons = np.arange(len(texts)).repeat(np.where(np.diff(grams.indptr) <= FEW_GRAMS, REPEATS, 1))
+    batches = TrainingBatches([0] * len(lessons), TEXTS_A_STEP, context.seed)
 
     def loss_at(step: int) -> Tensor:
-        given, right = student(grams[batches[step]]), answers[batches[step]]
+        rows = lessons[batches[step]]
+        given, right = student(grams[rows]), answers[rows]
         point, subject = (
             1 - functional.cosine_similarity(given[:, part], right[:, part]).mean()
             for part in (POINT, SUBJECT)

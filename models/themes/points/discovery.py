@@ -22,6 +22,7 @@ from crowdvoice.models.themes.points.naming import (
 )
 from crowdvoice.models.themes.points.opinions import Sample
 from crowdvoice.models.themes.points.outbreaks import find_outbreaks
+from crowdvoice.models.themes.points.placing import as_named
 
 # A domain that has grown so many times over is grouped from scratch, and named anew.
 REGROUP_GROWTH = 2
@@ -43,15 +44,16 @@ def discover(sample: Sample, encode: Encode) -> Catalogue:
 def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
     """With the complaints that began in the recent reviews. The old ones stay as they are."""
     least = max(LEAST_NEW_REVIEWS, round(LEAST_NEW_SHARE * len(recent.reviews)))
-    found = find_points(recent[~recent.is_praise], old.centres, least)
+    known = as_named(old, encode).centres
+    found = find_points(recent[~recent.is_praise], known, least)
     if old.baseline.reviews >= LEAST_BASELINE:
-        found = found[old.baseline.have_risen(found, old.centres, recent)]
+        found = found[old.baseline.have_risen(found, known, recent)]
     return _with_points(old, found, recent, encode) if len(found) else old
 
 
 def with_outbreaks(old: Catalogue, latest: Sample, encode: Encode) -> Catalogue:
     least = max(LEAST_NEW_REVIEWS, round(LEAST_OUTBREAK_SHARE * len(latest.reviews)))
-    found = find_outbreaks(latest, old.centres, old.baseline, least)
+    found = find_outbreaks(latest, as_named(old, encode).centres, old.baseline, least)
     return _with_points(old, found, latest, encode) if len(found) else old
 
 
@@ -82,12 +84,13 @@ def _extended(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
 
 
 def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encode) -> Catalogue:
-    labels = ((known.centres + found).label(sample) - len(known.centres)).clip(min=-1)
+    named = as_named(known, encode).centres
+    labels = ((named + found).label(sample) - len(named)).clip(min=-1)
     # A centre can lose its last opinions to its neighbours.
     found = found[np.flatnonzero(sample.reviews_of(labels, len(found)))]
-    every = (known.centres + found).label(sample)
-    is_free = (every < 0) | (every >= len(known.centres))
-    sample, labels = sample[is_free], (every[is_free] - len(known.centres)).clip(min=-1)
+    every = (named + found).label(sample)
+    is_free = (every < 0) | (every >= len(named))
+    sample, labels = sample[is_free], (every[is_free] - len(named)).clip(min=-1)
 
     themes, homes = gather(sample, labels, len(found), known.themes, encode)
     candidates = name_candidates(sample, labels, found.vectors, encode)

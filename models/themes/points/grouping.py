@@ -110,15 +110,17 @@ def link(vectors: Array, least: float) -> Array:
 
 def refined(sample: Sample, known: Centres, new: Centres, least: int, reach: float = 0) -> Centres:
     for _ in range(REFINEMENTS):
-        new = _refined_once(sample, known, new, least)
+        new = _refined_once(sample, known, new, least, reach)
         new = Centres.at(new.vectors, new.is_praise, reach)
     return new
 
 
-def _refined_once(sample: Sample, known: Centres, new: Centres, least: int) -> Centres:
+def _refined_once(
+    sample: Sample, known: Centres, new: Centres, least: int, reach: float
+) -> Centres:
     """The new centres, moved, split and joined, less the small and the vague."""
     labels = ((known + new).label(sample) - len(known)).clip(min=-1)
-    labels = _without_twins(sample, known, _with_mixed_split(sample, labels))
+    labels = _without_twins(sample, known, _with_mixed_split(sample, labels), reach)
     count = labels.max(initial=-1) + 1
     sizes, centres = sample.reviews_of(labels, count), Centres.of(sample, labels, count)
     is_large = sizes >= max(least, LEAST_SHARE * len(sample.reviews))
@@ -159,12 +161,15 @@ def _are_sound(sample: Sample, labels: Array, centres: Centres) -> Array:
     ).to_numpy()
 
 
-def _without_twins(sample: Sample, known: Centres, labels: Array) -> Array:
-    """A point joins a larger twin. The twin of a known one is no new point."""
+def _without_twins(sample: Sample, known: Centres, labels: Array, reach: float) -> Array:
+    """A point joins a larger twin. The twin of a known one is no new point.
+
+    A known twin must be nearer by the `reach`, or it would not count the loose opinions.
+    """
     count = labels.max(initial=-1) + 1
     centres, sizes = Centres.of(sample, labels, count), np.bincount(labels + 1, None, count + 1)[1:]
     cosines = centres.cosines(centres.vectors, centres.is_praise)
-    is_known = nearest(known.cosines(centres.vectors, centres.is_praise), TWIN_COSINE) >= 0
+    is_known = nearest(known.cosines(centres.vectors, centres.is_praise), TWIN_COSINE + reach) >= 0
     heads: list[int] = []
     joined = np.full(count + 1, -1)
     for at in np.argsort(-sizes, kind="stable").tolist():

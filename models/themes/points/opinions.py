@@ -13,7 +13,7 @@ from crowdvoice.models.training.context import Request
 
 # An opinion must be this likely to be concrete to make a point. Below the second it is a bare
 # verdict, and has no theme either.
-LEAST_CONCRETE, LEAST_FOR_A_THEME = 0.6, 0.2
+LEAST_CONCRETE, LEAST_FOR_A_THEME = 0.6, 0.3
 # A request shows a lack, however kindly it is put.
 REQUEST_CONFIDENCE = 0.8
 NAME_WORDS = 3

@@ -10,7 +10,7 @@ from crowdvoice.models.themes.points.opinions import Sample
 
 # The encoder was not taught a new problem, so its wordings lie far apart. They are linked
 # loosely, and their centre reaches further than others.
-LINK_COSINE, REACH = 0.1, 0.17
+LINK_COSINE, REACH = 0.1, 0.12
 # This share of the mean variance is added in every direction, since a baseline may be small.
 SHRINKAGE = 0.1
 

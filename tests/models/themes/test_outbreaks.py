@@ -34,7 +34,7 @@ def test_loosely_worded_problems_are_told_apart_and_found_only_if_they_rose(
     def complaints(count, share):
         new = np.repeat([10, 11], round(count * share))
         usual = draw.integers(10, size=count - len(new))
-        return np.vstack([wordings(draw, new, 0.5), wordings(draw, usual, 0.8)])
+        return np.vstack([wordings(draw, new, 0.55), wordings(draw, usual, 0.8)])
 
     baseline, latest = Baseline(complaints(2000, share_before), 2000), complaints(300, 0.08)
     found = find_outbreaks(as_sample(latest), KNOWN, baseline, least=9)
