@@ -19,6 +19,8 @@ from crowdvoice.models.themes.meanings.teaching import teach
 from crowdvoice.models.themes.points.gathering import theme_names
 from crowdvoice.models.training.context import Context
 
+LEAST_USES = 20
+
 
 def products(mirror: PathLike | None) -> list[own_sets.Product]:
     return [*own_sets.labelled(mirror), *own_sets.written()]
@@ -31,7 +33,10 @@ def train_transformer(mirror: PathLike | None) -> None:
 
 
 def train_student(mirror: PathLike | None) -> None:
-    texts, context = sorted(set(_texts_of(products(mirror)))), _context()
+    said, context = pd.Series(sorted(set(_texts_of(products(mirror))))), _context()
+    # A word alone is often a bare verdict, though the same word in a phrase is not.
+    uses = said.str.lower().str.findall(r"[^\W\d_]{3,}").explode().value_counts()
+    texts = sorted({*said, *uses.index[uses >= LEAST_USES]})
     wanted = TunedEncoder(load_file(TUNED_WEIGHTS)).encode(texts, context.request)
     save_file(teach(texts, wanted, context), STUDENT_WEIGHTS)
 
