@@ -11,8 +11,6 @@ from crowdvoice.models.themes.points.opinions import Sample
 # The encoder was not taught a new problem, so its wordings lie far apart. They are linked
 # loosely, and their centre reaches further than others.
 LINK_COSINE, REACH = 0.1, 0.12
-# This share of the mean variance is added in every direction, since a baseline may be small.
-SHRINKAGE = 0.1
 
 
 def find_outbreaks(latest: Sample, known: Centres, baseline: Baseline, least: int) -> Centres:
@@ -35,4 +33,5 @@ def _whitened(vectors: Array, usual: Array) -> Array:
     """So that what the usual complaints vary in counts for little, and what is new for much."""
     mean = usual.mean(axis=0, dtype=np.float32)
     variances, axes = np.linalg.eigh((usual - mean).T @ (usual - mean))
-    return unit((vectors - mean) @ axes / np.sqrt(variances + SHRINKAGE * variances.mean() + 1e-6))
+    # The mean variance is added in every direction, or those of mere noise would count most.
+    return unit((vectors - mean) @ axes / np.sqrt(variances + variances.mean() + 1e-6))
