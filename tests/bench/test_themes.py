@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
@@ -93,3 +94,34 @@ def test_tuning_learns_which_words_make_one_point(tiny_bert, monkeypatch):
     cosines = meanings.point @ meanings.point[0]
     assert cosines[1] > 0.5 > cosines[2:4].max()
     assert meanings.p_concrete[:4].min() > meanings.p_concrete[4]
+
+
+@pytest.mark.slow
+def test_the_second_round_learns_what_a_name_says_and_which_name_is_better(tiny_bert, monkeypatch):
+    quick = {"STEPS": 1, "NAMING_STEPS": 60, "RATE": 0.01, "HEAD_RATE": 0.01, "WARM_UP": 1}
+    for name, value in quick.items():
+        monkeypatch.setattr(tuning, name, value)
+    points = [own_sets.LabelledPoint("n", "the", "the", ["the", "the the"])]
+    products, base = [own_sets.Product("toy", points, ["was"] * 2)], Checkpoint.in_folder(tiny_bert)
+    says = np.array([[True, False], [True, False]])
+    group = own_sets.JudgedNames(["great", "lovely"], np.array([1, 0]), ["awful", "useless"], says)
+    first, context = tuning.learn(base, products, context_of(1)), context_of(60)
+    weights = tuning.learn_names(base, first, products, [group], context)
+    texts = [*group.names, *group.opinions]
+    meanings = Meanings.of(TunedEncoder(weights, base).encode(texts, context.request))
+    cosines = meanings.point[2:] @ meanings.point[0]
+    assert cosines[0] > tuning.SAYING_COSINE > cosines[1]
+    assert meanings.p_statement[0] > 0.5 > meanings.p_statement[1]
+
+
+def test_a_step_draws_the_points_of_one_subject_together_and_asides_make_none(monkeypatch):
+    monkeypatch.setattr(tuning, "POINTS_A_STEP", 3)
+    points = [
+        own_sets.LabelledPoint(kind, subject, "-", [f"{subject} {kind}"])
+        for subject in "abcd"
+        for kind in ("n", "r", own_sets.ASIDES)
+    ]
+    step = tuning.draw_step(own_sets.Product("toy", points), np.random.default_rng(0))
+    drawn = {each.text[2:]: each for each in step if " " in each.text}
+    assert len({each.text[0] for each in drawn.values()}) == 1
+    assert drawn["f"].point == tuning.STRAY != drawn["n"].point != drawn["r"].point

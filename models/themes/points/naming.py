@@ -78,6 +78,8 @@ _FLAWS = (
 )
 _ARTICLE = r"^(?:the|an?|this|these|my|its|their|el|la|los|las|le|les|der|die|das) "
 _STUTTER = re.compile(rf"(?i)\b(\w+) \1\b|({_UNSPACED_LETTER}{{1,2}})\2")
+# Other short words in capitals may be abbreviations, such as USB.
+_SHOUTED = re.compile(r"\b(?:NOT?|TOO|VERY|SO|MY|ALL|ONLY|WAY|BAD|POOR|SLOW|DOES|WILL|DO)\b")
 _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 
 
@@ -207,6 +209,6 @@ def _tidy(text: str) -> str:
         x.lower() if (is_styled and x.istitle() and x != "I") or (x.isupper() and len(x) > 4) else x
         for x in words
     )
-    calm = bare.lower() if bare.isupper() else calm
+    calm = bare.lower() if bare.isupper() else _SHOUTED.sub(lambda x: x[0].lower(), calm)
     closing = '"' * (calm.count('"') % 2)
     return calm[:1].upper() + calm[1:] + closing

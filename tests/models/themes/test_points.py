@@ -199,6 +199,7 @@ def test_a_student_that_is_taught_anew_keeps_the_ids(model, rows, monkeypatch):
         ("and also, the lid leaks!!", "The lid leaks"),
         ('refused for "safety reasons".', 'Refused for "safety reasons"'),
         ("TOO MANY ADS", "Too many ads"),
+        ("Will NOT read my SD card", "Will not read my SD card"),
         ("Battery Drains Fast", "Battery drains fast"),
         ("3) the USB port is loose", "The USB port is loose"),
         ("就是送餐太慢。", "送餐太慢"),
