@@ -43,13 +43,16 @@ _LINK = re.compile(
 # What a name is better without, as in "It is just too small" and "Do not buy not enough storage".
 _PREAMBLE = re.compile(
     r"^(?:(?:(?:i|we) (?:think|feel)(?: that)?|just|simply|way(?= too)"
+    r"|(?:my|our)(?= \w+ (?:is|are|was|were)\b)"
     r"|(?:do(?: not|n['’]?t) buy|(?:it|they)(?: is| are| was| were|['’]s|['’]re))"
     r"(?= (?:too|very|so|not|way|just|hard)\b)) )+",
     re.IGNORECASE,
 )
-_DURATION = (
-    r"\b(?:an?|one|two|three|four|five|six|ten|few|of|\d+) (?:minute|hour|day|week|month|year)s?\b"
+_NUMBER = (
+    r"two|three|four|five|six|seven|eight|nine|ten|twelve|twenty"
+    r"|(?:thir|fou?r|fif|six|seven|eigh|nine)(?:teen|ty)"
 )
+_DURATION = rf"\b(?:an?|one|{_NUMBER}|few|of|\d+) (?:minute|hour|day|week|month|year)s?\b"
 _HOW_OFTEN = (
     r"\b(?:(?:every(?: single)?|all the|all of the|most of the) time|every day|constantly|always"
     r"|frequently|randomly|suddenly|at all|any ?more|(?:for no|without any|without) reason)\b"
@@ -62,7 +65,7 @@ _PAUSE = re.compile(r"[,;:，；：。.!！?？()（）]\s*|\s[-–—]+\s")
 # What keeps a phrase from being a statement: a number, a person, vagueness, a lost start or end,
 # a question, a second clause, a hedge, or a proper name.
 _FLAWS = (
-    r"\d",
+    rf"(?i)\d|\b(?:{_NUMBER})\b",
     f"(?i){_DURATION}",
     f"(?i){_HOW_OFTEN}",
     r"(?i)\b(?:and|or|but|if|because|when)\b",

@@ -218,13 +218,15 @@ def test_a_name_reads_as_a_sentence_starts(opinion, name):
         ("They were sent to the wrong house", "They were sent to the wrong house"),
         ("Do not buy the refurbished one", "Do not buy the refurbished one"),
         ("Just broke", "Just broke"),
+        ("My suitcase was delayed", "Suitcase was delayed"),
+        ("My son cannot use it", "My son cannot use it"),
     ],
 )
 def test_a_name_comes_straight_to_the_point(said, name):
     assert naming._without_preamble(said) == name
 
 
-@pytest.mark.parametrize("story", ["after only two weeks", "every single time", "for no reason"])
+@pytest.mark.parametrize("story", ["after only twenty days", "every single time", "for no reason"])
 def test_a_name_can_do_without_one_reviewers_own_story(story):
     assert "The strap snapped" in naming._wordings(f"The strap snapped {story}.")
 
