@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from crowdvoice.bench import fitting
-from crowdvoice.bench.themes import audit, own_sets, peers, steadiness, tuning
+from crowdvoice.bench.themes import audit, losses, own_sets, peers, steadiness, steps, tuning
 from crowdvoice.bench.themes import suite as bench
 from crowdvoice.bench.themes.yardstick import DEVELOPMENT, TEST, Yardstick, paired_f1
 from crowdvoice.config.stages import EmbedSettings
@@ -75,10 +75,10 @@ def test_our_labels_are_well_formed():
 def test_the_loss_wants_groups_apart_and_does_not_compare_strays():
     vectors = torch.eye(3)[[0, 0, 1, 1, 2, 2]]
     right, mixed, strays = ([0, 0, 1, 1, 2, 2], [0, 1, 0, 1, 2, 2], [0, 0, 1, 1, -2, -2])
-    losses = [
-        float(tuning.contrastive_loss(vectors, torch.tensor(x))) for x in (right, mixed, strays)
+    found = [
+        float(losses.contrastive_loss(vectors, torch.tensor(x))) for x in (right, mixed, strays)
     ]
-    assert losses[1] > 5 > 0.05 > max(losses[0], losses[2])
+    assert found[1] > 5 > 0.05 > max(found[0], found[2])
 
 
 @pytest.mark.slow
@@ -110,18 +110,18 @@ def test_the_second_round_learns_what_a_name_says_and_which_name_is_better(tiny_
     texts = [*group.names, *group.opinions]
     meanings = Meanings.of(TunedEncoder(weights, base).encode(texts, context.request))
     cosines = meanings.point[2:] @ meanings.point[0]
-    assert cosines[0] > tuning.SAYING_COSINE > cosines[1]
+    assert cosines[0] > losses.SAYING_COSINE > cosines[1]
     assert meanings.p_statement[0] > 0.5 > meanings.p_statement[1]
 
 
 def test_a_step_draws_the_points_of_one_subject_together_and_asides_make_none(monkeypatch):
-    monkeypatch.setattr(tuning, "POINTS_A_STEP", 3)
+    monkeypatch.setattr(steps, "POINTS_A_STEP", 3)
     points = [
         own_sets.LabelledPoint(kind, subject, "-", [f"{subject} {kind}"])
         for subject in "abcd"
         for kind in ("n", "r", own_sets.ASIDES)
     ]
-    step = tuning.draw_step(own_sets.Product("toy", points), np.random.default_rng(0))
+    step = steps.draw_step(own_sets.Product("toy", points), np.random.default_rng(0))
     drawn = {each.text[2:]: each for each in step if " " in each.text}
     assert len({each.text[0] for each in drawn.values()}) == 1
-    assert drawn["f"].point == tuning.STRAY != drawn["n"].point != drawn["r"].point
+    assert drawn["f"].point == steps.STRAY != drawn["n"].point != drawn["r"].point

@@ -119,6 +119,9 @@ def _folded(
         # Each is compared with the larger ones, which come before it.
         likeness = np.tril(themes.centres[kept] @ themes.centres[kept].T, -1).max(axis=1)
         kept.pop((sizes[kept] * (1 - likeness.clip(min=FOLD_COSINE))).argmin())
+    # Themes that the user merged stay together.
+    ids = {shown[themes.names[at]] for at in kept}
+    kept = [at for at in own if shown[themes.names[at]] in ids]
     homes = [*(themes.names[at] for at in kept), THE_REST]
     return {
         themes.names[at]: homes[

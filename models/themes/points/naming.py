@@ -20,8 +20,8 @@ REPORT_LANGUAGE = "en"
 # With fewer of a domain's reviews in the report's language, its names are in its commonest.
 LEAST_LANGUAGE_SHARE = 0.15
 SHORTLIST, KEY_DIGITS = 30, 8
-# A name's merit is its cosine with the point's centre, and these. They were rounded from a
-# regression on the judged names in bench/themes/labels.
+# A name's merit is its cosine with the point's centre, and these. They began as a regression on
+# the names that were judged for training, and were adjusted by reading the development sets.
 STATEMENT_WEIGHT, CONFIDENCE_WEIGHT, USUAL_WORDS_WEIGHT, LANGUAGE_BONUS = 0.15, 0.15, 0.05, 0.3
 # Each further word claims more, and is true of fewer.
 LENGTH_PENALTY, CURT_WORDS, CURT_PENALTY = 0.16, 3, 0.07

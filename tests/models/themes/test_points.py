@@ -12,7 +12,7 @@ from crowdvoice.models.nlp.spans import with_texts
 from crowdvoice.models.persistence import load_model, save_model
 from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
-from crowdvoice.models.themes.meanings.vectors import Meanings
+from crowdvoice.models.themes.meanings.vectors import SUBJECT_WIDTH, Meanings
 from crowdvoice.models.themes.points import (
     discovery,
     grouping,
@@ -22,7 +22,8 @@ from crowdvoice.models.themes.points import (
     opinions,
     placing,
 )
-from crowdvoice.models.themes.points.catalogue import Catalogue, Point
+from crowdvoice.models.themes.points.catalogue import Catalogue, Point, Themes
+from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -180,6 +181,22 @@ def test_a_hollow_group_is_no_point_unless_the_user_names_it(rows, model, monkey
     assert points(marked, rows).keys() == points(model, rows).keys() - {"ads"}
     assert mentions(marked, rows)["theme_id"].equals(mentions(model, rows)["theme_id"])
     assert points(marked, rows, names={name: "Adverts"})["ads"] == "Adverts"
+
+
+def test_past_the_count_a_themes_twin_goes_before_a_smaller_theme_and_merges_hold():
+    names = ["size", "fit", "price", "smell", "colour"]
+    axes = np.eye(5, SUBJECT_WIDTH)
+    centres = unit(axes[[0, 0, 2, 3, 4]] + axes / 4)
+    found = Catalogue(themes=Themes(names, [50, 30, 10, 4, 3], centres))
+
+    def published(**options):
+        nothing = Meanings.of(np.empty(0))
+        return list(
+            Layout.of("d", found, nothing, ThemeSettings(count=3, **options)).themes["theme"]
+        )
+
+    assert published() == ["size", "size", "price", "other", "other"]
+    assert published(merge={"price": ["colour"]}) == ["size", "size", "price", "other", "price"]
 
 
 def test_hiding_a_theme_hides_its_points(model, rows):
