@@ -28,6 +28,9 @@ LENGTH_PENALTY, CURT_WORDS, CURT_PENALTY = 0.16, 3, 0.07
 FLAW_PENALTY, SAME_WORDS_WEIGHT = 0.08, 0.025
 # A word is as usual as can be once this share of a point's opinions have it, and so many.
 USUAL_SHARE, USUAL_OPINIONS = 0.15, 5
+# A proper name that fewer of them have is one case of many, as in "Add Ukraine". It counts as
+# used so many times. German capitalises every noun, so its proper names cannot be told.
+LEAST_PROPER_SHARE, RARE_PROPER_USES, CAPITALISES_NOUNS = 0.3, 0.01, "de"
 # A quote of about this many words says something, and is read at a glance.
 QUOTE_WORDS = 12
 
@@ -102,11 +105,10 @@ def naming_language(reviews: pd.DataFrame) -> str:
 def name_candidates(sample: Sample, labels: Array, centres: Array, encode: Encode) -> pd.DataFrame:
     """The `name`s that each `label` could have, the best first: opinions, and their clauses."""
     own = np.flatnonzero(labels >= 0)
-    is_native = sample.table["language"] == naming_language(sample.reviews)
+    language = naming_language(sample.reviews)
+    is_native = sample.table["language"] == language
     rows = sample.table[["text", "confidence"]].assign(label=labels, is_native=is_native).iloc[own]
-    uses = _words_of(rows).groupby(["label", "word"]).size()
-    usual = USUAL_SHARE * np.bincount(labels[own])[uses.index.get_level_values("label")]
-    uses = uses.clip(upper=np.maximum(usual, USUAL_OPINIONS).astype(int))
+    uses = _uses_of_words(rows, _proper_words(sample, language))
     writers = sample.table["review_id"].map(sample.reviews.set_index("review_id")["text_hash"])
     copies = writers.iloc[own].groupby([rows["label"], _bare(rows["text"])]).nunique()
     rank = partial(_ranked, centres=centres, uses=uses, copies=copies)
@@ -149,7 +151,7 @@ def _ranked(
     rows: pd.DataFrame,
     meanings: Meanings,
     centres: Array,
-    uses: "pd.Series[int]",
+    uses: "pd.Series[float]",
     copies: "pd.Series[int]",
 ) -> pd.DataFrame:
     """`uses` counts the opinions of each point that have each word, and `copies` each wording.
@@ -174,6 +176,23 @@ def _ranked(
         - CURT_PENALTY * (CURT_WORDS - words).clip(min=0) ** 2
     )
     return rows.assign(merit=merit).sort_values("merit", ascending=False, kind="stable")
+
+
+def _uses_of_words(rows: pd.DataFrame, proper: Array) -> "pd.Series[float]":
+    uses = _words_of(rows).groupby(["label", "word"]).size()
+    sizes = np.bincount(rows["label"])[uses.index.get_level_values("label")]
+    is_one_case = uses.index.isin(proper, "word") & (uses < LEAST_PROPER_SHARE * sizes)
+    usual = np.maximum(USUAL_SHARE * sizes, USUAL_OPINIONS).astype(int)
+    return uses.clip(upper=usual).astype(float).mask(is_one_case, RARE_PROPER_USES)
+
+
+def _proper_words(sample: Sample, language: str) -> Array:
+    """The hashes of those that are mostly capitalised in the middle of a sentence."""
+    is_telling = (sample.table["language"] == language) & (language != CAPITALISES_NOUNS)
+    found = sample.table.loc[is_telling, "text"].str.findall(r"\b[a-z]+ (?=([^\W\d_]{3,}))")
+    words = found.explode().dropna().astype(str)
+    shares = words.str.istitle().groupby(words.str.lower()).mean()
+    return HashedWords.of(shares.index[shares > 0.5].tolist()).hashes(str)
 
 
 def _plain(texts: "pd.Series[str]") -> "pd.Series[str]":

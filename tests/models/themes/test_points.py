@@ -248,6 +248,22 @@ def test_a_name_can_do_without_one_reviewers_own_story(story):
     assert "The strap snapped" in naming._wordings(f"The strap snapped {story}.")
 
 
+@pytest.mark.parametrize(("others", "name"), [(20, "Not sold in this country"), (0, "Add norway")])
+def test_a_name_has_a_proper_name_only_if_many_of_its_opinions_do(others, name):
+    said = ["Add Norway", "please add Norway", "add Norway", "Not sold in this country"]
+    texts = pd.Series([*said, *["not offered where I live"] * others])
+    table = pd.DataFrame({"text": texts, "language": "en", "confidence": 1.0, "target": ""})
+    table = table.assign(review_id=table.index, text_hash=table.index)
+
+    def encode(texts):
+        return Meanings(*np.ones((2, len(texts), 1)), *np.ones((2, len(texts))))
+
+    table.loc[4:, "language"] = "fr"
+    sample = opinions.Sample(table, table, encode(texts), encode([]))
+    found = naming.name_candidates(sample, np.zeros(len(texts), int), np.ones((1, 1)), encode)
+    assert found["name"].iloc[0] == name
+
+
 def test_points_count_what_their_names_say_and_like_names_on_one_side_are_one_point():
     axes = np.eye(3, dtype=np.float32)
     said = {"Slow": axes[0], "Sluggish": unit(axes[0] + axes[1] / 4), "Loud": axes[2]}
