@@ -22,7 +22,7 @@ from crowdvoice.models.themes.points.naming import (
 )
 from crowdvoice.models.themes.points.opinions import Sample
 from crowdvoice.models.themes.points.outbreaks import find_outbreaks
-from crowdvoice.models.themes.points.placing import as_named
+from crowdvoice.models.themes.points.placing import named_centres
 
 # A domain that has grown so many times over is grouped from scratch, and named anew.
 REGROUP_GROWTH = 2
@@ -44,7 +44,7 @@ def discover(sample: Sample, encode: Encode) -> Catalogue:
 def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
     """With the complaints that began in the recent reviews. The old ones stay as they are."""
     least = max(LEAST_NEW_REVIEWS, round(LEAST_NEW_SHARE * len(recent.reviews)))
-    known = as_named(old, encode).centres
+    known = named_centres(old, encode)
     found = find_points(recent[~recent.is_praise], known, least)
     if old.baseline.reviews >= LEAST_BASELINE:
         found = found[old.baseline.have_risen(found, known, recent)]
@@ -53,7 +53,7 @@ def catch_up(old: Catalogue, recent: Sample, encode: Encode) -> Catalogue:
 
 def with_outbreaks(old: Catalogue, latest: Sample, encode: Encode) -> Catalogue:
     least = max(LEAST_NEW_REVIEWS, round(LEAST_OUTBREAK_SHARE * len(latest.reviews)))
-    found = find_outbreaks(latest, as_named(old, encode).centres, old.baseline, least)
+    found = find_outbreaks(latest, named_centres(old, encode), old.baseline, least)
     return _with_points(old, found, latest, encode) if len(found) else old
 
 
@@ -84,7 +84,7 @@ def _extended(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
 
 
 def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encode) -> Catalogue:
-    named = as_named(known, encode).centres
+    named = named_centres(known, encode)
     labels = ((named + found).label(sample) - len(named)).clip(min=-1)
     # A centre can lose its last opinions to its neighbours.
     found = found[np.flatnonzero(sample.reviews_of(labels, len(found)))]

@@ -111,7 +111,6 @@ def link(vectors: Array, least: float) -> Array:
 def refined(sample: Sample, known: Centres, new: Centres, least: int, reach: float = 0) -> Centres:
     for _ in range(REFINEMENTS):
         new = _refined_once(sample, known, new, least, reach)
-        new = Centres.at(new.vectors, new.is_praise, reach)
     return new
 
 
@@ -122,7 +121,7 @@ def _refined_once(
     labels = ((known + new).label(sample) - len(known)).clip(min=-1)
     labels = _without_twins(sample, known, _with_mixed_split(sample, labels), reach)
     count = labels.max(initial=-1) + 1
-    sizes, centres = sample.reviews_of(labels, count), Centres.of(sample, labels, count)
+    sizes, centres = sample.reviews_of(labels, count), Centres.of(sample, labels, count, reach)
     is_large = sizes >= max(least, LEAST_SHARE * len(sample.reviews))
     is_large |= _are_large_in_an_item(sample, labels, count)
     is_kept = is_large & _are_sound(sample, labels, centres)

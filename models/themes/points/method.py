@@ -24,10 +24,7 @@ from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.points.language_model import review_points
 from crowdvoice.models.themes.points.naming import Encode, quotability
-from crowdvoice.models.themes.points.opinions import (
-    Sample,
-    opinions_of,
-)
+from crowdvoice.models.themes.points.opinions import Sample, opinions_of
 from crowdvoice.models.themes.points.placing import as_named, place
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request

@@ -19,22 +19,22 @@ NAME_SHARE, SAME_NAME_COSINE = 0.8, 0.8
 SURENESS_WEIGHT, USUAL_SURENESS = 0.3, 0.8
 
 
+def named_centres(found: Catalogue, encode: Encode) -> grouping.Centres:
+    """They lean towards their names, so that a point counts what its name says."""
+    return _leaning(found.centres, _names_of(found, encode))
+
+
 def as_named(found: Catalogue, encode: Encode) -> Catalogue:
-    """Its centres lean towards their names, and a point joins an earlier one of a like name."""
-    names = encode(pd.Series([unnumbered(each.name) for each in found.points], dtype=str)).point
-    # An outbreak's wordings lie so far apart that one of them would lose the others.
-    share = np.where(found.centres.reach > 0, 0, NAME_SHARE)[:, None]
-    centres = replace(
-        found.centres, vectors=unit((1 - share) * found.centres.vectors + share * names)
-    )
-    likeness = replace(centres, vectors=names).cosines(names, centres.is_praise)
+    """With its named centres, and each point joined to an earlier one of a like name."""
+    names = _names_of(found, encode)
+    likeness = replace(found.centres, vectors=names).cosines(names, found.centres.is_praise)
     is_shown = np.array([not each.is_hollow for each in found.points], bool)
     twins = grouping.nearest(np.tril(likeness, -1) * is_shown, SAME_NAME_COSINE)
     points = [
         x if twin < 0 or x.joins else x.model_copy(update={"joins": found.points[twin].key})
         for x, twin in zip(found.points, np.where(is_shown, twins, -1).tolist(), strict=True)
     ]
-    return replace(found, points=points, centres=centres)
+    return replace(found, points=points, centres=_leaning(found.centres, names))
 
 
 def place(
@@ -53,3 +53,13 @@ def place(
         np.select([has_point, has_theme], [point, len(layout.points) + theme], -1)
     )
     return labels.reset_index(drop=True), cosines.max(axis=1, initial=0)
+
+
+def _names_of(found: Catalogue, encode: Encode) -> Array:
+    return encode(pd.Series([unnumbered(each.name) for each in found.points], dtype=str)).point
+
+
+def _leaning(centres: grouping.Centres, names: Array) -> grouping.Centres:
+    # An outbreak's wordings lie so far apart that one of them would lose the others.
+    share = np.where(centres.reach > 0, 0, NAME_SHARE)[:, None]
+    return replace(centres, vectors=unit((1 - share) * centres.vectors + share * names))
