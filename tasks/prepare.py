@@ -47,7 +47,7 @@ log = logging.getLogger(__name__)
 
 ANALYSIS_CODE = [
     f"crowdvoice/core/{name}.py"
-    for name in ("language", "masking", "preparation", "row_hashes", "text")
+    for name in ("language", "masking", "preparation", "row_hashes", "sentences", "text")
 ]
 INDEXED_COLUMNS = ["review_id", *ITEM_KEY, "writer", "posted_at", "text_hash", "rejected_for"]
 STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL).append(ARRIVAL)

@@ -16,10 +16,11 @@ MASK = "•"
 Span = tuple[int, int]
 
 _MAIL_HOSTS = "gmail|yahoo|hotmail|outlook|icloud|aol|gmx|proton(?:mail)?|qq|163|126"
-# Few texts pass this, and only those reach Python.
+# Few texts pass this, and only those reach Python. With a class as large as all letters in it,
+# Arrow would take ten times as long.
 _WORTH_A_LOOK = (
     rf"[@＠]|[(\[] ?(?i:at) ?[)\]]|(?i: at (?:{_MAIL_HOSTS}))|"
-    r"\p{Nd}(?:[^\pL\p{Nd}]{0,3}\p{Nd}){6}"
+    r"\p{Nd}(?:[^A-Za-z]{0,3}\p{Nd}){6}"
 )
 # Chinese runs up to an address with no space between, so it is no part of one.
 _LETTER = "0-9A-Za-z\u00c0-\u024f\u0400-\u04ff"

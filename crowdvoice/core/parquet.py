@@ -98,11 +98,15 @@ def take_rows(
         sizes = (file.metadata.row_group(n).num_rows for n in range(file.num_row_groups))
         starts = np.cumsum([0, *sizes])
         taken = [
-            file.read_row_group(group, columns, use_threads=False).take(own - starts[group])
+            _taken(file.read_row_group(group, columns, use_threads=False), own - starts[group])
             for group, own in enumerate(np.split(rows, np.searchsorted(rows, starts[1:-1])))
             if len(own)
         ]
     return pa.concat_tables(taken).replace_schema_metadata()
+
+
+def _taken(table: pa.Table, rows: NDArray[np.integer]) -> pa.Table:
+    return table if np.array_equal(rows, np.arange(len(table))) else table.take(rows)
 
 
 @contextmanager

@@ -14,7 +14,8 @@ from crowdvoice.core.parquet import to_frame, to_table
 from crowdvoice.core.progress import track
 from crowdvoice.core.row_hashes import canonical, hash_rows, is_telling
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, conform, is_off_scale
-from crowdvoice.core.text import SENTENCES_TYPE, analyse, normalise
+from crowdvoice.core.sentences import analyse_all
+from crowdvoice.core.text import SENTENCES_TYPE, normalise
 
 ANALYSED_SCHEMA = pa.schema(
     [
@@ -54,20 +55,18 @@ def analyse_reviews(reviews: pa.Table) -> pa.Table:
     """Add what depends on the one row: language, sentences, tokens, tags and the text's hash."""
     writers, reviews = _writers(reviews), presentable(reviews)
     texts = [text or "" for text in reviews["text"].to_pylist()]
-    languages, sentences, hashes = [], [], []
-    for text, given in zip(texts, reviews["language"].to_pylist(), strict=True):
-        language = language_of(text, given)
-        languages.append(language)
-        sentences.append(analyse(text, language))
-        hashes.append(hash_text(normalise(text)))
+    languages = list(map(language_of, texts, reviews["language"].to_pylist()))
+    sentences = analyse_all(texts, languages)
     columns = {
         **dict(zip(reviews.column_names, reviews.columns, strict=True)),
         # A stray 55 of 5 would spoil every mean; the store keeps the value as it came.
         "rating": pc.if_else(is_off_scale(reviews), None, reviews["rating"]),
         "language": pa.array(languages, pa.string()),
-        "text_hash": pa.array(hashes, pa.string()),
-        "sentences": pa.array(sentences, SENTENCES_TYPE),
-        "rejected_for": pa.array([None if s else "empty_text" for s in sentences], pa.string()),
+        "text_hash": pa.array([hash_text(normalise(text)) for text in texts], pa.string()),
+        "sentences": sentences,
+        "rejected_for": pc.if_else(
+            pc.equal(pc.list_value_length(sentences), 0), "empty_text", None
+        ),
         "writer": writers,
     }
     return conform(pa.table(columns), ANALYSED_SCHEMA)

@@ -10,6 +10,7 @@ from scipy import sparse
 from xxhash import xxh64_intdigest
 
 from crowdvoice.core.language import HAN
+from crowdvoice.models.nlp.ragged import Ragged
 from crowdvoice.models.state import Array
 
 UNSPACED = f"{HAN}\u3041-\u30ff"
@@ -27,15 +28,14 @@ class HashedWords(NamedTuple):
     words: pa.DictionaryArray
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "HashedWords":
-        lowered = pc.utf8_lower(pa.array(texts, pa.large_string()))
-        spaced = pc.replace_substring_regex(lowered, f"[{UNSPACED}{EMOJI}()]", r" \0 ")
-        plain = pc.replace_substring(spaced, "’", "'")
-        split = pc.split_pattern_regex(plain, rf"[^\pL\pN\pM'(){EMOJI}]+")
-        tokens = pc.list_flatten(split)
-        is_word = pc.not_equal(tokens, "")
-        owner = pc.list_parent_indices(split).filter(is_word).to_numpy()
-        return cls(len(texts), owner, tokens.filter(is_word).dictionary_encode())
+    def of(cls, texts: Sequence[str] | pa.Array) -> "HashedWords":
+        # The patterns are slow, so they see each distinct stretch between spaces only once.
+        stretches = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+        distinct = pc.list_flatten(stretches).dictionary_encode()
+        sizes, words = _words_of(distinct.dictionary)
+        own = Ragged(words.indices.to_numpy(), sizes).take(distinct.indices.to_numpy())
+        owner = np.repeat(pc.list_parent_indices(stretches).to_numpy(), own.sizes)
+        return cls(len(texts), owner, pa.DictionaryArray.from_arrays(own.values, words.dictionary))
 
     def hashes(self, name: Callable[[str], str]) -> Array:
         """For each word, the hash of what `name` makes of it."""
@@ -50,11 +50,26 @@ class HashedWords(NamedTuple):
 
     def bags(self, grams: Sequence[Array], bits: int) -> sparse.csr_array:
         """A row for each text and a column for each bucket. Each of `grams` has a hash a word."""
-        buckets = (np.column_stack(grams) * MIXER >> np.uint64(64 - bits)).astype(np.int32)
-        sizes = np.bincount(self.owner, minlength=self.texts)
+        buckets, sizes = buckets_of(grams, bits), np.bincount(self.owner, minlength=self.texts)
         values = np.repeat(sizes[self.owner].astype(np.float32) ** -0.5, len(grams))
         edges = np.append(0, sizes.cumsum()) * len(grams)
         return sparse.csr_array((values, buckets.ravel(), edges), (self.texts, 2**bits))
+
+
+def buckets_of(grams: Sequence[Array], bits: int) -> Array:
+    """A row for each word."""
+    return np.column_stack([(x * MIXER >> np.uint64(64 - bits)).astype(np.int32) for x in grams])
+
+
+def _words_of(texts: pa.Array) -> tuple[Array, pa.DictionaryArray]:
+    """How many each has, and all of them end to end."""
+    spaced = pc.replace_substring_regex(pc.utf8_lower(texts), f"[{UNSPACED}{EMOJI}()]", r" \0 ")
+    plain = pc.replace_substring(spaced, "’", "'")
+    split = pc.split_pattern_regex(plain, rf"[^\pL\pN\pM'(){EMOJI}]+")
+    tokens = pc.list_flatten(split)
+    is_word = pc.not_equal(tokens, "")
+    owner = pc.list_parent_indices(split).filter(is_word).to_numpy()
+    return np.bincount(owner, minlength=len(texts)), tokens.filter(is_word).dictionary_encode()
 
 
 def stem_of(word: str) -> str:

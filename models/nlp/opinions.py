@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.ids import are_among, places_of
 from crowdvoice.models.state import Array
 
 OPINIONS = "opinions"
@@ -49,15 +50,14 @@ def summaries_of(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) ->
 
 def _sides_by_review(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Any:
     opinions = upstream[OPINIONS]
-    is_own = opinions["review_id"].isin(reviews["review_id"]) & (opinions["field"] == "text")
-    return opinions[is_own].groupby("review_id")[["p_negative", "p_positive"]]
+    is_own = are_among(opinions["review_id"], reviews["review_id"]) & (opinions["field"] == "text")
+    return opinions.loc[is_own, ["review_id", "p_negative", "p_positive"]].groupby("review_id")
 
 
 def tones_of(spans: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Tone:
     """`spans` has `review_id`, `field`, `start` and `end`."""
-    ids = pd.Index(spans["review_id"].unique())
-    opinions = upstream[OPINIONS]
-    opinions = opinions[ids.get_indexer(pd.Index(opinions["review_id"])) >= 0]
+    ids, opinions = spans["review_id"].unique(), upstream[OPINIONS]
+    opinions = opinions[are_among(opinions["review_id"], ids)]
     starts, ends = _on_one_line(opinions, ids)
     order = starts.argsort()
     # A first opinion of no length stands before all, so that every place has one before it.
@@ -77,8 +77,8 @@ def tones_of(spans: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Tone:
     return Tone(negative / whole.clip(min=1), positive / whole.clip(min=1), covered)
 
 
-def _on_one_line(spans: pd.DataFrame, ids: pd.Index) -> tuple[Array, Array]:
+def _on_one_line(spans: pd.DataFrame, ids: Any) -> tuple[Array, Array]:
     """Starts and ends, as if all the fields of all the reviews stood far apart on one line."""
-    review = ids.get_indexer(pd.Index(spans["review_id"])).astype(np.int64)
+    review = places_of(spans["review_id"], ids)
     shift = (2 * review + (spans["field"] == "text").to_numpy(bool)) << 32
     return shift + spans["start"].to_numpy(np.int64), shift + spans["end"].to_numpy(np.int64)

@@ -19,7 +19,7 @@ ENTITY = r"&#?\w{2,8};"
 LINKS = "and|but|y|pero|et|und|aber|maar|ale|и|но"
 # Portuguese "mas" is none, since Spanish is often typed with "mas" for "más".
 _OTHER_LINKS = (
-    "although|even though|(?<!even )(?<! as )though|however|whereas|except"
+    "although|even though|though(?<!even though)(?<! as though)|however|whereas|except"
     "|aunque|mais|però|porém|doch|ama|men|а"
 )
 UNSPACED_LINKS = "但是|不过|可是|而且"
@@ -27,13 +27,17 @@ UNSPACED_LINKS = "但是|不过|可是|而且"
 _EMOTICON = r"(?<!\w)[:;]-?[()]+"
 _STOP = r"[!?。！？…؟।\n]|(?<!\d)\.|\.(?!\d)"
 _PAUSE = r"[,:](?!\d)|(?<!\d)[,:]|[;，；：、،（）()—～~•|]|\s[-–+]+(?=\s)"
+_LINK = rf"(?:{LINKS}|{_OTHER_LINKS})\s"
+# For text in lower case.
 _CUT = re.compile(
-    # Most characters are ruled out by this first test, which halves the time.
-    rf"(?=[\Wh但不可而])(?:(?P<whole>{ENTITY}|{_EMOTICON})"
-    rf"|(?P<stop>{MARKUP.pattern}|{_STOP})|{_PAUSE}"
-    rf"|\s(?=(?:{LINKS}|{_OTHER_LINKS})\s)|(?<=[{UNSPACED}])(?:\s(?=[{UNSPACED}])|(?={UNSPACED_LINKS}))"
-    rf"|(?<=[{EMOJI}\ufe0f])\s(?=\w))",
-    re.IGNORECASE,
+    rf"(?P<whole>{ENTITY}|{_EMOTICON})|(?P<stop>{MARKUP.pattern}|{_STOP})|{_PAUSE}"
+    rf"|\s(?={_LINK})|(?<=[{UNSPACED}])(?:\s(?=[{UNSPACED}])|(?={UNSPACED_LINKS}))"
+    rf"|(?<=[{EMOJI}\ufe0f])\s(?=\w)"
+)
+# Where one may start. A pattern that opens with a plain set is found many times as quickly.
+_MAY_CUT = re.compile(
+    r"[\sh&<!?。！？…؟।.,:;，；：、،（）()—～~•|但不可而]"
+    rf"(?:(?<![ h])|(?<=h)ttp|(?<= )(?:[-–+]|{_LINK}|(?<=[^!-~] )))"
 )
 _SAYS_SOMETHING = re.compile(rf"[^\W_]|[{EMOJI}]|{_EMOTICON}")
 
@@ -95,9 +99,8 @@ class Pieces:
 
 def _cut(text: str) -> Iterator[tuple[int, int, bool]]:
     start, opens = 0, True
-    for cut in _CUT.finditer(text):
-        if cut.lastgroup == "whole":
-            continue
+    # Of all letters, only İ grows in lower case.
+    for cut in _cuts(text.replace("İ", "i").lower()):
         for piece in _trimmed(text, start, cut.start()):
             yield *piece, opens
             opens = False
@@ -105,6 +108,16 @@ def _cut(text: str) -> Iterator[tuple[int, int, bool]]:
     for piece in _trimmed(text, start, len(text)):
         yield *piece, opens
         opens = False
+
+
+def _cuts(text: str) -> Iterator[re.Match[str]]:
+    at = 0
+    while found := _MAY_CUT.search(text, at):
+        at = found.start() + 1
+        if cut := _CUT.match(text, at - 1):
+            at = max(at, cut.end())
+            if cut.lastgroup != "whole":
+                yield cut
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

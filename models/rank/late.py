@@ -6,6 +6,7 @@ They are ranked among a sample of the old ones, whose credibility then gives the
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.ids import are_among
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.rank.base import DECIMALS
 from crowdvoice.models.state import Array
@@ -26,7 +27,7 @@ def choose_companions(earlier: pd.DataFrame) -> "pd.Series[str]":
 def place_late(earlier: pd.DataFrame, provisional: pd.DataFrame) -> pd.DataFrame:
     """Both are sorted by item and rank. The old reviews keep their credibility and their order."""
     old, rows = (each.assign(tier=_tiers(each)) for each in (earlier, provisional))
-    known = earlier[earlier["review_id"].isin(rows["review_id"])].set_index("review_id")
+    known = earlier[are_among(earlier["review_id"], rows["review_id"])].set_index("review_id")
     before = known["credibility"].reindex(rows["review_id"]).to_numpy()
     now, scaled = rows["credibility"].to_numpy(), np.zeros(len(rows))
     for own in rows.groupby(ITEM_KEY).indices.values():

@@ -14,6 +14,7 @@ from pandas.util import hash_pandas_object
 
 from crowdvoice.core.files import read_json
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.ids import are_among
 from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import ITEM_KEY
@@ -100,7 +101,7 @@ def score_items(job: Job, index: pd.DataFrame, predictor: Predictor, basis: str)
     late_items = changes.items.iloc[np.unique(changes.of_reviews[changes.is_late])]
     growing, others = _split(table, late_items)
     if len(companions := capability.companions(earlier := to_frame(growing))):
-        is_wanted |= changes.is_late | index["review_id"].isin(companions).to_numpy()
+        is_wanted |= changes.is_late | are_among(index["review_id"], companions)
 
     work = _questions(job, request, index, changes, is_wanted)
     cluster = job.settings.pipeline.cluster

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from crowdvoice.core.ids import are_among
 from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.models.model import Model
 from crowdvoice.models.persistence import load_model
@@ -22,7 +23,7 @@ def caught_up(job: Job, serving: Path, index: pd.DataFrame) -> Model | None:
     if not job.capability.catches_up:
         return None
     seen = to_frame(read_parquet(job.workspace.snapshot / "members.parquet", ["review_id"]))
-    new = index[index["duplicate_of"].isna() & ~index["review_id"].isin(seen["review_id"])]
+    new = index[index["duplicate_of"].isna() & ~are_among(index["review_id"], seen["review_id"])]
     if new.empty:
         return None
     prepared, ages = Prepared(job.workspace), ["posted_at", "collected_at"]

@@ -16,7 +16,7 @@ from crowdvoice.models.encoders.cache import STORED_TYPE, encode_once
 from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.themes.meanings.student import student_encodings
+from crowdvoice.models.themes.meanings.student import student_encodings, unpacked
 from crowdvoice.models.themes.meanings.vectors import WIDTH, Meanings
 from crowdvoice.models.training.context import Context, Request
 
@@ -71,10 +71,14 @@ class StudentEncoder:
     weights: dict[str, Array]
 
     def encode(self, texts: Sequence[str], request: Request) -> Array:
-        return student_encodings(self.weights, texts).astype(STORED_TYPE)
+        return student_encodings(self._unpacked, texts).astype(STORED_TYPE)
 
     def state(self) -> State:
         return State(self.weights)
+
+    @cached_property
+    def _unpacked(self) -> dict[str, Array]:
+        return unpacked(self.weights)
 
 
 OpinionEncoder = TunedEncoder | StudentEncoder

@@ -11,6 +11,8 @@ from crowdvoice.models.state import Array
 BUCKET_BITS, TABLE_WIDTH, HIDDEN = 16, 64, 384
 # The table is stored in bytes. This is what one of their steps is worth.
 TABLE_STEP = 1 / 100
+# So many texts' hidden layers stay in the processor's cache.
+TEXTS_AT_ONCE = 256
 
 
 def grams_of(texts: Sequence[str]) -> sparse.csr_array:
@@ -21,7 +23,17 @@ def grams_of(texts: Sequence[str]) -> sparse.csr_array:
 
 
 def student_encodings(weights: Mapping[str, Array], texts: Sequence[str]) -> Array:
-    sums = grams_of(texts) @ (weights["table"] * np.float32(TABLE_STEP))
-    hidden = (sums @ weights["hidden.weight"].T + weights["hidden.bias"]).clip(min=0)
-    encodings: Array = hidden @ weights["output.weight"].T + weights["output.bias"]
+    """`weights` are `unpacked`."""
+    sums = grams_of(texts) @ weights["table"]
+    encodings = np.empty((len(texts), len(weights["output.bias"])), np.float32)
+    for start in range(0, len(texts), TEXTS_AT_ONCE):
+        own = slice(start, start + TEXTS_AT_ONCE)
+        hidden = (sums[own] @ weights["hidden.weight"].T + weights["hidden.bias"]).clip(min=0)
+        encodings[own] = hidden @ weights["output.weight"].T + weights["output.bias"]
     return encodings
+
+
+def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
+    """In single precision, which they are computed in."""
+    weights = {name: each.astype(np.float32) for name, each in stored.items()}
+    return weights | {"table": weights["table"] * np.float32(TABLE_STEP)}

@@ -15,6 +15,7 @@ from crowdvoice.models.themes.meanings.student import (
     TABLE_STEP,
     TABLE_WIDTH,
     grams_of,
+    unpacked,
 )
 from crowdvoice.models.themes.meanings.vectors import LOGITS, POINT, SUBJECT, WIDTH
 from crowdvoice.models.training.batching import TrainingBatches
@@ -71,7 +72,7 @@ def teach(
     with seeded(context.seed, torch.device("cpu")), one_thread():
         student = Student()
         if start:
-            known = {**start, "table": start["table"] * TABLE_STEP}
+            known = unpacked(start)
             student.load_state_dict({name: torch.tensor(each) for name, each in known.items()})
         optimiser = torch.optim.Adam(student.parameters(), RATE, fused=True)
         plan = Plan("student", EPOCHS * batches.an_epoch, decays=True)

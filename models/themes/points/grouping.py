@@ -71,8 +71,10 @@ class Centres:
 
 def nearest(cosines: Array, least: float) -> Array:
     """For each row its highest column, or -1 if none reaches the least."""
-    labels: Array = np.column_stack([np.full(len(cosines), least), cosines]).argmax(axis=1) - 1
-    return labels
+    if not cosines.shape[1]:
+        return np.full(len(cosines), -1)
+    best = cosines.argmax(axis=1)
+    return np.where(cosines[np.arange(len(best)), best] > np.float64(least), best, -1)
 
 
 def sums_by(labels: Array, values: Array, count: int) -> Array:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.ids import places_of
 from crowdvoice.models.nlp.opinions import OPINIONS
 from crowdvoice.models.nlp.spans import with_texts
 from crowdvoice.models.state import Array
@@ -21,15 +22,17 @@ NAME_WORDS = 3
 
 def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) -> pd.DataFrame:
     """The complaints, requests and praise, in the order of their reviews, with their `text`."""
-    own = reviews.drop_duplicates("review_id")
-    found = own[["review_id", "language"]].merge(request.upstream[OPINIONS])
+    places = places_of(request.upstream[OPINIONS]["review_id"], reviews["review_id"])
+    order = places.argsort(kind="stable")[(places < 0).sum() :]
+    found = request.upstream[OPINIONS].take(order).reset_index(drop=True)
+    found = found.assign(language=reviews["language"].array.take(places[order]))
     is_praise = (found["sentiment"] == "positive") & ~found["is_request"]
     confidence = found["p_positive"].where(is_praise, found["p_negative"])
     confidence = confidence.mask(found["is_request"], confidence.clip(lower=REQUEST_CONFIDENCE))
     is_polar = (found["sentiment"] != "neutral") | found["is_request"]
     judged = found.assign(is_praise=is_praise, confidence=confidence)
     kept = judged[is_polar & (confidence >= min_confidence)]
-    return with_texts(kept.reset_index(drop=True), own)
+    return with_texts(kept.reset_index(drop=True), reviews)
 
 
 def _name_their_item(opinions: pd.DataFrame, reviews: pd.DataFrame) -> Array:
