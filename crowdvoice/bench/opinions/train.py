@@ -4,19 +4,21 @@ import logging
 import random
 import sys
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 import pandas as pd
 from safetensors.numpy import save_file
 
 from crowdvoice.bench.fitting import context_for, read_reviews, request_for, word_vectors
 from crowdvoice.bench.opinions import own_sets, public_sets
-from crowdvoice.bench.opinions.examples import Example, Marking, pieces_of
+from crowdvoice.bench.opinions.examples import Example, pieces_of
 from crowdvoice.bench.opinions.splicing import spliced
 from crowdvoice.bench.opinions.tuning import Tuner
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL
 from crowdvoice.models.opinions.capability import Opinions
-from crowdvoice.models.opinions.reader.method import STUDENT_WEIGHTS
+from crowdvoice.models.opinions.pieces import Pieces
+from crowdvoice.models.opinions.reader.method import MAX_LESSON_CHARACTERS, STUDENT_WEIGHTS
 from crowdvoice.models.opinions.reader.teaching import teach
 from crowdvoice.models.opinions.reader.tuned import WEIGHTS, Tuned
 from crowdvoice.models.opinions.scores import NEGATIVE, POSITIVE
@@ -27,10 +29,19 @@ MAMS, HU_LIU, DIAASQ = 1200, 1600, 2500
 # Otherwise the reader learns to give an unclear sentence the side of the rest of its review.
 COMPLAINTS_IN_PRAISE, PRAISE_IN_COMPLAINTS = 1000, 300
 # The unmarked reviews that the transformer reads for its student, by set.
-LESSONS = {"amazon-devices": 7000, "amazon-2018": 7000, "bank-apps": 8000, "zh-shopping": 9000}
-MAX_LESSON_CHARACTERS = 500
+LESSONS = {
+    "amazon-2018": 20_000,
+    "amazon-devices": 30_000,
+    "amazon-music": 5000,
+    "bank-apps": 20_000,
+    "blitzer-unlabelled": 12_000,
+    "skytrax": 3000,
+    "zh-shopping": 20_000,
+}
 # Kinds of product that the benchmarks take for unseen.
 UNSEEN = ("books", "grocery", "书籍")
+
+T = TypeVar("T")
 
 
 def training_examples(mirror: PathLike | None) -> Iterator[Example]:
@@ -59,20 +70,20 @@ def train_transformer(mirror: PathLike | None) -> None:
 
 def train_student(mirror: PathLike | None) -> None:
     held_out = {x.text for split in ("dev", "test") for x in own_sets.labelled(split, mirror)}
-    examples = list(training_examples(mirror))
+    lessons = [pieces_of(list(training_examples(mirror)))]
     for name, most in LESSONS.items():
         rows = read_reviews(name, mirror).dropna(subset="text").drop_duplicates("text")
-        texts = rows.loc[~rows["domain"].isin(UNSEEN) & ~rows["text"].isin(held_out), "text"]
-        examples += (
-            Example(x[:MAX_LESSON_CHARACTERS], [], Marking.TARGETS)
-            for x in texts.sample(min(most, len(texts)), random_state=0)
-        )
-    pieces, context = pieces_of(_sample(examples, len(examples))), _context()
+        rows = rows[~rows["domain"].isin(UNSEEN)].sample(frac=1, random_state=0)[:most]
+        rows = rows[~rows["text"].isin(held_out)]
+        lessons.append(Pieces.of(rows.assign(text=rows["text"].str[:MAX_LESSON_CHARACTERS])))
+    reviews = [x.fields[at : at + 2] for x in lessons for at in range(0, len(x.fields), 2)]
+    fields = [field for review in _sample(reviews, len(reviews)) for field in review]
+    pieces, context = Pieces.of_fields(fields), _context()
     scores = Tuned().score(pieces, context.request)
     save_file(teach(pieces, scores, context), STUDENT_WEIGHTS)
 
 
-def _sample(examples: Iterable[Example], count: int) -> list[Example]:
+def _sample(examples: Iterable[T], count: int) -> list[T]:
     return random.Random(0).sample(list(examples), count)
 
 

@@ -1,7 +1,7 @@
 """Our method. The `encoder` setting says whether the transformer reads, or its student."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,10 @@ from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.interface import Method
 from crowdvoice.models.opinions.base import OpinionFinder
 from crowdvoice.models.opinions.pieces import Pieces
-from crowdvoice.models.opinions.reader.student import student_probabilities
+from crowdvoice.models.opinions.reader.student import student_probabilities, unpacked
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.scores import without_targets
+from crowdvoice.models.persistence import OutdatedModelError
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct, in_batches
@@ -75,7 +76,7 @@ class Reader(ByTransformer):
 
     def score(self, pieces: Pieces, request: Request) -> Array:
         if self.is_student:
-            return without_targets(student_probabilities(self.taught or _shipped(), pieces))
+            return without_targets(student_probabilities(self._student, pieces))
         return super().score(pieces, request)
 
     def facts(self) -> dict[str, Any]:
@@ -87,6 +88,14 @@ class Reader(ByTransformer):
     def restore(self, state: State) -> None:
         self.taught, self.is_student = state.arrays, state.values["is_student"]
         self.too_rare = state.values.get("too_rare", [])
+        if self.taught and self.taught.keys() != _shipped().keys():
+            raise OutdatedModelError(
+                "The student of opinions is of another release. `crowdvoice run` replaces it."
+            )
+
+    @cached_property
+    def _student(self) -> dict[str, Array]:
+        return unpacked(self.taught or _shipped())
 
     def _teach(self, rows: pd.DataFrame, context: Context) -> dict[str, Array]:
         from crowdvoice.models.opinions.reader.teaching import teach

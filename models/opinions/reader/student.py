@@ -1,62 +1,94 @@
 """A student of the transformer that needs no download, and reads a million reviews in minutes.
 
-A piece is the sum of small vectors for its hashed words and word pairs. One hidden layer reads
-that beside the neighbouring pieces and the whole review.
+A word is the sum of small vectors for its hashes, and a filter reads it between its neighbours. A
+piece sums its words. One hidden layer reads that beside the next pieces and the whole review.
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 
-from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, stem_of
+from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, buckets_of, stem_of
 from crowdvoice.models.nlp.lexicon import valence_of
+from crowdvoice.models.nlp.ragged import changes, edges_of
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.scores import probabilities_of
 from crowdvoice.models.state import Array
 
-BUCKET_BITS, WIDTH, HIDDEN = 18, 8, 48
+BUCKET_BITS, WORD_WIDTH, FILTERS, PIECE_WIDTH, HIDDEN = 18, 16, 48, 32, 64
+# The table is stored in bytes. This is what one of their steps is worth.
+TABLE_STEP = 1 / 100
+# So many pieces' words stay in the processor's cache.
+PIECES_AT_ONCE = 500
+# As in "don 't" and "don`t".
+_LOOSE_APOSTROPHE = r"(?: ['’]|[`´])(t|s|ll|ve|re|d|m)\b"
 
 
 class Inputs(NamedTuple):
-    """`grams` has a row for each piece. Each of the `views` mixes the pieces that one looks at."""
+    """`buckets` and `piece` have a row for each word, and the others one for each piece."""
 
-    grams: sparse.csr_array
-    views: list[sparse.csr_array]
+    buckets: Array
+    piece: Array
+    review: Array
     shape: Array
 
     @classmethod
     def of(cls, pieces: Pieces) -> "Inputs":
-        count, review = len(pieces), pieces.review
-        members = sparse.csr_array(
-            (np.ones(count), (review, np.arange(count))), (len(pieces.fields) // 2, count)
-        )
-        later = np.flatnonzero(np.diff(review) == 0) + 1
-        before = sparse.csr_array((np.ones(len(later)), (later, later - 1)), (count, count))
-        means = sparse.diags_array(1 / np.diff(pieces.review_edges).clip(min=1)) @ members
+        texts = pa.array(pieces.texts, pa.large_string())
+        words = HashedWords.of(pc.replace_substring_regex(texts, _LOOSE_APOSTROPHE, r"'\1"))
+        word, stem = words.hashes(str), words.hashes(stem_of)
+        valence = words.hashes(lambda each: f"valence {round(valence_of(each) / 1.5)}")
+        # The pairs with a valence teach negation for words that no lesson had.
+        last, second_last = words.earlier(word, 1) * MIXER, words.earlier(word, 2) * MIXER * MIXER
+        grams = word, stem, valence, last + word, last + valence, second_last + valence
         shape = np.c_[pieces.opens, pieces.field % 2, np.log(pieces.end - pieces.start) / 3]
-        return cls(_grams(pieces), [before, before.T, members.T, means], shape)
+        review = changes(pieces.review).cumsum() - 1
+        return cls(buckets_of(grams, BUCKET_BITS), words.owner, review, shape.astype(np.float32))
 
-    def around(self, vectors: Array) -> Array:
-        """Each piece's vector, its neighbours' and its review's mean, then its `shape`."""
-        before, after, spread, means = self.views
-        seen = vectors, before @ vectors, after @ vectors, spread @ (means @ vectors), self.shape
-        return np.hstack(seen, dtype=np.float32)
+
+def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
+    """In single precision, which they are computed in."""
+    weights = {name: each.astype(np.float32) for name, each in stored.items()}
+    return weights | {"table": weights["table"] * np.float32(TABLE_STEP)}
 
 
 def student_probabilities(weights: Mapping[str, Array], pieces: Pieces) -> Array:
-    inputs = Inputs.of(pieces)
-    seen = inputs.around(inputs.grams @ weights["table"].astype(np.float32))
-    hidden = (seen @ weights["hidden.weight"].T + weights["hidden.bias"]).clip(min=0)
-    return probabilities_of(hidden @ weights["output.weight"].T + weights["output.bias"])
+    """`weights` are `unpacked`."""
+    inputs, own = Inputs.of(pieces), np.empty((len(pieces), PIECE_WIDTH), np.float32)
+    for first, end in pairwise([*range(0, len(pieces), PIECES_AT_ONCE), len(pieces)]):
+        words = slice(*inputs.piece.searchsorted([first, end]))
+        piece = inputs.piece[words] - first
+        vectors = weights["table"].take(inputs.buckets[words].T, axis=0).sum(axis=0)
+        filtered = _layer(weights, "filter", _between_neighbours(vectors, piece)).clip(min=0)
+        pool = _pool(np.bincount(piece, minlength=end - first), -0.5)
+        own[first:end] = _layer(weights, "piece", np.hstack([pool @ vectors, pool @ filtered]))
+    own = own.clip(min=0)
+    means = (_pool(np.bincount(inputs.review), -1) @ own)[inputs.review]
+    seen = np.hstack([_between_neighbours(own, inputs.review), means, inputs.shape])
+    return probabilities_of(_layer(weights, "output", _layer(weights, "hidden", seen).clip(min=0)))
 
 
-def _grams(pieces: Pieces) -> sparse.csr_array:
-    words = HashedWords.of(pieces.texts)
-    word, stem = words.hashes(str), words.hashes(stem_of)
-    valence = words.hashes(lambda each: f"valence {round(valence_of(each) / 1.5)}")
-    # The pairs with a valence teach negation for words that no lesson had.
-    last, second_last = words.earlier(word, 1) * MIXER, words.earlier(word, 2) * MIXER * MIXER
-    pairs = last + word, last + valence, second_last + valence
-    return words.bags([word, stem, valence, *pairs], BUCKET_BITS)
+def _layer(weights: Mapping[str, Array], name: str, rows: Array) -> Array:
+    outputs: Array = rows @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+    return outputs
+
+
+def _between_neighbours(rows: Array, owner: Array) -> Array:
+    """The row before, the row itself and the row after. Another owner's row counts as zeros."""
+    seen = np.zeros((len(rows), 3, rows.shape[1]), np.float32)
+    seen[1:, 0], seen[:, 1], seen[:-1, 2] = rows[:-1], rows, rows[1:]
+    firsts = np.flatnonzero(changes(owner))
+    seen[firsts, 0] = seen[firsts - 1, 2] = 0
+    return seen.reshape(len(rows), 3 * rows.shape[1])
+
+
+def _pool(sizes: Array, power: float) -> sparse.csr_array:
+    """Sums each run of rows, times its size to this power."""
+    weights = sizes.repeat(sizes).astype(np.float32) ** np.float32(power)
+    cells = weights, np.arange(len(weights)), edges_of(sizes)
+    return sparse.csr_array(cells, (len(sizes), len(weights)))

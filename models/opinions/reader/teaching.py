@@ -6,17 +6,28 @@ from math import ceil
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, embedding_bag
+from torch.nn import functional
 
 from crowdvoice.models.opinions.pieces import Pieces
-from crowdvoice.models.opinions.reader.student import BUCKET_BITS, HIDDEN, WIDTH, Inputs
+from crowdvoice.models.opinions.reader.student import (
+    BUCKET_BITS,
+    FILTERS,
+    HIDDEN,
+    PIECE_WIDTH,
+    TABLE_STEP,
+    WORD_WIDTH,
+    Inputs,
+    unpacked,
+)
 from crowdvoice.models.opinions.scores import KINDS, PROBABILITIES
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
 from crowdvoice.models.training.torch_support import one_thread, seeded
 from crowdvoice.models.training.trainer import Plan, Trainer
 
-EPOCHS, REVIEWS_A_STEP, RATE, DROPOUT = 4, 128, 0.01, 0.3
+EPOCHS, REVIEWS_A_STEP, DROPOUT = 3, 256, 0.25
+# A student that knows much already would forget it at the first rate.
+FIRST_RATE, LATER_RATE = 0.01, 0.003
 
 
 class Student(nn.Module):
@@ -24,18 +35,21 @@ class Student(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.table = nn.Parameter(torch.zeros(2**BUCKET_BITS, WIDTH))
-        self.hidden = nn.Linear(4 * WIDTH + 3, HIDDEN)
+        self.table = nn.Parameter(torch.zeros(2**BUCKET_BITS, WORD_WIDTH))
+        self.filter = nn.Linear(3 * WORD_WIDTH, FILTERS)
+        self.piece = nn.Linear(WORD_WIDTH + FILTERS, PIECE_WIDTH)
+        self.hidden = nn.Linear(4 * PIECE_WIDTH + 3, HIDDEN)
         self.output = nn.Linear(HIDDEN, PROBABILITIES)
 
     def forward(self, inputs: Inputs) -> Tensor:
-        grams = inputs.grams
-        buckets, edges = (torch.tensor(each).long() for each in (grams.indices, grams.indptr[:-1]))
-        values = nn.functional.dropout(torch.tensor(grams.data), DROPOUT)
-        own = embedding_bag(buckets, self.table, edges, mode="sum", per_sample_weights=values)
-        before, after, spread, means = (torch.tensor(x.toarray()).float() for x in inputs.views)
-        seen = own, before @ own, after @ own, spread @ (means @ own), torch.tensor(inputs.shape)
-        logits: Tensor = self.output(self.hidden(torch.hstack(seen).float()).relu())
+        buckets, piece, review, shape = map(torch.tensor, inputs)
+        kept = functional.dropout(torch.ones(buckets.shape), DROPOUT, self.training)
+        vectors = functional.embedding_bag(buckets, self.table, mode="sum", per_sample_weights=kept)
+        words = torch.hstack([vectors, self.filter(_between_neighbours(vectors, piece)).relu()])
+        own = self.piece(_pooled(words, piece, len(review), -0.5)).relu()
+        means = _pooled(own, review, len(review), -1)[review]
+        seen = torch.hstack([_between_neighbours(own, review), means, shape])
+        logits: Tensor = self.output(self.hidden(seen).relu())
         return logits
 
 
@@ -56,15 +70,31 @@ def teach(
     def loss_at(step: int) -> Tensor:
         inputs, answers = lessons[step % len(lessons)]
         logits, wanted = student(inputs), torch.tensor(answers[:, :PROBABILITIES]).float()
-        side = binary_cross_entropy_with_logits(logits[:, KINDS:], wanted[:, KINDS:])
-        return cross_entropy(logits[:, :KINDS], wanted[:, :KINDS]) + side
+        side = functional.binary_cross_entropy_with_logits(logits[:, KINDS:], wanted[:, KINDS:])
+        return functional.cross_entropy(logits[:, :KINDS], wanted[:, :KINDS]) + side
 
     with seeded(context.seed, torch.device("cpu")), one_thread():
         student = Student()
         if start:
-            student.load_state_dict({name: torch.tensor(each) for name, each in start.items()})
-        optimiser = torch.optim.Adam(student.parameters(), RATE, fused=True)
-        Trainer(student, optimiser, Plan("student", EPOCHS * len(lessons), decays=True)).run(
-            context, loss_at
-        )
-    return {name: each.half().numpy() for name, each in student.state_dict().items()}
+            student.load_state_dict({name: torch.tensor(x) for name, x in unpacked(start).items()})
+        rate = LATER_RATE if start else FIRST_RATE
+        optimiser = torch.optim.Adam(student.parameters(), rate, fused=True)
+        plan = Plan("student", EPOCHS * len(lessons), decays=True)
+        Trainer(student, optimiser, plan).run(context, loss_at)
+    weights = {name: each.half().numpy() for name, each in student.state_dict().items()}
+    table = (student.table.detach() / TABLE_STEP).round().clamp(-127, 127)
+    return weights | {"table": table.to(torch.int8).numpy()}
+
+
+def _between_neighbours(rows: Tensor, owner: Tensor) -> Tensor:
+    follows, nothing = (owner[1:] == owner[:-1])[:, None], torch.zeros_like(rows[:1])
+    before, after = (nothing, rows[:-1] * follows), (rows[1:] * follows, nothing)
+    return torch.hstack([torch.vstack(before), rows, torch.vstack(after)])
+
+
+def _pooled(rows: Tensor, owner: Tensor, count: int, power: float) -> Tensor:
+    sizes = torch.bincount(owner, minlength=count).clamp(min=1)[:, None]
+    sums: Tensor = (
+        torch.zeros(count, rows.shape[1]).index_add(0, owner, rows) * sizes.float() ** power
+    )
+    return sums
