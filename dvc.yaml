@@ -31,7 +31,8 @@ stages:
 
   prepare:
     cmd: crowdvoice stage prepare
-    deps: [data/checks/accepted.json, tasks/prepare.py, tasks/storage/prepared.py, crowdvoice/core]
+    deps: [data/checks/accepted.json, tasks/prepare.py, tasks/storage/indexing.py,
+           tasks/storage/prepared.py, crowdvoice/core]
     outs:
       - data/prepared: {persist: true}
 

@@ -130,6 +130,7 @@ class Capability(ABC):
         needs: the capabilities whose output this one reads.
         uses: the capabilities whose methods it fits inside its own, so that it follows their code.
         reads_items: whether it gets the items table, and so answers for items with no reviews.
+        joins_shares: whether a huge item may be scored in shares, which `joined` puts together.
         catches_up: whether its champion sees each refresh's new reviews, in `Method.catch_up`.
         measure_name: what `Measurement.score` is, for the leaderboard.
     """
@@ -145,6 +146,7 @@ class Capability(ABC):
     needs: ClassVar[tuple[str, ...]] = ()
     uses: ClassVar[tuple[str, ...]] = ()
     reads_items: ClassVar[bool] = False
+    joins_shares: ClassVar[bool] = False
     catches_up: ClassVar[bool] = False
     measure_name: ClassVar[str]
 
@@ -162,6 +164,14 @@ class Capability(ABC):
     def why_unsupported(self, reviews: pd.DataFrame, request: Request) -> str | None:
         """Why these rows cannot train this capability, if they cannot."""
         return None
+
+    def most_reviews(self, options: Any) -> int | None:
+        """Of a larger item, the pipeline gives it a sample of about this size."""
+        return None
+
+    def joined(self, shares: list[pd.DataFrame]) -> pd.DataFrame:
+        """An item's rows, given what was predicted for each random share of its reviews."""
+        return pd.concat(shares)
 
     def companions(self, earlier: pd.DataFrame) -> "pd.Series[str]":
         """The ids of the old reviews beside which these items' few new ones are scored.

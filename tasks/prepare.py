@@ -23,7 +23,6 @@ from crowdvoice.core.preparation import (
     ANALYSED_SCHEMA,
     ROWS_A_GROUP,
     analyse_reviews,
-    find_duplicates,
 )
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.core.streams import rebatched
@@ -32,10 +31,9 @@ from crowdvoice.store.journal import part_stamp
 from crowdvoice.tasks.execution.machine import processes_for
 from crowdvoice.tasks.execution.mapping import do_pieces
 from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.indexing import write_index
 from crowdvoice.tasks.storage.prepared import (
     ARRIVAL,
-    INDEX_SCHEMA,
-    REJECTED_SCHEMA,
     SERIAL,
     Prepared,
     Slice,
@@ -49,28 +47,20 @@ ANALYSIS_CODE = [
     f"crowdvoice/core/{name}.py"
     for name in ("language", "masking", "preparation", "row_hashes", "sentences", "text")
 ]
-INDEXED_COLUMNS = ["review_id", *ITEM_KEY, "writer", "posted_at", "text_hash", "rejected_for"]
 STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL).append(ARRIVAL)
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
     prepared = Prepared(workspace)
     files = _prepare_files(workspace, settings.pipeline.cluster)
-    rows = to_frame(pa.concat_tables(map(_index_rows, files)))
-    # Parts are in order of arrival, so a review's last row is its newest text.
-    rows.loc[rows.duplicated("review_id", keep="last"), "rejected_for"] = "superseded"
-    is_kept = rows["rejected_for"].isna()
-    kept = rows[is_kept]
-    index = to_table(kept.assign(duplicate_of=find_duplicates(kept)), INDEX_SCHEMA)
-    order = [(name, "ascending") for name in (*ITEM_KEY, "review_id")]
-    write_parquet(prepared.index_path, index.sort_by(order))
-    write_parquet(prepared.rejected_path, to_table(rows[~is_kept], REJECTED_SCHEMA))
+    kept = write_index(workspace, files)
     write_parquet(prepared.items_path, _described_items(workspace))
     for path in set(prepared.parts.iterdir()) - set(files):
         path.unlink()
 
-    reasons = "".join(f", {n:,} {why}" for why, n in prepared.rejections().items())
-    log.info("%s", f"{len(rows):,} rows: {len(kept):,} kept{reasons}")
+    rejections = prepared.rejections()
+    reasons = "".join(f", {n:,} {why}" for why, n in rejections.items())
+    log.info("%s", f"{kept + sum(rejections.values()):,} rows: {kept:,} kept{reasons}")
 
 
 @dataclass(frozen=True)
@@ -79,7 +69,7 @@ class Analysis:
     code: str
 
     def path_of(self, name: str) -> Path:
-        return Prepared(self.workspace).parts / f"{name}-{self.code}.parquet"
+        return Prepared(self.workspace).path_of(f"{name}-{self.code}")
 
     def read(self, piece: Slice) -> pa.Table:
         return take_rows(_raw(self.workspace, piece.part), piece.start + np.arange(piece.rows))
@@ -113,12 +103,6 @@ def _prepare_files(workspace: Workspace, cluster: ClusterSettings) -> list[Path]
 
 def _raw(workspace: Workspace, part: str) -> Path:
     return workspace.raw / "reviews" / f"{part}.parquet"
-
-
-def _index_rows(path: Path) -> pa.Table:
-    rows = read_parquet(path, [*INDEXED_COLUMNS, SERIAL.name, ARRIVAL.name])
-    rows = rows.append_column("part", pa.repeat(path.stem, len(rows)))
-    return rows.append_column("row", pa.array(np.arange(len(rows))))
 
 
 def _described_items(workspace: Workspace) -> pa.Table:

@@ -1,6 +1,8 @@
 """publish: builds the tables and the report aside, then switches them in."""
 
 import logging
+from collections.abc import Iterator
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +11,13 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.config.params import Settings
+from crowdvoice.core.database import open_database
 from crowdvoice.core.files import write_json
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.parquet import (
     Provenance,
+    iter_parquet,
     read_parquet,
     to_frame,
     to_table,
@@ -22,7 +26,8 @@ from crowdvoice.core.parquet import (
 )
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
-from crowdvoice.core.streams import ahead, rebatched
+from crowdvoice.core.streams import ahead, open_buckets, rebatched
+from crowdvoice.core.tallies import add_up
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
@@ -31,7 +36,7 @@ from crowdvoice.store.imports import read_records
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
 from crowdvoice.tasks.execution.outcome import StaleResultsError
 from crowdvoice.tasks.storage.capability_status import capability_statuses
-from crowdvoice.tasks.storage.prepared import Prepared, in_order
+from crowdvoice.tasks.storage.prepared import WHEREABOUTS, Prepared
 from crowdvoice.tasks.storage.provenance import current_parts, provenance, result_settings
 from crowdvoice.tasks.storage.registry import CARD
 from crowdvoice.tasks.storage.scores import Scores
@@ -44,6 +49,11 @@ log = logging.getLogger(__name__)
 ROWS_A_BATCH, SCORES_A_GROUP = 50_000, 250_000
 PUBLISHED_REVIEW_SCHEMA = pa.schema([*REVIEW_SCHEMA, PREPARED_SCHEMA.field("duplicate_of")])
 PUBLISHED_ITEM_SCHEMA = pa.schema([*ITEM_SCHEMA, ("reviews", pa.int64())])
+# For each review of the index, its batch of the published table.
+BATCH_NUMBERS = """
+    SELECT ((row_number() OVER (ORDER BY domain, item_id, review_id) - 1) // $size)::INT AS batch
+    FROM indexed ORDER BY rowid
+"""
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
@@ -91,26 +101,39 @@ def _failures(statuses: dict[str, dict[str, Any]]) -> str:
 
 
 def _write_reviews_and_items(workspace: Workspace, folder: Path, made_from: Provenance) -> None:
-    prepared = Prepared(workspace)
-    index = prepared.index(["part", "row", "duplicate_of"])
-    starts = np.arange(0, len(index), ROWS_A_BATCH)
-    batches = ahead(in_order(workspace, index, starts, PUBLISHED_REVIEW_SCHEMA.names))
+    batches = ahead(_sorted_reviews(workspace))
     write_parquet_batches(folder / "reviews.parquet", batches, PUBLISHED_REVIEW_SCHEMA, made_from)
-    write_items(folder, read_parquet(prepared.items_path), made_from)
+    write_items(folder, read_parquet(Prepared(workspace).items_path), made_from)
+
+
+def _sorted_reviews(workspace: Workspace) -> Iterator[pa.Table]:
+    prepared, order = Prepared(workspace), [*ITEM_KEY, "review_id"]
+    with open_database(workspace.scratch) as database:
+        prepared.load_index(database, order)
+        numbers = database.table(BATCH_NUMBERS, size=ROWS_A_BATCH)["batch"].to_numpy()
+    index = map(to_frame, prepared.index(WHEREABOUTS))
+    with open_buckets(workspace.scratch, PUBLISHED_REVIEW_SCHEMA) as buckets:
+        for rows in ahead(prepared.read(each, PUBLISHED_REVIEW_SCHEMA.names) for each in index):
+            own, numbers = np.split(numbers, [len(rows)])
+            buckets.add(rows, own)
+        for number in range(ceil(prepared.count() / ROWS_A_BATCH)):
+            yield buckets.take(number).sort_by([(name, "ascending") for name in order])
 
 
 def write_items(folder: Path, described: pa.Table, made_from: Provenance = None) -> None:
     """Beside the folder's reviews.parquet."""
     columns = [*ITEM_KEY, "item_name", "duplicate_of"]
-    reviews = to_frame(read_parquet(folder / "reviews.parquet", columns, categories=ITEM_KEY))
-    items = _items(reviews, to_frame(described))
+    how = {"item_name": "first", "reviews": "sum"}
+    tallies = (
+        rows.assign(reviews=rows["duplicate_of"].isna()).groupby(ITEM_KEY, as_index=False).agg(how)
+        for rows in map(to_frame, iter_parquet(folder / "reviews.parquet", columns, ROWS_A_BATCH))
+    )
+    items = _items(add_up(tallies, ITEM_KEY, how), to_frame(described))
     write_parquet(folder / "items.parquet", to_table(items, PUBLISHED_ITEM_SCHEMA), made_from)
 
 
-def _items(reviews: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
+def _items(seen: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
     """Every item that has reviews or was described, with its count of distinct reviews."""
-    counted = reviews.assign(reviews=reviews["duplicate_of"].isna())
-    seen = counted.groupby(ITEM_KEY, as_index=False).agg({"item_name": "first", "reviews": "sum"})
     items = described.merge(seen, how="outer", on=ITEM_KEY, sort=True)
     name = items["name"].fillna(items["item_name"]).fillna(items["item_id"])
     return items.assign(name=name, reviews=items["reviews"].fillna(0).astype(int))

@@ -5,8 +5,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.models.persistence import SavedModel, model_id, read_card, save_model
@@ -18,7 +16,6 @@ from crowdvoice.tasks.scoring.by_review import score_reviews
 from crowdvoice.tasks.scoring.catching_up import caught_up
 from crowdvoice.tasks.scoring.predictor import Predictor
 from crowdvoice.tasks.storage.code_hashes import capability_code, code_hash
-from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, Prepared
 from crowdvoice.tasks.storage.provenance import provenance
 from crowdvoice.tasks.storage.registry import CARD, CAUGHT_UP, Registry
 from crowdvoice.tasks.storage.scores import Scores
@@ -44,19 +41,18 @@ def _score(job: Job) -> None:
     registry = Registry(job.workspace, job.name)
     champion, serving = registry.champion_folder(), registry.serving_folder()
     assert champion is not None and serving is not None
-    index = Prepared(job.workspace).index([x for x in INDEX_SCHEMA.names if x != "text_hash"])
     own_copy = job.workspace.scores(job.name) / CAUGHT_UP
     if serving == champion:
         shutil.rmtree(own_copy, ignore_errors=True)
-    if model := caught_up(job, serving, index):
+    if model := caught_up(job, serving):
         with replacing_folders(job.workspace.scratch, own_copy) as [aside]:
             save_model(model, aside)
-            _write_scores(job, index, champion, aside)
+            _write_scores(job, champion, aside)
     else:
-        _write_scores(job, index, champion, serving)
+        _write_scores(job, champion, serving)
 
 
-def _write_scores(job: Job, index: pd.DataFrame, champion: Path, model: Path) -> None:
+def _write_scores(job: Job, champion: Path, model: Path) -> None:
     card: dict[str, Any] = {"model": champion.name, "options": job.options.for_prediction()}
     if model != champion:
         card[CAUGHT_UP] = model_id(model)
@@ -66,7 +62,7 @@ def _write_scores(job: Job, index: pd.DataFrame, champion: Path, model: Path) ->
     card["basis"] = hash_values(card, needs, own_code)
 
     score = score_reviews if job.capability.unit == "review" else score_items
-    files = score(job, index, Predictor(SavedModel.read(model)), card["basis"])
+    files = score(job, Predictor(SavedModel.read(model)), card["basis"])
 
     made_from = provenance(job.workspace, job.settings, ["encoder", job.name], card["model"], code)
     card |= {"facts": read_card(model)["facts"], "made_from": made_from}

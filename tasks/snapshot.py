@@ -9,19 +9,27 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from crowdvoice.config.params import Settings
+from crowdvoice.core.database import Database, open_database
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
+from crowdvoice.core.parquet import (
+    count_rows,
+    iter_parquet,
+    read_parquet,
+    to_frame,
+    to_table,
+    write_parquet,
+    write_parquet_batches,
+)
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.prepare import ANALYSIS_CODE
 from crowdvoice.tasks.storage.code_hashes import code_hash
-from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, Prepared
+from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, WHEREABOUTS, Prepared
 
 log = logging.getLogger(__name__)
 
@@ -29,37 +37,53 @@ MEMBER_SCHEMA = pa.schema(map(INDEX_SCHEMA.field, ("review_id", "domain", "text_
 # Set by a scheduled refresh, which leaves mere growth to the retraining.
 REFRESH_VARIABLE = "CROWDVOICE_REFRESH"
 TOO_LITTLE = "too little is new to retrain"
+COMPARED_COLUMNS = ["review_id", *ITEM_KEY, "text_hash"]
+# By item: its reviews that the snapshot knew, and those that are new or revised.
+SINCE = """
+    SELECT indexed.domain, item_id, count(members.review_id) AS known,
+        count(*) FILTER (members.text_hash IS DISTINCT FROM indexed.text_hash) AS new,
+        indexed.domain IN (SELECT DISTINCT domain FROM members) AS is_of_a_known_domain
+    FROM indexed LEFT JOIN members USING (review_id) GROUP BY indexed.domain, item_id
+"""
+# The domains take turns, so a small one is kept whole. A text's hash serves as its lot.
+SAMPLE = """
+    SELECT part, row, duplicate_of FROM indexed WHERE rowid IN (
+        SELECT rowid FROM indexed WHERE duplicate_of IS NULL
+        ORDER BY row_number() OVER (PARTITION BY domain ORDER BY text_hash, review_id),
+            text_hash, review_id
+        LIMIT $most
+    ) ORDER BY rowid
+"""
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
     limits = settings.pipeline.snapshot
-    prepared = Prepared(workspace)
-    index = prepared.index()
     request = workspace.retrain_request
     card = {
         "basis": hash_values(limits.max_reviews, code_hash(*ANALYSIS_CODE, "tasks/snapshot.py")),
         "request": read_json(request)["id"] if request.exists() else None,
         "forgettings": Tombstones.load(workspace).forgettings,
     }
-    items = prepared.items().merge(index[ITEM_KEY].drop_duplicates())
     reason, growth = _why_it_is_outdated(workspace, card), None
     if not reason:
-        members = _members(workspace, index)
-        reason = _why_it_must_move(members, index)
+        since = _since_the_snapshot(workspace)
+        reason = _why_it_must_move(workspace, since)
         if not reason:
-            growth = _growth(workspace, members, index, items, limits.retrain_growth)
+            growth = _growth(workspace, since, limits.retrain_growth)
     is_put_off = growth is not None and REFRESH_VARIABLE in os.environ
     write_json(_due_file(workspace), {"reason": growth if is_put_off else None})
     if is_put_off or not (reason := reason or growth):
         log.info("stays: %s", f"{growth}, for the next retraining" if growth else TOO_LITTLE)
         return
-    rows = _sample(index[index["duplicate_of"].isna()], limits.max_reviews)
     with replacing_folders(workspace.scratch, workspace.snapshot) as [folder]:
-        write_parquet(folder / "reviews.parquet", prepared.read(rows))
-        write_parquet(folder / "members.parquet", to_table(index, MEMBER_SCHEMA))
-        write_parquet(folder / "items.parquet", to_table(items, ITEM_SCHEMA))
-        write_json(folder / "snapshot.json", {**card, "rows": len(rows), "reason": reason})
-    log.info("%s", f"{len(rows):,} reviews, because {reason}")
+        rows = _write_tables(workspace, folder, limits.max_reviews)
+        write_json(folder / "snapshot.json", {**card, "rows": rows, "reason": reason})
+    log.info("%s", f"{rows:,} reviews, because {reason}")
+
+
+def load_members(database: Database, workspace: Workspace) -> None:
+    """The store as it was when the snapshot was taken, as the table `members`."""
+    database.load("members", MEMBER_SCHEMA, iter_parquet(_members_file(workspace)))
 
 
 def request_retraining(workspace: Workspace) -> None:
@@ -85,11 +109,29 @@ def _due_file(workspace: Workspace) -> Path:
     return workspace.local / "retraining_due.json"
 
 
-def _members(workspace: Workspace, index: pd.DataFrame) -> pd.DataFrame:
-    """The store as it was, each review with its `place` in the index, or null."""
-    members = read_parquet(workspace.snapshot / "members.parquet")
-    places = pc.index_in(members["review_id"], pa.array(index["review_id"], pa.string()))
-    return to_frame(members.append_column("place", places.cast(pa.int64())))
+def _members_file(workspace: Workspace) -> Path:
+    return workspace.snapshot / "members.parquet"
+
+
+def _write_tables(workspace: Workspace, folder: Path, most: int) -> int:
+    prepared = Prepared(workspace)
+    with open_database(workspace.scratch) as database:
+        prepared.load_index(database, [*COMPARED_COLUMNS, *WHEREABOUTS])
+        drawn = to_frame(database.table(SAMPLE, most=most))
+        reviewed = to_frame(database.table("SELECT DISTINCT domain, item_id FROM indexed"))
+    rows = prepared.read(drawn).sort_by([(x, "ascending") for x in (*ITEM_KEY, "review_id")])
+    write_parquet(folder / "reviews.parquet", rows)
+    members = prepared.index(MEMBER_SCHEMA.names)
+    write_parquet_batches(folder / "members.parquet", members, MEMBER_SCHEMA)
+    write_parquet(folder / "items.parquet", to_table(prepared.items().merge(reviewed), ITEM_SCHEMA))
+    return len(rows)
+
+
+def _since_the_snapshot(workspace: Workspace) -> pd.DataFrame:
+    with open_database(workspace.scratch) as database:
+        Prepared(workspace).load_index(database, COMPARED_COLUMNS)
+        load_members(database, workspace)
+        return to_frame(database.table(SINCE))
 
 
 def _why_it_is_outdated(workspace: Workspace, card: dict[str, Any]) -> str | None:
@@ -104,31 +146,17 @@ def _why_it_is_outdated(workspace: Workspace, card: dict[str, Any]) -> str | Non
     return next((reason for reason, holds in reasons.items() if holds), None)
 
 
-def _why_it_must_move(members: pd.DataFrame, index: pd.DataFrame) -> str | None:
-    if members["place"].isna().any():
+def _why_it_must_move(workspace: Workspace, since: pd.DataFrame) -> str | None:
+    if since["known"].sum() < count_rows(_members_file(workspace)):
         return "reviews were removed"
-    is_known = set(index["domain"].unique()) <= set(members["domain"].unique())
-    return None if is_known else "there is a new domain"
+    return None if since["is_of_a_known_domain"].all() else "there is a new domain"
 
 
-def _growth(
-    workspace: Workspace,
-    members: pd.DataFrame,
-    index: pd.DataFrame,
-    items: pd.DataFrame,
-    enough: float,
-) -> str | None:
-    now = index[[*ITEM_KEY, "text_hash"]].iloc[members["place"].to_numpy(int)]
-    new = len(index) - int((now["text_hash"].array == members["text_hash"].array).sum())
-    known = items.merge(now[ITEM_KEY].drop_duplicates()).drop(columns="name")
+def _growth(workspace: Workspace, since: pd.DataFrame, enough: float) -> str | None:
+    items = Prepared(workspace).items().drop(columns="name")
+    known = items.merge(since.loc[since["known"] > 0, ITEM_KEY])
     redescribed = len(known) - len(known.merge(read_snapshot_items(workspace)))
     if redescribed > enough * len(known):
         return f"{redescribed:,} items were described anew"
-    return f"{new:,} reviews are new or revised" if new and new / len(members) >= enough else None
-
-
-def _sample(index: pd.DataFrame, most: int) -> pd.DataFrame:
-    """The domains take turns, so a small one is kept whole. A text's hash serves as its lot."""
-    drawn = index.sort_values(["text_hash", "review_id"])
-    turn = drawn.groupby("domain").cumcount()
-    return index.loc[turn.sort_values(kind="stable").index[:most].sort_values()]
+    new, before = int(since["new"].sum()), int(since["known"].sum())
+    return f"{new:,} reviews are new or revised" if new and new / before >= enough else None

@@ -98,7 +98,7 @@ def write_report(
         parts, records = list(store.parts().values()), stored_records(store)
         kept = prepared(_latest_rows(parts))
         if settings.by:
-            find_column(kept, settings.by)
+            find_column([kept["extra"]], settings.by)
         with _replacing_report(folder) as aside:
             methods = _write_tables(aside / TABLES, kept, fitter, {"themes": choices}, steps)
             manifest = {"capabilities": methods, "columns": describe_columns(reports)}

@@ -5,8 +5,9 @@ from typing import Any
 
 from crowdvoice.config.params import PipelineSettings, load_settings
 from crowdvoice.core.errors import UserError
-from crowdvoice.core.parquet import count_rows, read_parquet, to_frame
+from crowdvoice.core.parquet import count_rows, to_frame
 from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.core.tallies import add_up
 from crowdvoice.core.workspace import PathLike, Workspace
 from crowdvoice.crawlers.records import last_crawls
 from crowdvoice.flows.monitoring.problems import UNHEALTHY, due_times, find_problems
@@ -106,11 +107,10 @@ def _rows(workspace: Workspace, verdicts: Verdicts, held: list[BatchVerdict]) ->
     }
     prepared = Prepared(workspace)
     if prepared.index_path.exists():
-        index = to_frame(read_parquet(prepared.index_path, ITEM_KEY))
-        domains = index.groupby("domain").agg(
-            reviews=("item_id", "size"), items=("item_id", "nunique")
-        )
-        rows["prepared"] = len(index)
+        index = map(to_frame, prepared.index(ITEM_KEY))
+        items = add_up((each.groupby(ITEM_KEY, as_index=False).size() for each in index), ITEM_KEY)
+        domains = items.groupby("domain").agg(reviews=("size", "sum"), items=("size", "size"))
+        rows["prepared"] = prepared.count()
         rows["rejected"] |= prepared.rejections()
         rows["domains"] = domains.to_dict("index")
     return rows

@@ -67,11 +67,25 @@ def parquet_writer(path: Path, schema: pa.Schema) -> Iterator[Callable[[pa.Table
 
 
 def iter_parquet(
-    path: Path, columns: Sequence[str] | None = None, rows: int = 20_000
+    path: Path,
+    columns: Sequence[str] | None = None,
+    rows: int = 20_000,
+    categories: Sequence[str] = (),
 ) -> Iterator[pa.Table]:
-    with _opened(path) as file:
+    """A file with no rows gives one empty table."""
+    with _opened(path, categories) as file:
+        if not file.metadata.num_rows:
+            yield file.read(columns).replace_schema_metadata()
         for batch in file.iter_batches(rows, columns=columns):
             yield pa.Table.from_batches([batch]).replace_schema_metadata()
+
+
+def read_row_groups(
+    path: Path, columns: Sequence[str] | None = None, first: int = 0
+) -> Iterator[pa.Table]:
+    with _opened(path) as file:
+        for group in range(first, file.num_row_groups):
+            yield file.read_row_group(group, columns, use_threads=False).replace_schema_metadata()
 
 
 def count_rows(path: Path) -> int:

@@ -1,5 +1,7 @@
 """The Arrow schemas of reviews and items."""
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -72,3 +74,7 @@ def conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
 def is_off_scale(reviews: pa.Table) -> pa.ChunkedArray:
     rating = reviews["rating"]
     return pc.or_(pc.less(rating, 0), pc.greater(rating, reviews["rating_max"])).fill_null(False)
+
+
+def fields_of(schema: pa.Schema, names: Iterable[str]) -> pa.Schema:
+    return pa.schema(map(schema.field, names))

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from os import SEEK_END
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, TypeVar
@@ -12,8 +14,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 T = TypeVar("T")
-# Where some rows lie in a file, in bytes, and the places that they are to take.
-Piece = tuple[int, int, NDArray[np.intp]]
 
 
 def ahead(source: Iterable[T]) -> Iterator[T]:
@@ -38,36 +38,54 @@ def rebatched(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
         yield held
 
 
-def reordered(
-    tables: Iterable[pa.Table], places: NDArray[np.intp], starts: NDArray[np.intp], scratch: Path
-) -> Iterator[pa.Table]:
-    """The nth row that comes in goes out at `places[n]`, in batches that begin at `starts`.
+def cut_at(tables: Iterable[pa.Table], column: str, ends: Iterable[int]) -> Iterator[pa.Table]:
+    """For each end, the rows up to it. They are sorted by the column, in at least one table."""
+    rest = iter(tables)
+    held = next(rest)
+    for end in ends:
+        while not len(held) or held[column][-1].as_py() < end:
+            if (more := next(rest, None)) is None:
+                break
+            held = pa.concat_tables([held, more])
+        at = int(np.searchsorted(held[column].to_numpy(), end))
+        yield held[:at]
+        held = held[at:]
 
-    Rows wait on disk, each piece under the batch that it belongs to, so each is read back once.
-    The file has no name, so a killed stage leaves nobody's text behind.
+
+class Buckets:
+    """Rows that wait on disk under a number, to be read back once.
+
+    DuckDB's sort would do it too, but takes several times as long over whole reviews.
     """
-    waiting: dict[int, list[Piece]] = defaultdict(list)
+
+    def __init__(self, file: IO[bytes], schema: pa.Schema) -> None:
+        self._file, self._schema = file, schema
+        # Where each bucket's rows lie in the file, in bytes.
+        self._places: dict[int, list[tuple[int, int]]] = defaultdict(list)
+
+    def add(self, table: pa.Table, numbers: NDArray[np.integer]) -> None:
+        if not len(table):
+            return
+        order = numbers.argsort(kind="stable")
+        [whole] = table.take(order).combine_chunks().to_batches()
+        found = np.unique(numbers[order], return_index=True, return_counts=True)
+        for number, start, size in zip(*(each.tolist() for each in found), strict=True):
+            offset = self._file.seek(0, SEEK_END)
+            length = self._file.write(whole.slice(start, size).serialize())
+            self._places[number].append((offset, length))
+
+    def take(self, number: int) -> pa.Table:
+        """In the order in which they were added."""
+        batches = []
+        for offset, length in self._places.pop(number, []):
+            self._file.seek(offset)
+            batches.append(pa.ipc.read_record_batch(self._file.read(length), self._schema))
+        return pa.Table.from_batches(batches, self._schema).combine_chunks()
+
+
+@contextmanager
+def open_buckets(scratch: Path, schema: pa.Schema) -> Iterator[Buckets]:
+    """The file has no name, so a killed stage leaves nobody's text behind."""
+    scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryFile(dir=scratch) as file:
-        for table in tables:
-            own, places = places[: len(table)], places[len(table) :]
-            order = own.argsort()
-            [whole] = table.take(order).combine_chunks().to_batches()
-            own = own[order]
-            found = np.unique(
-                starts.searchsorted(own, "right"), return_index=True, return_counts=True
-            )
-            for number, start, size in zip(*found, strict=True):
-                offset = file.tell()
-                length = file.write(whole.slice(start, size).serialize())
-                waiting[number].append((offset, length, own[start : start + size]))
-        for number in sorted(waiting):
-            yield _gathered(file, waiting.pop(number), whole.schema)
-
-
-def _gathered(file: IO[bytes], pieces: list[Piece], schema: pa.Schema) -> pa.Table:
-    batches = []
-    for offset, length, _ in pieces:
-        file.seek(offset)
-        batches.append(pa.ipc.read_record_batch(pa.py_buffer(file.read(length)), schema))
-    places = np.concatenate([own for _, _, own in pieces])
-    return pa.Table.from_batches(batches).take(places.argsort())
+        yield Buckets(file, schema)

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from crowdvoice.core.database import ROWS_A_BATCH, open_database
 from crowdvoice.core.output import write_output
-from crowdvoice.core.parquet import count_rows, read_parquet, to_frame, to_table
+from crowdvoice.core.parquet import count_rows, iter_parquet, take_rows, to_frame, to_table
 from crowdvoice.core.schema import PART_SCHEMA
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
@@ -37,6 +37,19 @@ LISTED_SCHEMA = pa.schema(
     ]
 )
 _STORED_SCHEMA = pa.schema(map(PART_SCHEMA.field, ["review_id", "source", "line"]))
+# A stored row's reason, by its place here. One in quarantine is given no id.
+_STORED_REASONS = [QUARANTINED, SUPERSEDED, NO_TEXT, DUPLICATE, *REASONS.values()]
+_LEFT_OUT = """
+    SELECT stored.rowid AS number, CASE
+        WHEN stored.id IS NULL THEN 0 WHEN stored.rowid < last THEN 1
+        WHEN published.review_id IS NULL THEN 2 WHEN duplicate_of IS NOT NULL THEN 3
+        ELSE 4 + why END AS reason
+    FROM stored
+    LEFT JOIN (SELECT id, max(rowid) AS last FROM stored GROUP BY id HAVING count(*) > 1) USING (id)
+    LEFT JOIN published ON published.review_id = stored.id
+    LEFT JOIN unanalysed ON unanalysed.id = stored.id
+    WHERE reason IS NOT NULL ORDER BY number
+"""
 
 
 @dataclass(frozen=True)
@@ -51,7 +64,7 @@ class Accounts:
     def totals(self) -> Record:
         """A row that several files have counts once."""
         left_out = self.left_out["reason"].value_counts().to_dict()
-        analysed = int(self.insights.reviews["is_analysed"].sum())
+        analysed = sum(map(len, self.insights.analysed))
         return {
             "rows": analysed + len(self.left_out),
             "analysed": analysed,
@@ -60,12 +73,13 @@ class Accounts:
         }
 
     def examples(self) -> dict[str, list[Record]]:
-        """By reason, its first rows. Each has the `row` of the review that stands for it, or -1."""
+        """By reason, its first rows. Each has the `id` and `row` of what stands for it."""
         first = (
             self.left_out.groupby("reason").head(ROWS_A_REASON).reindex(columns=LISTED_SCHEMA.names)
         )
         ids = first["review_id"].astype(str).where(first["reason"] != QUARANTINED).fillna("")
-        return grouped(first.assign(row=self.insights.rows_of(ids.tolist())), "reason")
+        found = self.insights.find(ids.tolist())[["id", "row"]].astype({"row": "Int64"})
+        return grouped(first.join(found.reindex(ids).set_axis(first.index)), "reason")
 
     def files(self, most: int) -> list[Record]:
         """The imports whose losses still stand, then the latest."""
@@ -114,31 +128,39 @@ class Accounts:
 
     @cached_property
     def _stored_out(self) -> pd.DataFrame:
-        rows = pa.concat_tables([_STORED_SCHEMA.empty_table(), *self._stored_rows()])
-        stamps = np.repeat(np.arange(len(self._sizes)), list(self._sizes.values()))
-        is_held = np.isin(list(self._sizes), list(self.held))[stamps]
-        ids = pc.if_else(is_held, None, rows["review_id"])
-        published = self.insights.stored
-        places = np.asarray(pc.index_in(ids, published["review_id"].combine_chunks()).fill_null(-1))
-        is_copy = np.asarray(published["duplicate_of"].is_valid())
-        reviews, why_not = self.insights.reviews, np.full(len(published), -1)
-        why_not[np.flatnonzero(~is_copy)[reviews["place"]]] = reviews["why_not_analysed"].cat.codes
-        tests = {
-            QUARANTINED: is_held,
-            SUPERSEDED: ids.to_pandas().duplicated(keep="last").to_numpy(),
-            NO_TEXT: places < 0,
-            DUPLICATE: is_copy[places],
-            **{said: why_not[places] == code for code, said in enumerate(REASONS.values())},
-        }
-        reasons = np.select(list(tests.values()), list(np.arange(len(tests))), -1)
-        out = np.flatnonzero(reasons >= 0)
-        return to_frame(rows.take(out)).assign(
-            part=pd.Series(list(self._sizes), dtype=str).take(stamps[out]).array,
-            reason=pd.Series(list(tests), dtype=str).take(reasons[out]).array,
+        found, stamps = self._find_left_out(), pd.Series(list(self._sizes), dtype=str)
+        starts, numbers = np.cumsum([0, *self._sizes.values()]), found["number"].to_numpy()
+        parts = starts.searchsorted(numbers, "right") - 1
+        tables = (
+            take_rows(self.parts[part], numbers[parts == part] - starts[part], _STORED_SCHEMA.names)
+            for part in np.unique(parts).tolist()
+        )
+        return to_frame(pa.concat_tables([_STORED_SCHEMA.empty_table(), *tables])).assign(
+            part=stamps.take(parts).array,
+            reason=pd.Series(_STORED_REASONS, dtype=str).take(found["reason"].to_numpy()).array,
         )
 
-    def _stored_rows(self) -> Iterator[pa.Table]:
-        return (read_parquet(path, _STORED_SCHEMA.names) for path in self.parts)
+    def _find_left_out(self) -> pa.Table:
+        """Each by its `number` among the rows of all the parts."""
+        folder, names = self.insights.folder, ["review_id", "duplicate_of"]
+        unanalysed = (
+            x.loc[~x["is_analysed"], ["id", "why_not_analysed"]] for x in self.insights.reviews
+        )
+        whys = (
+            pa.table({"id": x["id"], "why": x["why_not_analysed"].cat.codes}) for x in unanalysed
+        )
+        with open_database(folder) as database:
+            database.load("stored", pa.schema({"id": pa.string()}), self._stored_ids())
+            published = iter_parquet(folder / "reviews.parquet", names, ROWS_A_BATCH)
+            database.load("published", pa.schema(dict.fromkeys(names, pa.string())), published)
+            database.load("unanalysed", pa.schema({"id": pa.string(), "why": pa.int8()}), whys)
+            return database.table(_LEFT_OUT)
+
+    def _stored_ids(self) -> Iterator[pa.Table]:
+        for path in self.parts:
+            for [ids] in (x.columns for x in iter_parquet(path, ["review_id"], ROWS_A_BATCH)):
+                is_held = part_stamp(path.stem) in self.held
+                yield pa.table({"id": pa.nulls(len(ids), pa.string()) if is_held else ids})
 
 
 def _unparsed(reason: str) -> str:

@@ -52,7 +52,9 @@ class Pages:
         self._best = digests.by_item_and_side(best.merge(texts))
         self._few = grouped(few.merge(texts), "item")
         self._drafts, self._waiting = describe_drafts(insights, self.items)
-        self._timelines = {scope: Timelines(insights, scope) for scope in SCOPES}
+        self._timelines = {
+            scope: Timelines(insights, scope, self._shown[scope]) for scope in SCOPES
+        }
 
     @cached_property
     def point_pages(self) -> dict[str, str]:
@@ -152,8 +154,8 @@ class Pages:
         is_tested = comparison and comparison.is_tested and comparison.has_enough_reviews
         for point in (*complaints, *group["points"].get("requests", [])):
             point["is_steady"] = is_tested and not point["change"]
-            rows = self._timelines[scope].rows(group[scope], point["point_id"])
-            point["spark"] = timeline and point["quotes"] and timeline.spark(rows)
+            course = self._timelines[scope].course(group[scope], point["point_id"])
+            point["spark"] = timeline and point["quotes"] and timeline.spark(course)
 
     def _series(
         self, timeline: Timeline | None, scope: str, group: Record, charted: list[Record]
@@ -161,7 +163,7 @@ class Pages:
         if timeline is None:
             return None
         lines = [
-            each | timeline.line(self._timelines[scope].rows(group[scope], each["subject"]))
+            each | timeline.line(self._timelines[scope].course(group[scope], each["subject"]))
             for each in map(_subject, charted)
         ]
         return timeline.series | {"filters": group["filters"], "lines": lines}
@@ -191,6 +193,8 @@ def _domains(insights: Insights) -> pd.DataFrame:
 
 
 def _with_figures(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
-    figures = summarise(insights.reviews, ["item"]).drop(columns="reviews")
+    figures = summarise(insights.reviews.among("item", items["item"]), ["item"]).drop(
+        columns="reviews"
+    )
     counts = dict.fromkeys(["analysed", *REASONS], int)
     return items.merge(figures, how="left").fillna(dict.fromkeys(counts, 0)).astype(counts)

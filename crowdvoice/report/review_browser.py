@@ -1,4 +1,4 @@
-"""The data behind the review browser: a small index of every review, and their texts in shards.
+"""The data behind the review browser: a small index of the reviews, and their texts in shards.
 
 They are scripts, since a page opened from disk may load a script and nothing else. Shards keep
 the order of the table, so a search within an item loads few of them.
@@ -12,29 +12,36 @@ from typing import Any
 import numpy as np
 import orjson
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_hexdigest
 
+from crowdvoice.core.streams import rebatched
+from crowdvoice.core.tallies import concatenated
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.names import short_names
 from crowdvoice.report.pages import Pages
 from crowdvoice.report.rendering import Record, records
 from crowdvoice.report.sections.sentiment import disagrees_with_stars
-from crowdvoice.report.texts import shown_headlines, stream_texts, strings
+from crowdvoice.report.splits import column_of
+from crowdvoice.report.texts import headlines_of, shown_headlines, stream_texts, strings
 from crowdvoice.report.wording import NOT_GIVEN, Wording
+from crowdvoice.trends.batches import Batch
 
-# A batch of texts is a whole number of shards.
-ROWS_A_SHARD = 1000
+# Of a larger store it holds the newest. A search through so many takes 1 GB of a browser's memory.
+MOST_BROWSED = 1_000_000
+ROWS_A_SHARD, CELLS_A_SPAN = 1000, 5
+INDEXED_COLUMNS = [
+    *("item", "language", "why_not_analysed", "day", "rating", "rating_max", "label"),
+    *("p_positive", "is_positive", "credibility"),
+]
 EPOCH = pd.Timestamp("1970-01-01")
 
 
 def write_browser_data(folder: Path, pages: Pages, wording: Wording) -> None:
     insights = pages.insights
-    firsts = insights.mentions.drop_duplicates("theme_id")
-    themes = firsts[["theme_id", "theme"]].assign(
-        domain=insights.reviews["domain"].array[firsts["row"].to_numpy()]
-    )
+    themes = insights.themes[["theme_id", "theme", "domain"]].drop_duplicates("theme_id")
     themes = themes.sort_values(["theme", "theme_id"])
     folder.mkdir()
     stamps = list(_write_shards(folder, insights, themes))
@@ -42,18 +49,32 @@ def write_browser_data(folder: Path, pages: Pages, wording: Wording) -> None:
     write_script(folder / "index.js", "const INDEX =", index)
 
 
+def _held(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Its reviews that the browser holds, in order of `place`, and their mentions."""
+    reviews, mentions = (x[x["row"] < MOST_BROWSED] for x in (batch["reviews"], batch["mentions"]))
+    return reviews.sort_values("place"), mentions
+
+
 def _index(pages: Pages, themes: pd.DataFrame, wording: Wording) -> Record:
-    insights = pages.insights
-    reviews, items = insights.reviews, insights.items
-    rows, numbers = insights.mentions["row"].to_numpy(), _point_numbers(insights.mentions, insights)
-    mark_counts, marks = _by_row(rows, _marks(insights.mentions, themes), len(reviews))
+    insights, frames, marked = pages.insights, [], list[Any]()
+    for held, mentions in map(_held, insights.batches):
+        frames.append(held[[*INDEXED_COLUMNS, *map(column_of, insights.splits)]])
+        marked.append(
+            [mentions["row"], _marks(mentions, themes), _point_numbers(mentions, insights)]
+        )
+    reviews, items = concatenated(frames), insights.items
+    reviews = reviews.assign(place=np.arange(len(reviews))).sort_index()
+    rows, kinds, numbers = np.hstack(marked)
+    mark_counts, marks = _by_row(rows, kinds, len(reviews))
     point_counts, points = _by_row(rows[numbers >= 0], numbers[numbers >= 0], len(reviews))
     listed = insights.points[["domain", "point_id", "point", "sentiment", "reviews"]]
     return {
         "notGiven": NOT_GIVEN,
         "shard": ROWS_A_SHARD,
         "languages": _split("language", pd.Categorical(reviews["language"]), wording),
-        "splits": [_split(name, values, wording) for name, values in insights.splits.items()],
+        "splits": [
+            _split(x, pd.Categorical(reviews[column_of(x)]), wording) for x in insights.splits
+        ],
         "items": records(
             items[["item", "name", "short_name", "domain", "reviews"]].assign(
                 paged=items["item"].isin(pages.items["item"])
@@ -72,7 +93,7 @@ def _index(pages: Pages, themes: pd.DataFrame, wording: Wording) -> Record:
             "label": _coded(reviews["label"].astype(float)),
             "positive": _coded(reviews["is_positive"]),
             "credibility": _coded((1000 * reviews["credibility"]).round()),
-            "odd": _packed(np.flatnonzero(disagrees_with_stars(insights))),
+            "odd": _packed(np.flatnonzero(disagrees_with_stars(reviews))),
             "markCounts": _packed(mark_counts),
             "marks": _packed(marks),
             "madeCounts": _packed(point_counts),
@@ -95,30 +116,31 @@ def _split(column: str, values: "pd.Categorical[str]", wording: Wording) -> Reco
 
 def _write_shards(folder: Path, insights: Insights, themes: pd.DataFrame) -> Iterator[str]:
     """Yields each one's stamp, by which an open page tells that the report was replaced."""
-    for batch in stream_texts(insights, "review_id"):
-        reviews, mentions = batch.reviews, insights.mentions[batch.mentions]
-        headlines = insights.headlines[batch.first : batch.first + len(reviews)]
-        columns = {
-            "id": strings(reviews["review_id"]),
-            **{name: strings(reviews[name]) for name in ("title", "text")},
-            "headline": strings(shown_headlines(reviews, headlines)),
-        }
-        places = mentions["place"].to_numpy() - batch.first
-        cells = (
-            _marks(mentions, themes),
-            _point_numbers(mentions, insights),
-            mentions["field"] == "title",
-        )
-        spans = np.column_stack([places % ROWS_A_SHARD, *cells, mentions["start"], mentions["end"]])
-        for start in range(0, len(reviews), ROWS_A_SHARD):
-            number, end = (batch.first + start) // ROWS_A_SHARD, start + ROWS_A_SHARD
-            shard: Record = {name: column[start:end] for name, column in columns.items()}
-            shard["spans"] = spans[slice(*places.searchsorted([start, end]))].ravel()
-            shard["stamp"] = xxh3_64_hexdigest(
-                orjson.dumps(shard, option=orjson.OPT_SERIALIZE_NUMPY)
-            )
-            write_script(folder / f"{number}.js", f"SHARDS[{number}] =", shard)
-            yield shard["stamp"]
+    tables = (_written(*each, insights, themes) for each in stream_texts(insights, "review_id"))
+    for number, rows in enumerate(rebatched(tables, ROWS_A_SHARD)):
+        shard: Record = {name: strings(rows[name]) for name in ("id", "title", "text", "headline")}
+        spans = rows["spans"].combine_chunks()
+        cells = np.asarray(spans.flatten()).reshape(-1, CELLS_A_SPAN)
+        places = np.repeat(np.arange(len(rows)), np.diff(spans.offsets) // CELLS_A_SPAN)
+        shard["spans"] = np.column_stack([places, cells]).ravel()
+        shard["stamp"] = xxh3_64_hexdigest(orjson.dumps(shard, option=orjson.OPT_SERIALIZE_NUMPY))
+        write_script(folder / f"{number}.js", f"SHARDS[{number}] =", shard)
+        yield shard["stamp"]
+
+
+def _written(batch: Batch, texts: pa.Table, insights: Insights, themes: pd.DataFrame) -> pa.Table:
+    """Of the reviews that the browser holds."""
+    reviews, mentions = _held(batch)
+    places = reviews["place"].to_numpy()
+    own = texts.take(places).rename_columns({"review_id": "id"})
+    kinds = _marks(mentions, themes), _point_numbers(mentions, insights)
+    cells = np.column_stack(
+        [*kinds, mentions["field"] == "title", mentions["start"], mentions["end"]]
+    )
+    edges = np.append(mentions["place"].to_numpy().searchsorted(places), len(mentions))
+    spans = pa.ListArray.from_arrays(CELLS_A_SPAN * edges, cells.ravel())
+    headlines = shown_headlines(own, headlines_of(batch).take(places))
+    return own.append_column("headline", headlines).append_column("spans", spans)
 
 
 def _marks(mentions: pd.DataFrame, themes: pd.DataFrame) -> NDArray[np.intp]:

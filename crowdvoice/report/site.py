@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment
 
 from crowdvoice.core.progress import track
+from crowdvoice.report import review_browser
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
@@ -55,23 +56,34 @@ def _write_html(folder: Path, environment: Environment, pages: Pages, health: He
 
 def _for_every_page(pages: Pages) -> dict[str, Any]:
     insights = pages.insights
-    reviews, items = insights.reviews, insights.items.set_index("item")
-    days, moments = reviews["day"].dropna(), reviews["posted_at"].dropna().dt.tz_localize(None)
-    is_multilingual = reviews["language"].nunique() > 1
+    items = insights.items.set_index("item")
+    counted = ("rating", "label", "credibility", "why_not_analysed")
+    timed = insights.reviews.changed(
+        lambda rows: rows.assign(is_timed=rows["posted_at"].dt.tz_localize(None) > rows["day"])
+    )
+    whole = timed.totals(
+        ["domain", "language"],
+        first=("day", "min"),
+        last=("day", "max"),
+        timed=("is_timed", "sum"),
+        **{name: (name, "count") for name in counted},
+    )
+    is_multilingual = whole["language"].nunique() > 1
     return {
         "REASONS": REASONS,
-        "review_count": len(reviews),
+        "review_count": insights.count,
+        "browsed_count": min(insights.count, review_browser.MOST_BROWSED),
         "item_count": len(items),
-        "domain_count": reviews["domain"].nunique(),
-        "period": (days.min(), days.max()) if len(days) else None,
+        "domain_count": whole["domain"].nunique(),
+        "period": (whole["first"].min(), whole["last"].max()) if whole["first"].count() else None,
         "has": {
-            "times": (days != moments).any(),
-            "ratings": reviews["rating"].notna().any(),
-            "labels": reviews["label"].notna().any(),
-            "credibility": reviews["credibility"].notna().any(),
+            "times": whole["timed"].any(),
+            "ratings": whole["rating"].any(),
+            "labels": whole["label"].any(),
+            "credibility": whole["credibility"].any(),
             "languages": is_multilingual,
-            "unanalysed": not reviews["is_analysed"].all(),
-            "themes": len(insights.taken) > 0,
+            "unanalysed": whole["why_not_analysed"].any(),
+            "themes": len(insights.themes) > 0,
             "points": insights.has_points,
             "groups": len(items) > 1 or bool(insights.splits),
         },
@@ -81,7 +93,6 @@ def _for_every_page(pages: Pages) -> dict[str, Any]:
         "item_names": items["short_name"].to_dict(),
         "item_pages": set(pages.items["item"]),
         "point_pages": pages.point_pages,
-        "id_of": insights.id_of,
     }
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import orjson
@@ -25,23 +26,32 @@ LONGEST_VALUE = 60
 NO_GROUP = re.compile(r"[-+$€£¥]?[\d,]*\.?\d+%?|.*\d+[-/年]\d+[-/月]\d+.*|\w+://.*|[\[{].*")
 NUMBERED_GROUPS = re.compile("version|build|release|year|版本")
 
-Splits = dict[str, "pd.Categorical[str]"]
+# By name, whether a column is among those that `extra` keeps.
+Splits = dict[str, bool]
 
 
-def find_splits(reviews: pd.DataFrame, by: str | None) -> Splits:
+def find_splits(sample: pd.DataFrame, named: str | None) -> Splits:
     """The column that the user named, and then those that suit, the fullest first."""
-    named = [find_column(reviews, by)] if by else []
-    sample = reviews.sample(min(len(reviews), SAMPLED_ROWS), random_state=0)
     others = {_plain(name): name for name in (*OFFERED_COLUMNS, *_kept_names(sample["extra"]))}
-    tried = _values(sample, [x for key, x in others.items() if key not in map(_plain, named)])
-    suited = [name for name, values in tried.items() if _suits(name, values, sample["item"])]
-    suited.sort(key=lambda name: (tried[name] == NOT_GIVEN).sum())
-    return _values(reviews, [*named, *suited[:MOST_OFFERED]])
+    names = [named] if named else []
+    offered = [name for key, name in others.items() if key not in map(_plain, names)]
+    kept = _kept_values(sample, [*names, *offered])[1]
+    every = {name: name not in SPLIT_COLUMNS or any(own) for name, own in kept.items()}
+    values = values_of(sample, every)
+    suited = [name for name in offered if _suits(name, values[column_of(name)], sample["item"])]
+    suited.sort(key=lambda name: (values[column_of(name)] == NOT_GIVEN).sum())
+    return {name: every[name] for name in (*names, *suited[:MOST_OFFERED])}
 
 
-def find_column(reviews: pd.DataFrame, column: str) -> str:
+def column_of(split: str) -> str:
+    """Where the report's reviews have their values of it. No other column's name has a colon."""
+    return f"by:{split}"
+
+
+def find_column(extras: Iterable["pd.Series[str]"], column: str) -> str:
     """Its name as `extra` keeps it or, failing that, as the schema has it."""
-    known = {_plain(name): name for name in (*SPLIT_COLUMNS, *_kept_names(reviews["extra"]))}
+    kept = sorted({name for each in extras for name in _kept_names(each)})
+    known = {_plain(name): name for name in (*SPLIT_COLUMNS, *kept)}
     if _plain(column) not in known:
         raise UserError(
             f"The reviews have no column {column!r} to split by. "
@@ -65,23 +75,30 @@ def _suits(name: str, values: "pd.Categorical[str]", items: "pd.Series[str]") ->
     return bool(np.mean(are_no_groups) < 0.5 or NUMBERED_GROUPS.search(_plain(name)))
 
 
-def _values(reviews: pd.DataFrame, names: Sequence[str]) -> Splits:
-    codes, extras = pd.factorize(reviews["extra"])
-    kept: dict[str, list[object]] = {_plain(name): [] for name in names}
-    for extra in map(orjson.loads, extras.tolist() if names else ()):
-        cells = {_plain(name): value for name, value in extra.items()}
-        for key, values in kept.items():
-            values.append(cells.get(key))
-    splits = {}
-    for name in names:
-        own, values = codes, kept[_plain(name)]
-        if name in SPLIT_COLUMNS and not any(values):
+def values_of(reviews: pd.DataFrame, splits: Splits) -> dict[str, "pd.Categorical[str]"]:
+    """By `column_of` each."""
+    codes, kept = _kept_values(reviews, [name for name, is_kept in splits.items() if is_kept])
+    found = {}
+    for name, is_kept in splits.items():
+        own, values = codes, kept.get(name, [])
+        if not is_kept:
             own, distinct = pd.factorize(reviews[name])
             values = distinct.tolist()
         # A missing value has the code -1, and so takes the last name.
         shown = [_shown(each) or NOT_GIVEN for each in (*values, None)]
-        splits[name] = pd.Categorical(shown)[np.asarray(own)].remove_unused_categories()
-    return splits
+        found[column_of(name)] = pd.Categorical(shown)[np.asarray(own)].remove_unused_categories()
+    return found
+
+
+def _kept_values(reviews: pd.DataFrame, names: Sequence[str]) -> tuple[Any, dict[str, list[Any]]]:
+    """Each review's code among the distinct `extra`s, and by name what each of those holds."""
+    codes, extras = pd.factorize(reviews["extra"])
+    kept: dict[str, list[Any]] = {name: [] for name in names}
+    for extra in map(orjson.loads, extras.tolist() if names else ()):
+        cells = {_plain(name): value for name, value in extra.items()}
+        for name, values in kept.items():
+            values.append(cells.get(_plain(name)))
+    return codes, kept
 
 
 def _shown(value: object) -> str:

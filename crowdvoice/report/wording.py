@@ -50,10 +50,11 @@ FLAGS = {"True": translatable("Yes"), "False": translatable("No")}
 LOCALES = {"en": "en_GB", "zh": "zh"}
 
 
-def choose_language(setting: str, languages: "pd.Series[str]") -> str:
+def choose_language(setting: str, counts: "pd.Series[int]") -> str:
+    """`counts` has the number of reviews in each language."""
     if setting != "auto":
         return setting
-    shares = languages.value_counts(normalize=True)
+    shares = counts / counts.sum()
     return "zh" if shares.idxmax() == "zh" and shares.get("en", 0) < LEAST_ENGLISH else "en"
 
 

@@ -14,7 +14,9 @@ from scipy.special import xlogy
 
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.trends.counts import POINT_KEY, THEME_KEY, count_themes
+from crowdvoice.core.tallies import add_up
+from crowdvoice.trends.batches import Batches, complaints, taken
+from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
 from crowdvoice.trends.periods import Windows, windows_to_test
 from crowdvoice.trends.significance import compare, threshold
 
@@ -44,6 +46,7 @@ CHANGES_SCHEMA = pa.schema(
         ("is_new", pa.bool_()),
     ]
 )
+CELL = ["item_id", "side"]
 
 Test = dict[str, NDArray[Any]]
 
@@ -53,25 +56,24 @@ class Trends:
     """Among `reviews` that were analysed, each with its `day` and `score`.
 
     Attributes:
-        taken: the `stances` on themes, as `made` are those on points.
         effects: by point, what it does to the rating of a review that makes it.
     """
 
-    taken: pd.DataFrame
-    made: pd.DataFrame
-    reviews: pd.DataFrame
+    reviews: Batches
     effects: "pd.Series[float]"
     settings: ReportSettings
+
+    @cached_property
+    def domains(self) -> dict[str, Batches]:
+        return self.reviews.by_domain()
 
     @cached_property
     def tests(self) -> pd.DataFrame:
         """Those whose counts are large enough to show a change, and whether one `is_found`."""
         tests = []
-        for domain, rows in self.reviews[["review_id", *ITEM_KEY, "day", "score"]].groupby(
-            "domain"
-        ):
-            for windows in windows_to_test(rows["day"], self.settings):
-                if len(own := self._tests(in_both_periods(rows, windows))):
+        for domain, reviews in self.domains.items():
+            for windows in windows_to_test(reviews.sizes("day"), self.settings):
+                if len(own := _tests(in_both_periods(reviews, windows))):
                     tests.append(own.assign(domain=domain, **vars(windows)))
         if not tests:
             return pd.DataFrame(columns=CHANGES_SCHEMA.names).assign(is_found=False)
@@ -95,8 +97,7 @@ class Trends:
 
     def accounting_for(self, change: dict[Any, Any]) -> pd.DataFrame:
         """The complaints behind a change in rating, the largest `rating_change` first."""
-        compared = self._compared(change)
-        counts = count_themes(self._complaints, compared, ["side"], POINT_KEY)
+        counts = self._compared(change).count(complaints, ["side"], POINT_KEY)
         shares = np.where(counts["side"], 1, -1) * counts["reviews"] / counts["out_of"]
         effects = self.effects.reindex(counts["point_id"].astype(str)).to_numpy()
         parts = counts.assign(rating_change=shares * effects)
@@ -107,20 +108,13 @@ class Trends:
         chief: pd.DataFrame = sums.loc[order]
         return chief
 
-    @cached_property
-    def _complaints(self) -> pd.DataFrame:
-        return self.made[self.made["negative"]]
-
-    def _compared(self, change: dict[Any, Any]) -> pd.DataFrame:
+    def _compared(self, change: dict[Any, Any]) -> Batches:
         windows = Windows(*(pd.Timestamp(change[name]) for name in WINDOW_COLUMNS))
         return in_both_periods(self._in_scope(change), windows)
 
-    def _in_scope(self, change: dict[Any, Any]) -> pd.DataFrame:
-        is_own = self.reviews["domain"] == change["domain"]
-        if pd.notna(change["item_id"]):
-            is_own &= self.reviews["item_id"] == change["item_id"]
-        own: pd.DataFrame = self.reviews[is_own]
-        return own
+    def _in_scope(self, change: dict[Any, Any]) -> Batches:
+        own = self.domains[change["domain"]]
+        return own if pd.isna(change["item_id"]) else own.only("item_id", change["item_id"])
 
     def _story(self, change: dict[Any, Any]) -> dict[str, Any]:
         """The chief point behind a change in rating, or when a complaint's rise began."""
@@ -129,62 +123,87 @@ class Trends:
             return {name: value for name in POINT_KEY for value in chief[name]}
         if pd.isna(change["point_id"]) or change["direction"] == "down":
             return {}
-        own = self._complaints.loc[self._complaints["point_id"] == change["point_id"], "review_id"]
-        compared, every = self._compared(change), self._in_scope(change)
-        began = onset(compared["day"], compared["review_id"].isin(own))
-        makes_it = every["review_id"].isin(own)
-        earlier, later = (
-            makes_it[every["day"] < began].mean(),
-            makes_it[every["day"] >= began].mean(),
-        )
-        return {"began": began, "is_new": later >= NEW_RATIO * earlier}
-
-    def _tests(self, reviews: pd.DataFrame) -> pd.DataFrame:
-        """Those that could succeed."""
-        places, items = pd.factorize(reviews["item_id"], sort=True)
-        cells = reviews.assign(cell=2 * places + reviews["side"].astype(int))
-        scopes = np.array([*items, None], object)
-        # With one item, the test of all would repeat its own.
-        is_wanted = pd.notna(scopes) | (len(items) > 1)
-        columns: dict[str, list[NDArray[Any]]] = defaultdict(list)
-        for names, test in self._each_test(cells, 2 * len(items)) if len(items) else ():
-            is_able = is_wanted & (test["least_p"] <= FALSE_ALARMS)
-            for name in (*POINT_KEY, "measure"):
-                columns[name].append(np.full(is_able.sum(), names.get(name), object))
-            for name, column in (test | {"item_id": scopes}).items():
-                columns[name].append(column[is_able])
-        return pd.DataFrame({name: np.concatenate(pieces) for name, pieces in columns.items()})
-
-    def _each_test(self, cells: pd.DataFrame, size: int) -> Iterator[tuple[dict[str, Any], Test]]:
-        counts = {"out_of": np.bincount(cells["cell"], minlength=size)}
-        for stances, key, measures in (
-            (self.taken, THEME_KEY, list(MEASURES)),
-            (self._complaints, POINT_KEY, ["complaints"]),
-        ):
-            for names, rows in count_themes(stances, cells, ["cell"], key).groupby(key):
-                for name in ("reviews", "negative"):
-                    counts[name] = np.bincount(rows["cell"], rows[name], size).astype(int)
-                for measure in measures:
-                    about = dict(zip(key, names, strict=True), measure=measure)
-                    yield about, _test(*(counts[name] for name in MEASURES[measure]))
-        yield {"measure": RATING}, _test_of_ratings(cells.dropna(subset="score"), size)
+        began = onset(_daily(self._compared(change), change["point_id"]))
+        every = _daily(self._in_scope(change), change["point_id"])
+        earlier, later = (every[own].sum() for own in (every.index < began, every.index >= began))
+        is_new = later["sum"] * earlier["size"] >= NEW_RATIO * earlier["sum"] * later["size"]
+        return {"began": began, "is_new": is_new and earlier["size"] > 0}
 
 
-def in_both_periods(reviews: pd.DataFrame, windows: Windows) -> pd.DataFrame:
+def _tests(reviews: Batches) -> pd.DataFrame:
+    """Those that could succeed."""
+    sizes = reviews.totals(CELL, out_of=("review_id", "size"))
+    items = pd.Index(sizes["item_id"][::2].tolist())
+    scopes = np.array([*items, None], object)
+    # With one item, the test of all would repeat its own.
+    is_wanted = pd.notna(scopes) | (len(items) > 1)
+    columns: dict[str, list[NDArray[Any]]] = defaultdict(list)
+    for names, test in _each_test(reviews, items, sizes["out_of"].to_numpy()) if len(items) else ():
+        is_able = is_wanted & (test["least_p"] <= FALSE_ALARMS)
+        for name in (*POINT_KEY, "measure"):
+            columns[name].append(np.full(is_able.sum(), names.get(name), object))
+        for name, column in (test | {"item_id": scopes}).items():
+            columns[name].append(column[is_able])
+    return pd.DataFrame({name: np.concatenate(pieces) for name, pieces in columns.items()})
+
+
+def _each_test(
+    reviews: Batches, items: pd.Index, sizes: NDArray[np.int64]
+) -> Iterator[tuple[dict[str, Any], Test]]:
+    def numbered(rows: pd.DataFrame) -> pd.DataFrame:
+        places = items.get_indexer(pd.Index(rows["item_id"]))
+        return rows.assign(cell=2 * places + rows["side"].to_numpy(int))
+
+    counts = {"out_of": sizes}
+    for stances, key, measures in (
+        (taken, THEME_KEY, list(MEASURES)),
+        (complaints, POINT_KEY, ["complaints"]),
+    ):
+        for names, rows in numbered(reviews.count(stances, CELL, key)).groupby(key):
+            for name in ("reviews", "negative"):
+                counts[name] = np.bincount(rows["cell"], rows[name], len(sizes)).astype(int)
+            for measure in measures:
+                about = dict(zip(key, names, strict=True), measure=measure)
+                yield about, _test(*(counts[name] for name in MEASURES[measure]))
+    rated = numbered(reviews.totals([*CELL, "score"], reviews=("review_id", "size")))
+    yield {"measure": RATING}, _test_of_ratings(rated, len(sizes))
+
+
+def with_sides(reviews: Batches, windows: Windows) -> Batches:
+    """Those in either period, each with its `side`."""
+    return reviews.changed(
+        lambda rows: rows.assign(side=windows.side_of(rows["day"])).dropna(subset="side")
+    )
+
+
+def in_both_periods(reviews: Batches, windows: Windows) -> Batches:
     """The reviews with their `side`, of the items that have some on each."""
-    sided = reviews.assign(side=windows.side_of(reviews["day"])).dropna(subset="side")
-    return sided[sided.groupby("item_id")["side"].transform("nunique") == 2]
+    sided = with_sides(reviews, windows)
+    items = sided.totals(CELL, reviews=("review_id", "size"))["item_id"]
+    return sided.among("item_id", items[items.duplicated()])
 
 
-def onset(days: "pd.Series[pd.Timestamp]", has_it: "pd.Series[bool]") -> pd.Timestamp:
+def _daily(reviews: Batches, point_id: str) -> pd.DataFrame:
+    """By day: the `size` of its reviews, and the `sum` of those that make this complaint."""
+    tallies = (
+        rows["review_id"]
+        .isin(own.loc[own["point_id"] == point_id, "review_id"])
+        .groupby(rows["day"])
+        .agg(["sum", "size"])
+        .reset_index()
+        for rows, own in reviews.beside(complaints)
+    )
+    return add_up(tallies, ["day"]).set_index("day")
+
+
+def onset(daily: pd.DataFrame) -> pd.Timestamp:
     """The likeliest first day of a higher share."""
-    daily = has_it.groupby(days).agg(["sum", "size"])
     after = daily[::-1].cumsum()[::-1]
     likelihood = 0
     for hits, size in (after.to_numpy().T, (daily.sum() - after).to_numpy().T):
         share = hits / size.clip(min=1)
         likelihood += xlogy(hits, share) + xlogy(size - hits, 1 - share)
-    is_higher = after["sum"] / after["size"] > has_it.mean()
+    is_higher = after["sum"] / after["size"] > daily["sum"].sum() / daily["size"].sum()
     first: pd.Timestamp = daily.index[int(np.where(is_higher, likelihood, -np.inf).argmax())]
     return first
 
@@ -204,10 +223,12 @@ def _test(counts: NDArray[np.int64], out_of: NDArray[np.int64]) -> Test:
 
 def _test_of_ratings(rated: pd.DataFrame, size: int) -> Test:
     """It tests the share of ratings above their item's mean, and gives the ratings' sums."""
-    cells, scores = rated["cell"], rated["score"]
-    is_high = scores > scores.groupby(cells // 2).transform("mean")
-    test = _test(np.bincount(cells, is_high, size).astype(int), np.bincount(cells, minlength=size))
-    sums = np.bincount(cells, scores, size)
+    cells, scores, counts = rated["cell"], rated["score"], rated["reviews"]
+    totals, sizes = (x.groupby(cells // 2).transform("sum") for x in (scores * counts, counts))
+    high, every, sums = (
+        np.bincount(cells, counts * each, size) for each in (scores * sizes > totals, 1, scores)
+    )
+    test = _test(high.astype(int), every.astype(int))
     before, after = (np.append(sums[at::2], sums[at::2].sum()).round().astype(int) for at in (0, 1))
     rise = np.sign(after * test["before_of"] - before * test["after_of"])
     agrees = rise == np.where(test["direction"] == "up", 1, -1)

@@ -1,11 +1,18 @@
 """What each point costs in rating: least squares on the points made, within each item."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial, reduce
+from operator import add
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
+
+from crowdvoice.core.tallies import add_up
+from crowdvoice.trends.batches import Batches, made
 
 # An item's own level counts as if so many more reviews had the domain's. Otherwise a file with
 # one review an item would say nothing.
@@ -20,39 +27,51 @@ COST_COLUMNS = ["rating_cost", "rating_cost_low", "rating_cost_high"]
 Floats = NDArray[np.float64]
 
 
-def ratings_of(reviews: pd.DataFrame) -> "pd.Series[float]":
+def scales_of(reviews: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """By domain: its `largest` scale, and how many of its reviews are `rated`."""
+    figures = {"largest": ("rating_max", "max"), "rated": ("rating", "count")}
+    tallies = (rows.groupby("domain", as_index=False).agg(**figures) for rows in reviews)
+    return add_up(tallies, ["domain"], {"largest": "max"}).set_index("domain")
+
+
+def ratings_of(reviews: pd.DataFrame, scales: pd.DataFrame) -> "pd.Series[float]":
     """On each domain's largest scale. A domain with only labels has 1 for a good one, else 0."""
-    domains = reviews.groupby("domain")
-    shares = reviews["rating"] / reviews["rating_max"]
-    ratings = (shares * domains["rating_max"].transform("max")).fillna(reviews["rating"])
-    is_rated = domains["rating"].transform("count") > 0
-    return ratings.where(is_rated, reviews["label"].astype(float))
+    own = scales.reindex(reviews["domain"]).set_axis(reviews.index)
+    ratings = (reviews["rating"] / reviews["rating_max"] * own["largest"]).fillna(reviews["rating"])
+    return ratings.where(own["rated"] > 0, reviews["label"].astype(float))
 
 
-def estimate_costs(made: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
+def estimate_costs(reviews: Batches) -> pd.DataFrame:
     """By `point_id`: its `effect` on the rating of a review that makes it, and its costs.
 
-    `made` has a row for each review and point. `reviews` have their `score` from `ratings_of`.
+    `reviews` have their `score` from `ratings_of`.
     """
     found = [
         pd.DataFrame(
             index=pd.Index([], dtype="str"), columns=["effect", *COST_COLUMNS], dtype=float
         )
     ]
-    for _, rated in reviews.dropna(subset="score").groupby("domain"):
-        rows = pd.Index(rated["review_id"]).get_indexer(pd.Index(made["review_id"]))
-        columns, ids = pd.factorize(made.loc[rows >= 0, "point_id"])
-        if not len(ids) or rated["score"].nunique() < 2:
+    for rated in reviews.changed(lambda rows: rows.dropna(subset="score")).by_domain().values():
+        points = rated.count(made, ["domain"], ["point_id"])
+        if points.empty or len(rated.sizes("score")) < 2:
             continue
-        points = sparse.csr_array(
-            (np.ones(len(columns)), (rows[rows >= 0], columns)), (len(rated), len(ids))
+        ids, counts = pd.Index(points["point_id"].tolist()), points["reviews"].to_numpy()
+        sizes = rated.sizes("item_id")
+        fit = regress(
+            partial(_designs, rated, ids, pd.Index(sizes.index.tolist())), sizes.to_numpy()
         )
-        fit = regress(points, pd.factorize(rated["item_id"])[0], rated["score"].to_numpy(float))
-        counts = points.sum(axis=0)
         bounds = fit.effects[:, None] + Z_95 * np.outer(fit.errors, [0, 1, -1])
-        costs = pd.DataFrame(-bounds * counts[:, None] / len(rated), ids.astype(str), COST_COLUMNS)
+        costs = pd.DataFrame(-bounds * counts[:, None] / sizes.sum(), ids.astype(str), COST_COLUMNS)
         found.append(costs.assign(effect=fit.effects)[counts >= LEAST_REVIEWS])
     return pd.concat(found).rename_axis("point_id")
+
+
+class Design(NamedTuple):
+    """Some reviews: a row of `points` for each, ending in a 1, and a column of `members`."""
+
+    points: sparse.csr_array
+    members: sparse.csr_array
+    ratings: Floats
 
 
 @dataclass(frozen=True)
@@ -61,33 +80,54 @@ class Fit:
     errors: Floats
 
 
-def regress(points: sparse.csr_array, items: NDArray[np.intp], ratings: Floats) -> Fit:
+def regress(designs: Callable[[], Iterable[Design]], sizes: NDArray[np.integer]) -> Fit:
     """The items' levels are absorbed, so the work grows with the points and not with the items.
 
     A standard error is the larger of the classical one and White's. Ratings vary more among
     complaints, which only White's allows for, but it is too small where a few reviews agree.
     """
-    design = sparse.hstack([points, np.ones((len(items), 1))], format="csr")
-    members = sparse.csr_array((np.ones(len(items)), (items, np.arange(len(items)))))
-    shrink = 1 / (members.sum(axis=1) + ITEM_PRIOR_REVIEWS)
-    sums = members @ design
+    products, sums, moments, totals = _summed(
+        (x.T @ x, members @ x, x.T @ ratings, members @ ratings)
+        for x, members, ratings in designs()
+    )
+    shrink = 1 / (sizes + ITEM_PRIOR_REVIEWS)
     means = sparse.diags_array(shrink) @ sums
-
-    def within(values: Floats) -> Floats:
-        centred: Floats = values - (shrink * (members @ values))[items]
-        return centred
-
-    gram = (design.T @ design - sums.T @ means).toarray()
+    gram = (products - sums.T @ means).toarray()
     inverse = np.linalg.inv(gram + RIDGE * np.eye(len(gram)))
-    effects = inverse @ (design.T @ within(ratings))
-    residuals = ratings - design @ effects
-    spare = max(len(ratings) - len(gram), 1)
-    classical = inverse.diagonal() * (residuals @ within(residuals)) / spare
+    effects = inverse @ (moments - means.T @ totals)
+    levels = shrink * (totals - sums @ effects)
 
-    squares = within(residuals) ** 2
-    weighted = sparse.diags_array(squares) @ design
-    cross = (members @ weighted).T @ means
-    of_means = means.T @ sparse.diags_array(members @ squares) @ means
-    meat = (design.T @ weighted - cross - cross.T + of_means).toarray()
-    robust = (inverse @ meat @ inverse).diagonal() * len(ratings) / spare
+    def misses(design: Design) -> tuple[Any, ...]:
+        residuals = design.ratings - design.points @ effects
+        within = residuals - design.members.T @ levels
+        weighted = sparse.diags_array(within**2) @ design.points
+        by_item = design.members @ weighted, design.members @ within**2
+        return residuals @ within, design.points.T @ weighted, *by_item
+
+    missed, weighted_products, weighted_sums, squares = _summed(map(misses, designs()))
+    spare = max(sizes.sum() - len(gram), 1)
+    classical = inverse.diagonal() * missed / spare
+    cross, of_means = weighted_sums.T @ means, means.T @ sparse.diags_array(squares) @ means
+    meat = (weighted_products - cross - cross.T + of_means).toarray()
+    robust = (inverse @ meat @ inverse).diagonal() * sizes.sum() / spare
     return Fit(effects[:-1], np.sqrt(np.maximum(classical, robust).clip(min=0))[:-1])
+
+
+def _designs(rated: Batches, ids: pd.Index, items: pd.Index) -> Iterator[Design]:
+    for reviews, own in rated.beside(made):
+        rows = pd.Index(reviews["review_id"]).get_indexer(pd.Index(own["review_id"]))
+        columns, every = (
+            ids.get_indexer(pd.Index(own["point_id"]))[rows >= 0],
+            np.arange(len(reviews)),
+        )
+        cells = np.append(rows[rows >= 0], every), np.append(columns, np.full_like(every, len(ids)))
+        belongs = items.get_indexer(pd.Index(reviews["item_id"])), every
+        yield Design(
+            sparse.csr_array((np.ones(len(cells[0])), cells), (len(every), len(ids) + 1)),
+            sparse.csr_array((np.ones(len(every)), belongs), (len(items), len(every))),
+            reviews["score"].to_numpy(float),
+        )
+
+
+def _summed(terms: Iterable[tuple[Any, ...]]) -> tuple[Any, ...]:
+    return reduce(lambda sums, more: tuple(map(add, sums, more)), terms)

@@ -57,12 +57,6 @@ def count_themes(
     )
 
 
-def monthly_counts(taken: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
-    """Reviews with no date have a null month, so that the months add up to the whole."""
-    months = reviews["posted_at"].dt.tz_localize(None).to_numpy().astype("datetime64[M]")
-    return count_themes(taken, reviews.assign(month=months), [*ITEM_KEY, "month"])
-
-
 def number_groups(rows: pd.DataFrame, by: list[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Each row's group, numbered in sorted order with nulls last, and one row of each group.
 

@@ -1,4 +1,4 @@
-"""Chooses the spans of time that are compared."""
+"""Chooses the spans of time that are compared. `daily` has the number of reviews of each day."""
 
 from dataclasses import dataclass
 
@@ -43,26 +43,26 @@ def days_of(reviews: pd.DataFrame) -> "pd.Series[pd.Timestamp]":
     return days
 
 
-def choose_windows(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> Windows | None:
+def choose_windows(daily: "pd.Series[int]", settings: ReportSettings) -> Windows | None:
     """The last complete period, and the periods before it. None if there are not both."""
-    return next(iter(_calendars(days, settings)[0].complete()), None)
+    return next(iter(_calendars(daily, settings)[0].complete()), None)
 
 
-def windows_to_test(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> list[Windows]:
+def windows_to_test(daily: "pd.Series[int]", settings: ReportSettings) -> list[Windows]:
     """The last complete period, the one under way, and the last few up to the latest review."""
     found = (
-        x for each in _calendars(days, settings) for x in (*each.complete(), *each.up_to_now())
+        x for each in _calendars(daily, settings) for x in (*each.complete(), *each.up_to_now())
     )
     return list(dict.fromkeys(found))
 
 
-def _calendars(days: "pd.Series[pd.Timestamp]", settings: ReportSettings) -> list["_Calendar"]:
+def _calendars(daily: "pd.Series[int]", settings: ReportSettings) -> list["_Calendar"]:
     """That of the period. With `auto` the next shorter one follows, which shows a sudden burst."""
-    daily = days.value_counts()
     names = FREQUENCIES if settings.period == "auto" else [settings.period]
     periods = (pd.DatetimeIndex(daily.index).to_period(FREQUENCIES[name]) for name in names)
     every = [
-        _Calendar(daily.groupby(x).sum(), days.max(), settings.periods_before) for x in periods
+        _Calendar(daily.groupby(x).sum(), daily.index.max(), settings.periods_before)
+        for x in periods
     ]
     able = [each for each in every if each.complete()] or every[:1]
     large = (at for at, each in enumerate(able[:-1]) if each.usual_size() >= ENOUGH_REVIEWS)

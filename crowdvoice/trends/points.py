@@ -3,8 +3,10 @@
 import pandas as pd
 import pyarrow as pa
 
+from crowdvoice.core.tallies import add_up
+from crowdvoice.trends.batches import Batches, made
 from crowdvoice.trends.costs import COST_COLUMNS
-from crowdvoice.trends.counts import POINT_KEY, count_themes
+from crowdvoice.trends.counts import POINT_KEY
 
 POINTS_SCHEMA = pa.schema(
     [
@@ -17,18 +19,24 @@ POINTS_SCHEMA = pa.schema(
 )
 
 
-def tabulate_points(made: pd.DataFrame, reviews: pd.DataFrame, costs: pd.DataFrame) -> pd.DataFrame:
+def tabulate_points(reviews: Batches, costs: pd.DataFrame) -> pd.DataFrame:
     """In each domain the complaints and requests come first, and the commonest first of all."""
-    counts = count_themes(made, reviews, ["domain"], POINT_KEY)
+    counts = reviews.count(made, ["domain"], POINT_KEY)
     counts = counts.astype(dict.fromkeys(["domain", *POINT_KEY], str))
-    dated = made[["review_id", "point_id", "is_request"]].merge(reviews[["review_id", "day"]])
-    facts = dated.groupby("point_id").agg(first_seen=("day", "min"), asking=("is_request", "mean"))
+    tallies = (
+        own[["review_id", "point_id", "is_request"]]
+        .merge(rows[["review_id", "day"]])
+        .groupby("point_id", as_index=False)
+        .agg(first_seen=("day", "min"), asking=("is_request", "sum"))
+        for rows, own in reviews.beside(made)
+    )
+    facts = add_up(tallies, ["point_id"], {"first_seen": "min"}).set_index("point_id")
     rows = counts.join(facts.set_axis(facts.index.astype(str)), on="point_id")
     is_praise = rows["positive"] > rows["negative"]
     return (
         rows.assign(
             sentiment=is_praise.map({True: "positive", False: "negative"}),
-            is_request=rows["asking"] > 0.5,
+            is_request=rows["asking"] > rows["reviews"] / 2,
         )
         .join(costs, on="point_id")
         .sort_values(

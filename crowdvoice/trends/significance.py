@@ -8,6 +8,7 @@ from scipy.special import gammaln
 
 Counts = NDArray[np.int64]
 Probabilities = NDArray[np.float64]
+NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,28 @@ def compare(before: Counts, before_of: Counts, after: Counts, after_of: Counts) 
     ends = (np.append(each, each.prod()) for each in (pmf[starts], pmf[starts + sizes - 1]))
     p_value, least_p = (np.minimum(1, 2 * np.minimum(*tails)) for tails in ((below, above), ends))
     return Evidence(p_value, least_p, above < below)
+
+
+def chance_of_so_many(
+    found: ArrayLike, size: ArrayLike, marked: ArrayLike, drawn: ArrayLike
+) -> Probabilities:
+    """That so many or more of those drawn are marked: the tail of the hypergeometric distribution.
+
+    It is 1 for no more than chance would give. scipy's own takes a hundred times as long.
+    """
+    hits, size, marked, drawn = (np.array(each, float) for each in (found, size, marked, drawn))
+    cells = np.array([hits, marked - hits, drawn - hits, size - marked - drawn + hits])
+    margins = marked, size - marked, drawn, size - drawn
+    logs = sum(gammaln(x + 1) for x in margins) - gammaln(size + 1) - gammaln(cells + 1).sum(axis=0)
+    chances, rows = np.ones(len(hits)), np.flatnonzero(hits * size > marked * drawn)
+    cells, terms, chances[rows] = cells[:, rows], np.exp(logs[rows]), 0
+    # Past the mean, each term is a smaller share of the one before it.
+    while len(rows):
+        chances[rows] += terms
+        terms = terms * cells[1] * cells[2] / ((cells[0] + 1) * (cells[3] + 1))
+        counts = terms > NEGLIGIBLE * chances[rows]
+        rows, terms, cells = rows[counts], terms[counts], cells[:, counts] + [[1], [-1], [-1], [1]]
+    return chances
 
 
 def threshold(least_ps: ArrayLike, false_alarms: float) -> float:

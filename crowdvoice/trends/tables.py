@@ -5,8 +5,10 @@ from pathlib import Path
 import pandas as pd
 
 from crowdvoice.core.parquet import Provenance, to_table, write_parquet
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.trends.batches import Batches, taken
 from crowdvoice.trends.changes import CHANGES_SCHEMA, Trends
-from crowdvoice.trends.counts import COUNTS_SCHEMA, monthly_counts
+from crowdvoice.trends.counts import COUNTS_SCHEMA
 from crowdvoice.trends.points import POINTS_SCHEMA
 
 
@@ -17,7 +19,13 @@ def write_trends(
         return
     for name, rows, schema in (
         ("points", points, POINTS_SCHEMA),
-        ("theme_counts", monthly_counts(trends.taken, trends.reviews), COUNTS_SCHEMA),
+        ("theme_counts", _monthly_counts(trends.reviews), COUNTS_SCHEMA),
         ("changes", trends.changes(), CHANGES_SCHEMA),
     ):
         write_parquet(folder / f"{name}.parquet", to_table(rows, schema), made_from)
+
+
+def _monthly_counts(reviews: Batches) -> pd.DataFrame:
+    """Reviews with no date have a null month, so that the months add up to the whole."""
+    dated = reviews.changed(lambda rows: rows.assign(month=rows["day"].to_numpy().astype("M8[M]")))
+    return dated.count(taken, [*ITEM_KEY, "month"])

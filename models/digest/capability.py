@@ -17,6 +17,9 @@ from crowdvoice.models.nlp.rouge import mean_rouge
 
 SPAN = pa.struct([("review_id", pa.string()), ("start", pa.int32()), ("end", pa.int32())])
 
+# They have about as many sentences as a method compares, or more.
+MOST_REVIEWS = 1000
+
 # Only TP-CCI's own experiment measures these.
 RIVALS = {
     "summarunner": "crowdvoice.models.digest.baselines.summarunner:SummaRunner",
@@ -62,6 +65,10 @@ class Digest(Capability):
         candidates = [digests.get(key, "")[:COMPARED_CHARACTERS] for key in references]
         figures = mean_rouge(candidates, list(references.values()))
         return Measurement(fmean(figures.values()), figures, len(references))
+
+    def most_reviews(self, options: DigestSettings) -> int | None:
+        """A digest by `ratio` is a share of all that was written."""
+        return MOST_REVIEWS if options.ratio is None else None
 
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: DigestSettings

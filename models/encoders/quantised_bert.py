@@ -38,7 +38,7 @@ class QuantisedBert:
     def __init__(self, base: Checkpoint, learned: Mapping[str, Array]) -> None:
         with base.loading() as folder:
             config = json.loads((folder / "config.json").read_bytes())
-            file = safe_open(folder / "model.safetensors", "numpy")
+            file: Any = safe_open(folder / "model.safetensors", "numpy")
             weights = {name: file.get_tensor(name) for name in {*file.keys()} - {WORD_VECTORS}}
             words = _in_eight_bits(file.get_slice(WORD_VECTORS), config["vocab_size"])
         for name, own in weights.items():

@@ -10,7 +10,7 @@ import pyarrow as pa
 from crowdvoice.core.preparation import distinct_texts
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.models.interface import Capability, Measurement, Predictor
-from crowdvoice.models.rank.late import choose_companions, place_late
+from crowdvoice.models.rank.late import choose_companions, join_shares, place_late
 from crowdvoice.models.rank.settings import RankSettings
 from crowdvoice.models.rank.texts import HashedTexts
 
@@ -54,6 +54,7 @@ class Rank(Capability):
         "length": "crowdvoice.models.rank.baselines.simple:Length",
         "random": "crowdvoice.models.rank.baselines.simple:RandomRanker",
     }
+    joins_shares = True
     baseline = "length"
     measure_name = "overlap of an item's top three reviews with its withheld reviews (F1)"
 
@@ -78,6 +79,9 @@ class Rank(Capability):
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: RankSettings
     ) -> list[str]:
         return list(_faults(reviews, output))
+
+    def joined(self, shares: list[pd.DataFrame]) -> pd.DataFrame:
+        return join_shares(shares)
 
     def companions(self, earlier: pd.DataFrame) -> "pd.Series[str]":
         return choose_companions(earlier)

@@ -1,6 +1,7 @@
-"""Places a few new reviews in an item's ranking, without reading all of its reviews again.
+"""Ranks an item without reading all of its reviews at once.
 
-They are ranked among a sample of the old ones, whose credibility then gives theirs a scale.
+A few new ones are ranked among a sample of the old ones, whose credibility then gives theirs a
+scale. A huge item is ranked in random shares.
 """
 
 import numpy as np
@@ -33,7 +34,21 @@ def place_late(earlier: pd.DataFrame, provisional: pd.DataFrame) -> pd.DataFrame
     for own in rows.groupby(ITEM_KEY).indices.values():
         scaled[own] = _on_the_old_scale(now[own], before[own])
     late = rows.assign(credibility=np.where(rows["is_noise"], 0, scaled))[np.isnan(before)]
-    every = pd.concat([old, late], ignore_index=True)
+    return _ranked(pd.concat([old, late], ignore_index=True))
+
+
+def join_shares(shares: list[pd.DataFrame]) -> pd.DataFrame:
+    """Each is scaled by its mean, which varies far less from share to share than its best does."""
+    scaled = (
+        x.assign(tier=_tiers(x), credibility=x["credibility"] / (x["credibility"].mean() or 1))
+        for x in shares
+    )
+    every = pd.concat(scaled, ignore_index=True)
+    credibility = every["credibility"] / (every["credibility"].max() or 1)
+    return _ranked(every.assign(credibility=credibility.round(DECIMALS)))
+
+
+def _ranked(every: pd.DataFrame) -> pd.DataFrame:
     item = every.groupby(ITEM_KEY).ngroup().to_numpy()
     order = np.lexsort((-every["credibility"], every["tier"], item))
     ranks = np.arange(1, len(order) + 1) - np.searchsorted(item[order], item[order])

@@ -17,6 +17,9 @@ from crowdvoice.models.training.context import Request
 # The built-in remarks alone make this many drafts.
 MAX_COUNT = 50
 
+# A draft is compared with each of its item's comments that is read, so as not to repeat one.
+MOST_REVIEWS = 10_000
+
 
 class SuggestSettings(CapabilitySettings):
     """Generated drafts of comments for each item, whether or not it has any yet."""
@@ -60,6 +63,9 @@ class Suggest(Capability):
         figures = pair_figures(list(predict(held_out)["comment"]), held_out["sentences"])
         items = len(held_out.drop_duplicates(ITEM_KEY))
         return Measurement(figures["distinct_and_real"], figures, items)
+
+    def most_reviews(self, options: SuggestSettings) -> int | None:
+        return MOST_REVIEWS
 
     def find_faults(
         self, reviews: pd.DataFrame, output: pd.DataFrame, options: SuggestSettings

@@ -5,25 +5,33 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from crowdvoice.core.database import Database
 from crowdvoice.core.hashing import hash_fraction, hash_values
-from crowdvoice.core.parquet import read_parquet, take_rows, to_frame
+from crowdvoice.core.parquet import (
+    count_rows,
+    iter_parquet,
+    read_parquet,
+    read_row_groups,
+    take_rows,
+    to_frame,
+)
 from crowdvoice.core.preparation import PREPARED_SCHEMA
-from crowdvoice.core.streams import ahead, reordered
+from crowdvoice.core.schema import ITEM_KEY, fields_of
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.models.state import Array
 from crowdvoice.store.journal import part_stamp
 
 _PLACE = [("part", pa.string()), ("row", pa.int64())]
-_INDEXED = ("review_id", "domain", "item_id", "text_hash", "duplicate_of")
+_INDEXED = ("review_id", *ITEM_KEY, "posted_at", "collected_at", "text_hash", "duplicate_of")
 # Stands for all of a review's content, and stays when its part moves into a pack.
 SERIAL = pa.field("serial", pa.int64())
 # The stamp of the store's part that a review came in.
 ARRIVAL = pa.field("arrival", pa.string())
 INDEX_SCHEMA = pa.schema([*map(PREPARED_SCHEMA.field, _INDEXED), SERIAL, ARRIVAL, *_PLACE])
+# All that `read` needs of the index.
+WHEREABOUTS = ["part", "row", "duplicate_of"]
 REJECTED_SCHEMA = pa.schema([("review_id", pa.string()), ("rejected_for", pa.string()), *_PLACE])
 
 
@@ -34,9 +42,26 @@ class Prepared:
         self.rejected_path = workspace.prepared / "rejected.parquet"
         self.items_path = workspace.prepared / "items.parquet"
 
-    def index(self, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        """A row for each review, sorted by domain, item and id."""
-        return to_frame(read_parquet(self.index_path, columns, categories=["part", ARRIVAL.name]))
+    def path_of(self, part: str) -> Path:
+        return self.parts / f"{part}.parquet"
+
+    def count(self) -> int:
+        """Of the reviews that stand."""
+        return count_rows(self.index_path)
+
+    def index(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        """A row for each review, in the order of the parts, in one batch or more."""
+        return iter_parquet(self.index_path, columns, ROWS_A_PASS)
+
+    def index_by_part(
+        self, columns: Sequence[str] | None = None, first: int = 0
+    ) -> Iterator[pd.DataFrame]:
+        """For each part that has a review, from the `first` of those on."""
+        return map(to_frame, read_row_groups(self.index_path, columns, first))
+
+    def load_index(self, database: Database, columns: Sequence[str]) -> None:
+        """As the table `indexed`."""
+        database.load("indexed", fields_of(INDEX_SCHEMA, columns), self.index(columns))
 
     def items(self) -> pd.DataFrame:
         """Those that were described, whether or not they have reviews."""
@@ -47,31 +72,21 @@ class Prepared:
         return dict(Counter(read_parquet(self.rejected_path)["rejected_for"].to_pylist()))
 
     def read(self, index: pd.DataFrame, columns: Sequence[str] | None = None) -> pa.Table:
-        """The reviews of some rows of the index, in that order. Only their row groups are read."""
-        schema = pa.schema(map(PREPARED_SCHEMA.field, columns or PREPARED_SCHEMA.names))
+        """The reviews of some rows of the index, in its order. Only their row groups are read."""
+        schema = fields_of(PREPARED_SCHEMA, columns or PREPARED_SCHEMA.names)
         if index.empty:
             return schema.empty_table()
         stored = [name for name in schema.names if name != "duplicate_of"]
-        order = stored_order(index)
-        parts, rows = index["part"].iloc[order], index["row"].to_numpy(int)[order]
-        by_part = parts.groupby(parts, sort=False, observed=True).indices
-        in_order = sorted(by_part.items(), key=lambda pair: pair[1][0])
         table = pa.concat_tables(
-            take_rows(self.parts / f"{part}.parquet", rows[at], stored) for part, at in in_order
+            take_rows(self.path_of(str(part)), rows.to_numpy(int), stored)
+            for part, rows in index["row"].groupby(index["part"], sort=False)
         )
-        if (np.diff(order) < 0).any():
-            table = table.take(order.argsort())
         duplicate_of = pa.array(index["duplicate_of"], pa.string())
         return table.append_column("duplicate_of", duplicate_of).select(schema.names).cast(schema)
 
 
-def stored_order(index: pd.DataFrame) -> Array:
-    """The order in which these rows of the index lie in the parts."""
-    return np.lexsort((index["row"].to_numpy(int), pd.factorize(index["part"], sort=True)[0]))
-
-
 # A piece is what one worker takes, and the most in a prepared file. A pass is read at one time.
-ROWS_A_PIECE, ROWS_A_PASS = 10_000, 25_000
+ROWS_A_PIECE, ROWS_A_PASS = 10_000, 50_000
 # The fewest parts in a run, whose small ones are packed together. On average it has twice as many.
 MIN_PARTS = 32
 
@@ -129,30 +144,3 @@ def _runs(parts: list[str]) -> Iterator[tuple[list[str], bool]]:
             yield run, True
             run = []
     yield run, False
-
-
-def item_pieces(
-    workspace: Workspace, index: pd.DataFrame, items: Array, columns: Sequence[str]
-) -> Iterator[pa.Table]:
-    """`items` numbers each row's item. A piece is larger than usual by at most one item."""
-    order = items.argsort(kind="stable")
-    firsts = np.unique(items[order], return_index=True)[1]
-    starts = firsts[np.unique(firsts // ROWS_A_PIECE, return_index=True)[1]]
-    return in_order(workspace, index.iloc[order], starts, columns)
-
-
-def in_order(
-    workspace: Workspace, index: pd.DataFrame, starts: Array, columns: Sequence[str]
-) -> Iterator[pa.Table]:
-    """In pieces that begin at `starts`. Read one by one, each would touch every row group."""
-    order = stored_order(index)
-    workspace.scratch.mkdir(parents=True, exist_ok=True)
-    stored = ahead(_as_stored(workspace, index, order, columns))
-    return reordered(stored, order, starts, workspace.scratch)
-
-
-def _as_stored(
-    workspace: Workspace, index: pd.DataFrame, order: Array, columns: Sequence[str]
-) -> Iterator[pa.Table]:
-    for start in range(0, len(order), ROWS_A_PASS):
-        yield Prepared(workspace).read(index.iloc[order[start : start + ROWS_A_PASS]], columns)

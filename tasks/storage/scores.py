@@ -4,25 +4,27 @@ A capability that works by review has a file for each prepared file. One that wo
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from pandas.util import hash_pandas_object
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.parquet import read_parquet
+from crowdvoice.core.ids import are_among, item_names
+from crowdvoice.core.parquet import iter_parquet, read_parquet
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.state import Array
+from crowdvoice.tasks.storage.prepared import ROWS_A_PASS
 from crowdvoice.tasks.storage.registry import CARD
 
 # In a review's file. A review that got no row still has its key, beside nulls.
 KEY = pa.field("scored_as", pa.uint64())
+KEYED_COLUMNS = ["serial", "duplicate_of"]
 # The entries of the card's `files`, for a capability that works by item.
 ITEMS, ITEM_KEYS = "items", "keys"
 # Releases that kept no list had this one file.
@@ -31,18 +33,7 @@ UNLISTED = {ITEMS: "scores.parquet"}
 
 def keys_of(index: pd.DataFrame) -> Array:
     """For each review, a number that changes whenever anything about it does."""
-    return hash_pandas_object(index[["serial", "duplicate_of"]], index=False).to_numpy()
-
-
-def is_about(scores: pa.Table, units: pd.DataFrame) -> pa.ChunkedArray:
-    """For each row, whether it is of one of the `units`, which has only their key's columns."""
-
-    # Arrow narrows millions of rows far sooner than a merge would.
-    def names(table: pa.Table) -> pa.ChunkedArray:
-        columns = (table[name].cast(pa.string()) for name in units.columns)
-        return reduce(lambda a, b: pc.binary_join_element_wise(a, b, "\x1f"), columns)
-
-    return pc.is_in(names(scores), names(pa.Table.from_pandas(units, preserve_index=False)))
+    return hash_pandas_object(index[KEYED_COLUMNS], index=False).to_numpy()
 
 
 class Scores:
@@ -70,19 +61,20 @@ class Scores:
 
     def tables(self) -> Iterator[pa.Table]:
         """Of the capability's schema. A column that an earlier release lacked is null."""
-        return (self._table(path) for part, path in self.files.items() if part != ITEM_KEYS)
+        paths = (path for part, path in self.files.items() if part != ITEM_KEYS)
+        return (self._conformed(x) for path in paths for x in iter_parquet(path, rows=ROWS_A_PASS))
 
     def of_reviews(self, index: pd.DataFrame) -> pa.Table:
         """The rows on these reviews, or on their items. Only their parts' files are read."""
         is_by_item, name = self.capability.unit == "item", self.capability.name
         if not self.files.keys() >= ({ITEMS} if is_by_item else set(index["part"].unique())):
             raise UserError(f"Some reviews have no {name} yet. Run score@{name} first.")
-        units, found = index[self.capability.unit_columns], [self.capability.schema.empty_table()]
-        by_file: Iterable[tuple[object, pd.DataFrame]]
-        by_file = [(ITEMS, units)] if is_by_item else units.groupby(index["part"], observed=True)
-        for part, own in by_file:
-            table = self._table(self.files[str(part)])
-            found.append(table.filter(is_about(table, own)))
+        found = [self.capability.schema.empty_table()]
+        if is_by_item:
+            found += (x.filter(are_among(item_names(x), item_names(index))) for x in self.tables())
+        for part, ids in () if is_by_item else index["review_id"].groupby(index["part"]):
+            table = self._conformed(read_parquet(self.files[str(part)]))
+            found.append(table.filter(are_among(table["review_id"], ids)))
         return pa.concat_tables(found)
 
     def commit(self, card: Mapping[str, Any], files: Mapping[str, Path]) -> None:
@@ -92,8 +84,8 @@ class Scores:
         for path in set(self.folder.glob("*.parquet*")) - set(files.values()):
             path.unlink()
 
-    def _table(self, path: Path) -> pa.Table:
-        schema, table = self.capability.schema, read_parquet(path)
+    def _conformed(self, table: pa.Table) -> pa.Table:
+        schema = self.capability.schema
         if KEY.name in table.column_names:
             table = table.filter(table["review_id"].is_valid()).drop_columns(KEY.name)
         return pa.concat_tables([schema.empty_table(), table], promote_options="default")

@@ -1,18 +1,18 @@
 """Finds the reviews that a published table does not speak for, though it does not say so."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
 
-from crowdvoice.core.parquet import read_parquet
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.persistence import read_card
-from crowdvoice.report.insights import BY_REVIEW
+from crowdvoice.report.joining import SCORES
 from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.registry import Registry
-from crowdvoice.tasks.storage.scores import ITEMS, Scores, keys_of, scored_keys
+from crowdvoice.tasks.storage.scores import ITEMS, KEYED_COLUMNS, Scores, keys_of, scored_keys
 
 
 def find_unscored(
@@ -22,7 +22,7 @@ def find_unscored(
     unscored = {
         name: _new_or_revised(workspace, name)
         for name, entry in published.items()
-        if entry.get("stale") and name in BY_REVIEW and CAPABILITIES[name].unit == "review"
+        if entry.get("stale") and name in SCORES and CAPABILITIES[name].unit == "review"
     }
     if model := published["themes"].get("model"):
         unknown = _in_unknown_domains(workspace, model)
@@ -32,10 +32,11 @@ def find_unscored(
 
 def _new_or_revised(workspace: Workspace, name: str) -> "pd.Series[str]":
     """Scores that are not kept by part are an earlier release's, and speak for no review now."""
-    index = Prepared(workspace).index(["review_id", "duplicate_of", "serial"])
     files = Scores(workspace, name).files
-    scored = scored_keys([] if ITEMS in files else files.values())
-    return index.loc[~pd.Index(keys_of(index)).isin(scored), "review_id"]
+    scored = pd.Index(scored_keys([] if ITEMS in files else files.values()))
+    return _ids_where(
+        workspace, KEYED_COLUMNS, lambda x: scored.get_indexer(pd.Index(keys_of(x))) < 0
+    )
 
 
 def _in_unknown_domains(workspace: Workspace, model: str) -> "pd.Series[str]":
@@ -45,5 +46,11 @@ def _in_unknown_domains(workspace: Workspace, model: str) -> "pd.Series[str]":
     seen = [domain for folder in folders for domain in read_card(folder)["domains"]]
     for path in Scores(workspace, "themes").files.values():
         seen += read_parquet(path, ["domain"])["domain"].drop_null().unique().to_pylist()
-    index = Prepared(workspace).index(["review_id", "domain"])
-    return index.loc[~index["domain"].isin(seen), "review_id"]
+    return _ids_where(workspace, ["domain"], lambda rows: ~rows["domain"].isin(set(seen)))
+
+
+def _ids_where(
+    workspace: Workspace, columns: list[str], holds: Callable[[pd.DataFrame], Any]
+) -> "pd.Series[str]":
+    index = map(to_frame, Prepared(workspace).index(["review_id", *columns]))
+    return pd.concat(rows[holds(rows)] for rows in index)["review_id"]

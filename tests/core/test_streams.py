@@ -1,17 +1,30 @@
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
+from hypothesis import given
+from hypothesis import strategies as st
 
-from crowdvoice.core.streams import ahead, rebatched, reordered
+from crowdvoice.core.streams import ahead, cut_at, open_buckets, rebatched
 
 
-def test_rows_go_out_at_their_places_and_leave_no_file(tmp_path):
-    places = np.random.default_rng(0).permutation(50)
-    table = pa.table({"text": [None if n == 3 else f"row {n}" for n in places]})
-    pieces = ahead([table[:1], table[1:30], table[30:]])
-    batches = list(reordered(pieces, places, np.arange(0, 50, 8), tmp_path))
-    assert [len(each) for each in batches] == [8] * 6 + [2]
-    assert pa.concat_tables(batches).equals(table.take(places.argsort()))
-    assert list(tmp_path.iterdir()) == []
+def test_rows_come_back_under_their_numbers_and_leave_no_file(tmp_path):
+    numbers = np.random.default_rng(0).integers(4, size=50)
+    table = pa.table({"text": [None if n == 3 else f"row {n}" for n in range(50)]})
+    with open_buckets(tmp_path, table.schema) as buckets:
+        for own in ahead([slice(1), slice(1, 1), slice(1, 30), slice(30, 50)]):
+            buckets.add(table[own], numbers[own])
+        assert list(tmp_path.iterdir()) == []
+        for number in (2, 0, 7, 3, 1):
+            assert buckets.take(number).equals(table.filter(numbers == number))
+
+
+@given(*[st.lists(st.integers(0, 9)).map(sorted)] * 3)
+def test_sorted_tables_are_cut_at_each_end(numbers, edges, ends):
+    table = pa.table({"number": pa.array(numbers, pa.int64())})
+    tables = [table[first:end] for first, end in pairwise([0, *edges, None])]
+    found = [each["number"].to_pylist() for each in cut_at(tables, "number", ends)]
+    assert found == [[x for x in numbers if low <= x < high] for low, high in pairwise([0, *ends])]
 
 
 def test_uneven_tables_are_cut_to_one_size():

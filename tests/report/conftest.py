@@ -126,7 +126,7 @@ def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "a #folder"
     with pytest.MonkeyPatch.context() as patch:
         # So that even these few reviews span several of each.
-        patch.setattr("crowdvoice.report.texts.ROWS_A_BATCH", 60)
+        patch.setattr("crowdvoice.report.joining.ROWS_A_BATCH", 120)
         patch.setattr("crowdvoice.report.review_browser.ROWS_A_SHARD", 20)
         return crowdvoice.write_report(
             rows,

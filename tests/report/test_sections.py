@@ -14,7 +14,7 @@ from crowdvoice.report.insights import Insights
 from crowdvoice.report.sections.groups import Groups
 from crowdvoice.report.sections.suggestions import find_copies
 from crowdvoice.report.sections.timeline import Timelines, opening
-from crowdvoice.report.splits import find_splits
+from crowdvoice.report.splits import column_of, find_column, find_splits, values_of
 from tests.support import POINTS, make_complaints
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
@@ -39,8 +39,12 @@ def test_columns_of_groups_are_offered_and_scores_dates_ids_and_items_are_not():
         source="file", language="en", verified=None, rating=[10.0, 4.5, None, 1] * 25
     )
     assert set(find_splits(reviews, None)) == {"cabin", "App Version"}
-    assert list(find_splits(reviews, "Cabin")) == ["cabin", "App Version"]
-    assert list(find_splits(reviews, "rating")["rating"][:3]) == ["10", "4.5", "(not given)"]
+    assert list(find_splits(reviews, find_column([reviews["extra"]], "Cabin"))) == [
+        "cabin",
+        "App Version",
+    ]
+    values = values_of(reviews, find_splits(reviews, "rating"))
+    assert list(values[column_of("rating")][:3]) == ["10", "4.5", "(not given)"]
 
 
 def test_a_kept_column_called_item_is_a_split_beside_the_items(tmp_path):
@@ -64,15 +68,16 @@ def test_a_split_lists_every_value_and_marks_the_planted_difference(apps):
 
 def test_groups_that_are_drawn_at_random_are_seldom_marked(apps):
     insights, draw, alarms = insights_of(apps), np.random.default_rng(0), 0
+    [reviews], insights.splits["lot"] = insights.reviews, True
     for _ in range(20):
-        insights.splits["lot"] = pd.Categorical(draw.choice(list("abcdef"), len(insights.reviews)))
+        reviews[column_of("lot")] = pd.Categorical(draw.choice(list("abcdef"), len(reviews)))
         [rows] = Groups(insights, "domain", ["default"], "lot").tables().values()
         alarms += any(x["verdict"] or any(y["stands_out"] for y in x["problems"]) for x in rows)
     assert alarms <= 2
 
 
 def test_charts_follow_the_chosen_period_and_open_where_the_reviews_are(apps):
-    series = Timelines(insights_of(apps, period="week"), "domain").of("default").series
+    series = Timelines(insights_of(apps, period="week"), "domain", ["default"]).of("default").series
     first, last = series["opening"]
     assert (series["unit"], series["from"][0], series["from"][first]) == (
         "week",

@@ -31,7 +31,7 @@ def table(report, name):
 
 
 def test_each_review_is_analysed_or_has_its_reason(mixed_report):
-    reviews = Insights(mixed_report.parent / "tables", ReportSettings()).reviews
+    [reviews] = Insights(mixed_report.parent / "tables", ReportSettings()).reviews
     assert (len(reviews), reviews["is_analysed"].sum()) == (590, 200)
     reasons = reviews.loc[~reviews["is_analysed"], "why_not_analysed"].value_counts()
     assert reasons.to_dict() == {"unsupported_language": 389, "no_words": 1, "not_scored": 0}

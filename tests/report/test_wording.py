@@ -40,8 +40,7 @@ def test_the_catalogue_has_each_text_of_the_pages_with_the_same_placeholders():
     ],
 )
 def test_the_wording_suits_the_reviews_unless_it_is_set(setting, counts, expected):
-    languages = pd.Series(list(counts)).repeat(list(counts.values()))
-    assert choose_language(setting, languages) == expected
+    assert choose_language(setting, pd.Series(counts)) == expected
 
 
 def test_a_span_of_whole_months_is_told_in_months():

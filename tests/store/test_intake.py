@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from unittest.mock import patch
 
 import pyarrow as pa
 import pytest
@@ -130,7 +131,8 @@ def test_a_corrected_file_brings_in_the_rows_of_a_quarantined_one(store):
 IDS = st.lists(st.sampled_from("abcdef"), max_size=6)
 
 
-@given(st.lists(st.tuples(IDS, IDS), max_size=8))
+@given(steps=st.lists(st.tuples(IDS, IDS), max_size=8))
+@patch("crowdvoice.store.identity.index.FULL_RUN", 7)
 def test_the_index_finds_what_a_scan_finds_in_the_same_order(steps):
     index, rows = IdentityIndex(), []
     for added, wanted in steps:

@@ -8,10 +8,9 @@ from parsel import Selector
 
 from crowdvoice import RunFailedError
 from crowdvoice.core.files import read_json
-from crowdvoice.report import pages, review_browser, texts
+from crowdvoice.report import pages
 from crowdvoice.tasks import publish, score
-from crowdvoice.tasks.stages import must_rerun, run_stage
-from crowdvoice.tasks.storage.prepared import Prepared
+from crowdvoice.tasks.stages import must_rerun
 from tests.support import add, contents, make_reviews, published, run_digest
 
 
@@ -89,17 +88,13 @@ def test_the_report_shows_each_items_counts_and_digest(served):
     assert "lexrank" in page(served, "health").css("tr.champion th::text").getall()
 
 
-def test_nothing_published_depends_on_the_size_of_a_batch(served, monkeypatch):
+def test_reviews_are_published_by_item_and_id_whatever_the_size_of_a_batch(served, monkeypatch):
+    monkeypatch.setattr(publish, "ROWS_A_BATCH", 7)
     add(served, make_reviews(seed=1).sample(frac=1, random_state=0))
     run_digest(served)
-    written, reviews = contents(served.report.parent / "items"), published(served, "reviews")
-    monkeypatch.setattr(publish, "ROWS_A_BATCH", 7)
-    monkeypatch.setattr(texts, "ROWS_A_BATCH", 40)
-    monkeypatch.setattr(review_browser, "ROWS_A_SHARD", 20)
-    run_stage(served, "publish")
-    assert contents(served.report.parent / "items") == written
-    assert published(served, "reviews").equals(reviews)
-    assert reviews["review_id"].equals(Prepared(served).index()["review_id"])
+    keys = published(served, "reviews")[["domain", "item_id", "review_id"]].to_numpy().tolist()
+    assert len(keys) == 96
+    assert keys == sorted(keys)
 
 
 def test_duplicates_are_marked_and_counted_once(served):

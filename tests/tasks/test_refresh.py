@@ -19,8 +19,9 @@ from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.pretrained import PINNED, Checkpoint
 from crowdvoice.tasks import prepare, score
 from crowdvoice.tasks.embed import settled_encoder
-from crowdvoice.tasks.scoring import by_item
+from crowdvoice.tasks.scoring import item_changes, item_pieces
 from crowdvoice.tasks.scoring.by_review import Scoring
+from crowdvoice.tasks.scoring.predictor import Predictor
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining
 from crowdvoice.tasks.stages import must_rerun, run_stage
 from crowdvoice.tasks.storage import prepared as pieces
@@ -56,7 +57,7 @@ def test_any_rows_are_read_back_across_parts_and_row_groups(workspace, monkeypat
     for batch in batches:
         add(workspace, batch)
     run_stages(workspace, until="prepare")
-    wanted = Prepared(workspace).index().sample(30, random_state=0)
+    wanted = index_of(workspace).sample(30, random_state=0).sort_index()
     texts = pd.concat(batches).set_index("review_id")["text"][wanted["review_id"]]
     assert Prepared(workspace).read(wanted, ["text"])["text"].to_pylist() == list(texts)
 
@@ -183,8 +184,8 @@ def test_a_large_item_is_scored_anew_only_for_growth_a_revision_or_a_retraining(
     served, monkeypatch, caplog
 ):
     monkeypatch.setenv(REFRESH_VARIABLE, "1")
-    monkeypatch.setattr(by_item, "SMALL_ITEM", 5)
-    monkeypatch.setattr(by_item, "GROWTH", 0.3)
+    monkeypatch.setattr(item_changes, "SMALL_ITEM", 5)
+    monkeypatch.setattr(item_changes, "GROWTH", 0.3)
     revised = make_reviews()[:1].assign(text="The battery broke in the second week.")
     arrivals = [*(make_reviews(items=1, each=1, seed=seed) for seed in (1, 2, 3)), revised]
     arrivals += make_reviews(items=1, each=1, seed=4), None
@@ -194,9 +195,9 @@ def test_a_large_item_is_scored_anew_only_for_growth_a_revision_or_a_retraining(
         with caplog.at_level(logging.INFO, "crowdvoice"):
             run_stage(served, "score", "rank")
         assert caplog.messages[-1] == f"scored {anew} of 8 items"
-        ranks = to_frame(*Scores(served, "rank").tables())
+        ranks = scores_of(served, "rank")
         assert len(ranks) == total
-        assert not CAPABILITIES["rank"].find_faults(Prepared(served).index(), ranks, None)
+        assert not CAPABILITIES["rank"].find_faults(index_of(served), ranks, None)
 
 
 def test_small_parts_are_packed_and_neither_analysed_nor_scored_again(served, monkeypatch, caplog):
@@ -241,16 +242,47 @@ def refresh(workspace):
     run_stage(workspace, "publish")
 
 
-@given(st.lists(st.integers(0, 4), min_size=48, max_size=48), st.sets(st.integers(0, 47)))
-@settings(max_examples=10)
-def test_pieces_hold_each_wanted_review_once_and_cut_no_item(published_once, items, wanted):
-    index = Prepared(published_once).index().assign(item=items).iloc[sorted(wanted)]
-    with patch.multiple(pieces, ROWS_A_PIECE=6, ROWS_A_PASS=7):
-        tables = pieces.item_pieces(published_once, index, index["item"].to_numpy(), ["review_id"])
-        found = [(n, each) for n, own in enumerate(tables) for each in own[0].to_pylist()]
-    rows = pd.DataFrame(found, columns=["piece", "review_id"]).astype({"review_id": str})
-    assert sorted(rows["review_id"]) == sorted(index["review_id"])
-    assert (rows.merge(index).groupby("item")["piece"].nunique() == 1).all()
+def index_of(workspace):
+    return pd.read_parquet(Prepared(workspace).index_path)
+
+
+def scores_of(workspace, name):
+    return pd.concat(map(to_frame, Scores(workspace, name).tables()), ignore_index=True)
+
+
+def rows_asked(monkeypatch):
+    asked, predict = [], Predictor.__call__
+    monkeypatch.setattr(Predictor, "__call__", lambda *x: asked.append(x[1][0]) or predict(*x))
+    return asked
+
+
+def test_a_huge_item_is_ranked_in_shares_and_still_has_one_ranking(served, monkeypatch):
+    monkeypatch.setenv(REFRESH_VARIABLE, "1")
+    monkeypatch.setattr(item_pieces, "MOST_AT_ONCE", 40)
+    add(served, make_reviews(items=1, each=150, seed=1))
+    run_stages(served, until="snapshot")
+    asked = rows_asked(monkeypatch)
+    run_stage(served, "score", "rank")
+    assert sum(map(len, asked)) == 156
+    assert max(map(len, asked)) < 60
+    assert not CAPABILITIES["rank"].find_faults(index_of(served), scores_of(served, "rank"), None)
+
+
+def test_a_large_item_is_digested_from_a_sample_that_mostly_stays(served, monkeypatch):
+    monkeypatch.setenv(REFRESH_VARIABLE, "1")
+    monkeypatch.setattr("crowdvoice.models.digest.capability.MOST_REVIEWS", 40)
+    samples = []
+    for seed, each in ((1, 150), (2, 30)):
+        add(served, make_reviews(items=1, each=each, seed=seed))
+        run_stages(served, until="snapshot")
+        for need in ("opinions", "themes"):
+            run_stage(served, "score", need)
+        asked = rows_asked(monkeypatch)
+        run_stage(served, "score", "digest")
+        samples.append({x for rows in asked for x in rows["review_id"].to_pylist()})
+    assert all(25 < len(each) < 55 for each in samples)
+    assert len(samples[0] & samples[1]) > 0.7 * len(samples[0])
+    assert len(scores_of(served, "digest")) == 8
 
 
 def test_a_store_that_outgrows_the_transformer_gets_a_student_and_keeps_it(

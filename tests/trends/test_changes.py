@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
 from crowdvoice.config.stages import ReportSettings
+from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.changes import Trends, drop_redundant
 from crowdvoice.trends.costs import estimate_costs
-from crowdvoice.trends.counts import POINT_KEY, stances
 from crowdvoice.trends.periods import choose_windows, days_of, windows_to_test
-from crowdvoice.trends.significance import compare, threshold
+from crowdvoice.trends.significance import chance_of_so_many, compare, threshold
 
 
 def month(item, number, size, complaints, praise=0, day=28):
@@ -35,9 +35,8 @@ def trends(*months, period="month"):
     mentions["sentiment"] = np.where(mentions["negative"], "negative", "positive")
     mentions["point"] = pd.Series("Lid leaks", mentions.index).where(mentions["negative"])
     mentions["point_id"] = mentions["point"].replace("Lid leaks", "d/1")
-    made = stances(mentions, POINT_KEY)
-    effects = estimate_costs(made, rows)["effect"]
-    return Trends(stances(mentions), made, rows, effects, ReportSettings(period=period))
+    batches = Batches.of(rows, mentions)
+    return Trends(batches, estimate_costs(batches)["effect"], ReportSettings(period=period))
 
 
 def changes(*months, **settings):
@@ -82,7 +81,7 @@ def test_a_fall_in_rating_comes_with_the_point_that_accounts_for_it():
 @pytest.mark.parametrize(("a_day", "days"), [(20, 7), (3, 31), (1, 92)])
 def test_the_period_is_the_shortest_that_has_enough_reviews(a_day, days):
     dates = pd.Series(pd.date_range("2022-01-01", "2023-12-31").repeat(a_day))
-    windows = choose_windows(dates, ReportSettings())
+    windows = choose_windows(dates.value_counts(), ReportSettings())
     assert (windows.after_to - windows.after_from).days + 1 == days
 
 
@@ -93,7 +92,7 @@ def test_a_burst_of_one_month_shows_where_the_period_is_a_quarter():
 
 def test_a_date_far_ahead_is_not_the_period_under_way():
     days = pd.Series([*pd.date_range("2024-01-01", "2024-06-10"), pd.Timestamp("2042-08-31")])
-    every = windows_to_test(days, ReportSettings(period="month"))
+    every = windows_to_test(days.value_counts(), ReportSettings(period="month"))
     assert {each.after_from.strftime("%Y-%m") for each in every} == {"2024-04", "2024-06"}
 
 
@@ -175,20 +174,27 @@ def test_tests_that_cannot_succeed_cost_the_others_nothing():
 )
 def test_the_period_is_the_last_complete_one(last, period, expected):
     windows = choose_windows(
-        pd.Series(pd.date_range("2023-11-01", last)), ReportSettings(period=period)
+        pd.Series(1, pd.date_range("2023-11-01", last)), ReportSettings(period=period)
     )
     assert (windows and windows.after_from) == (expected and pd.Timestamp(expected))
 
 
 def test_a_stray_date_does_not_become_the_period():
     days = pd.Series([*pd.date_range("2024-01-01", "2024-06-30"), pd.Timestamp("2024-08-31")])
-    assert choose_windows(days, ReportSettings(period="month")).after_from == pd.Timestamp(
-        "2024-06-01"
-    )
+    assert choose_windows(
+        days.value_counts(), ReportSettings(period="month")
+    ).after_from == pd.Timestamp("2024-06-01")
 
 
 def test_the_earlier_window_starts_no_sooner_than_the_reviews():
     days = pd.Series(pd.date_range("2024-04-10", "2024-06-30"))
-    assert choose_windows(days, ReportSettings(period="month")).before_from == pd.Timestamp(
-        "2024-04-01"
-    )
+    assert choose_windows(
+        days.value_counts(), ReportSettings(period="month")
+    ).before_from == pd.Timestamp("2024-04-01")
+
+
+@given(st.tuples(*[st.integers(0, 300)] * 4))
+def test_the_chance_of_so_many_is_the_hypergeometric_tail(cells):
+    found, marked, drawn, size = cells[0], sum(cells[:2]), sum(cells[::2]), sum(cells)
+    tail = hypergeom.sf(found - 1, size, marked, drawn) if found * size > marked * drawn else 1
+    assert chance_of_so_many([found], [size], [marked], [drawn]) == pytest.approx([tail], rel=1e-8)

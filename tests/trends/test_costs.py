@@ -1,13 +1,25 @@
+from operator import itemgetter
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from crowdvoice.trends.costs import estimate_costs, ratings_of
+from crowdvoice.trends.batches import Batches
+from crowdvoice.trends.costs import estimate_costs, ratings_of, scales_of
 
 EFFECTS = np.array([-2.0, -0.8, 0.0, 0.5])
 
 
-def simulated(seed, size=1500, items=6):
+def costs_of(made, reviews, batches=1):
+    stances = made.assign(negative=True, positive=False)
+    parts = [
+        {"reviews": own, "made": stances[stances["review_id"].isin(own["review_id"])]}
+        for own in (reviews[at::batches] for at in range(batches))
+    ]
+    return estimate_costs(Batches(parts, itemgetter("reviews")))
+
+
+def simulated(seed, size=1500, items=6, batches=1):
     """The harmless point 2 comes with point 0, and point 1 is commonest in the worst items."""
     draw = np.random.default_rng(seed)
     item = draw.integers(items, size=size)
@@ -20,7 +32,7 @@ def simulated(seed, size=1500, items=6):
         {"review_id": range(size), "domain": "d", "item_id": item, "score": score}
     )
     made = pd.DataFrame(np.argwhere(has), columns=["review_id", "point_id"])
-    return estimate_costs(made, reviews).sort_index(), -EFFECTS * has.mean(axis=0)
+    return costs_of(made, reviews, batches).sort_index(), -EFFECTS * has.mean(axis=0)
 
 
 def test_known_costs_are_recovered_and_the_intervals_hold_them():
@@ -29,6 +41,10 @@ def test_known_costs_are_recovered_and_the_intervals_hold_them():
     held = [(x["rating_cost_low"] <= true) & (true <= x["rating_cost_high"]) for x, true in runs]
     assert np.abs(errors.mean(axis=0)).max() < 0.005
     assert 0.92 <= np.mean(held) <= 0.99
+
+
+def test_costs_do_not_depend_on_the_batches():
+    pd.testing.assert_frame_equal(simulated(0, batches=3)[0], simulated(0)[0], rtol=1e-9)
 
 
 def test_a_file_with_one_review_an_item_still_gives_costs():
@@ -41,8 +57,8 @@ def test_no_cost_is_given_for_two_reviews_or_where_all_ratings_agree():
         {"review_id": range(9), "domain": "d", "item_id": "a", "score": range(9)}
     )
     made = pd.DataFrame({"review_id": [0, 1, 2, 3, 4], "point_id": list("aaabb")})
-    assert list(estimate_costs(made, reviews).index) == ["a"]
-    assert estimate_costs(made, reviews.assign(score=5)).empty
+    assert list(costs_of(made, reviews).index) == ["a"]
+    assert costs_of(made, reviews.assign(score=5)).empty
 
 
 def test_ratings_are_on_the_largest_scale_and_labels_stand_in_where_there_are_none():
@@ -54,4 +70,10 @@ def test_ratings_are_on_the_largest_scale_and_labels_stand_in_where_there_are_no
             "label": [1, 0, 1, 1, 0],
         }
     )
-    assert list(ratings_of(reviews).fillna(-1)) == [8, 3, -1, 1, 0]
+    assert list(ratings_of(reviews, scales_of([reviews[:1], reviews[1:]])).fillna(-1)) == [
+        8,
+        3,
+        -1,
+        1,
+        0,
+    ]

@@ -20,9 +20,9 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import Model, fit_model
 from crowdvoice.models.needs import with_needs
 from crowdvoice.models.training.context import Context
+from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.changes import Trends
-from crowdvoice.trends.costs import estimate_costs, ratings_of
-from crowdvoice.trends.counts import POINT_KEY, stances
+from crowdvoice.trends.costs import estimate_costs, ratings_of, scales_of
 from crowdvoice.trends.periods import days_of
 
 log = logging.getLogger(__name__)
@@ -110,10 +110,9 @@ class Steadiness:
 
 
 def _changes(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
-    rows = reviews.assign(day=days_of(reviews), score=ratings_of(reviews))
-    made = stances(mentions, POINT_KEY)
-    effects = estimate_costs(made, rows)["effect"]
-    return Trends(stances(mentions), made, rows, effects, ReportSettings()).changes()
+    rows = reviews.assign(day=days_of(reviews), score=ratings_of(reviews, scales_of([reviews])))
+    batches = Batches.of(rows, mentions)
+    return Trends(batches, estimate_costs(batches)["effect"], ReportSettings()).changes()
 
 
 def _row(label: str, count: int, out_of: int) -> Row:

@@ -7,14 +7,15 @@ import pandas as pd
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import HANDFUL, Record, records
+from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.changes import (
     CHANGES_SCHEMA,
     MEASURES,
     RATING,
     drop_redundant,
     in_both_periods,
+    with_sides,
 )
-from crowdvoice.trends.counts import count_themes
 from crowdvoice.trends.periods import Windows, choose_windows
 
 POINTS_A_CHANGE = 3
@@ -52,17 +53,20 @@ def describe_comparisons(
     """By scope and name. A domain whose analysed reviews do not span two periods has none."""
     tested = insights.trends.tests[ITEM_KEY].drop_duplicates().merge(items, how="left")
     comparisons, rated = {}, _rated_domains(insights)
-    for domain, rows in insights.analysed.groupby("domain"):
-        if not (windows := choose_windows(rows["day"], insights.settings)):
+    for domain, reviews in insights.trends.domains.items():
+        if not (windows := choose_windows(reviews.sizes("day"), insights.settings)):
             continue
         own = items.loc[items["domain"] == domain, "item"]
-        sided = rows.assign(side=windows.side_of(rows["day"])).dropna(subset="side")
         for scope, compared, names in (
-            ("domain", in_both_periods(rows, windows), [str(domain)]),
-            ("item", sided[sided["item"].isin(own)], own),
+            ("domain", in_both_periods(reviews, windows), [domain]),
+            ("item", with_sides(reviews, windows).among("item", own), own),
         ):
-            cells = compared.groupby([scope, "side"])["score"]
-            sizes, means = cells.size().to_dict(), cells.mean().dropna().to_dict()
+            figures = {how: ("score", how) for how in ("size", "count", "sum")}
+            cells = compared.totals([scope, "side"], **figures).set_index([scope, "side"])
+            sizes, means = (
+                cells["size"].to_dict(),
+                (cells["sum"] / cells["count"]).dropna().to_dict(),
+            )
             counts = _counts(insights, compared, scope)
             for name in names:
                 comparisons[scope, name] = Comparison(
@@ -77,9 +81,9 @@ def describe_comparisons(
     return comparisons
 
 
-def _counts(insights: Insights, sided: pd.DataFrame, scope: str) -> dict[str, Record]:
+def _counts(insights: Insights, sided: Batches, scope: str) -> dict[str, Record]:
     found: dict[str, Record] = {}
-    for cell in records(count_themes(insights.subjects, sided, [scope, "side"], ["subject"])):
+    for cell in records(sided.count(insights.subjects, [scope, "side"], ["subject"])):
         pair = found.setdefault(cell[scope], {}).setdefault(cell["subject"], [0, 0])
         pair[int(cell["side"])] = cell["reviews"]
     return found
@@ -128,7 +132,8 @@ def describe_changes(insights: Insights) -> list[Record]:
 
 
 def _rated_domains(insights: Insights) -> set[str]:
-    return set(insights.reviews["domain"][insights.reviews["rating"].notna()].unique())
+    domains = insights.reviews.totals(["domain"], rated=("rating", "count"))
+    return set(domains["domain"][domains["rated"] > 0])
 
 
 def _spans(windows: Windows) -> list[Span]:

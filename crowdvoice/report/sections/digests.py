@@ -8,7 +8,7 @@ from crowdvoice.report.rendering import HANDFUL, Record, grouped, records
 
 MAX_SENTENCES = 15
 REVIEWS_A_SIDE = 2
-REVIEW_COLUMNS = ["row", "domain", "item", "language", "rating", "rating_max", "label", "day"]
+REVIEW_COLUMNS = ["row", "domain", "item", "id", "language", "rating", "rating_max", "label", "day"]
 
 
 def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
@@ -24,8 +24,8 @@ def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
             spans.append({"item": item, **span, "text": said})
             at += len(said) + 1
     found = pd.DataFrame(spans, columns=["item", "review_id", "start", "end", "text"])
-    found = found.assign(row=insights.rows_of(found["review_id"].tolist()), field="text")
-    return found.join(insights.reviews[REVIEW_COLUMNS[3:]], on="row", how="inner")
+    about = insights.find(found["review_id"].tolist())[REVIEW_COLUMNS].drop(columns="item")
+    return found.assign(field="text").join(about, on="review_id", how="inner")
 
 
 def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list[list[Record]]]:
@@ -46,26 +46,27 @@ def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list
 
 def few_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     """Every review of the items that have only a handful."""
-    reviews, small = insights.reviews, items.loc[items["reviews"] < HANDFUL, "item"]
-    return reviews.loc[reviews["item"].isin(small), REVIEW_COLUMNS]
+    small = items.loc[items["reviews"] < HANDFUL, "item"]
+    return insights.reviews.chosen(lambda rows: rows.loc[rows["item"].isin(small), REVIEW_COLUMNS])
 
 
 def best_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     """With their `side`, which a review takes from its stars, or with none from its text."""
-    reviews = insights.reviews
-    by_text = reviews["is_positive"].where(reviews["rating"].isna())
-    sides = reviews["label"].astype(float).fillna(by_text)
-    rows = reviews[["item", "credibility"]].assign(side=sides)
-    rows = rows[rows["item"].isin(items["item"]) & (rows["credibility"] > 0)]
-    # Copies share their credibility.
-    best = (
-        rows.drop_duplicates(["item", "credibility"])
-        .sort_values("credibility", ascending=False, kind="stable")
-        .groupby(["item", "side"])
-        .head(REVIEWS_A_SIDE)
-    )
-    named = best["side"].map({1: "positive", 0: "critical"})
-    return reviews.loc[best.index, REVIEW_COLUMNS].assign(side=named)
+
+    def with_sides(reviews: pd.DataFrame) -> pd.DataFrame:
+        by_text = reviews["is_positive"].where(reviews["rating"].isna())
+        sides = reviews["label"].astype(float).fillna(by_text)
+        rows = reviews[[*REVIEW_COLUMNS, "credibility"]].assign(side=sides)
+        return rows[rows["item"].isin(items["item"]) & (rows["credibility"] > 0)]
+
+    def choose(rows: pd.DataFrame) -> pd.DataFrame:
+        # Copies share their credibility.
+        distinct = rows.drop_duplicates(["item", "credibility"])
+        ranked = distinct.sort_values("credibility", ascending=False, kind="stable")
+        return ranked.groupby(["item", "side"]).head(REVIEWS_A_SIDE)
+
+    best = insights.reviews.changed(with_sides).chosen(choose)
+    return best[REVIEW_COLUMNS].assign(side=best["side"].map({1: "positive", 0: "critical"}))
 
 
 def by_item_and_side(reviews: pd.DataFrame) -> dict[str, dict[str, list[Record]]]:

@@ -6,42 +6,58 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.stats import hypergeom, norm
+from scipy.special import ndtr
 
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import HANDFUL, Record, grouped
+from crowdvoice.report.splits import column_of
 from crowdvoice.report.wording import NOT_GIVEN
-from crowdvoice.trends.counts import count_themes
+from crowdvoice.trends.batches import Batches
+from crowdvoice.trends.significance import chance_of_so_many
 
 # The chance that a table marks any rating, or any problem, when its groups do not differ.
 FALSE_ALARMS = 0.05
 PROBLEMS_A_GROUP, GROUPS_A_POINT = 3, 30
 # A page lists so many of a column's values. Reviews and Compare offer all.
 MOST_VALUES = {"domain": 1000, "item": 30}
+# Later digits depend on the order of a sum, and would give ratings that all agree a spread.
+DECIMALS = 12
+COMPARED_COLUMNS = [
+    "row",
+    "review_id",
+    "is_analysed",
+    "why_not_analysed",
+    "share",
+    "rating_max",
+    "day",
+]
 
 
-def summarise(reviews: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+def summarise(reviews: Batches, by: list[str]) -> pd.DataFrame:
     """Of all its reviews, with how many were `analysed`, and how many not for each reason.
 
     Where a scale changed, each rating counts as its share of the group's largest scale.
     """
-    reasons = {name: reviews["why_not_analysed"] == name for name in REASONS}
-    figures = (
-        reviews.assign(**reasons)
-        .groupby(by, as_index=False)
-        .agg(
-            reviews=("row", "size"),
-            analysed=("is_analysed", "sum"),
-            **{name: (name, "sum") for name in REASONS},
-            share=("share", "mean"),
-            rated=("share", "count"),
-            rating_max=("rating_max", "max"),
-            first=("day", "min"),
-            last=("day", "max"),
-        )
+
+    def with_figures(rows: pd.DataFrame) -> pd.DataFrame:
+        reasons = {name: rows["why_not_analysed"] == name for name in REASONS}
+        return rows.assign(**reasons, square=rows["share"] ** 2)
+
+    figures = reviews.changed(with_figures).totals(
+        by,
+        reviews=("row", "size"),
+        analysed=("is_analysed", "sum"),
+        **{name: (name, "sum") for name in REASONS},
+        shares=("share", "sum"),
+        squares=("square", "sum"),
+        rated=("share", "count"),
+        rating_max=("rating_max", "max"),
+        first=("day", "min"),
+        last=("day", "max"),
     )
-    return figures.assign(rating=figures["share"] * figures["rating_max"])
+    share = (figures["shares"] / figures["rated"]).round(DECIMALS)
+    return figures.assign(share=share, rating=share * figures["rating_max"])
 
 
 @dataclass(frozen=True)
@@ -80,32 +96,30 @@ class Groups:
         return [self.scope, "value"]
 
     @cached_property
-    def _reviews(self) -> pd.DataFrame:
-        reviews, splits = self.insights.reviews, self.insights.splits
-        rows = reviews.assign(value=splits.get(self.column, reviews["item"]))
-        own: pd.DataFrame = rows[rows[self.scope].isin(self.shown)]
-        return own
+    def _reviews(self) -> Batches:
+        column = column_of(self.column) if self.column in self.insights.splits else "item"
+        valued = self.insights.reviews.changed(
+            lambda rows: rows[[self.scope, *COMPARED_COLUMNS]].assign(value=rows[column])
+        )
+        return valued.among(self.scope, self.shown)
 
     @cached_property
     def _values(self) -> pd.DataFrame:
         values = summarise(self._reviews, self._key).astype(dict.fromkeys(self._key, str))
-        wholes = self._reviews.groupby(self.scope).agg(
-            size=("share", "count"),
-            mean=("share", "mean"),
-            spread=("share", "std"),
-            scale=("rating_max", "max"),
-        )
-        whole = wholes.reindex(values[self.scope]).set_axis(values.index)
+        scopes = values.groupby(self.scope)
+        size, shares, squares = (scopes[x].transform("sum") for x in ("rated", "shares", "squares"))
+        variance = ((squares - shares**2 / size) / (size - 1)).round(DECIMALS).clip(lower=0)
+        scale = scopes["rating_max"].transform("max")
         is_tested = (values["rated"] >= HANDFUL) & (values["value"] != NOT_GIVEN)
         # The spread of the mean of so many ratings, drawn at random from those of the whole.
-        error = whole["spread"] * np.sqrt(1 / values["rated"] - 1 / whole["size"])
-        gap = (values["share"] - whole["mean"]) / error.where(error > 0)
+        error = np.sqrt(variance * (1 / values["rated"] - 1 / size))
+        gap = (values["share"] - shares / size) / error.where(error > 0)
         tests = is_tested.groupby(values[self.scope]).transform("sum")
-        is_clear = is_tested & (2 * norm.sf(gap.abs()) * tests <= FALSE_ALARMS)
+        is_clear = is_tested & (2 * ndtr(-gap.abs()) * tests <= FALSE_ALARMS)
         values = values.assign(
             verdict=np.where(is_clear, np.sign(gap), 0),
-            rating=values["share"] * whole["scale"],
-            rating_max=whole["scale"],
+            rating=values["share"] * scale,
+            rating_max=scale,
             is_given=values["value"] != NOT_GIVEN,
         )
         return values.sort_values(["is_given", "reviews"], ascending=False, kind="stable")
@@ -113,8 +127,8 @@ class Groups:
     @cached_property
     def _cells(self) -> pd.DataFrame:
         """Each group against the rest: Fisher's one-sided test, with Bonferroni's correction."""
-        analysed = self._reviews[self._reviews["is_analysed"]]
-        cells = count_themes(self.insights.subjects, analysed, self._key, ["subject", "name"])
+        analysed = self._reviews.changed(lambda rows: rows[rows["is_analysed"]])
+        cells = analysed.count(self.insights.subjects, self._key, ["subject", "name"])
         cells = cells.astype(dict.fromkeys([*self._key, "subject", "name"], str))
         given = self._values[self._values["is_given"]]
         wholes = given.groupby(self.scope)["analysed"]
@@ -128,7 +142,7 @@ class Groups:
         tests = groups * cells.groupby(self.scope)["subject"].transform("nunique")
         is_tested = is_given & (cells["out_of"] >= HANDFUL)
         at = is_tested & (cells["reviews"] > 1) & (share > total / size)
-        chances = hypergeom.sf(cells["reviews"][at] - 1, size[at], total[at], cells["out_of"][at])
+        chances = chance_of_so_many(cells["reviews"][at], size[at], total[at], cells["out_of"][at])
         return cells.assign(
             share=share,
             groups=groups,

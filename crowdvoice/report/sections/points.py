@@ -7,19 +7,23 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.tallies import add_up, concatenated
 from crowdvoice.core.text import split_words
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.names import cut
 from crowdvoice.report.rendering import Record, grouped, records
 from crowdvoice.report.sections.digests import REVIEW_COLUMNS
+from crowdvoice.trends.batches import Batch, complaints, made
 from crowdvoice.trends.costs import COST_COLUMNS
-from crowdvoice.trends.counts import POINT_KEY, count_themes
+from crowdvoice.trends.counts import POINT_KEY
 
 KINDS = ("complaints", "requests", "praise")
 # An item lists so many points of each kind. Its costliest and its commonest few have quotes.
 MOST_OF_AN_ITEM, QUOTED_OF_AN_ITEM = 40, 5
 QUOTES_A_POINT = 3
 CANDIDATES_A_POINT = {"domain": 16, "item": 8}
+# A quote that the report's reader can read is worth this much more.
+OWN_LANGUAGE_BONUS = 0.1
 # A quote that shares more of its words with an earlier one adds nothing.
 MOST_OVERLAP, STEM_LETTERS = 0.5, 4
 LINKING_START = re.compile(
@@ -45,11 +49,9 @@ class PointLists:
         if scope == "item":
             listed = listed[listed["by_cost"] < MOST_OF_AN_ITEM]
             quoted = listed[listed[["by_cost", "by_count"]].min(axis=1) < QUOTED_OF_AN_ITEM]
-        best = insights.quotable.drop_duplicates([scope, "point_id", "quotability", "size"])
-        best = best.groupby([scope, "point_id"]).head(CANDIDATES_A_POINT[scope])
-        candidates = best.astype({scope: str, "point_id": str}).merge(quoted[[scope, "point_id"]])
-        about = insights.reviews[REVIEW_COLUMNS].drop(columns=["row", "domain", "item"])
-        return cls(insights, scope, listed, candidates.join(about, on="row"))
+        wanted = quoted[[scope, "point_id"]]
+        found = (_best(_quotable(insights, x), scope, wanted) for x in insights.batches)
+        return cls(insights, scope, listed, _best(concatenated(found), scope, wanted))
 
     def describe(self, texts: pd.DataFrame, changes: list[Record]) -> dict[str, Record]:
         """By domain or item: its points of each kind, and the low ratings that none explains."""
@@ -70,15 +72,34 @@ class PointLists:
         return found
 
     def _unexplained(self) -> dict[str, Record]:
-        reviews, made = self.insights.analysed, self.insights.made
-        low = reviews[reviews["label"].eq(0).fillna(False)]
-        is_left = ~low["review_id"].isin(made.loc[made["negative"], "review_id"])
-        counts = (
-            low.assign(is_left=is_left)
-            .groupby(self.scope)
+        tallies = (
+            rows.assign(is_left=~rows["review_id"].isin(own["review_id"]))[
+                rows["label"].eq(0).fillna(False)
+            ]
+            .groupby(self.scope, as_index=False)
             .agg(low=("is_left", "size"), unexplained=("is_left", "sum"))
+            for rows, own in self.insights.analysed.beside(complaints)
         )
+        counts = add_up(tallies, [self.scope]).set_index(self.scope)
         return dict(zip(counts.index, records(counts), strict=True))
+
+
+def _quotable(insights: Insights, batch: Batch) -> pd.DataFrame:
+    """The points' opinions. Two of one `size` and merit are nearly always alike."""
+    columns = ["row", "field", "start", "end", "point_id", "sentiment", "quotability"]
+    opinions = batch["mentions"][columns].dropna(subset="point_id")
+    owned = opinions.join(batch["reviews"][REVIEW_COLUMNS[1:]], on="row")
+    merit = owned["quotability"] + OWN_LANGUAGE_BONUS * (owned["language"] == insights.language)
+    return owned.assign(quotability=merit, size=owned["end"] - owned["start"])
+
+
+def _best(opinions: pd.DataFrame, scope: str, wanted: pd.DataFrame) -> pd.DataFrame:
+    """Of each domain or item and point that is `wanted`, the best first."""
+    key = [scope, "point_id"]
+    own = opinions[pd.MultiIndex.from_frame(opinions[key]).isin(pd.MultiIndex.from_frame(wanted))]
+    ranked = own.sort_values("quotability", ascending=False, kind="stable")
+    distinct = ranked.drop_duplicates([*key, "quotability", "size"])
+    return distinct.groupby(key).head(CANDIDATES_A_POINT[scope])
 
 
 def different(quotes: list[Record]) -> list[Record]:
@@ -101,8 +122,8 @@ def _leans_on_its_review(quote: Record) -> bool:
 
 def list_points(insights: Insights, scope: str, shown: Collection[str]) -> pd.DataFrame:
     """Complaints are in the order of their cost where there are ratings, and all else by count."""
-    counts = count_themes(insights.made, insights.analysed, [scope], POINT_KEY)
-    counts = counts[counts[scope].isin(shown)].astype(dict.fromkeys([scope, *POINT_KEY], str))
+    counts = insights.analysed.among(scope, shown).count(made, [scope], POINT_KEY)
+    counts = counts.astype(dict.fromkeys([scope, *POINT_KEY], str))
     whole = insights.points.set_index("point_id").reindex(counts["point_id"]).set_axis(counts.index)
     # An item's cost is the domain's, scaled by how common the point is in that item.
     ratio = (counts["reviews"] / counts["out_of"]) / (whole["reviews"] / whole["out_of"])

@@ -9,8 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from crowdvoice.core.tallies import concatenated
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.texts import Batch, stream_texts, strings
+from crowdvoice.report.texts import stream_texts, strings
+from crowdvoice.trends.batches import Batch
 from crowdvoice.trends.counts import number_groups
 
 # A quote of about this many bytes says something, and fits in a table, in either language.
@@ -18,7 +20,7 @@ QUOTE_BYTES = 60
 SENTENCE_START = r"^(?:[A-Z][a-z ]|[一-鿿])"
 SENTENCE_END = r"[.!。！]$"
 ROUNDING = 1e-9
-QUOTE_COLUMNS = ["item", "sentiment", "row", "field", "start", "end", "text", "language"]
+QUOTE_COLUMNS = ["item", "sentiment", "row", "id", "field", "start", "end", "text", "language"]
 
 Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_] | bool
@@ -29,8 +31,14 @@ def rank_quotes(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
 
     They include the best of each theme and sentiment, in every domain and in each of these items.
     """
-    mentions, reviews = insights.mentions, insights.reviews
-    rows = mentions["row"].to_numpy()
+    found = concatenated(_leaders(*each, items) for each in stream_texts(insights))
+    return found.sort_index().sort_values("score", ascending=False, kind="stable")
+
+
+def _contestants(
+    mentions: pd.DataFrame, reviews: pd.DataFrame, items: pd.DataFrame
+) -> pd.DataFrame:
+    rows = reviews.index.get_indexer(pd.Index(mentions["row"]))
     # The other items of a domain compete as one.
     owners = reviews[["domain"]].assign(
         item=reviews["item"].where(reviews["item"].isin(items["item"]))
@@ -38,41 +46,41 @@ def rank_quotes(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     rivals = mentions[["theme_id", "sentiment"]].assign(
         owner=number_groups(owners, ["domain", "item"])[0][rows]
     )
-    contests, examples = number_groups(rivals, ["owner", "theme_id", "sentiment"])
+    contests, _ = number_groups(rivals, ["owner", "theme_id", "sentiment"])
     spans, _ = number_groups(mentions, ["place", "field", "start"])
-    mentions = mentions.assign(
+    return mentions.assign(
         contest=contests,
         clarity=20 * (mentions["p_positive"].fillna(0.5) - 0.5).abs(),
         credibility=reviews["credibility"].fillna(0).to_numpy()[rows],
         is_shared=np.bincount(spans)[spans] > 1,
     )
-    best = np.full(len(examples), -np.inf)
-    found = [_leaders(batch, mentions[batch.mentions], best) for batch in stream_texts(insights)]
-    quotes = pd.concat(found).join(reviews[["domain", "item", "language"]], on="row")
-    return quotes.sort_index().sort_values("score", ascending=False, kind="stable")
 
 
-def _leaders(batch: Batch, mentions: pd.DataFrame, best: Scores) -> pd.DataFrame:
-    """Those that equal or beat the best of their contest so far, which they raise."""
+def _leaders(batch: Batch, written: pa.Table, items: pd.DataFrame) -> pd.DataFrame:
+    """The best of each contest in this batch, and those that equal them."""
+    reviews = batch["reviews"]
+    mentions = _contestants(batch["mentions"], reviews, items)
     contests = mentions["contest"].to_numpy()
+    best = np.full(contests.max(initial=0) + 1, -np.inf)
     # A character is at least a byte.
     sizes = np.maximum((mentions["end"] - mentions["start"]).to_numpy(), QUOTE_BYTES)
     ceilings = _scores(mentions, sizes, is_start=True, is_end=True, has_name=True) + ROUNDING
     is_favourite = ceilings == pd.Series(ceilings).groupby(contests).transform("max").to_numpy()
-    fields = pa.chunked_array([*batch.reviews["text"].chunks, *batch.reviews["title"].chunks])
+    fields = pa.chunked_array([*written["text"].chunks, *written["title"].chunks], pa.string())
     scores, texts = np.full(len(mentions), np.nan), np.empty(len(mentions), object)
     # The favourites go first, and most of the others then cannot win whatever they say.
     for is_turn in (is_favourite, ~is_favourite):
         at = np.flatnonzero(is_turn & (ceilings >= best[contests]))
         own = mentions.take(at)
-        sources = own["place"] - batch.first + len(batch.reviews) * (own["field"] == "title")
+        sources = own["place"] + len(written) * (own["field"] == "title")
         wholes = strings(fields.take(sources.to_numpy()))
         spans = zip(wholes, own["start"].tolist(), own["end"].tolist(), strict=True)
         texts[at] = said = [whole[start:end] for whole, start, end in spans]
         scores[at] = _scores_of_texts(own, said)
         np.maximum.at(best, contests[at], scores[at])
     leads = scores >= best[contests]
-    return mentions[leads].assign(score=scores[leads], text=pd.array(texts[leads], dtype=str))
+    found = mentions[leads].assign(score=scores[leads], text=pd.array(texts[leads], dtype=str))
+    return found.join(reviews[["id", "domain", "item", "language"]], on="row")
 
 
 def _scores_of_texts(mentions: pd.DataFrame, texts: list[str]) -> Scores:

@@ -39,8 +39,8 @@ def find_copies(insights: Insights, drafts: list[str]) -> list[str]:
     """Those that some review holds whole, or of which it holds a long sentence."""
     passages = {draft: _passages(draft) for draft in drafts}
     every, said = sorted({x for own in passages.values() for x in own}), set()
-    for batch in stream_texts(insights) if every else ():
-        texts = pc.replace_substring_regex(pc.utf8_lower(batch.reviews["text"]), NOT_A_LETTER, "")
+    for _, written in stream_texts(insights) if every else ():
+        texts = pc.replace_substring_regex(pc.utf8_lower(written["text"]), NOT_A_LETTER, "")
         for start in range(0, len(every), PASSAGES_AT_ONCE):
             some = every[start : start + PASSAGES_AT_ONCE]
             hits = "\n".join(strings(texts.filter(pc.match_substring_regex(texts, "|".join(some)))))
@@ -54,9 +54,9 @@ def _passages(draft: str) -> list[str]:
     return ["".join(filter(str.isalpha, each.lower())) for each in (draft, *long)]
 
 
-def _graded_by_comments(insights: Insights) -> "pd.Index[str]":
+def _graded_by_comments(insights: Insights) -> "pd.Series[str]":
     """The items whose comments all have a grade of their own, which no rating or label gave."""
-    reviews = insights.reviews
-    is_graded = reviews["grade"].notna() & reviews["rating"].isna() & reviews["label"].isna()
-    all_are = is_graded.groupby(reviews["item"]).all()
-    return all_are.index[all_are]
+    counts = {name: (name, "count") for name in ("grade", "rating", "label")}
+    items = insights.reviews.totals(["item"], reviews=("row", "size"), **counts)
+    is_graded = (items["grade"] == items["reviews"]) & (items["rating"] + items["label"] == 0)
+    return items["item"][is_graded]

@@ -7,7 +7,7 @@ import pandas as pd
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped, records
 from crowdvoice.report.sections.quotes import QUOTE_COLUMNS
-from crowdvoice.trends.counts import count_themes
+from crowdvoice.trends.batches import taken
 
 
 def describe_themes(
@@ -18,8 +18,7 @@ def describe_themes(
     firsts = quotes[quotes[scope].isin(shown)].drop_duplicates(key)
     keys = firsts[key].itertuples(index=False, name=None)
     best = dict(zip(keys, records(firsts[QUOTE_COLUMNS]), strict=True))
-    counts = count_themes(insights.taken, insights.analysed, [scope])
-    counts = counts[counts[scope].isin(shown)]
+    counts = insights.analysed.among(scope, shown).count(taken, [scope])
     order = ["negative", "reviews", "theme_id"]
     themes = grouped(counts.sort_values(order, ascending=[False, False, True]), scope)
     for name, own in themes.items():

@@ -1,5 +1,6 @@
 """Volume, rating and points over time, as series for the charts."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from crowdvoice.core.tallies import add_up
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import HANDFUL, Record
+from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.periods import FREQUENCIES
 
 # With `auto`, a chart takes the shortest period that usually has so many reviews, in so few bars.
@@ -23,26 +26,28 @@ QUIET_SHARE = 0.15
 SPARK_BARS = 12
 
 Numbers = NDArray[np.int64]
+# Some periods, and for each the reviews that make a point.
+Course = tuple[Numbers, Numbers]
 
 
 @dataclass(frozen=True)
 class Timeline:
-    """The periods in which a domain or an item has reviews. `places` has each review's own."""
+    """The periods in which a domain or an item has reviews. `periods` are their numbers."""
 
     series: Record
-    places: "pd.Series[int]"
+    periods: Numbers
 
-    def line(self, rows: Numbers) -> Record:
-        """How many of these reviews each period has, and their share of the analysed."""
-        analysed = np.array(self.series["analysed"])
-        counts = np.bincount(self.places.reindex(rows).dropna().astype(int), None, len(analysed))
+    def line(self, course: Course) -> Record:
+        """How many reviews of each period make a point, and their share of the analysed."""
+        analysed, (periods, reviews) = np.array(self.series["analysed"]), course
+        counts = np.bincount(self.periods.searchsorted(periods), reviews, len(analysed)).astype(int)
         shares = 100 * counts / np.where(analysed >= MIN_REVIEWS, analysed, np.nan)
         return {"counts": counts.tolist(), "share": _shown(shares)}
 
-    def spark(self, rows: Numbers) -> Record | None:
+    def spark(self, course: Course) -> Record | None:
         """The latest shares, if enough periods can bear one."""
         first, last = self.series["opening"]
-        shares, periods = self.line(rows)["share"], range(first, last + 1)[-SPARK_BARS:]
+        shares, periods = self.line(course)["share"], range(first, last + 1)[-SPARK_BARS:]
         bars = [shares[at] if self.series["analysed"][at] >= HANDFUL else None for at in periods]
         if sum(bar is not None for bar in bars) < 3 or not any(bars):
             return None
@@ -52,51 +57,93 @@ class Timeline:
 
 @dataclass(frozen=True)
 class Timelines:
-    """Of each domain or each item, as `scope` says."""
+    """Of each domain or each item that is `shown`, as `scope` says."""
 
     insights: Insights
     scope: str
+    shown: Collection[str]
 
     def of(self, name: str) -> Timeline | None:
         """None without enough reviews in two periods."""
-        dated = self._dated.take(self._places.get(name, []))
-        unit = len(dated) >= HANDFUL and _unit(dated["day"], self.insights.settings.period)
-        if not unit:
+        if not (unit := self._units.get(name)):
             return None
-        places, periods = pd.factorize(pd.PeriodIndex(dated["day"], FREQUENCIES[unit]), sort=True)
-        by_period, scale = dated.groupby(places), dated["rating_max"].max()
-        ratings = by_period["share"].mean().where(by_period["share"].count() >= MIN_REVIEWS)
-        sizes, own = np.bincount(places), pd.PeriodIndex(periods)
+        daily = self._daily.take(self._days[name])
+        periods, places = np.unique(daily[unit], return_inverse=True)
+        sizes, analysed, rated, shares = (
+            np.bincount(places, daily[each]) for each in ("reviews", "analysed", "rated", "shares")
+        )
+        own, scale = (
+            pd.PeriodIndex.from_ordinals(periods, freq=FREQUENCIES[unit]),
+            daily["scale"].max(),
+        )
         series = {
             "unit": unit,
             "from": own.start_time.strftime("%Y-%m-%d").tolist(),
             "to": own.end_time.strftime("%Y-%m-%d").tolist(),
-            "opening": opening(own.asi8, sizes),
-            "reviews": sizes.tolist(),
-            "analysed": by_period["is_analysed"].sum().tolist(),
+            "opening": opening(periods, sizes),
+            "reviews": sizes.astype(int).tolist(),
+            "analysed": analysed.astype(int).tolist(),
             "scale": None if np.isnan(scale) else float(scale),
-            "rating": _shown(scale * ratings.to_numpy()),
+            "rating": _shown(scale * (shares / np.where(rated >= MIN_REVIEWS, rated, np.nan))),
         }
-        return Timeline(series, pd.Series(places, dated.index))
+        return Timeline(series, periods)
 
-    def rows(self, name: str, subject: str) -> Numbers:
-        """Its reviews that make a point, or that complain of a theme where there are no points."""
-        places = self._makers.get((name, subject), np.zeros(0, int))
-        return np.asarray(self.insights.subjects["review_id"].array.take(places))
-
-    @cached_property
-    def _dated(self) -> pd.DataFrame:
-        columns = [self.scope, "day", "share", "rating_max", "is_analysed"]
-        return self.insights.reviews[columns].dropna(subset="day")
+    def course(self, name: str, subject: str) -> Course:
+        """Of a point, or of the complaints about a theme where there are no points."""
+        cells, places = self._cells
+        periods, reviews = cells[places.get((name, subject), [])].T
+        return periods, reviews
 
     @cached_property
-    def _places(self) -> Record:
-        return self._dated.groupby(self.scope).indices
+    def _dated(self) -> Batches:
+        columns = ["review_id", self.scope, "day", "share", "rating_max", "is_analysed"]
+        dated = self.insights.reviews.changed(lambda rows: rows[columns].dropna(subset="day"))
+        return dated.among(self.scope, self.shown)
 
     @cached_property
-    def _makers(self) -> Record:
-        made = self.insights.subjects.join(self.insights.reviews[self.scope], on="review_id")
-        return made.groupby([self.scope, "subject"]).indices
+    def _daily(self) -> pd.DataFrame:
+        """With the number of each day's period in each unit."""
+        daily = self._dated.totals(
+            [self.scope, "day"],
+            reviews=("review_id", "size"),
+            analysed=("is_analysed", "sum"),
+            rated=("share", "count"),
+            shares=("share", "sum"),
+            scale=("rating_max", "max"),
+        )
+        return daily.assign(**{unit: _periods_of(daily["day"], unit) for unit in FREQUENCIES})
+
+    @cached_property
+    def _days(self) -> Record:
+        return self._daily.groupby(self.scope).indices
+
+    @cached_property
+    def _units(self) -> dict[str, str | None]:
+        chosen, reviews = self.insights.settings.period, self._daily["reviews"].to_numpy()
+        units = FREQUENCIES if chosen == "auto" else [chosen]
+        periods = {unit: self._daily[unit].to_numpy() for unit in units}
+        return {
+            name: _unit({unit: own[days] for unit, own in periods.items()}, reviews[days])
+            for name, days in self._days.items()
+        }
+
+    @cached_property
+    def _cells(self) -> tuple[Numbers, Record]:
+        """Periods with their counts, and where those of each domain or item and subject are."""
+        key = [self.scope, "subject"]
+        tallies = (self._tally(*each) for each in self._dated.beside(self.insights.subjects))
+        cells = add_up(tallies, [*key, "period"])
+        return cells[["period", "size"]].to_numpy(int), cells.groupby(key).indices
+
+    def _tally(self, reviews: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
+        units, periods = reviews[self.scope].map(self._units), np.full(len(reviews), np.nan)
+        for unit in units.dropna().unique():
+            periods[units == unit] = _periods_of(reviews["day"][units == unit], unit)
+        # An item's page charts no praise.
+        charted = subjects if self.scope == "domain" else subjects[subjects["negative"]]
+        dated = reviews[["review_id", self.scope]].assign(period=periods)
+        rows = charted[["review_id", "subject"]].merge(dated)
+        return rows.groupby([self.scope, "subject", "period"], as_index=False).size()
 
 
 def opening(periods: Numbers, sizes: Numbers) -> tuple[int, int]:
@@ -112,13 +159,17 @@ def opening(periods: Numbers, sizes: Numbers) -> tuple[int, int]:
     return max(first, int(periods.searchsorted(periods[last] - MOST_OPENING_BARS, "right"))), last
 
 
-def _unit(days: "pd.Series[pd.Timestamp]", chosen: str) -> str | None:
-    """With `auto` the shortest that is steady; failing that, the longest that has two periods."""
-    daily, usable = days.value_counts(), None
-    for unit in FREQUENCIES if chosen == "auto" else [chosen]:
-        by_period = daily.groupby(pd.PeriodIndex(daily.index, FREQUENCIES[unit]).asi8).sum()
-        periods, sizes = np.asarray(by_period.index), np.asarray(by_period)
+def _periods_of(days: "pd.Series[pd.Timestamp]", unit: str) -> Numbers:
+    return pd.PeriodIndex(days, FREQUENCIES[unit]).asi8
+
+
+def _unit(by_unit: dict[str, Numbers], daily: Numbers) -> str | None:
+    """The shortest that is steady; failing that, the longest that has two periods."""
+    usable = None
+    for unit, of_days in by_unit.items() if daily.sum() >= HANDFUL else ():
+        periods, places = np.unique(of_days, return_inverse=True)
         if len(periods) > 1:
+            sizes = np.bincount(places, daily).astype(int)
             usable, (first, last) = unit, opening(periods, sizes)
             is_steady = np.median(sizes[first : last + 1]) >= STEADY_REVIEWS
             if is_steady and periods[last] - periods[first] < MOST_STEADY_BARS:
@@ -127,4 +178,5 @@ def _unit(days: "pd.Series[pd.Timestamp]", chosen: str) -> str | None:
 
 
 def _shown(values: NDArray[np.float64]) -> list[float | None]:
-    return [None if value != value else value for value in values.round(2).tolist()]
+    """The first rounding takes off what depends on the order of a sum."""
+    return [None if value != value else value for value in values.round(9).round(2).tolist()]

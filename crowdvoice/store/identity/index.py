@@ -1,8 +1,10 @@
 """What tells one stored review from another, and the indexes that find them."""
 
+import mmap
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from tempfile import TemporaryFile
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,8 @@ from crowdvoice.core.row_hashes import words_hashes
 from crowdvoice.core.schema import PART_SCHEMA, conform
 
 Numbers = npt.NDArray[np.int64]
+# A run of this many rows keeps them on disk, and grows no further.
+FULL_RUN = 500_000
 
 
 class Identity(NamedTuple):
@@ -92,8 +96,8 @@ class _Run:
 
     @classmethod
     def of(cls, rows: pa.Table, hashes: Numbers, positions: Numbers) -> "_Run":
-        order = np.argsort(hashes)
-        return cls(rows, hashes[order], positions[order])
+        order, kept = np.argsort(hashes), rows if len(rows) < FULL_RUN else _on_disk(rows)
+        return cls(kept, hashes[order], positions[order].astype(np.int32))
 
     def merged(self, later: "_Run") -> "_Run":
         hashes = np.concatenate([self.hashes, later.hashes])
@@ -116,13 +120,16 @@ class IdentityIndex:
     """
 
     def __init__(self, runs: Iterable[_Run] = (), waiting: Iterable[pa.Table] = ()) -> None:
-        # Each run is under half the size of the one before, so there are few.
+        # Past the full ones, each run is under half the size of the one before, so there are few.
         self._runs = list(runs)
         self._waiting = list(waiting)
 
     def including(self, table: pa.Table) -> "IdentityIndex":
-        """A new index with these rows too. They cost no work until something is looked up."""
-        return IdentityIndex(self._runs, [*self._waiting, conform(table, IDENTITY_SCHEMA)])
+        """A new index with these rows too. A few cost no work until something is looked up."""
+        index = IdentityIndex(self._runs, [*self._waiting, conform(table, IDENTITY_SCHEMA)])
+        if sum(map(len, index._waiting)) >= FULL_RUN:
+            index._sort_waiting()
+        return index
 
     def find(self, keys: pa.ChunkedArray) -> pa.Table:
         """The rows with these keys, oldest first; rarely also one whose key only hashes alike."""
@@ -141,11 +148,21 @@ class IdentityIndex:
         keys = rows["review_id"], words_hashes(rows), given.filter(is_prefixed)
         positions = np.concatenate([every, every, np.flatnonzero(is_prefixed)])
         run = _Run.of(rows, np.concatenate(list(map(_hashes, keys))), positions)
-        while self._runs and len(self._runs[-1].rows) <= 2 * len(run.rows):
+        while self._runs and len(self._runs[-1].rows) < min(FULL_RUN, 2 * len(run.rows) + 1):
             run = self._runs.pop().merged(run)
         self._runs.append(run)
         self._waiting = []
 
 
+def _on_disk(rows: pa.Table) -> pa.Table:
+    """Only the rows that are then read come into memory. The file has no name."""
+    with TemporaryFile() as file:
+        with pa.ipc.new_stream(file, rows.schema) as writer:
+            writer.write_table(rows)
+        file.flush()
+        mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return pa.ipc.open_stream(pa.py_buffer(mapped)).read_all()
+
+
 def _hashes(keys: pa.ChunkedArray) -> Numbers:
-    return np.fromiter(map(hash, keys.to_pylist()), np.int64, len(keys))
+    return np.fromiter(map(hash, keys.to_numpy(zero_copy_only=False)), np.int64, len(keys))

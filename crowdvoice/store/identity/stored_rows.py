@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from crowdvoice.core.parquet import iter_parquet, read_parquet
+from crowdvoice.core.parquet import iter_parquet
 from crowdvoice.store.identity.index import STORED_COLUMNS, Identity, IdentityIndex, identities
 from crowdvoice.store.identity.similarity import Words
 
@@ -35,8 +35,11 @@ class StoredRows:
     def of(cls, paths: Iterable[Path], held: Iterable[int] = ()) -> "StoredRows":
         stored = cls(held=frozenset(held))
         for path in paths:
-            rows = placed(read_parquet(path, STORED_COLUMNS), len(stored.paths), 0)
-            stored = stored.with_part(path, len(rows), stored.index.including(rows))
+            index, size = stored.index, 0
+            for rows in iter_parquet(path, STORED_COLUMNS):
+                index = index.including(placed(rows, len(stored.paths), size))
+                size += len(rows)
+            stored = stored.with_part(path, size, index)
         return stored
 
     def with_part(self, path: Path, size: int, index: IdentityIndex) -> "StoredRows":

@@ -94,7 +94,7 @@ def test_workers_read_and_write_for_themselves_if_they_reach_the_store(
     monkeypatch.setattr(prepare, "take_rows", lambda *x: read_here.append(x) or read(*x))
     run_stages(workspace, until="prepare")
     assert len(read_here) == (not is_within_reach)
-    assert len(pieces.Prepared(workspace).index()) == 6
+    assert pieces.Prepared(workspace).count() == 6
 
 
 def test_a_mistake_on_a_worker_reaches_the_stage_as_it_was(there):

@@ -1,0 +1,56 @@
+"""A store that is too large to hold at once."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from crowdvoice.config.stages import ReportSettings
+from crowdvoice.report import joining, review_browser, shelf
+from crowdvoice.report.health import Accounts, Health
+from crowdvoice.report.insights import Insights
+from crowdvoice.report.site import write_pages
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
+
+
+def write(report, folder):
+    insights = Insights(report.parent / "tables", ReportSettings())
+    folder.mkdir(exist_ok=True)
+    write_pages(folder, insights, Health(Accounts(insights, [], []), []))
+    return insights
+
+
+def script(path):
+    return json.loads(path.read_text().partition("=")[2].rstrip(";\n"))
+
+
+def test_nothing_in_the_report_depends_on_the_size_of_a_batch(apps, tmp_path, monkeypatch):
+    monkeypatch.setattr(review_browser, "ROWS_A_SHARD", 70)
+    whole = write(apps, tmp_path / "whole")
+    monkeypatch.setattr(joining, "ROWS_A_BATCH", whole.count // 3 + 1)
+    monkeypatch.setattr(shelf, "MOST_HELD", 1)
+    cut = write(apps, tmp_path / "cut")
+    assert len(cut.batches) == 3
+    pd.testing.assert_frame_equal(cut.points, whole.points, check_categorical=False)
+    changes = cut.trends.changes()
+    assert len(changes)
+    pd.testing.assert_frame_equal(changes, whole.trends.changes())
+    for path in (x for kind in ("html", "js") for x in (tmp_path / "whole").rglob(f"*.{kind}")):
+        other = tmp_path / "cut" / path.relative_to(tmp_path / "whole")
+        assert other.read_text() == path.read_text(), path.name
+
+
+def test_the_browser_of_a_huge_store_holds_the_newest_and_says_so(apps, tmp_path, monkeypatch):
+    monkeypatch.setattr(review_browser, "MOST_BROWSED", 50)
+    count = write(apps, tmp_path).count
+    reviews = pd.read_parquet(apps.parent / "tables" / "reviews.parquet")
+    distinct = reviews[reviews["duplicate_of"].isna()]
+    newest = distinct.sort_values(["posted_at", "review_id"], ascending=False)[:50]
+    shard = script(tmp_path / "data" / "0.js")
+    assert dict(zip(shard["id"], shard["text"], strict=True)) == dict(
+        zip(newest["review_id"], newest["text"], strict=True)
+    )
+    for name in ("reviews.html", "compare.html"):
+        assert f"only the newest 50 of the {count:,} reviews" in (tmp_path / name).read_text()
+        assert "only the newest" not in apps.with_name(name).read_text()
