@@ -52,6 +52,8 @@ class QuantisedBert:
             self._encoder = ctranslate2.Encoder(
                 converted, compute_type="int8", inter_threads=self._threads, intra_threads=1
             )
+        # It shares OpenMP with torch, and has just left one thread to all that comes after it.
+        torch.set_num_threads(self._threads)
 
     def states(self, rows: Sequence[list[int]]) -> Iterator[tuple[int, Array]]:
         def forward(batch: list[int]) -> Iterator[tuple[int, Array]]:

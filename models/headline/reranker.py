@@ -10,11 +10,12 @@ import pandas as pd
 
 from crowdvoice.config.section import Section
 from crowdvoice.models.catalogue import CAPABILITIES
+from crowdvoice.models.encoders.encoder import FAST
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.interface import Method
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.nlp.lexicon import token_scores
-from crowdvoice.models.nlp.opinions import tones_of
+from crowdvoice.models.nlp.opinions import review_log_odds, tones_of
 from crowdvoice.models.nlp.ragged import edges_of, owners
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
@@ -23,6 +24,8 @@ from crowdvoice.models.training.context import Context, Request
 SENTIMENT = CAPABILITIES["sentiment"]
 # The log odds that a draft has its review's sentiment, if all of it is an opinion of that side.
 AGREEING_ODDS = 4.0
+# From these log odds on, opinions gave development reviews their side as well as a method did.
+DECISIVE_ODDS = 2.0
 # Words of the other side mislead more than those of the review's own side help.
 OPPOSED_WEIGHT = 2.0
 # A headline may spell these otherwise than its review does. İ would grow in lower case.
@@ -58,7 +61,10 @@ class RerankerSettings(Section):
 
 @dataclass(frozen=True)
 class Reranker:
+    """One that `is_quick` asks its `method` only about the reviews whose opinions leave doubt."""
+
     method: Method
+    is_quick: bool
 
     @classmethod
     def fit(
@@ -71,11 +77,16 @@ class Reranker:
         has_label = labelled["label"].notna()
         rest = pd.concat([labelled.loc[~has_label, unlabelled.columns], unlabelled])
         model = fit_model(SENTIMENT, settings.sentiment, labelled[has_label], rest, context)
-        return cls(model.method)
+        return cls(model.method, context.encoder == FAST)
 
     def positives(self, reviews: pd.DataFrame, request: Request) -> Array:
         """By the likelier side. Sentiment's own cut would give many happy reviews a sour title."""
-        return (self.method.predict(reviews, request)["p_positive"].fillna(1) >= 0.5).to_numpy()
+        log_odds = review_log_odds(reviews, request.upstream)
+        positives, is_open = log_odds > 0, ~(self.is_quick & (np.abs(log_odds) >= DECISIVE_ODDS))
+        if is_open.any():
+            found = self.method.predict(reviews[is_open], request)
+            positives[is_open] = found["p_positive"].fillna(1) >= 0.5
+        return positives
 
     def agreeing_first(
         self, reviews: pd.DataFrame, drafts: Drafts, positives: Array, request: Request
@@ -88,14 +99,14 @@ class Reranker:
         return [Proposal(texts[first:end], is_positive) for (first, end), is_positive in found]
 
     def state(self) -> State:
-        return self.method.state().under("reader")
+        return self.method.state().under("reader") | State(values={"is_quick": self.is_quick})
 
     @classmethod
     def from_state(cls, settings: RerankerSettings, state: State) -> "Reranker":
         kind = SENTIMENT.method_class(settings.sentiment)
         method = kind(kind.Settings())
         method.restore(state.part("reader"))
-        return cls(method)
+        return cls(method, state.values.get("is_quick", False))
 
 
 def _agreements(reviews: pd.DataFrame, drafts: Drafts, positives: Array, request: Request) -> Array:

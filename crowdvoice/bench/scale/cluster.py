@@ -15,7 +15,7 @@ from crowdvoice.tasks import prepare, score
 from crowdvoice.tasks.execution.cluster import local_cluster
 from crowdvoice.tasks.execution.job import Job
 
-SCORED = "headline"
+SCORED = "opinions"
 
 
 def stage_seconds(workspace: Workspace, workers: int) -> dict[str, float]:

@@ -22,7 +22,9 @@ from crowdvoice.models.encoders.pretrained import MULTILINGUAL
 
 log = logging.getLogger(__name__)
 
-SIZES = (100_000, 1_000_000)
+SMALL, MILLION, LARGEST = 100_000, 1_000_000, 10_000_000
+# On disk, with DVC's copies and what a stage keeps there while it runs.
+BYTES_A_REVIEW = 4000
 NEW_SHARE = 0.01
 REPORTED_ROWS = 5000
 GIGABYTE = 1e9
@@ -42,7 +44,7 @@ def run(mirror: PathLike | None) -> pd.DataFrame:
 
 
 def _logged(row: Row) -> Row:
-    """The table comes only after most of an hour."""
+    """The table comes only after more than an hour."""
     log.info("%s", row)
     return row
 
@@ -65,27 +67,35 @@ def _pipeline_rows(generator: Generator, folder: Path) -> Iterator[Row]:
     trained, training = runs.train_champions(folder / "trained", generator.batches(ROWS_A_BATCH))
     yield from _run_rows(f"training on {ROWS_A_BATCH:,} reviews", training)
     a_text = seconds_a_text(MINILM, next(generator.batches(PEER_ROWS))["text"].tolist())
-    wholes = []
-    for size in SIZES:
+    wholes = {}
+    for size in (SMALL, MILLION, *_largest(folder)):
         log.info("Timing %s reviews", f"{size:,}")
-        workspace = runs.cold_copy(trained, folder / str(size))
+        name, workspace = f"{size:,} reviews", runs.cold_copy(trained, folder / str(size))
         cold = runs.import_and_run(workspace, islice(generator.batches(size), 1, None))
-        yield from _run_rows(f"{size:,} reviews", cold)
-        yield {
-            "set": f"{size:,} reviews",
-            "step": "MiniLM, only encoding",
-            "seconds": a_text * size,
-        }
-        wholes.append(cold.whole)
-        if size == SIZES[0]:
-            yield from _cluster_rows(workspace, size)
-        else:
+        yield from _run_rows(name, cold)
+        yield {"set": name, "step": "MiniLM, only encoding", "seconds": a_text * size}
+        wholes[size] = cold.whole
+        if size == MILLION:
+            faster = a_text * size / cold.whole.seconds
+            yield _bar(f"times faster than MiniLM at {size:,}", faster, least=50)
             yield from _refresh_rows(workspace, generator, size, cold.whole)
+            yield from _cluster_rows(workspace, size)
         shutil.rmtree(workspace.root)
-    (small, large), most = wholes, f"{SIZES[1]:,}"
-    yield _bar(f"times faster than MiniLM at {most}", a_text * SIZES[1] / large.seconds, least=50)
-    yield _bar(f"time at {most} over that at {SIZES[0]:,}", large.seconds / small.seconds, most=11)
-    yield _bar(f"peak GB at {most}, all processes", large.peak_bytes / GIGABYTE, most=4)
+    size, largest = wholes.popitem()
+    yield _bar(f"peak GB at {size:,}, all processes", largest.peak_bytes / GIGABYTE, most=4)
+    if size > MILLION:
+        growth, most = largest.seconds / wholes[MILLION].seconds, 1.1 * size / MILLION
+        yield _bar(f"time at {size:,} over that at {MILLION:,}", growth, most=most)
+
+
+def _largest(folder: Path) -> list[int]:
+    """Ten million, or as many whole millions as the disk can hold."""
+    size = min(shutil.disk_usage(folder).free // BYTES_A_REVIEW // MILLION * MILLION, LARGEST)
+    if size < LARGEST:
+        log.warning(
+            "The disk has room for %s reviews, and not for %s.", f"{size:,}", f"{LARGEST:,}"
+        )
+    return [size] if size > MILLION else []
 
 
 def _refresh_rows(

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
+from crowdvoice.core.ids import places_of
 from crowdvoice.models.state import Array
 
 # Each rate is by these columns of the words' table, and with few uses nears its fallback's.
@@ -84,5 +85,10 @@ def keys_of(words: pd.DataFrame, level: tuple[str, ...]) -> "pd.Series[str]":
 
 def _places(index: pd.MultiIndex, words: pd.DataFrame, level: tuple[str, ...]) -> Array:
     """For each word, its place in the index; else -1."""
-    wanted = pd.MultiIndex.from_frame(words[list(level)])
-    return index.get_indexer(wanted)
+    # As numbers, since a MultiIndex takes five times as long to match another.
+    known, wanted = np.zeros(len(index), np.int64), np.zeros(len(words), np.int64)
+    for name, names, codes in zip(level, index.levels, index.codes, strict=True):
+        column = words[name].cat
+        own = places_of(column.categories, names)[column.codes]
+        known, wanted = (x * (len(names) + 1) + y + 1 for x, y in ((known, codes), (wanted, own)))
+    return pd.Index(known).get_indexer(pd.Index(wanted))

@@ -17,14 +17,14 @@ from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, buckets_of, s
 from crowdvoice.models.nlp.lexicon import valence_of
 from crowdvoice.models.nlp.ragged import changes, edges_of
 from crowdvoice.models.opinions.pieces import Pieces
-from crowdvoice.models.opinions.scores import probabilities_of
+from crowdvoice.models.opinions.scores import PROBABILITIES, probabilities_of
 from crowdvoice.models.state import Array
 
 BUCKET_BITS, WORD_WIDTH, FILTERS, PIECE_WIDTH, HIDDEN = 18, 16, 48, 32, 64
 # The table is stored in bytes. This is what one of their steps is worth.
 TABLE_STEP = 1 / 100
-# So many pieces' words stay in the processor's cache.
-PIECES_AT_ONCE = 500
+# So many reviews' words stay in the processor's cache.
+REVIEWS_AT_ONCE = 50
 # As in "don 't" and "don`t".
 _LOOSE_APOSTROPHE = r"(?: ['’]|[`´])(t|s|ll|ve|re|d|m)\b"
 
@@ -50,6 +50,12 @@ class Inputs(NamedTuple):
         review = changes(pieces.review).cumsum() - 1
         return cls(buckets_of(grams, BUCKET_BITS), words.owner, review, shape.astype(np.float32))
 
+    def part(self, first: int, end: int) -> "Inputs":
+        """Some of the pieces, numbered anew."""
+        words, review = slice(*self.piece.searchsorted([first, end])), self.review[first:end]
+        piece = self.piece[words] - first
+        return Inputs(self.buckets[words], piece, review - review[0], self.shape[first:end])
+
 
 def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
     """In single precision, which they are computed in."""
@@ -59,18 +65,20 @@ def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
 
 def student_probabilities(weights: Mapping[str, Array], pieces: Pieces) -> Array:
     """`weights` are `unpacked`."""
-    inputs, own = Inputs.of(pieces), np.empty((len(pieces), PIECE_WIDTH), np.float32)
-    for first, end in pairwise([*range(0, len(pieces), PIECES_AT_ONCE), len(pieces)]):
-        words = slice(*inputs.piece.searchsorted([first, end]))
-        piece = inputs.piece[words] - first
-        vectors = weights["table"].take(inputs.buckets[words].T, axis=0).sum(axis=0)
-        filtered = _layer(weights, "filter", _between_neighbours(vectors, piece)).clip(min=0)
-        pool = _pool(np.bincount(piece, minlength=end - first), -0.5)
-        own[first:end] = _layer(weights, "piece", np.hstack([pool @ vectors, pool @ filtered]))
-    own = own.clip(min=0)
+    inputs, found = Inputs.of(pieces), [np.empty((0, PROBABILITIES), np.float32)]
+    firsts = np.unique(inputs.review // REVIEWS_AT_ONCE, return_index=True)[1]
+    found += (_logits(weights, inputs.part(a, b)) for a, b in pairwise([*firsts, len(pieces)]))
+    return probabilities_of(np.concatenate(found))
+
+
+def _logits(weights: Mapping[str, Array], inputs: Inputs) -> Array:
+    vectors = weights["table"].take(inputs.buckets.T, axis=0).sum(axis=0)
+    filtered = _layer(weights, "filter", _between_neighbours(vectors, inputs.piece)).clip(min=0)
+    pool = _pool(np.bincount(inputs.piece, minlength=len(inputs.review)), -0.5)
+    own = _layer(weights, "piece", np.hstack([pool @ vectors, pool @ filtered])).clip(min=0)
     means = (_pool(np.bincount(inputs.review), -1) @ own)[inputs.review]
     seen = np.hstack([_between_neighbours(own, inputs.review), means, inputs.shape])
-    return probabilities_of(_layer(weights, "output", _layer(weights, "hidden", seen).clip(min=0)))
+    return _layer(weights, "output", _layer(weights, "hidden", seen).clip(min=0))
 
 
 def _layer(weights: Mapping[str, Array], name: str, rows: Array) -> Array:

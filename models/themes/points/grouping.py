@@ -60,7 +60,10 @@ class Centres:
 
     def cosines(self, vectors: Array, is_praise: Array) -> Array:
         """A column for each centre. One of the other side is as far as can be."""
-        return np.where(is_praise[:, None] == self.is_praise, vectors @ self.vectors.T, -1)
+        found: Array = vectors @ self.vectors.T
+        # `np.where` takes three times as long.
+        ceilings = np.where([~self.is_praise, self.is_praise], np.inf, -1).astype(found.dtype)
+        return np.minimum(found, ceilings[is_praise.astype(int)], out=found)
 
     def claim(self, vectors: Array, is_praise: Array) -> Array:
         return nearest(self.cosines(vectors, is_praise) + self.reach, MEMBER_COSINE)

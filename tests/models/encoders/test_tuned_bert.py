@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.quantised_bert import of_one_length
 from crowdvoice.models.encoders.tuned_bert import TorchBert, load_bert
+from crowdvoice.models.training.torch_support import one_thread
 
 DRAW = np.random.default_rng(0)
 ROWS = [DRAW.integers(1, 16, size).tolist() for size in (3, 9, 9, 4, 9, 30)]
@@ -44,6 +45,13 @@ def test_a_gpu_gives_what_a_cpu_does(base):
 def test_a_row_does_not_depend_on_the_others(base):
     bert = load_bert(base, LEARNED, "cpu")
     assert np.array_equal(states(bert), np.concatenate([states(bert, [row]) for row in ROWS]))
+
+
+def test_loading_one_model_leaves_the_next_all_the_threads(base):
+    with one_thread():
+        torch.set_num_threads(2)
+        states(load_bert(base, {}, "cpu"))
+        assert torch.get_num_threads() == 2
 
 
 @given(st.lists(st.integers(1, 12)))
