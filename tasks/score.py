@@ -5,6 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.models.persistence import SavedModel, model_id, read_card, save_model
@@ -34,7 +36,9 @@ def run(job: Job) -> None:
     # Even if this stage fails, which would otherwise keep them.
     if predates_forgetting(job.workspace, folder / CARD):
         shutil.rmtree(folder, ignore_errors=True)
-    attempt(job, "score", partial(_score, job), folder, *before)
+    # Two stages run at a time, and BLAS's threads would spin on each other's cores.
+    with threadpool_limits(1, "blas"):
+        attempt(job, "score", partial(_score, job), folder, *before)
 
 
 def _score(job: Job) -> None:

@@ -14,12 +14,13 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.config.stages import ReportSettings
+from crowdvoice.core.database import ROWS_A_BATCH
 from crowdvoice.core.files import read_json
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.ids import are_among
 from crowdvoice.core.parquet import iter_parquet, read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.report.joining import ROWS_A_BATCH, Joining, distinct_reviews
+from crowdvoice.report.joining import Joining, distinct_reviews
 from crowdvoice.report.names import readable, short_names
 from crowdvoice.report.shelf import shelve
 from crowdvoice.report.splits import SAMPLED_ROWS, SPLIT_COLUMNS, Splits, find_column, find_splits

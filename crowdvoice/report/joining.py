@@ -27,7 +27,7 @@ from crowdvoice.trends.costs import ratings_of, scales_of
 from crowdvoice.trends.counts import POINT_KEY
 from crowdvoice.trends.periods import days_of
 
-ROWS_A_BATCH = 200_000
+ROWS_A_BATCH = 100_000
 CODED_MENTIONS = ["field", *POINT_KEY, "sentiment"]
 # What is read of each table that speaks of reviews. A mention's texts are read as codes.
 SCORES = {

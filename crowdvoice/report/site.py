@@ -1,6 +1,5 @@
 """Writes the report's pages into an empty folder."""
 
-from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -26,13 +25,11 @@ ENTRIES = (*(f"{name}.html" for name in PAGES), SPREADSHEET, "items", "points", 
 def write_pages(folder: Path, insights: Insights, health: Health) -> None:
     wording = Wording(insights.language)
     pages = Pages(insights)
-    with ThreadPoolExecutor(1) as thread:
-        browsing = thread.submit(write_browser_data, folder / "data", pages, wording)
-        environment = make_environment(wording)
-        environment.globals |= _for_every_page(pages) | health.for_every_page()
-        _write_html(folder, environment, pages, health)
-        write_points(folder / SPREADSHEET, pages.points, insights.items, wording)
-        browsing.result()
+    write_browser_data(folder / "data", pages, wording)
+    environment = make_environment(wording)
+    environment.globals |= _for_every_page(pages) | health.for_every_page()
+    _write_html(folder, environment, pages, health)
+    write_points(folder / SPREADSHEET, pages.points, insights.items, wording)
     health.write_left_out(folder / "data" / "left_out.csv")
     _write_assets(folder / "assets", wording)
 

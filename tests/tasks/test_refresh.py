@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import crowdvoice
+from crowdvoice.core.database import Database
 from crowdvoice.core.files import read_json
 from crowdvoice.core.parquet import count_rows, to_frame
 from crowdvoice.core.workspace import Workspace
@@ -48,6 +49,19 @@ def test_rows_in_are_rows_kept_plus_rows_rejected_each_with_its_reason(served):
     assert (rows["stored"], rows["prepared"]) == (51, 48)
     assert rows["rejected"] == {"superseded": 2, "empty_text": 1}
     assert list(published(served, "reviews")["text"][:2]) == list(revised["text"])
+
+
+def test_a_duplicate_is_of_its_day_in_utc_whatever_the_machines_zone(workspace, monkeypatch):
+    def in_tokyo(database, query, **parameters):
+        database.run("SET TimeZone = 'Asia/Tokyo'")
+        return table(database, query, **parameters)
+
+    table = Database.table
+    monkeypatch.setattr(Database, "table", in_tokyo)
+    times = ["2024-05-01T01:00Z", "2024-05-01T23:00Z", "2024-05-02T01:00Z"]
+    add(workspace, make_reviews().iloc[[0] * 3].assign(review_id=list("abc"), date=times))
+    run_stages(workspace, until="prepare")
+    assert list(index_of(workspace)["duplicate_of"].fillna("")) == ["", "a", ""]
 
 
 def test_any_rows_are_read_back_across_parts_and_row_groups(workspace, monkeypatch):

@@ -47,8 +47,23 @@ def answer(fitted, rows):
 
 def test_a_headline_takes_the_likelier_side_wherever_sentiment_cuts():
     said = pd.DataFrame({"p_positive": [0.8, 0.3, None], "sentiment": ["negative"] * 2 + [None]})
-    reranker = Reranker(SimpleNamespace(predict=lambda *_: said))
-    assert list(reranker.positives(rows_of("A.", "B.", "C."), None)) == [True, False, True]
+    reranker = Reranker(SimpleNamespace(predict=lambda *_: said), is_quick=False)
+    rows = rows_of("Awful. Terrible.", "B.", "C.")
+    assert list(reranker.positives(rows, with_opinions(rows))) == [True, False, True]
+
+
+def test_a_quick_headline_asks_about_a_review_only_if_its_opinions_leave_doubt():
+    def predict(asked, request):
+        assert list(asked["text"]) == ["I bought it in May."]
+        return pd.DataFrame({"p_positive": [0.1]})
+
+    rows = rows_of("Awful. It is terrible.", "I bought it in May.", "Great. It is wonderful.")
+    reranker = Reranker(SimpleNamespace(predict=predict), is_quick=True)
+    assert list(reranker.positives(rows, with_opinions(rows))) == [False, False, True]
+
+
+def with_opinions(rows):
+    return fit(HEADLINE, "lead", rows)[1]
 
 
 @pytest.fixture(scope="module")

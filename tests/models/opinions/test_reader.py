@@ -1,11 +1,13 @@
 """The reader's mechanics, on a tiny untrained transformer."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 from crowdvoice.bench.opinions import tuning
 from crowdvoice.bench.opinions.own_sets import parse_marked
@@ -14,10 +16,20 @@ from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.tuned_bert import load_tokeniser
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.reader import method
+from crowdvoice.models.opinions.reader.student import Inputs, student_probabilities, unpacked
+from crowdvoice.models.opinions.reader.teaching import Student
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.reader.windows import split, tokenise
-from crowdvoice.models.opinions.scores import COLUMNS, NEGATIVE, POSITIVE, join_opinions
-from crowdvoice.models.persistence import load_model, save_model
+from crowdvoice.models.opinions.scores import (
+    COLUMNS,
+    NEGATIVE,
+    POSITIVE,
+    join_opinions,
+    probabilities_of,
+)
+from crowdvoice.models.persistence import OutdatedModelError, load_model, save_model
+from crowdvoice.models.state import State
+from crowdvoice.models.training.torch_support import export_weights, import_weights
 from tests.support import context_of, fit, prepared
 
 TEXTS = st.lists(
@@ -79,6 +91,33 @@ def test_under_fast_the_student_learns_the_users_words_and_leaves_a_rare_languag
     found = load_model(tmp_path).predict(new, request)
     assert found["sentiment"].to_pylist() == ["negative", "positive"] * 2
     assert read == ["Это zib"]
+
+
+@given(st.lists(st.tuples(TEXTS, TEXTS), min_size=1, max_size=4))
+@settings(max_examples=15)
+def test_the_student_reads_as_it_was_taught_to_whatever_the_batches(student, reviews):
+    pieces = Pieces.of_fields(["", "It broke.", *(x for review in reviews for x in review)])
+    weights = export_weights(student, "")
+    wanted = probabilities_of(student(Inputs.of(pieces)).detach().numpy())
+    with patch("crowdvoice.models.opinions.reader.student.REVIEWS_AT_ONCE", 2):
+        assert student_probabilities(weights, pieces) == pytest.approx(wanted, abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def student():
+    network = Student().eval()
+    import_weights(network, unpacked(load_file(method.STUDENT_WEIGHTS)), "")
+    return network
+
+
+def test_a_loose_apostrophe_changes_no_word():
+    loose, tight = (Inputs.of(Pieces.of_fields(["", f"I don{x}t mind"])) for x in (" '", "'"))
+    assert np.array_equal(loose.buckets, tight.buckets)
+
+
+def test_a_student_of_another_shape_is_refused_by_name():
+    with pytest.raises(OutdatedModelError, match="student of opinions"):
+        method.Reader(None).restore(State({"table": np.zeros(1)}, {"is_student": True}))
 
 
 def test_a_folder_of_ones_own_downloads_nothing(tiny_bert):

@@ -50,6 +50,14 @@ def test_late_reviews_stand_near_where_a_whole_ranking_puts_them(rows, rank):
     assert percentiles.quantile(0.95) < 15
 
 
+def test_an_item_that_is_ranked_in_shares_stands_near_its_whole_ranking(rows, rank):
+    own = rows[rows["item_id"] == "a"]
+    found = RANK.joined([rank(own[::2]), rank(own[1::2])])
+    assert RANK.find_faults(own, found, None) == []
+    ranks, whole = (each.set_index("review_id")["rank"] for each in (found, rank(own)))
+    assert (100 * (ranks - whole).abs() / len(own)).mean() < 5
+
+
 def test_a_late_copy_of_the_best_queues_behind_and_noise_comes_last(rows, rank):
     best = rank(rows).iloc[0]
     copy = rows[rows["review_id"] == best["review_id"]].assign(review_id="the copy")

@@ -1,0 +1,28 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from crowdvoice.core.sentences import analyse_all
+from crowdvoice.core.text import analyse, normalise
+
+BITS = [
+    *" \n\t\xa0.,!-'’_é1Σ，。😀",
+    "  ",
+    "GREAT",
+    "don't",
+    "质量很好",
+    "iPad",
+    "<br>",
+    "&amp;lt;",
+]
+TEXTS = st.lists(st.sampled_from(BITS), max_size=14).map("".join)
+
+
+@given(st.lists(st.tuples(TEXTS, st.sampled_from(["en", "zh"])), max_size=5))
+def test_many_texts_at_once_give_what_each_gives_alone(rows):
+    found = analyse_all([text for text, _ in rows], [language for _, language in rows])
+    assert found.to_pylist() == [analyse(*each) for each in rows]
+
+
+@given(st.text(st.characters(max_codepoint=127, exclude_characters="<&:")))
+def test_plain_text_is_normalised_as_any_other(text):
+    assert normalise(f"a {text} z") + " é" == normalise(f"a {text} z é")
