@@ -53,4 +53,5 @@ def _ids_where(
     workspace: Workspace, columns: list[str], holds: Callable[[pd.DataFrame], Any]
 ) -> "pd.Series[str]":
     index = map(to_frame, Prepared(workspace).index(["review_id", *columns]))
-    return pd.concat(rows[holds(rows)] for rows in index)["review_id"]
+    found: pd.DataFrame = pd.concat(rows[holds(rows)] for rows in index)
+    return found["review_id"]

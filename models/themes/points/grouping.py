@@ -63,7 +63,8 @@ class Centres:
         found: Array = vectors @ self.vectors.T
         # `np.where` takes three times as long.
         ceilings = np.where([~self.is_praise, self.is_praise], np.inf, -1).astype(found.dtype)
-        return np.minimum(found, ceilings[is_praise.astype(int)], out=found)
+        np.minimum(found, ceilings[is_praise.astype(int)], out=found)
+        return found
 
     def claim(self, vectors: Array, is_praise: Array) -> Array:
         return nearest(self.cosines(vectors, is_praise) + self.reach, MEMBER_COSINE)
