@@ -48,4 +48,5 @@ def open_database(scratch: Path) -> Iterator[Database]:
             "autoinstall_known_extensions": False,
         }
         with duckdb.connect(config=config) as connection:
+            connection.execute("SET enable_progress_bar = false")
             yield Database(connection)
