@@ -1,5 +1,7 @@
 """The entry point of the `crowdvoice` command."""
 
+import atexit
+import gc
 import os
 import socket
 import sys
@@ -18,6 +20,9 @@ def main() -> None:
         app(prog_name="crowdvoice")
     except (CrowdvoiceError, OSError) as error:
         sys.exit(f"error: {error}")
+    finally:
+        # Or Python would look through all that torch and pandas hold, for a second or two.
+        atexit.register(gc.freeze)
 
 
 def _hand_to_worker(address: str) -> int:

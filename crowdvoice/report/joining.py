@@ -45,14 +45,17 @@ PLAIN_COLUMNS = ["rating", "rating_max", "label", "grade", "posted_at"]
 ANALYSED_COLUMNS = ["review_id", *ITEM_KEY, "item", "day", "score", "label"]
 NUMBERED = """
     CREATE TABLE numbered AS SELECT review_id, rowid AS place,
-        row_number() OVER (ORDER BY posted_at DESC NULLS LAST, review_id DESC) - 1 AS row
+        row_number() OVER (ORDER BY posted_at DESC NULLS LAST, review_id DESC) - 1 AS number
     FROM ages ORDER BY place
 """
 JOINED = """
     CREATE TABLE {name} AS SELECT place, given.rowid AS number, given.* EXCLUDE (review_id)
     FROM given JOIN numbered USING (review_id) ORDER BY place
 """
-BETWEEN = "FROM {name} WHERE place >= $first AND place < $end ORDER BY {order}"
+BETWEEN = """
+    SELECT * REPLACE ((place - $first)::INT AS place) FROM {name} AS whole
+    WHERE whole.place >= $first AND whole.place < $end ORDER BY whole.place, number
+"""
 
 
 def distinct_reviews(folder: Path, columns: Sequence[str]) -> Iterator[pa.Table]:
@@ -101,54 +104,47 @@ class Joining:
     def _batch(
         self, database: Database, first: int, stored: pd.DataFrame, scales: pd.DataFrame
     ) -> Batch:
-        span, ids = {"first": first, "end": first + len(stored)}, stored["review_id"]
-        is_unscored = {name: self._is_unscored(name, ids) for name in SCORES}
-        scores = {}
-        for name in SCORES:
-            found = to_frame(
-                database.table(BETWEEN.format(name=name, order="place, number"), **span)
-            )
-            found["place"] = (found["place"] - first).astype(np.int32)
-            scores[name] = found[~is_unscored[name][found["place"]]]
-        sentiment, rank, headline = (
-            scores[name].set_index("place").reindex(stored.index) for name in list(SCORES)[:-1]
-        )
-        numbered = database.table(
-            f"SELECT row {BETWEEN.format(name='numbered', order='place')}", **span
-        )
-        reviews = stored[[*CODED_COLUMNS, *PLAIN_COLUMNS]].astype(
-            dict.fromkeys(CODED_COLUMNS, "category")
-        )
-        reasons = why_not_analysed(reviews["language"], is_unscored["themes"], self.facts)
-        rows = numbered["row"].to_numpy()
-        reviews = reviews.assign(
-            id=ids,
-            place=stored.index,
-            row=rows,
-            review_id=rows,
+        def rows_of(name: str) -> pd.DataFrame:
+            query = BETWEEN.format(name=name)
+            return to_frame(database.table(query, first=first, end=first + len(stored)))
+
+        is_unscored = {name: self._is_unscored(name, stored["review_id"]) for name in SCORES}
+        found = {name: rows_of(name) for name in SCORES}
+        scores = {name: x[~is_unscored[name][x["place"]]] for name, x in found.items()}
+        by_place = (scores[x].set_index("place") for x in ("sentiment", "rank", "headline"))
+        own = pd.concat([x.drop(columns="number").reindex(stored.index) for x in by_place], axis=1)
+        numbered = stored.join(own).assign(row=rows_of("numbered")["number"])
+        reviews = self._reviews(numbered, is_unscored["themes"], scales)
+        mentions = self._mentions(scores["themes"], reviews)
+        reviews = reviews.set_axis(reviews["row"].to_numpy()).sort_index()
+        return {
+            "reviews": reviews,
+            "analysed": reviews.loc[reviews["is_analysed"], ANALYSED_COLUMNS],
+            "headlines": own[["headline"]],
+            "mentions": mentions,
+            **stances_in(mentions),
+        }
+
+    def _reviews(self, rows: pd.DataFrame, is_unscored: Any, scales: pd.DataFrame) -> pd.DataFrame:
+        kept = rows[[*CODED_COLUMNS, *PLAIN_COLUMNS, "row", "p_positive"]]
+        reviews = kept.astype(dict.fromkeys(CODED_COLUMNS, "category"))
+        reasons = why_not_analysed(reviews["language"], is_unscored, self.facts)
+        is_positive = (rows["sentiment"] == "positive").astype(float)
+        return reviews.assign(
+            id=rows["review_id"],
+            place=rows.index,
+            review_id=rows["row"],
             is_analysed=pd.isna(reasons),
             why_not_analysed=reasons,
-            p_positive=sentiment["p_positive"],
-            is_positive=(sentiment["sentiment"] == "positive")
-            .astype(float)
-            .where(sentiment["sentiment"].notna()),
+            is_positive=is_positive.where(rows["sentiment"].notna()),
             # Outside English and Chinese, rank mistakes shared words like "the" for agreement.
-            credibility=rank["credibility"].where(pd.isna(why_not_analysed(reviews["language"]))),
+            credibility=rows["credibility"].where(pd.isna(why_not_analysed(reviews["language"]))),
             item=self._items_of(reviews),
             score=ratings_of(reviews, scales),
             day=days_of(reviews),
             share=reviews["rating"] / reviews["rating_max"],
-            **values_of(stored, self.splits),
+            **values_of(rows, self.splits),
         )
-        mentions = self._mentions(scores["themes"], reviews)
-        reviews = reviews.set_axis(rows).sort_index()
-        return {
-            "reviews": reviews,
-            "analysed": reviews.loc[reviews["is_analysed"], ANALYSED_COLUMNS],
-            "headlines": headline[["headline"]],
-            "mentions": mentions,
-            **stances_in(mentions),
-        }
 
     def _mentions(self, found: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
         """In order of `place`. The index keeps the order of their own table."""

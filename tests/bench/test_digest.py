@@ -50,6 +50,7 @@ def test_the_table_has_our_methods_and_the_oracle_finds_the_references(command):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_experiment_resumes_and_writes_its_table_and_plots(command, monkeypatch):
     fit, fitted, summarised, stops = fitting.System.fit, [], set(), [len(LABELS) + 2]

@@ -47,6 +47,7 @@ def test_the_benchmark_has_every_method(command, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_has_every_variant_and_a_curve(command, monkeypatch, tmp_path):
     monkeypatch.setattr(paper, "SEEDS", 2)

@@ -46,6 +46,7 @@ def test_the_benchmark_has_every_method_on_both_sets(command):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_has_every_system_and_draws_its_curves(command, tmp_path):
     command("bench rank --paper")

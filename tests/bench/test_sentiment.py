@@ -45,6 +45,7 @@ def test_the_benchmark_has_every_method_but_the_slow_rivals(command, monkeypatch
 
 
 @pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_resumes_and_has_its_rivals_on_both_sets(command, monkeypatch):
     blitzer = sets.load_blitzer(None)

@@ -44,6 +44,7 @@ def test_the_benchmark_has_every_method_beside_real_comments(command, monkeypatc
 
 
 @pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.usefixtures("_tiny_sets")
 def test_the_papers_benchmark_has_a_spread_over_draws_and_curves(command, tmp_path):
     assert "not testable on public data" in command("bench suggest --paper")

@@ -37,6 +37,7 @@ def test_every_set_has_a_recipe():
 
 
 @pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.parametrize("name", ROWS)
 def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspace, name):
     reports = crowdvoice.fetch(name, workspace.root, shared / "data")

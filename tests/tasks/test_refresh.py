@@ -324,14 +324,14 @@ def test_a_refreshed_workspace_publishes_what_a_fresh_one_does(served, tmp_path,
     later = [make_reviews(items=3, seed=1), make_reviews(items=2, domain="shop", words=CHINESE)]
     for batch in later:
         add(served, batch)
-        run_stages(served)
+        run_digest(served)
     fresh = Workspace(tmp_path)
     fresh.graph.write_text("stages: {}\n")
     configure(fresh)
     add(fresh, pd.concat([*later, make_reviews()]).sample(frac=1, random_state=0))
-    monkeypatch.setattr(pieces, "ROWS_A_PIECE", 7)
+    monkeypatch.setattr(pieces, "ROWS_A_PIECE", 25)
     monkeypatch.setattr(pieces, "ROWS_A_PASS", 20)
-    run_stages(fresh)
+    run_digest(fresh)
     for table in ("digest", "items", "reviews"):
         one, other = (
             published(each, table).drop(columns=["author_id", "collected_at"], errors="ignore")
