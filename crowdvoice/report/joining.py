@@ -113,7 +113,7 @@ class Joining:
         scores = {name: x[~is_unscored[name][x["place"]]] for name, x in found.items()}
         by_place = (scores[x].set_index("place") for x in ("sentiment", "rank", "headline"))
         own = pd.concat([x.drop(columns="number").reindex(stored.index) for x in by_place], axis=1)
-        numbered = stored.join(own).assign(row=rows_of("numbered")["number"])
+        numbered = stored.join(own).assign(row=rows_of("numbered")["number"].to_numpy(int))
         reviews = self._reviews(numbered, is_unscored["themes"], scales)
         mentions = self._mentions(scores["themes"], reviews)
         reviews = reviews.set_axis(reviews["row"].to_numpy()).sort_index()
