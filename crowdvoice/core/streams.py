@@ -53,10 +53,7 @@ def cut_at(tables: Iterable[pa.Table], column: str, ends: Iterable[int]) -> Iter
 
 
 class Buckets:
-    """Rows that wait on disk under a number, to be read back once.
-
-    DuckDB's sort would do it too, but takes several times as long over whole reviews.
-    """
+    """Rows that wait on disk under a number, to be read back once. No text is compared."""
 
     def __init__(self, file: IO[bytes], schema: pa.Schema) -> None:
         self._file, self._schema = file, schema
