@@ -53,12 +53,12 @@ STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL).append(ARRIVAL)
 def run(workspace: Workspace, settings: Settings) -> None:
     prepared = Prepared(workspace)
     files = _prepare_files(workspace, settings.pipeline.cluster)
-    kept = write_index(workspace, files)
+    write_index(workspace, files)
     write_parquet(prepared.items_path, _described_items(workspace))
     for path in set(prepared.parts.iterdir()) - set(files):
         path.unlink()
 
-    rejections = prepared.rejections()
+    kept, rejections = prepared.count(), prepared.rejections()
     reasons = "".join(f", {n:,} {why}" for why, n in rejections.items())
     log.info("%s", f"{kept + sum(rejections.values()):,} rows: {kept:,} kept{reasons}")
 

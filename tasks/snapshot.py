@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from crowdvoice.config.params import Settings
 from crowdvoice.core.database import Database, open_database
@@ -24,7 +23,7 @@ from crowdvoice.core.parquet import (
     write_parquet,
     write_parquet_batches,
 )
-from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA
+from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, fields_of
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.prepare import ANALYSIS_CODE
@@ -33,7 +32,7 @@ from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, WHEREABOUTS, Prepare
 
 log = logging.getLogger(__name__)
 
-MEMBER_SCHEMA = pa.schema(map(INDEX_SCHEMA.field, ("review_id", "domain", "text_hash")))
+MEMBER_SCHEMA = fields_of(INDEX_SCHEMA, ["review_id", "domain", "text_hash"])
 # Set by a scheduled refresh, which leaves mere growth to the retraining.
 REFRESH_VARIABLE = "CROWDVOICE_REFRESH"
 TOO_LITTLE = "too little is new to retrain"

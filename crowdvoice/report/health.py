@@ -13,7 +13,7 @@ import pyarrow as pa
 from crowdvoice.core.database import ROWS_A_BATCH, open_database
 from crowdvoice.core.output import write_output
 from crowdvoice.core.parquet import count_rows, iter_parquet, take_rows, to_frame, to_table
-from crowdvoice.core.schema import PART_SCHEMA
+from crowdvoice.core.schema import PART_SCHEMA, fields_of
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped, records
@@ -36,7 +36,7 @@ LISTED_SCHEMA = pa.schema(
         ("reason", pa.string()),
     ]
 )
-_STORED_SCHEMA = pa.schema(map(PART_SCHEMA.field, ["review_id", "source", "line"]))
+_STORED_SCHEMA = fields_of(PART_SCHEMA, ["review_id", "source", "line"])
 # A stored row's reason, by its place here. One in quarantine is given no id.
 _STORED_REASONS = [QUARANTINED, SUPERSEDED, NO_TEXT, DUPLICATE, *REASONS.values()]
 _LEFT_OUT = """

@@ -50,7 +50,8 @@ def score_items(job: Job, predictor: Predictor, basis: str) -> dict[str, Path]:
         kept = (x.filter(np.append(~is_stale, False)[changes.numbers_of(x)]) for x in tables)
         return _in_blocks(kept, changes, capability)
 
-    companions = [capability.companions(to_frame(growing)) for growing, _ in earlier()]
+    blocks_with_late = earlier() if changes.items["late"].any() else ()
+    companions = [capability.companions(to_frame(growing)) for growing, _ in blocks_with_late]
     pieces = ItemPieces(job, changes, pd.concat([pd.Series(dtype=str), *companions]))
     answers = _in_blocks(_answers(job, predictor, pieces, request), changes, capability)
     blocks = (_merged(capability, *a, *b) for a, b in zip(earlier(), answers, strict=True))

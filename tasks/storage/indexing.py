@@ -36,8 +36,8 @@ ALIKE = """
 """
 
 
-def write_index(workspace: Workspace, files: Sequence[Path]) -> int:
-    """With a row group for each part. Returns the number of reviews that stand."""
+def write_index(workspace: Workspace, files: Sequence[Path]) -> None:
+    """With a row group for each part."""
     with open_database(workspace.scratch) as database:
         compared = (read_parquet(path, COMPARED_SCHEMA.names) for path in files)
         database.load("rows", COMPARED_SCHEMA, compared)
@@ -53,7 +53,6 @@ def write_index(workspace: Workspace, files: Sequence[Path]) -> int:
 
     write_parquet_batches(prepared.index_path, standing(), INDEX_SCHEMA)
     write_parquet_batches(prepared.rejected_path, rebatched(rejected, ROWS_A_PASS), REJECTED_SCHEMA)
-    return prepared.count()
 
 
 def _exceptions(database: Database) -> tuple[pd.Index, "pd.Series[str]"]:

@@ -16,13 +16,14 @@ from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.interface import Method
 from crowdvoice.models.opinions.base import OpinionFinder
 from crowdvoice.models.opinions.pieces import Pieces
-from crowdvoice.models.opinions.reader.student import student_probabilities, unpacked
+from crowdvoice.models.opinions.reader.student import student_probabilities
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.scores import without_targets
 from crowdvoice.models.persistence import OutdatedModelError
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct, in_batches
+from crowdvoice.models.training.student_weights import unpacked
 
 STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
 # So that a few long texts cannot use up the lessons.

@@ -21,8 +21,6 @@ from crowdvoice.models.opinions.scores import PROBABILITIES, probabilities_of
 from crowdvoice.models.state import Array
 
 BUCKET_BITS, WORD_WIDTH, FILTERS, PIECE_WIDTH, HIDDEN = 18, 16, 48, 32, 64
-# The table is stored in bytes. This is what one of their steps is worth.
-TABLE_STEP = 1 / 100
 # So many reviews' words stay in the processor's cache.
 REVIEWS_AT_ONCE = 50
 # As in "don 't" and "don`t".
@@ -55,12 +53,6 @@ class Inputs(NamedTuple):
         words, review = slice(*self.piece.searchsorted([first, end])), self.review[first:end]
         piece = self.piece[words] - first
         return Inputs(self.buckets[words], piece, review - review[0], self.shape[first:end])
-
-
-def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
-    """In single precision, which they are computed in."""
-    weights = {name: each.astype(np.float32) for name, each in stored.items()}
-    return weights | {"table": weights["table"] * np.float32(TABLE_STEP)}
 
 
 def student_probabilities(weights: Mapping[str, Array], pieces: Pieces) -> Array:

@@ -14,15 +14,19 @@ from crowdvoice.models.opinions.reader.student import (
     FILTERS,
     HIDDEN,
     PIECE_WIDTH,
-    TABLE_STEP,
     WORD_WIDTH,
     Inputs,
-    unpacked,
 )
 from crowdvoice.models.opinions.scores import KINDS, PROBABILITIES
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
-from crowdvoice.models.training.torch_support import one_thread, seeded
+from crowdvoice.models.training.student_weights import packed, unpacked
+from crowdvoice.models.training.torch_support import (
+    export_weights,
+    import_weights,
+    one_thread,
+    seeded,
+)
 from crowdvoice.models.training.trainer import Plan, Trainer
 
 EPOCHS, REVIEWS_A_STEP, DROPOUT = 3, 256, 0.25
@@ -76,14 +80,12 @@ def teach(
     with seeded(context.seed, torch.device("cpu")), one_thread():
         student = Student()
         if start:
-            student.load_state_dict({name: torch.tensor(x) for name, x in unpacked(start).items()})
+            import_weights(student, unpacked(start), "")
         rate = LATER_RATE if start else FIRST_RATE
         optimiser = torch.optim.Adam(student.parameters(), rate, fused=True)
         plan = Plan("student", EPOCHS * len(lessons), decays=True)
         Trainer(student, optimiser, plan).run(context, loss_at)
-    weights = {name: each.half().numpy() for name, each in student.state_dict().items()}
-    table = (student.table.detach() / TABLE_STEP).round().clamp(-127, 127)
-    return weights | {"table": table.to(torch.int8).numpy()}
+    return packed(export_weights(student, ""))
 
 
 def _between_neighbours(rows: Tensor, owner: Tensor) -> Tensor:

@@ -16,9 +16,10 @@ from crowdvoice.models.encoders.cache import STORED_TYPE, encode_once
 from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.themes.meanings.student import student_encodings, unpacked
+from crowdvoice.models.themes.meanings.student import student_encodings
 from crowdvoice.models.themes.meanings.vectors import WIDTH, Meanings
 from crowdvoice.models.training.context import Context, Request
+from crowdvoice.models.training.student_weights import unpacked
 
 if TYPE_CHECKING:
     from crowdvoice.models.themes.meanings.reading import Reading

@@ -9,8 +9,6 @@ from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, stem_of
 from crowdvoice.models.state import Array
 
 BUCKET_BITS, TABLE_WIDTH, HIDDEN = 16, 64, 384
-# The table is stored in bytes. This is what one of their steps is worth.
-TABLE_STEP = 1 / 100
 # So many texts' hidden layers stay in the processor's cache.
 TEXTS_AT_ONCE = 256
 
@@ -31,9 +29,3 @@ def student_encodings(weights: Mapping[str, Array], texts: Sequence[str]) -> Arr
         hidden = (sums[own] @ weights["hidden.weight"].T + weights["hidden.bias"]).clip(min=0)
         encodings[own] = hidden @ weights["output.weight"].T + weights["output.bias"]
     return encodings
-
-
-def unpacked(stored: Mapping[str, Array]) -> dict[str, Array]:
-    """In single precision, which they are computed in."""
-    weights = {name: each.astype(np.float32) for name, each in stored.items()}
-    return weights | {"table": weights["table"] * np.float32(TABLE_STEP)}

@@ -12,15 +12,19 @@ from crowdvoice.models.state import Array
 from crowdvoice.models.themes.meanings.student import (
     BUCKET_BITS,
     HIDDEN,
-    TABLE_STEP,
     TABLE_WIDTH,
     grams_of,
-    unpacked,
 )
 from crowdvoice.models.themes.meanings.vectors import LOGITS, POINT, SUBJECT, WIDTH
 from crowdvoice.models.training.batching import TrainingBatches
 from crowdvoice.models.training.context import Context
-from crowdvoice.models.training.torch_support import one_thread, seeded
+from crowdvoice.models.training.student_weights import packed, unpacked
+from crowdvoice.models.training.torch_support import (
+    export_weights,
+    import_weights,
+    one_thread,
+    seeded,
+)
 from crowdvoice.models.training.trainer import Plan, Trainer
 
 EPOCHS, TEXTS_A_STEP, RATE, DROPOUT = 12, 512, 0.005, 0.15
@@ -72,11 +76,8 @@ def teach(
     with seeded(context.seed, torch.device("cpu")), one_thread():
         student = Student()
         if start:
-            known = unpacked(start)
-            student.load_state_dict({name: torch.tensor(each) for name, each in known.items()})
+            import_weights(student, unpacked(start), "")
         optimiser = torch.optim.Adam(student.parameters(), RATE, fused=True)
         plan = Plan("student", EPOCHS * batches.an_epoch, decays=True)
         Trainer(student, optimiser, plan).run(context, loss_at)
-    weights = {name: each.half().numpy() for name, each in student.state_dict().items()}
-    table = (student.table.detach() / TABLE_STEP).round().clamp(-127, 127)
-    return weights | {"table": table.to(torch.int8).numpy()}
+    return packed(export_weights(student, ""))

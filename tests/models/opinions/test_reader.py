@@ -16,7 +16,7 @@ from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.tuned_bert import load_tokeniser
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.reader import method
-from crowdvoice.models.opinions.reader.student import Inputs, student_probabilities, unpacked
+from crowdvoice.models.opinions.reader.student import Inputs, student_probabilities
 from crowdvoice.models.opinions.reader.teaching import Student
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.reader.windows import split, tokenise
@@ -29,6 +29,7 @@ from crowdvoice.models.opinions.scores import (
 )
 from crowdvoice.models.persistence import OutdatedModelError, load_model, save_model
 from crowdvoice.models.state import State
+from crowdvoice.models.training.student_weights import unpacked
 from crowdvoice.models.training.torch_support import export_weights, import_weights
 from tests.support import context_of, fit, prepared
 
