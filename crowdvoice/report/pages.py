@@ -13,11 +13,10 @@ from crowdvoice.report.sections import digests
 from crowdvoice.report.sections.changes import describe_changes, describe_comparisons
 from crowdvoice.report.sections.groups import Groups, summarise
 from crowdvoice.report.sections.points import KINDS, PointLists
-from crowdvoice.report.sections.quotes import rank_quotes
 from crowdvoice.report.sections.related import made_together
 from crowdvoice.report.sections.sentiment import describe_sentiment, sharpest_disagreements
 from crowdvoice.report.sections.suggestions import describe_drafts
-from crowdvoice.report.sections.themes import describe_themes
+from crowdvoice.report.sections.themes import add_quotes, describe_themes
 from crowdvoice.report.sections.timeline import Timeline, Timelines
 from crowdvoice.report.texts import fetch_texts
 
@@ -117,11 +116,10 @@ class Pages:
 
     @cached_property
     def _groups(self) -> dict[str, list[Record]]:
-        quotes = rank_quotes(self.insights, self.items)
         comparisons = describe_comparisons(self.insights, self.items)
         groups = {scope: records(self._figures[scope]) for scope in SCOPES}
         for scope, own in groups.items():
-            themes = describe_themes(self.insights, quotes, scope, self._shown[scope])
+            themes = describe_themes(self.insights, scope, self._shown[scope], self.points[scope])
             tables = {name: self._splits[scope][name].tables() for name in self.insights.splits}
             for group in own:
                 name = group[scope]
@@ -137,6 +135,7 @@ class Pages:
                     "digest": self._digests.get(name, []) if scope == "item" else [],
                 }
                 self._add_course(scope, group)
+        add_quotes(self.insights, groups)
         return groups
 
     def _add_course(self, scope: str, group: Record) -> None:

@@ -25,7 +25,7 @@ from crowdvoice.report.pages import Pages
 from crowdvoice.report.rendering import Record, records
 from crowdvoice.report.sections.sentiment import disagrees_with_stars
 from crowdvoice.report.splits import column_of
-from crowdvoice.report.texts import headlines_of, shown_headlines, stream_texts, strings
+from crowdvoice.report.texts import headlines_of, shown_headlines, stream_texts, strings, take_few
 from crowdvoice.report.wording import NOT_GIVEN, Wording
 from crowdvoice.trends.batches import Batch
 
@@ -50,15 +50,16 @@ def write_browser_data(folder: Path, pages: Pages, wording: Wording) -> None:
 
 
 def _held(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Its reviews that the browser holds, in order of `place`, and their mentions."""
+    """Its reviews that the browser holds, and their mentions."""
     reviews, mentions = (x[x["row"] < MOST_BROWSED] for x in (batch["reviews"], batch["mentions"]))
-    return reviews.sort_values("place"), mentions
+    return reviews, mentions
 
 
 def _index(pages: Pages, themes: pd.DataFrame, wording: Wording) -> Record:
     insights, frames, marked = pages.insights, [], list[Any]()
     for held, mentions in map(_held, insights.batches):
-        frames.append(held[[*INDEXED_COLUMNS, *map(column_of, insights.splits)]])
+        columns = [*INDEXED_COLUMNS, *map(column_of, insights.splits)]
+        frames.append(held[columns].take(held["place"].argsort()))
         marked.append(
             [mentions["row"], _marks(mentions, themes), _point_numbers(mentions, insights)]
         )
@@ -123,16 +124,20 @@ def _write_shards(folder: Path, insights: Insights, themes: pd.DataFrame) -> Ite
         cells = np.asarray(spans.flatten()).reshape(-1, CELLS_A_SPAN)
         places = np.repeat(np.arange(len(rows)), np.diff(spans.offsets) // CELLS_A_SPAN)
         shard["spans"] = np.column_stack([places, cells]).ravel()
-        shard["stamp"] = xxh3_64_hexdigest(orjson.dumps(shard, option=orjson.OPT_SERIALIZE_NUMPY))
-        write_script(folder / f"{number}.js", f"SHARDS[{number}] =", shard)
-        yield shard["stamp"]
+        dumped = {name: _dumped(cells) for name, cells in shard.items()}
+        stamp = xxh3_64_hexdigest(b"".join(dumped.values()))
+        whole = {name: orjson.Fragment(each) for name, each in dumped.items()} | {"stamp": stamp}
+        write_script(folder / f"{number}.js", f"SHARDS[{number}] =", whole)
+        yield stamp
 
 
 def _written(batch: Batch, texts: pa.Table, insights: Insights, themes: pd.DataFrame) -> pa.Table:
     """Of the reviews that the browser holds."""
     reviews, mentions = _held(batch)
-    places = reviews["place"].to_numpy()
-    own = texts.take(places).rename_columns({"review_id": "id"})
+    places = np.sort(reviews["place"])
+    own = (texts if len(places) == len(texts) else take_few(texts, places)).rename_columns(
+        {"review_id": "id"}
+    )
     kinds = _marks(mentions, themes), _point_numbers(mentions, insights)
     cells = np.column_stack(
         [*kinds, mentions["field"] == "title", mentions["start"], mentions["end"]]
@@ -181,6 +186,9 @@ def _packed(numbers: ArrayLike) -> Record:
 
 
 def write_script(path: Path, head: str, content: object) -> None:
-    body = orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
     with path.open("wb") as file:
-        file.writelines([f"{head} ".encode(), body, b";\n"])
+        file.writelines([f"{head} ".encode(), _dumped(content), b";\n"])
+
+
+def _dumped(content: object) -> bytes:
+    return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)

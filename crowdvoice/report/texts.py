@@ -1,11 +1,13 @@
 """What the distinct reviews say, streamed from their table in its own order."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from crowdvoice.core.ids import as_strings
 from crowdvoice.core.parquet import to_frame
@@ -33,10 +35,16 @@ def fetch_texts(insights: Insights, *shown: pd.DataFrame) -> pd.DataFrame:
     for batch, texts in stream_texts(insights):
         places = batch["reviews"]["place"]
         places = places[places.index.isin(rows)]
-        found = texts.take(places.to_numpy())
+        found = take_few(texts, places.to_numpy())
         headlines = shown_headlines(found, headlines_of(batch).take(places.to_numpy()))
         pieces.append(to_frame(found.append_column("headline", headlines)).assign(row=places.index))
     return pd.concat(pieces, ignore_index=True)
+
+
+def take_few(column: Any, places: NDArray[np.integer]) -> Any:
+    """Of a table or a column. Arrow's own `take` would first copy all its chunks into one."""
+    distinct, order = np.unique(places, return_inverse=True)
+    return column.filter(np.bincount(distinct, minlength=len(column)) > 0).take(order)
 
 
 def headlines_of(batch: Batch) -> pa.Array:

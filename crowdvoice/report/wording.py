@@ -12,7 +12,7 @@ from babel.dates import format_interval, format_skeleton
 from babel.messages.catalog import Catalog
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 # As for the names of points, English is chosen if this share of the reviews are in it.
 LEAST_ENGLISH = 0.15
@@ -77,6 +77,10 @@ class Wording:
     def gettext(self, text: str) -> str:
         return self.translations.gettext(text)
 
+    def filled(self, text: str, /, **values: object) -> Markup:
+        """A page's own text, translated. The values that go into it are escaped."""
+        return Markup(self.gettext(text) % {name: escape(each) for name, each in values.items()})
+
     def for_scripts(self) -> dict[str, str]:
         """By the English text, or its singular. Chinese has no plural."""
         ids = (x.id if isinstance(x.id, str) else x.id[0] for x in self.catalogue if x.id)
@@ -85,7 +89,7 @@ class Wording:
     def counted(self, count: int, noun: str, shown: str | None = None) -> Markup:
         """`shown` stands in for the bare number, as a link does."""
         template = self.translations.ngettext(*NOUNS[noun], count)
-        return Markup(template) % {"count": shown or f"{count:,}"}
+        return Markup(template % {"count": escape(shown or f"{count:,}")})
 
     def span(self, first: pd.Timestamp, last: pd.Timestamp, by_day: bool = False) -> str:
         """Months, unless `by_day` and the span is not made of whole ones."""

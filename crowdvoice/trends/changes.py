@@ -15,10 +15,11 @@ from scipy.special import xlogy
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.tallies import add_up
-from crowdvoice.trends.batches import Batches, complaints, taken
+from crowdvoice.trends.batches import Batches, complaints
 from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
 from crowdvoice.trends.periods import Windows, windows_to_test
 from crowdvoice.trends.significance import compare, threshold
+from crowdvoice.trends.stretches import CELL, Counts
 
 # The chance that a run reports anything at all when nothing has changed.
 FALSE_ALARMS = 0.025
@@ -46,7 +47,6 @@ CHANGES_SCHEMA = pa.schema(
         ("is_new", pa.bool_()),
     ]
 )
-CELL = ["item_id", "side"]
 
 Test = dict[str, NDArray[Any]]
 
@@ -72,8 +72,11 @@ class Trends:
         """Those whose counts are large enough to show a change, and whether one `is_found`."""
         tests = []
         for domain, reviews in self.domains.items():
-            for windows in windows_to_test(reviews.sizes("day"), self.settings):
-                if len(own := _tests(in_both_periods(reviews, windows))):
+            if not (spans := windows_to_test(reviews.sizes("day"), self.settings)):
+                continue
+            counts = Counts.by_stretch(reviews, spans)
+            for windows in spans:
+                if len(own := _tests(counts.by_side(windows))):
                     tests.append(own.assign(domain=domain, **vars(windows)))
         if not tests:
             return pd.DataFrame(columns=CHANGES_SCHEMA.names).assign(is_found=False)
@@ -130,15 +133,14 @@ class Trends:
         return {"began": began, "is_new": is_new and earlier["size"] > 0}
 
 
-def _tests(reviews: Batches) -> pd.DataFrame:
+def _tests(counts: Counts) -> pd.DataFrame:
     """Those that could succeed."""
-    sizes = reviews.totals(CELL, out_of=("review_id", "size"))
-    items = pd.Index(sizes["item_id"][::2].tolist())
+    items = pd.Index(counts.sizes["item_id"][::2].tolist())
     scopes = np.array([*items, None], object)
     # With one item, the test of all would repeat its own.
     is_wanted = pd.notna(scopes) | (len(items) > 1)
     columns: dict[str, list[NDArray[Any]]] = defaultdict(list)
-    for names, test in _each_test(reviews, items, sizes["out_of"].to_numpy()) if len(items) else ():
+    for names, test in _each_test(counts, items) if len(items) else ():
         is_able = is_wanted & (test["least_p"] <= FALSE_ALARMS)
         for name in (*POINT_KEY, "measure"):
             columns[name].append(np.full(is_able.sum(), names.get(name), object))
@@ -147,26 +149,24 @@ def _tests(reviews: Batches) -> pd.DataFrame:
     return pd.DataFrame({name: np.concatenate(pieces) for name, pieces in columns.items()})
 
 
-def _each_test(
-    reviews: Batches, items: pd.Index, sizes: NDArray[np.int64]
-) -> Iterator[tuple[dict[str, Any], Test]]:
+def _each_test(sided: Counts, items: pd.Index) -> Iterator[tuple[dict[str, Any], Test]]:
     def numbered(rows: pd.DataFrame) -> pd.DataFrame:
         places = items.get_indexer(pd.Index(rows["item_id"]))
         return rows.assign(cell=2 * places + rows["side"].to_numpy(int))
 
+    sizes = sided.sizes["reviews"].to_numpy()
     counts = {"out_of": sizes}
-    for stances, key, measures in (
-        (taken, THEME_KEY, list(MEASURES)),
-        (complaints, POINT_KEY, ["complaints"]),
+    for subjects, key, measures in (
+        (sided.themes, THEME_KEY, list(MEASURES)),
+        (sided.complaints, POINT_KEY, ["complaints"]),
     ):
-        for names, rows in numbered(reviews.count(stances, CELL, key)).groupby(key):
+        for names, rows in numbered(subjects).groupby(key):
             for name in ("reviews", "negative"):
                 counts[name] = np.bincount(rows["cell"], rows[name], len(sizes)).astype(int)
             for measure in measures:
                 about = dict(zip(key, names, strict=True), measure=measure)
                 yield about, _test(*(counts[name] for name in MEASURES[measure]))
-    rated = numbered(reviews.totals([*CELL, "score"], reviews=("review_id", "size")))
-    yield {"measure": RATING}, _test_of_ratings(rated, len(sizes))
+    yield {"measure": RATING}, _test_of_ratings(numbered(sided.scores), len(sizes))
 
 
 def with_sides(reviews: Batches, windows: Windows) -> Batches:

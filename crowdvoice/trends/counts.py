@@ -75,6 +75,13 @@ def number_groups(rows: pd.DataFrame, by: list[str]) -> tuple[NDArray[np.intp], 
     return groups, examples
 
 
+def are_listed(rows: pd.DataFrame, listed: pd.DataFrame) -> NDArray[np.bool_]:
+    """Whether each row agrees with one of the `listed` in all of its columns."""
+    groups, examples = number_groups(rows, list(listed))
+    distinct = pd.MultiIndex.from_frame(rows[list(listed)].take(examples))
+    return distinct.isin(pd.MultiIndex.from_frame(listed))[groups]
+
+
 def _codes(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], int]:
     """Numbers that sort as the values do, and a bound on them."""
     if isinstance(column.dtype, pd.CategoricalDtype):

@@ -95,7 +95,9 @@ def test_each_quote_is_as_good_as_reading_every_mention_would_find(report, sql):
         score += bool(re.match("[A-Z][a-z ]|[一-鿿]", text))
         best[tuple(key)] = max(score, best.get(tuple(key), score))
     insights = Insights(report.parent / "tables", ReportSettings())
-    quotes = rank_quotes(insights, insights.items).merge(insights.items[["item", "item_id"]])
+    wanted = pd.DataFrame(best.keys(), columns=["theme_id", "sentiment", "item_id"])
+    wanted = wanted.merge(insights.items[["domain", "item", "item_id"]])
+    quotes = rank_quotes(insights, wanted).merge(insights.items[["item", "item_id"]])
     found = quotes.groupby(["theme_id", "sentiment", "item_id"])["score"].first()
     assert found.to_dict() == pytest.approx(best)
 

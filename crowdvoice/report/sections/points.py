@@ -15,7 +15,7 @@ from crowdvoice.report.rendering import Record, grouped, records
 from crowdvoice.report.sections.digests import REVIEW_COLUMNS
 from crowdvoice.trends.batches import Batch, complaints, made
 from crowdvoice.trends.costs import COST_COLUMNS
-from crowdvoice.trends.counts import POINT_KEY
+from crowdvoice.trends.counts import POINT_KEY, are_listed
 
 KINDS = ("complaints", "requests", "praise")
 # An item lists so many points of each kind. Its costliest and its commonest few have quotes.
@@ -96,7 +96,7 @@ def _quotable(insights: Insights, batch: Batch) -> pd.DataFrame:
 def _best(opinions: pd.DataFrame, scope: str, wanted: pd.DataFrame) -> pd.DataFrame:
     """Of each domain or item and point that is `wanted`, the best first."""
     key = [scope, "point_id"]
-    own = opinions[pd.MultiIndex.from_frame(opinions[key]).isin(pd.MultiIndex.from_frame(wanted))]
+    own = opinions[are_listed(opinions, wanted)]
     ranked = own.sort_values("quotability", ascending=False, kind="stable")
     distinct = ranked.drop_duplicates([*key, "quotability", "size"])
     return distinct.groupby(key).head(CANDIDATES_A_POINT[scope])

@@ -11,55 +11,59 @@ from numpy.typing import NDArray
 
 from crowdvoice.core.tallies import concatenated
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.texts import stream_texts, strings
+from crowdvoice.report.texts import stream_texts, strings, take_few
 from crowdvoice.trends.batches import Batch
-from crowdvoice.trends.counts import number_groups
+from crowdvoice.trends.counts import are_listed, number_groups
 
 # A quote of about this many bytes says something, and fits in a table, in either language.
 QUOTE_BYTES = 60
 SENTENCE_START = r"^(?:[A-Z][a-z ]|[一-鿿])"
 SENTENCE_END = r"[.!。！]$"
 ROUNDING = 1e-9
+SIDE = ["theme_id", "sentiment"]
 QUOTE_COLUMNS = ["item", "sentiment", "row", "id", "field", "start", "end", "text", "language"]
 
 Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_] | bool
 
 
-def rank_quotes(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
+def rank_quotes(insights: Insights, wanted: pd.DataFrame) -> pd.DataFrame:
     """Mentions with their `text`, the clearest and most credible first.
 
-    They include the best of each theme and sentiment, in every domain and in each of these items.
+    They include the best for each row of `wanted`, which has a `domain`, a `theme_id`, a
+    `sentiment`, and an `item` that is null where any will do.
     """
-    found = concatenated(_leaders(*each, items) for each in stream_texts(insights))
+    found = concatenated(_leaders(*each, wanted) for each in stream_texts(insights))
     return found.sort_index().sort_values("score", ascending=False, kind="stable")
 
 
 def _contestants(
-    mentions: pd.DataFrame, reviews: pd.DataFrame, items: pd.DataFrame
+    mentions: pd.DataFrame, reviews: pd.DataFrame, wanted: pd.DataFrame
 ) -> pd.DataFrame:
     rows = reviews.index.get_indexer(pd.Index(mentions["row"]))
     # The other items of a domain compete as one.
     owners = reviews[["domain"]].assign(
-        item=reviews["item"].where(reviews["item"].isin(items["item"]))
+        item=reviews["item"].where(reviews["item"].isin(wanted["item"]))
     )
-    rivals = mentions[["theme_id", "sentiment"]].assign(
-        owner=number_groups(owners, ["domain", "item"])[0][rows]
+    rivals = mentions[SIDE].assign(**{x: owners[x].array.take(rows) for x in owners})
+    contests, examples = number_groups(rivals, list(rivals))
+    held, anywhere = rivals.take(examples), wanted[wanted["item"].isna()]
+    is_wanted = are_listed(held, wanted[["item", *SIDE]].dropna()) | are_listed(
+        held, anywhere[["domain", *SIDE]]
     )
-    contests, _ = number_groups(rivals, ["owner", "theme_id", "sentiment"])
     spans, _ = number_groups(mentions, ["place", "field", "start"])
     return mentions.assign(
         contest=contests,
         clarity=20 * (mentions["p_positive"].fillna(0.5) - 0.5).abs(),
         credibility=reviews["credibility"].fillna(0).to_numpy()[rows],
         is_shared=np.bincount(spans)[spans] > 1,
-    )
+    )[is_wanted[contests]]
 
 
-def _leaders(batch: Batch, written: pa.Table, items: pd.DataFrame) -> pd.DataFrame:
+def _leaders(batch: Batch, written: pa.Table, wanted: pd.DataFrame) -> pd.DataFrame:
     """The best of each contest in this batch, and those that equal them."""
     reviews = batch["reviews"]
-    mentions = _contestants(batch["mentions"], reviews, items)
+    mentions = _contestants(batch["mentions"], reviews, wanted)
     contests = mentions["contest"].to_numpy()
     best = np.full(contests.max(initial=0) + 1, -np.inf)
     # A character is at least a byte.
@@ -73,7 +77,7 @@ def _leaders(batch: Batch, written: pa.Table, items: pd.DataFrame) -> pd.DataFra
         at = np.flatnonzero(is_turn & (ceilings >= best[contests]))
         own = mentions.take(at)
         sources = own["place"] + len(written) * (own["field"] == "title")
-        wholes = strings(fields.take(sources.to_numpy()))
+        wholes = strings(take_few(fields, sources.to_numpy()))
         spans = zip(wholes, own["start"].tolist(), own["end"].tolist(), strict=True)
         texts[at] = said = [whole[start:end] for whole, start, end in spans]
         scores[at] = _scores_of_texts(own, said)

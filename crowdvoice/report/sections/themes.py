@@ -1,28 +1,53 @@
-"""The themes of a domain or an item, each with its counts and its best quotes."""
+"""The themes of a domain or an item, each with its counts and with its points or a quote."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped, records
-from crowdvoice.report.sections.quotes import QUOTE_COLUMNS
+from crowdvoice.report.sections.points import KINDS
+from crowdvoice.report.sections.quotes import QUOTE_COLUMNS, SIDE, rank_quotes
 from crowdvoice.trends.batches import taken
 
 
 def describe_themes(
-    insights: Insights, quotes: pd.DataFrame, scope: str, shown: Collection[str]
+    insights: Insights, scope: str, shown: Collection[str], points: Mapping[str, Record]
 ) -> dict[str, list[Record]]:
     """By "domain" or by "item", for those shown: its themes, the most complained of first."""
-    key = [scope, "theme_id", "sentiment"]
-    firsts = quotes[quotes[scope].isin(shown)].drop_duplicates(key)
-    keys = firsts[key].itertuples(index=False, name=None)
-    best = dict(zip(keys, records(firsts[QUOTE_COLUMNS]), strict=True))
     counts = insights.analysed.among(scope, shown).count(taken, [scope])
     order = ["negative", "reviews", "theme_id"]
     themes = grouped(counts.sort_values(order, ascending=[False, False, True]), scope)
     for name, own in themes.items():
+        by_theme: dict[str, list[Record]] = {each["theme_id"]: [] for each in own}
+        for point in (x for kind in KINDS for x in points.get(name, {}).get(kind, [])):
+            by_theme[point["theme_id"]].append(point)
         for theme in own:
-            for side in ("negative", "positive"):
-                theme[f"{side}_quote"] = best.get((name, theme["theme_id"], side))
+            theme["points"] = by_theme[theme["theme_id"]]
     return themes
+
+
+def add_quotes(insights: Insights, groups: Mapping[str, list[Record]]) -> None:
+    """Each theme that lists no point gets a `quote`, which is a complaint if it has any."""
+    bare = [
+        (scope, {"domain": group["domain"], "item": group.get("item")} | _side(theme), theme)
+        for scope, own in groups.items()
+        for group in own
+        for theme in group["themes"]
+        if not theme["points"]
+    ]
+    if not bare:
+        return
+    quotes = rank_quotes(insights, pd.DataFrame(wanted for _, wanted, _ in bare))
+    best = {}
+    for scope in groups:
+        firsts = quotes.drop_duplicates([scope, *SIDE])
+        keys = firsts[[scope, *SIDE]].itertuples(index=False, name=None)
+        best[scope] = dict(zip(keys, records(firsts[QUOTE_COLUMNS]), strict=True))
+    for scope, wanted, theme in bare:
+        theme["quote"] = best[scope].get(tuple(wanted[name] for name in (scope, *SIDE)))
+
+
+def _side(theme: Record) -> Record:
+    sentiment = "negative" if theme["negative"] else "positive"
+    return {"theme_id": theme["theme_id"], "sentiment": sentiment}

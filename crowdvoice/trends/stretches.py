@@ -1,0 +1,61 @@
+"""A domain's counts in each stretch of days, from which any of its windows can be added up."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from crowdvoice.trends.batches import Batches, complaints, taken
+from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
+from crowdvoice.trends.periods import Windows
+
+STRETCH, CELL = ["item_id", "day"], ["item_id", "side"]
+COUNTED = ["reviews", "negative"]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Each table is by item, and by a stretch's first `day` or else by `side`.
+
+    Attributes:
+        sizes: the `reviews`.
+        scores: the `reviews` with each `score`.
+        themes, complaints: the `reviews` that raise each, and how many of those are `negative`.
+    """
+
+    sizes: pd.DataFrame
+    scores: pd.DataFrame
+    themes: pd.DataFrame
+    complaints: pd.DataFrame
+
+    @classmethod
+    def by_stretch(cls, reviews: Batches, every: list[Windows]) -> "Counts":
+        """No window begins, turns or ends within a stretch."""
+        ends = (each.after_to + pd.Timedelta(days=1) for each in every)
+        starts = (day for each in every for day in (each.before_from, each.after_from))
+        firsts = pd.DatetimeIndex(sorted({*starts, *ends}))
+
+        def in_stretches(rows: pd.DataFrame) -> pd.DataFrame:
+            recent = rows.loc[rows["day"] >= firsts[0], ["review_id", "score", *STRETCH]]
+            return recent.assign(day=firsts[firsts.searchsorted(recent["day"], "right") - 1])
+
+        recent, size = reviews.changed(in_stretches), ("review_id", "size")
+        return cls(
+            recent.totals(STRETCH, reviews=size),
+            recent.totals([*STRETCH, "score"], reviews=size),
+            recent.count(taken, STRETCH),
+            recent.count(complaints, STRETCH, POINT_KEY),
+        )
+
+    def by_side(self, windows: Windows) -> "Counts":
+        """Of the items that have reviews on both sides."""
+
+        def added(rows: pd.DataFrame, key: list[str]) -> pd.DataFrame:
+            sided = rows.assign(side=windows.side_of(rows["day"]))
+            counted = [name for name in COUNTED if name in rows]
+            return sided.groupby([*CELL, *key], as_index=False)[counted].sum()
+
+        sizes = added(self.sizes, [])
+        items = sizes["item_id"][sizes["item_id"].duplicated()].tolist()
+        keyed = (self.scores, ["score"]), (self.themes, THEME_KEY), (self.complaints, POINT_KEY)
+        tables = sizes, *(added(*each) for each in keyed)
+        return Counts(*(rows[rows["item_id"].isin(items)] for rows in tables))
