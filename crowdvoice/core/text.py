@@ -29,14 +29,14 @@ _JIEBA_TAGS = {"n": NOUN, "j": NOUN, "v": VERB, "d": ADVERB, **dict.fromkeys("ai
 _TAG = r"</?(?:br|p|div|span|a|b|i|u|em|strong|ul|ol|li)(?:\s[^<>]{0,300})?/?>"
 MARKUP = re.compile(_TAG + r"|https?://[!-~]+", re.IGNORECASE)
 # A line that goes on in lower case was only wrapped.
-_PARAGRAPH_BREAK = re.compile(r"(?i:<br\s*/?>|</?p>)|\n(?![a-z])")
+_PARAGRAPH_BREAK = re.compile(r"((?i:<br\s*/?>|</?p>)|\n(?![a-z]))")
 _TOKEN = re.compile(r"\w+(?:['-]\w+)*|[^\w\s]")
 _WORD = re.compile(r"[^\W_]+")
-_ONLY_WORDS = "".join(each if each.isalnum() else " " for each in map(chr, range(128)))
+_ONLY_WORDS = bytes(ord(x.lower() if x.isalnum() else " ") for x in map(chr, range(128))) * 2
 # Kana, Thai, Lao, Burmese and Khmer, which nothing here can cut into words.
 _UNSPACED = re.compile("[\u3041-\u30ff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
 LETTERS_A_WORD = 4
-_BLANK = " \t\r\n\u00a0\u3000\ufeff\u200b"
+BLANK = " \t\r\n\u00a0\u3000\ufeff\u200b"
 
 
 class Sentence(TypedDict):
@@ -72,15 +72,21 @@ def analyse(text: str, language: str) -> list[Sentence]:
 def sentence_spans(text: str, language: str) -> Iterator[tuple[int, int]]:
     """Each sentence's start and end, without the space around it."""
     offset = 0
-    may_break = "<" in text or "\n" in text
-    for cut in [*(_PARAGRAPH_BREAK.finditer(text) if may_break else ()), None]:
-        paragraph = text[offset : cut.start() if cut else None]
-        for found in sentencex.get_sentence_boundaries(language, paragraph):
-            sentence = paragraph[found["start_index"] : found["end_index"]]
-            start = offset + found["start_index"] + len(sentence) - len(sentence.lstrip(_BLANK))
-            if length := len(sentence.strip(_BLANK)):
-                yield start, start + length
-        offset = cut.end() if cut else offset
+    for segment in segments(text, language):
+        if bare := segment.strip(BLANK):
+            start = offset + segment.find(bare)
+            yield start, start + len(bare)
+        offset += len(segment)
+
+
+def segments(text: str, language: str) -> list[str]:
+    """The whole text in pieces: its sentences with their spaces, and a blank for each break."""
+    if "<" not in text and "\n" not in text:
+        return list(sentencex.segment(language, text))
+    found = []
+    for at, part in enumerate(_PARAGRAPH_BREAK.split(text)):
+        found += [" " * len(part)] if at % 2 else sentencex.segment(language, part)
+    return found
 
 
 def split_words(text: str) -> list[str]:
@@ -96,7 +102,7 @@ def cut_cleaned(cleaned: str) -> tuple[list[str], list[str]]:
     if not has_han(cleaned):
         # Lower case, or the tagger takes a shouted "GREAT" for a name.
         tokens = _TOKEN.findall(cleaned.lower())
-        return tokens, list(map(_english_tag, tokens))
+        return tokens, list(map(english_tag, tokens))
     import rjieba
 
     found = [(token.lower(), tag) for token, tag in rjieba.tag(cleaned) if not token.isspace()]
@@ -111,6 +117,8 @@ def is_chinese_place(word: str) -> bool:
 
 def clean(text: str) -> str:
     """The text without HTML tags, entities, links, full-width forms and curly apostrophes."""
+    if text.isascii() and "<" not in text and "&" not in text and "://" not in text:
+        return text
     plain = html.unescape(MARKUP.sub(" ", text) if has_markup(text) else text)
     return unicodedata.normalize("NFKC", plain.replace("’", "'").replace("\ufeff", ""))
 
@@ -122,10 +130,13 @@ def has_markup(text: str) -> bool:
 
 def normalise(text: str) -> str:
     """What two copies of a text share, whatever their case, spacing and punctuation."""
-    cleaned = clean(text).casefold()
-    # The table gives the same words as the pattern, in a quarter of the time.
-    words = cleaned.translate(_ONLY_WORDS).split() if cleaned.isascii() else _WORD.findall(cleaned)
-    return " ".join(words or cleaned.split())
+    cleaned = clean(text)
+    # The table gives the same words as the pattern, in a tenth of the time.
+    if cleaned.isascii() and (words := cleaned.encode().translate(_ONLY_WORDS).strip()):
+        while len(closer := words.replace(b"  ", b" ")) < len(words):
+            words = closer
+        return words.decode()
+    return " ".join(_WORD.findall(cleaned.casefold()) or cleaned.casefold().split())
 
 
 def count_words(text: str) -> int:
@@ -148,7 +159,7 @@ def _chinese_tag(token: str, tag: str) -> str:
 
 
 @lru_cache(maxsize=200_000)
-def _english_tag(token: str) -> str:
+def english_tag(token: str) -> str:
     """The tagger looks at no neighbour."""
     [(_, tag)] = _english_parser().find_tags([token])
     return _PENN_TAGS.get(tag[:2], OTHER) if _WORD.search(token) else PUNCTUATION

@@ -5,7 +5,7 @@ from crowdvoice.core.sentences import analyse_all
 from crowdvoice.core.text import analyse, normalise
 
 BITS = [
-    *" \n\t\xa0.,!-'’_é1Σ，。😀",
+    *" \n\t\xa0.,!-'’_é1Σ，。😀İ\u2028\u0301\x1c\u200b",
     "  ",
     "GREAT",
     "don't",
