@@ -5,7 +5,6 @@ from itertools import chain, compress
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from crowdvoice.core.language import has_han

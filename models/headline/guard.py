@@ -1,18 +1,17 @@
 """Checks every method's drafts: a headline must keep its negations, and fit its sentiment."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from crowdvoice.core.text import ADJECTIVE, NOUN, VERB, count_words
 from crowdvoice.models.nlp.lexicon import contradicting, is_polar
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.negation import clause_scope, is_negation
 from crowdvoice.models.nlp.phrases import MAX_WORDS, Cut, opening_words, whole_spans
-from crowdvoice.models.nlp.ragged import count_in
 from crowdvoice.models.nlp.terms import STOP_WORDS, stem
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
@@ -81,37 +80,33 @@ class Denials:
     """The verbs and verdicts that some reviews deny."""
 
     def __init__(self, tokens: Tokens) -> None:
-        self._is_denied = _is_denied(tokens)
-        self._tokens, self._edges = tokens, tokens.sentence_edges[tokens.review_edges]
-        self._denied: dict[int, set[str]] = defaultdict(set)
-        reviews, words = (each[self._is_denied].tolist() for each in (tokens.review, tokens.word))
-        for review, word in zip(reviews, words, strict=True):
-            self._denied[review].add(stem(tokens.words[word]))
-        self._asserted: dict[int, set[str]] = {}
+        self._stems: dict[str, int] = {}
+        stems = [self._stems.setdefault(x, len(self._stems)) for x in map(stem, tokens.words)]
+        keys = self._keys(tokens.review, np.array(stems, np.int64).take(tokens.word))
+        is_denied = _is_denied(tokens)
+        denied = pd.Index(keys[is_denied]).unique()
+        asserted = denied.get_indexer(pd.Index(keys[~is_denied], copy=False))
+        self._only_denied = denied.delete(asserted[asserted >= 0])
 
     def dropped(self, headlines: Tokens, reviews: Array) -> Array:
         """For each headline, whether it asserts one that its review only ever denies."""
-        edges, words = headlines.sentence_edges, headlines.word.tolist()
-        negates = count_in(headlines.values(is_negation, bool), edges[:-1], edges[1:]) > 0
-        stems, dropped = list(map(stem, headlines.words)), np.zeros(len(reviews), bool)
-        for at in np.flatnonzero(~negates & np.isin(reviews, list(self._denied))).tolist():
-            review, own = int(reviews[at]), words[edges[at] : edges[at + 1]]
-            if denied := self._denied[review].intersection(stems[word] for word in own):
-                dropped[at] = not denied <= self._asserted_in(review)
-        return dropped
+        stems = headlines.values(lambda word: self._stems.get(stem(word), -1), np.int64)
+        keys = self._keys(reviews[headlines.sentence], stems)
+        asserts = headlines.sentences_with(self._only_denied.get_indexer(pd.Index(keys)) >= 0)
+        return asserts & ~headlines.sentences_with(headlines.values(is_negation, bool))
 
-    def _asserted_in(self, review: int) -> set[str]:
-        if review not in self._asserted:
-            own = slice(*self._edges[review : review + 2])
-            words = self._tokens.word[own][~self._is_denied[own]].tolist()
-            self._asserted[review] = {stem(self._tokens.words[word]) for word in words}
-        return self._asserted[review]
+    @staticmethod
+    def _keys(reviews: Array, stems: Array) -> Array:
+        """Negative for a stem of -1."""
+        return reviews.astype(np.int64) << 32 | stems
 
 
 def _is_denied(tokens: Tokens) -> Array:
     """For each token. "Not a good lamp" denies good, and not lamp."""
     negates, is_negated = clause_scope(tokens)
-    is_claim = tokens.tagged(ADJECTIVE, VERB) | tokens.values(is_polar, bool)
+    is_claim = tokens.tagged(ADJECTIVE, VERB)
     # The tagger takes the verb in "doesn't work" for a noun.
     is_claim |= tokens.tagged(NOUN) & tokens.follows(negates)
+    word, distinct = pd.factorize(tokens.word[is_negated])
+    is_claim[is_negated] |= np.array([is_polar(tokens.words[x]) for x in distinct], bool)[word]
     return is_negated & is_claim & ~tokens.among(STOP_WORDS)

@@ -1,6 +1,6 @@
 """Reranks a review's draft headlines by how well each one's opinions agree with the review."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -18,14 +18,13 @@ from crowdvoice.models.nlp.lexicon import token_scores
 from crowdvoice.models.nlp.opinions import review_log_odds, tones_of
 from crowdvoice.models.nlp.ragged import edges_of, owners
 from crowdvoice.models.nlp.tokens import Tokens
+from crowdvoice.models.sentiment.base import DECISIVE_ODDS
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 
 SENTIMENT = CAPABILITIES["sentiment"]
 # The log odds that a draft has its review's sentiment, if all of it is an opinion of that side.
 AGREEING_ODDS = 4.0
-# From these log odds on, opinions gave development reviews their side as well as a method did.
-DECISIVE_ODDS = 2.0
 # Words of the other side mislead more than those of the review's own side help.
 OPPOSED_WEIGHT = 2.0
 # A headline may spell these otherwise than its review does. İ would grow in lower case.
@@ -37,21 +36,33 @@ class Drafts:
     """Review n has the drafts from edge n up to edge n + 1, best first.
 
     Attributes:
+        quote: gives a draft by its number. Few drafts are ever spelt out.
         merits: in log odds.
-        tokens: each draft as a review of one sentence.
+        starts, ends: offsets into the review's text, both 0 for a draft that is no part of it.
+        word_scores: by the word lists.
     """
 
     edges: Array
-    texts: list[str]
+    quote: Callable[[int], str]
     merits: Array
-    tokens: Tokens
+    starts: Array
+    ends: Array
+    word_scores: Array
 
     @classmethod
-    def of(cls, merits: Sequence[Mapping[str, float]]) -> "Drafts":
+    def of(cls, merits: Sequence[Mapping[str, float]], reviews: pd.DataFrame) -> "Drafts":
         """From each review's drafts with their merits."""
-        texts = [text for own in merits for text in own]
-        flat = np.array([merit for own in merits for merit in own.values()], float)
-        return cls(edges_of(list(map(len, merits))), texts, flat, Tokens.of_texts(texts))
+        drafts = [draft for own in merits for draft in own]
+        texts = zip(map(_plain, reviews["text"].tolist()), merits, strict=True)
+        starts = np.array([text.find(_plain(draft)) for text, own in texts for draft in own], int)
+        return cls(
+            edges_of(list(map(len, merits))),
+            drafts.__getitem__,
+            np.array([merit for own in merits for merit in own.values()], float),
+            starts.clip(min=0),
+            np.where(starts >= 0, starts + np.fromiter(map(len, drafts), int), 0),
+            token_scores(Tokens.of_texts(drafts)),
+        )
 
 
 class RerankerSettings(Section):
@@ -94,9 +105,9 @@ class Reranker:
         """Adds to each draft's merit the log odds that it has its review's sentiment."""
         review = owners(drafts.edges)
         totals = drafts.merits + AGREEING_ODDS * _agreements(reviews, drafts, positives, request)
-        texts = [drafts.texts[at] for at in np.lexsort((-totals, review)).tolist()]
+        order = best_first(review, totals).tolist()
         found = zip(pairwise(drafts.edges.tolist()), positives.tolist(), strict=True)
-        return [Proposal(texts[first:end], is_positive) for (first, end), is_positive in found]
+        return [Proposal(map(drafts.quote, order[first:end]), side) for (first, end), side in found]
 
     def state(self) -> State:
         return self.method.state().under("reader") | State(values={"is_quick": self.is_quick})
@@ -109,15 +120,15 @@ class Reranker:
         return cls(method, state.values.get("is_quick", False))
 
 
+def best_first(reviews: Array, merits: Array) -> Array:
+    """The order by review, and then by merit."""
+    # Complex numbers sort by their real part first. `lexsort` cannot use that reviews are in order.
+    return np.argsort(reviews - 1j * merits, kind="stable")
+
+
 def _agreements(reviews: pd.DataFrame, drafts: Drafts, positives: Array, request: Request) -> Array:
     """By the opinions that each draft quotes. The word lists add that it says so in plain words."""
-    review, texts = owners(drafts.edges), list(map(_plain, reviews["text"].tolist()))
-    pairs = zip(review.tolist(), drafts.texts, strict=True)
-    start = np.array([texts[at].find(_plain(draft)) for at, draft in pairs], int)
-    places = {
-        "start": start.clip(min=0),
-        "end": start + np.array(list(map(len, drafts.texts)), int),
-    }
+    review, places = owners(drafts.edges), {"start": drafts.starts, "end": drafts.ends}
     spans = pd.DataFrame(
         {"review_id": reviews["review_id"].array.take(review), "field": "text", **places}
     )
@@ -125,8 +136,8 @@ def _agreements(reviews: pd.DataFrame, drafts: Drafts, positives: Array, request
     own, opposed = np.where(
         is_positive, [tone.positive, tone.negative], [tone.negative, tone.positive]
     )
-    by_opinions = (own - OPPOSED_WEIGHT * opposed) * tone.covered * (start >= 0)
-    by_words = token_scores(drafts.tokens).clip(-1, 1)
+    by_opinions = (own - OPPOSED_WEIGHT * opposed) * tone.covered
+    by_words = drafts.word_scores.clip(-1, 1)
     agreements: Array = by_opinions + np.where(is_positive, by_words, -by_words)
     return agreements
 

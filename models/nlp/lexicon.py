@@ -4,6 +4,7 @@ import csv
 import json
 from functools import cache
 from importlib.resources import files
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -37,9 +38,10 @@ def lexicon_scores(reviews: pd.DataFrame) -> Array:
 def token_scores(tokens: Tokens, precision: type = np.float32) -> Array:
     """For each review, the sum of its valences over the root of their number; 0 if it has none."""
     negates, is_negated = lexicon_scope(tokens)
-    valences = tokens.values(valence_of, float)
-    counts = ~tokens.tagged(PUNCTUATION) & (negates | (valences != 0))
-    valence, is_negated, review = valences[counts], is_negated[counts], tokens.review[counts]
+    valences = word_valences(tokens)
+    counts = np.flatnonzero(~tokens.tagged(PUNCTUATION) & (negates | (valences != 0)[tokens.word]))
+    valence, is_negated = valences[tokens.word[counts]], is_negated[counts]
+    review = tokens.review[counts]
     found = np.select(
         [negates[counts], is_negated & (valence > 0), is_negated, valence > 0],
         [
@@ -53,6 +55,11 @@ def token_scores(tokens: Tokens, precision: type = np.float32) -> Array:
     sums, sizes = (np.bincount(review, each, tokens.review_count) for each in (found, None))
     scores: Array = (SCALE * sums / np.sqrt(np.maximum(sizes, 1))).astype(precision)
     return scores
+
+
+def word_valences(tokens: Tokens) -> Array:
+    """For each of their distinct words."""
+    return np.fromiter(map(_valence_table().get, tokens.words, repeat(0.0)), float)
 
 
 def valence_of(token: str) -> float:
@@ -88,5 +95,9 @@ def built_in_examples(language: str) -> pd.DataFrame:
 
 def contradicting(tokens: Tokens, positives: Array) -> Array:
     """For each review, whether its words clearly say the opposite."""
-    scores = token_scores(tokens)
+    return opposing(token_scores(tokens), positives)
+
+
+def opposing(scores: Array, positives: Array) -> Array:
+    """As `contradicting`, for those who have the `token_scores`."""
     return np.where(positives, -scores, scores) >= CLEAR_VERDICT

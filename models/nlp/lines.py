@@ -12,17 +12,19 @@ import pandas as pd
 
 from crowdvoice.core.language import HAN
 from crowdvoice.core.text import PUNCTUATION, TAGS, clean
-from crowdvoice.models.nlp.ragged import count_in, edges_of, owners
+from crowdvoice.models.nlp.ragged import count_in, edges_of, owners, ranges
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 
-REVIEWS_AT_ONCE, CHARACTERS_AT_ONCE = 5000, 2_000_000
+REVIEWS_AT_ONCE, CHARACTERS_AT_ONCE = 10_000, 6_000_000
 # Phrases run from any pause to any other nearby, so a pause takes the memory of many characters.
 _PAUSE, CHARACTERS_A_PAUSE = f"[,，、]|- |[{HAN}][ \u3000]", 80
 # Of a long review, only this many sentences are read, and of each only so many tokens.
 MAX_SENTENCES, MAX_TOKENS = 16, 80
 # A "word" may be a whole text in a script that has no spaces.
 MAX_CHARACTERS = 120
+# The one letter that does so, and would shift every place after it.
+_GROWS_IN_LOWER_CASE = "İ"
 _PAUSE_IN_HAN = re.compile(f"(?<=[{HAN}])(?: ?, ?| (?=[{HAN}]))|, ?(?=[{HAN}])")
 
 
@@ -47,6 +49,8 @@ class Lines:
         characters: the same, as an array.
         starts, ends: for each token, its offsets into `text`.
         is_whole: for each line, whether it has all of its sentence's tokens.
+        shifts: for each line, what turns an offset into `text` into one into its review's text.
+            After markup within the line, that offset falls short by the markup's length.
     """
 
     tokens: Tokens
@@ -55,32 +59,36 @@ class Lines:
     starts: Array
     ends: Array
     is_whole: Array
+    shifts: Array
 
     @classmethod
     def of(cls, reviews: pd.DataFrame) -> "Lines":
         tokens, texts = Tokens.of(reviews), reviews["text"].tolist()
         review = owners(tokens.review_edges)
-        cleaned = list(map(clean, tokens.sentence_texts(texts)))
-        lowered = [each.lower() + " " for each in cleaned]
-        text = " ".join([*map(_as_shown, cleaned), ""])
-        starts = tokens.places_in(lowered) + edges_of(list(map(len, lowered)))[tokens.sentence]
+        shown = list(map(clean, tokens.sentence_texts(texts)))
+        if _GROWS_IN_LOWER_CASE in (text := " ".join([*shown, ""])):
+            shown = [each.lower() if _GROWS_IN_LOWER_CASE in each else each for each in shown]
+            text = " ".join([*shown, ""])
+        characters = np.frombuffer(text.encode("utf-32-le"), "U1")
+        starts = tokens.places_in(characters)
         whole = cls(
             tokens,
             text,
-            np.frombuffer(text.encode("utf-32-le"), "U1"),
+            characters,
             starts,
             starts + tokens.values(len, np.int64),
             np.diff(tokens.sentence_edges) <= MAX_TOKENS,
+            tokens.starts - edges_of(np.fromiter(map(len, shown), np.int64) + 1)[:-1],
         )
         from_end = tokens.review_edges[review + 1] - 1 - np.arange(len(review))
         is_read = np.minimum(whole.number, from_end) < MAX_SENTENCES // 2
         return whole._keeping(is_read, np.arange(len(texts)))
 
-    def only(self, is_kept: Array) -> "Lines":
-        """Some of the reviews, numbered anew."""
-        if is_kept.all():
+    def only(self, is_kept: Array, is_read: Array | bool = True) -> "Lines":
+        """Some of the reviews, numbered anew, and of their lines those that are read."""
+        if is_kept.all() and np.all(is_read):
             return self
-        return self._keeping(is_kept[self.review], np.flatnonzero(is_kept))
+        return self._keeping(is_kept[self.review] & is_read, np.flatnonzero(is_kept))
 
     def by_review(self) -> list[list[Line]]:
         tokens, starts = self.tokens, self.starts.tolist()
@@ -125,6 +133,11 @@ class Lines:
         text, starts, stops = self.text, self.starts[firsts].tolist(), self.ends[ends - 1].tolist()
         return lambda at: as_title(text[starts[at] : stops[at]])
 
+    def in_reviews(self, firsts: Array, ends: Array) -> tuple[Array, Array]:
+        """Where these stretches of tokens start and end in their reviews' texts."""
+        shifts = self.shifts[self.tokens.sentence[firsts]]
+        return self.starts[firsts] + shifts, self.ends[ends - 1] + shifts
+
     def quotes(self, firsts: Array, ends: Array) -> list[str]:
         return list(map(self.quoter(firsts, ends), range(len(firsts))))
 
@@ -134,9 +147,10 @@ class Lines:
         firsts, ends = edges[:-1][is_kept], np.minimum(edges[1:], edges[:-1] + MAX_TOKENS)[is_kept]
         counts = count_in(is_kept, *(self.tokens.review_edges[reviews + by] for by in (0, 1)))
         tokens = replace(self.tokens.spans(firsts, ends), review_edges=edges_of(counts))
-        taken = is_kept[self.tokens.sentence] & (self.place < MAX_TOKENS)
+        taken = ranges(firsts, ends)
         starts, stops = self.starts[taken], self.ends[taken]
-        return Lines(tokens, self.text, self.characters, starts, stops, self.is_whole[is_kept])
+        is_whole, shifts = self.is_whole[is_kept], self.shifts[is_kept]
+        return Lines(tokens, self.text, self.characters, starts, stops, is_whole, shifts)
 
 
 def batches_of(reviews: pd.DataFrame) -> Iterator[pd.DataFrame]:
@@ -154,8 +168,3 @@ def as_title(phrase: str) -> str:
     spaced = " ".join(phrase.split())
     tidy = (spaced if spaced.isascii() else _PAUSE_IN_HAN.sub("，", spaced))[:MAX_CHARACTERS]
     return tidy[0].upper() + tidy[1:] if tidy.partition(" ")[0].islower() else tidy
-
-
-def _as_shown(cleaned: str) -> str:
-    """A few letters, such as İ, grow in lower case, and would shift every place."""
-    return cleaned if len(cleaned) == len(lowered := cleaned.lower()) else lowered

@@ -1,12 +1,10 @@
 """Which words negate, and how far a negation reaches."""
 
 import re
-
-import numpy as np
+from functools import lru_cache
 
 from crowdvoice.core.text import PUNCTUATION
 from crowdvoice.models.nlp.function_words import STRONG_CONTRASTS
-from crowdvoice.models.nlp.ragged import last_where
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 
@@ -29,6 +27,7 @@ def is_plain_negation(token: str) -> bool:
     return token in NEGATIONS or token.endswith("n't")
 
 
+@lru_cache(maxsize=200_000)
 def is_negation(token: str) -> bool:
     is_chinese = not token.isascii() and _CHINESE.search(token) is not None
     return is_plain_negation(token) or token in _RARER or is_chinese
@@ -49,5 +48,7 @@ def clause_scope(tokens: Tokens) -> tuple[Array, Array]:
 
 def _in_scope(tokens: Tokens, negates: Array, ends_scope: Array) -> Array:
     opens_scope = tokens.follows(negates) & ~ends_scope
-    last = last_where(opens_scope | ends_scope | tokens.opens_sentence)
-    return opens_scope[last] & (np.arange(len(last)) - last < NEGATION_REACH)
+    is_reached = opens_scope
+    for _ in range(NEGATION_REACH - 1):
+        is_reached = opens_scope | (tokens.follows(is_reached) & ~ends_scope)
+    return is_reached

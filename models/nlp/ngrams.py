@@ -6,6 +6,7 @@ Chinese adds characters and their pairs, since one word is cut in many ways.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.core.language import has_han
-from crowdvoice.models.nlp.ragged import edges_of, ranges
+from crowdvoice.models.nlp.ragged import changes, edges_of, ranges
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 
@@ -46,11 +47,11 @@ class Vocabulary:
 
     def counts(self, tokens: Tokens) -> sparse.csr_array:
         numbers, known = self._keys
-        words = tokens.values(lambda word: numbers.get(word, len(numbers)), np.int64)
-        review, keys = _uses(tokens, words, characters=True)
-        column = known.get_indexer(pd.Index(keys))
-        is_known = column >= 0
-        return _counted(review[is_known], column[is_known], tokens.review_count, len(self.grams))
+        words = np.fromiter(map(numbers.get, tokens.words, repeat(len(numbers))), np.int64)
+        review, keys = _uses(tokens, words[tokens.word], characters=True)
+        column = known.get_indexer(pd.Index(keys, copy=False))
+        found = np.flatnonzero(column >= 0)
+        return _counted(review[found], column[found], tokens.review_count, len(self.grams))
 
     def tf_idf(self, tokens: Tokens) -> sparse.csr_array:
         """Unit rows, with the logarithm of each count."""
@@ -83,7 +84,8 @@ class Vocabulary:
 def _uses(tokens: Tokens, words: Array, characters: bool) -> tuple[Array, Array]:
     """The review and the key of every use of a gram. `words` numbers each token."""
     token, keys = _alone_and_paired(words, tokens.sentence)
-    if characters and len(chinese := np.unique(tokens.sentence[tokens.values(has_han, bool)])):
+    if characters and has_han("".join(tokens.words)):
+        chinese = np.unique(tokens.sentence[tokens.values(has_han, bool)])
         own = ranges(tokens.sentence_edges[chinese], tokens.sentence_edges[1:][chinese])
         spellings = np.frombuffer("".join(tokens.words).encode("utf-32-le"), np.uint32)
         edges, word = edges_of(list(map(len, tokens.words))), tokens.word[own]
@@ -114,5 +116,10 @@ def _spelled(key: int, words: list[str]) -> str:
 
 
 def _counted(rows: Array, columns: Array, height: int, width: int) -> sparse.csr_array:
-    cells = np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))
-    return sparse.csr_array(cells, shape=(height, width))
+    # One sort of plain numbers is quicker than SciPy's sort of each row.
+    cells = np.sort(rows.astype(np.int64) * _UNITS + columns)
+    firsts = np.flatnonzero(changes(cells))
+    counts, cells = np.diff(firsts, append=len(cells)).astype(np.float32), cells[firsts]
+    edges = np.searchsorted(cells, np.arange(height + 1) * _UNITS)
+    places = (cells & (_UNITS - 1)).astype(np.int32), edges.astype(np.int32)
+    return sparse.csr_array((counts, *places), shape=(height, width))

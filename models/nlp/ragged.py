@@ -49,7 +49,9 @@ class Ragged:
 
 def edges_of(lengths: Any) -> Array:
     """Where each of some rows starts when they are laid end to end, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    edges = np.zeros(len(lengths) + 1, np.int64)
+    edges[1:] = lengths
+    return edges.cumsum(out=edges)
 
 
 def owners(edges: Array) -> Array:
@@ -60,7 +62,8 @@ def owners(edges: Array) -> Array:
 def ranges(firsts: Array, ends: Array) -> Array:
     """Every number from each first up to its end."""
     edges = edges_of(ends - firsts)
-    numbers: Array = np.arange(edges[-1]) + np.repeat(firsts - edges[:-1], ends - firsts)
+    numbers: Array = np.repeat(firsts - edges[:-1], ends - firsts)
+    numbers += np.arange(edges[-1])
     return numbers
 
 

@@ -1,9 +1,9 @@
 """The tokens of many reviews in flat arrays, so that a rule is applied to all of them at once."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.text import SENTENCES_TYPE, TAGS, tokens_and_tags
+from crowdvoice.core.sentences import cut_all
+from crowdvoice.core.text import SENTENCES_TYPE, TAGS, clean
 from crowdvoice.models.nlp.ragged import edges_of, last_where, owners, ranges
 from crowdvoice.models.state import Array
 
@@ -49,8 +50,8 @@ class Tokens:
         words = pc.list_flatten(tokens).dictionary_encode().combine_chunks()
         return cls(
             words.dictionary.to_pylist(),
-            words.indices.to_numpy(),
-            pc.index_in(pc.list_flatten(tags), pa.array(TAGS)).to_numpy().astype(np.int8),
+            words.indices.to_numpy().astype(np.intp),
+            _tag_numbers(pc.list_flatten(tags)),
             edges_of(pc.list_value_length(tokens).to_numpy()),
             edges_of(pc.list_value_length(column).to_numpy()),
             starts.to_numpy(),
@@ -60,17 +61,14 @@ class Tokens:
     @classmethod
     def of_texts(cls, texts: Iterable[str]) -> "Tokens":
         """Each as a review of one sentence."""
-        tokens: list[str] = []
-        tags: list[str] = []
-        edges = [0]
-        for own_tokens, own_tags in map(tokens_and_tags, texts):
-            tokens += own_tokens
-            tags += own_tags
-            edges.append(len(tokens))
-        numbers = {word: number for number, word in enumerate(dict.fromkeys(tokens))}
-        word = np.fromiter(map(numbers.__getitem__, tokens), np.int64)
-        tag = np.fromiter(map(_TAG_NUMBERS.__getitem__, tags), np.int8)
-        return cls.of_sentences(list(numbers), word, tag, np.array(edges))
+        tokens, tags = cut_all(list(map(clean, texts)))
+        words = tokens.flatten().dictionary_encode()
+        return cls.of_sentences(
+            words.dictionary.to_pylist(),
+            words.indices.to_numpy().astype(np.intp),
+            _tag_numbers(tags.flatten()),
+            edges_of(pc.list_value_length(tokens).to_numpy()),
+        )
 
     @classmethod
     def of_sentences(cls, words: list[str], word: Array, tag: Array, edges: Array) -> "Tokens":
@@ -95,17 +93,32 @@ class Tokens:
     @cached_property
     def opens_sentence(self) -> Array:
         """For each token."""
-        return np.diff(self.sentence, prepend=-1) > 0
+        opens = np.zeros(len(self.word) + 1, bool)
+        opens[self.sentence_edges] = True
+        return opens[:-1]
 
     def values(self, of_word: Callable[[str], Any], kind: Any) -> Array:
         """For each token. `of_word` is called once for each distinct word."""
-        return np.fromiter(map(of_word, self.words), kind, len(self.words))[self.word]
+        return np.fromiter(map(of_word, self.words), kind, len(self.words)).take(self.word)
 
     def among(self, words: Container[str]) -> Array:
-        return self.values(words.__contains__, bool)
+        if not isinstance(words, Set) or len(words) > len(self.words):
+            return self.values(words.__contains__, bool)
+        # Most sets are far smaller than the vocabulary.
+        is_among = np.zeros(len(self.words), bool)
+        is_among[[self._numbers[word] for word in words if word in self._numbers]] = True
+        return is_among.take(self.word)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.words, count()))
 
     def tagged(self, *tags: str) -> Array:
-        return np.array([tag in tags for tag in TAGS])[self.tag]
+        found = np.zeros(len(self.tag), bool)
+        for tag in TAGS:
+            if tag in tags:
+                found |= self.tag == _TAG_NUMBERS[tag]
+        return found
 
     def follows(self, holds: Array) -> Array:
         """For each token, whether this holds of the one before it in its sentence."""
@@ -162,12 +175,19 @@ class Tokens:
         )
         return pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(self.review_edges, sentences))
 
-    def places_in(self, sentences: Sequence[str]) -> Array:
-        """Where each token starts, given each sentence as it was cut: `clean(text).lower()`.
+    def places_in(self, characters: Array) -> Array:
+        """Where each token starts, given all the sentences as they were cut, end to end.
 
-        A sentence's tokens are all of its characters but the spaces, in order.
+        The tokens are all of those characters but the spaces, in order.
         """
-        points = np.frombuffer("".join(sentences).encode("utf-32-le"), np.uint32)
-        printed = np.flatnonzero(~np.strings.isspace(points.view("U1")))
-        before = edges_of(self.values(len, np.int64))[:-1]
-        return printed[before] - edges_of(list(map(len, sentences)))[self.sentence]
+        points = characters.view(np.uint32)
+        is_printed = points != ord(" ")
+        # `isspace` is slow, so it is asked only about the rare characters.
+        rare = np.flatnonzero((points < ord(" ")) | (points > ord("~")))
+        is_printed[rare] = ~np.strings.isspace(characters[rare])
+        return np.flatnonzero(is_printed)[edges_of(self.values(len, np.int64))[:-1]]
+
+
+def _tag_numbers(tags: pa.Array | pa.ChunkedArray) -> Array:
+    numbers: Array = pc.index_in(tags, pa.array(TAGS)).to_numpy().astype(np.int8)
+    return numbers

@@ -1,7 +1,7 @@
 """Reviews as two tables: their distinct words, and the phrases that could be their headline."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, TAGS, VERB
-from crowdvoice.models.nlp.lexicon import valence_of
+from crowdvoice.models.nlp.lexicon import word_valences
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.negation import is_negation
 from crowdvoice.models.nlp.phrases import Cut, Spans, opening_words, whole_spans
@@ -19,6 +19,7 @@ from crowdvoice.models.nlp.rouge import tokenise
 from crowdvoice.models.state import Array
 
 STRONG_VALENCE = 3.0
+_SIDES = pd.CategoricalDtype(["-", "+"])
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,16 @@ class FeatureTables:
     @classmethod
     def of(cls, lines: Lines, positives: Array) -> "FeatureTables":
         tokens = lines.tokens
-        units = list(map(_units, tokens.words))
-        names = _named([" ".join(each) for each in units], tokens.word)
-        sizes = np.fromiter(map(len, units), np.int64)[tokens.word]
+        name, names = _named(map(_name, tokens.words))
+        name, units = name[tokens.word], names.categories.str
+        sizes = np.asarray(units.count(" ") + (units.len() > 0), np.int64).take(name)
         is_word = sizes > 0
         # Rows come in the order of first use, which no other review can change.
-        rows, _ = pd.factorize((tokens.review * np.int64(len(units)) + names.codes)[is_word])
+        rows, _ = pd.factorize((tokens.review * np.int64(len(tokens.words)) + name)[is_word])
         firsts = np.flatnonzero(is_word)[np.diff(np.maximum.accumulate(rows), prepend=-1) > 0]
-        words = _contexts(lines, firsts, positives).assign(word=names[firsts], size=sizes[firsts])
+        words = _contexts(lines, firsts, positives).assign(
+            word=_column(name[firsts], names), size=sizes[firsts]
+        )
         spans = _candidates(lines, is_word)
         phrases = {"review": tokens.review[spans.first], "size": spans.count(sizes)}
         words_before = edges_of(is_word)
@@ -60,7 +63,7 @@ class FeatureTables:
         )
         uses.sum_duplicates()
         signs = np.where(positives, 1, -1)[tokens.review]
-        values = tokens.values(valence_of, float), tokens.values(is_negation, bool), signs
+        values = word_valences(tokens)[tokens.word], tokens.values(is_negation, bool), signs
         return cls(
             words,
             pd.DataFrame(phrases),
@@ -81,13 +84,13 @@ class FeatureTables:
         units, wanted = self._shared_units(titles)
         found = self.uses @ units
         found.data = np.minimum(found.data, wanted[found.indices])
-        lengths = np.array([len(_units(title)) for title in titles])[self.phrases["review"]]
+        lengths = np.array([len(tokenise(title)) for title in titles])[self.phrases["review"]]
         overlaps: Array = 2 * found.sum(axis=1) / (self.phrases["size"].to_numpy() + lengths)
         return overlaps
 
     def _shared_units(self, titles: Sequence[str]) -> tuple[sparse.csr_array, Array]:
         """How often each word has each unit of its review's title, and how often the title does."""
-        wanted = Counter((at, unit) for at, title in enumerate(titles) for unit in _units(title))
+        wanted = Counter((at, unit) for at, title in enumerate(titles) for unit in tokenise(title))
         columns = {key: at for at, key in enumerate(wanted)}
         words = zip(self.words["review"].tolist(), self.words["word"].tolist(), strict=True)
         found = np.array([columns.get((at, x), -1) for at, word in words for x in word.split()])
@@ -95,6 +98,13 @@ class FeatureTables:
         cells = np.ones(is_shared.sum()), (rows[is_shared], found[is_shared])
         shape = len(self.words), len(columns)
         return sparse.csr_array(cells, shape=shape), np.array(list(wanted.values()))
+
+
+def sided_words(words: Sequence[str]) -> pd.DataFrame:
+    """Two rows for each: as a negative review's `word`, and then as a positive one's."""
+    name, names = _named(map(_name, words))
+    sides = _column(np.tile([0, 1], len(words)), _SIDES)
+    return pd.DataFrame({"word": _column(name.repeat(2), names), "side": sides})
 
 
 def _candidates(lines: Lines, is_word: Array) -> Spans:
@@ -107,18 +117,18 @@ def _candidates(lines: Lines, is_word: Array) -> Spans:
 
 def _contexts(lines: Lines, at: Array, positives: Array) -> pd.DataFrame:
     tokens, review = lines.tokens, lines.tokens.review[at]
-    names, start, end = [*tokens.words, "^", "$"], len(tokens.words), len(tokens.words) + 1
-    before = np.where(tokens.opens_sentence, start, np.roll(tokens.word, 1))
-    after = np.where(lines.closes, end, np.roll(tokens.word, -1))
-    return pd.DataFrame(
-        {
-            "review": review,
-            "tag": _named(TAGS, tokens.tag[at]),
-            "before": _named(names, before[at]),
-            "after": _named(names, after[at]),
-            "side": _named(["-", "+"], positives[review].astype(int)),
-        }
-    )
+    number, names = _named([*tokens.words, "^", "$"])
+    word, (start, end) = number[tokens.word], number[-2:]
+    before = np.where(tokens.opens_sentence, start, np.roll(word, 1))
+    after = np.where(lines.closes, end, np.roll(word, -1))
+    columns = {
+        "review": review,
+        "tag": _column(tokens.tag[at], pd.CategoricalDtype(TAGS)),
+        "before": _column(before[at], names),
+        "after": _column(after[at], names),
+        "side": _column(positives[review].astype(np.int8), _SIDES),
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def _word_features(
@@ -167,12 +177,16 @@ def _position(lines: Lines, at: Array) -> tuple[Array, Array, Array, Array]:
     return lines.number[line], lines.place[at], np.diff(tokens.sentence_edges)[line], lengths
 
 
-def _named(names: Sequence[str], numbers: Array) -> "pd.Categorical[str]":
-    """Some of the names may be the same."""
-    codes, distinct = pd.factorize(pd.Index(names, dtype=str))
-    return pd.Categorical.from_codes(codes[numbers], distinct)
+def _named(names: Iterable[str]) -> tuple[Array, pd.CategoricalDtype]:
+    """Each name's number, and the distinct ones."""
+    numbers, distinct = pd.factorize(pd.Index(list(names), dtype=str))
+    return numbers.astype(np.int32), pd.CategoricalDtype(distinct)
+
+
+def _column(numbers: Array, names: pd.CategoricalDtype) -> "pd.Categorical[str]":
+    return pd.Categorical.from_codes(numbers, dtype=names, validate=False)
 
 
 @lru_cache(maxsize=200_000)
-def _units(text: str) -> tuple[str, ...]:
-    return tuple(tokenise(text))
+def _name(token: str) -> str:
+    return " ".join(tokenise(token))

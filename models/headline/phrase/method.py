@@ -1,7 +1,5 @@
 """Ranks a review's phrases, and takes the best one that reads as the whole review does."""
 
-from collections.abc import Callable
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,12 +10,14 @@ from crowdvoice.models.headline.base import Headliner
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.headline.phrase.features import FeatureTables
 from crowdvoice.models.headline.phrase.scorer import Scorer, built_in_scorer
-from crowdvoice.models.headline.reranker import Drafts, Reranker, RerankerSettings
+from crowdvoice.models.headline.phrase.shortlist import promising_lines
+from crowdvoice.models.headline.reranker import Drafts, Reranker, RerankerSettings, best_first
 from crowdvoice.models.headline.titles import titled_rows
 from crowdvoice.models.interface import Method
-from crowdvoice.models.nlp.lexicon import contradicting, lexicon_scores
+from crowdvoice.models.nlp.lexicon import lexicon_scores, opposing, token_scores
 from crowdvoice.models.nlp.lines import Lines
-from crowdvoice.models.nlp.tokens import Tokens
+from crowdvoice.models.nlp.phrases import Cut
+from crowdvoice.models.nlp.ragged import count_in, edges_of, ranges
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import in_turns, language_of
@@ -56,17 +56,23 @@ class BestPhrase(Headliner):
 
     def propose(self, reviews: pd.DataFrame, lines: Lines, request: Request) -> list[Proposal]:
         positives = self.reranker.positives(reviews, request)
-        # From here on nothing reads the sentences, and they are slow to copy.
-        reviews = reviews.drop(columns="sentences")
+        # From here on nothing reads the texts or the sentences, and they are slow to copy.
+        reviews = reviews[["review_id", "language"]]
         proposals: dict[int, Proposal] = {}
         languages, has_words = language_of(reviews), _has_words(lines)
         for language, scorer in self.scorers.items():
-            if (is_own := has_words & (languages == language)).any():
-                drafts = _drafts(scorer, lines.only(is_own), positives[is_own], language)
-                found = self.reranker.agreeing_first(
-                    reviews[is_own], drafts, positives[is_own], request
-                )
-                proposals.update(zip(np.flatnonzero(is_own).tolist(), found, strict=True))
+            if not (is_open := has_words & (languages == language)).any():
+                continue
+            # A review whose promising lines give no draft is read again, whole.
+            for is_last in (False, True):
+                is_read = is_last or promising_lines(scorer.rates, lines, positives)
+                sides, places = positives[is_open], np.flatnonzero(is_open)
+                drafts = _drafts(scorer, lines.only(is_open, is_read), sides, is_last)
+                found = self.reranker.agreeing_first(reviews[is_open], drafts, sides, request)
+                proposals.update(zip(places.tolist(), found, strict=True))
+                is_open[places] = np.diff(drafts.edges) == 0
+                if not is_open.any():
+                    break
         return [proposals.get(at) or Proposal([], x) for at, x in enumerate(positives.tolist())]
 
     def facts(self) -> dict[str, Any]:
@@ -95,38 +101,32 @@ def training_tables(titled: pd.DataFrame) -> tuple[FeatureTables, list[str]] | N
 
 
 def _has_words(lines: Lines) -> Array:
-    return np.bincount(lines.tokens.review, lines.is_word, lines.tokens.review_count) > 0
+    edges = lines.tokens.sentence_edges[lines.tokens.review_edges]
+    return count_in(lines.is_word, edges[:-1], edges[1:]) > 0
 
 
-def _drafts(scorer: Scorer, lines: Lines, positives: Array, language: str) -> Drafts:
-    """For each review, its best distinct phrases that do not contradict it."""
+def _drafts(scorer: Scorer, lines: Lines, positives: Array, is_last: bool) -> Drafts:
+    """For each review, its best phrases that do not contradict it.
+
+    A line's bare opening may break off anywhere, so it is a draft only in the last try.
+    """
     tables = FeatureTables.of(lines, positives)
     spans, reviews = tables.spans, tables.phrases["review"].to_numpy()
     merits = ROUGE_WEIGHT * scorer.scores(tables)
-    is_opposed = contradicting(lines.tokens.spans(spans.first, spans.end), positives[reviews])
-    ranked = np.lexsort((-merits, reviews))
-    ranked = ranked[~is_opposed[ranked]]
+    word_scores = token_scores(lines.tokens.spans(spans.first, spans.end))
+    is_fit = ~opposing(word_scores, positives[reviews]) & (
+        is_last | (spans.closing != Cut.ANYWHERE)
+    )
+    ranked = best_first(reviews, merits)
+    ranked = ranked[is_fit[ranked]]
     edges = np.searchsorted(reviews[ranked], np.arange(len(positives) + 1))
-    places, texts = _first_distinct(lines.quoter(spans.first[ranked], spans.end[ranked]), edges)
-    chosen = ranked[places]
-    # Jieba may cut a phrase otherwise when it stands alone, and its spaces have become commas.
-    if language == "zh":
-        tokens = Tokens.of_texts(texts)
-    else:
-        tokens = lines.tokens.spans(spans.first[chosen], spans.end[chosen])
-    return Drafts(np.searchsorted(places, edges), texts, merits[chosen], tokens)
-
-
-def _first_distinct(quote: Callable[[int], str], edges: Array) -> tuple[list[int], list[str]]:
-    """From each run of phrases, the places and the texts of its drafts."""
-    places: list[int] = []
-    texts: list[str] = []
-    for first, end in pairwise(edges.tolist()):
-        own: dict[str, int] = {}
-        for at in range(first, end):
-            own.setdefault(quote(at), at)
-            if len(own) == DRAFTS:
-                break
-        places += own.values()
-        texts += own
-    return places, texts
+    counts = np.diff(edges).clip(max=DRAFTS)
+    chosen = ranked[ranges(edges[:-1], edges[:-1] + counts)]
+    first, end = spans.first[chosen], spans.end[chosen]
+    return Drafts(
+        edges_of(counts),
+        lines.quoter(first, end),
+        merits[chosen],
+        *lines.in_reviews(first, end),
+        word_scores[chosen],
+    )

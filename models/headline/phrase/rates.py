@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
-from crowdvoice.core.ids import places_of
 from crowdvoice.models.state import Array
 
 # Each rate is by these columns of the words' table, and with few uses nears its fallback's.
@@ -45,13 +44,20 @@ class Rates:
     def features(self, words: pd.DataFrame, own_shares: Array | None = None) -> list[Array]:
         """Log odds by level. In training, `own_shares` takes each word's own title back out."""
         rates: dict[tuple[str, ...], Array] = {(): np.full(len(words), USUAL_RATE)}
+        numbers = self._table.numbers_of(words)
         for level, fallback in LEVELS.items():
-            index, counts = self._by_level[level]
-            kept, used = counts.take(_places(index, words, level), axis=1)
+            kept, used = self._table.counts_of(numbers, level)
             if own_shares is not None:
                 kept, used = (kept - own_shares).clip(min=0), (used - 1).clip(min=0)
-            rates[level] = (kept + PRIOR_USES * rates[fallback]) / (used + PRIOR_USES)
-        return [logit(rates[level]) for level in LEVELS]
+            rates[level] = _smoothed(kept, used, rates[fallback])
+        # SciPy's `logit` takes several times as long.
+        return [np.log(rates[level] / (1 - rates[level])) for level in LEVELS]
+
+    def by_side(self, words: pd.DataFrame) -> Array:
+        """Rough rates, from only the `word` and the `side`."""
+        table, numbers = self._table, self._table.numbers_of(words)
+        alone = _smoothed(*table.counts_of(numbers, ("word",)), USUAL_RATE)
+        return _smoothed(*table.counts_of(numbers, ("word", "side")), alone)
 
     def as_json(self) -> dict[str, list[float]]:
         return dict(zip(self.counts.index, self.counts.round(2).to_numpy().tolist(), strict=True))
@@ -61,20 +67,41 @@ class Rates:
         return cls(pd.DataFrame(list(counts.values()), list(counts), ["kept", "used"]))
 
     @cached_property
-    def _by_level(self) -> dict[tuple[str, ...], tuple[pd.MultiIndex, Array]]:
-        """The keys taken apart, so that a look-up builds no string. The last counts are zeros."""
-        found = {}
+    def _table(self) -> "_Table":
+        return _Table(self.counts)
+
+
+class _Table:
+    """The counts with their keys as numbers, so that a look-up builds no string."""
+
+    def __init__(self, counts: pd.DataFrame) -> None:
+        self._numbers: dict[str, int] = {}
+        self._levels = {}
         for level in LEVELS:
             head = "|".join(level) + "|"
-            own = self.counts[self.counts.index.astype(str).str.startswith(head)]
-            rests = [key.removeprefix(head) for key in own.index.tolist()]
+            own = counts[counts.index.astype(str).str.startswith(head)]
             # A neighbour may be a "|", but a word has none.
             split = str.split if level[0] == "word" else str.rsplit
-            parts = [split(rest, "|", len(level) - 1) for rest in rests]
-            columns = [[each[at] for each in parts] for at in range(len(level))]
-            counts = np.vstack([own.to_numpy(float), [0, 0]]).T.copy()
-            found[level] = pd.MultiIndex.from_arrays(columns), counts
-        return found
+            keys = (split(key[len(head) :], "|", len(level) - 1) for key in own.index.tolist())
+            parts = [self._numbers.setdefault(x, len(self._numbers)) for key in keys for x in key]
+            index = pd.Index(_joined(*np.array(parts, np.int64).reshape(-1, len(level)).T))
+            # The last counts are zeros, for the keys that are not known.
+            kept, used = (np.append(own[name].to_numpy(float), 0) for name in ("kept", "used"))
+            self._levels[level] = index, kept, used
+
+    def numbers_of(self, words: pd.DataFrame) -> dict[str, Array]:
+        """By column. What no key has gets -1."""
+        numbers = {}
+        for name, column in words.select_dtypes("category").items():
+            found = map(self._numbers.get, column.cat.categories.tolist(), repeat(-1))
+            numbers[str(name)] = np.fromiter(found, np.int64).take(column.cat.codes)
+        return numbers
+
+    def counts_of(self, numbers: dict[str, Array], level: tuple[str, ...]) -> tuple[Array, Array]:
+        """For each word, how often its key was kept and used."""
+        index, kept, used = self._levels[level]
+        places = index.get_indexer(pd.Index(_joined(*(numbers[x] for x in level)), copy=False))
+        return kept.take(places), used.take(places)
 
 
 def keys_of(words: pd.DataFrame, level: tuple[str, ...]) -> "pd.Series[str]":
@@ -83,12 +110,11 @@ def keys_of(words: pd.DataFrame, level: tuple[str, ...]) -> "pd.Series[str]":
     return keys + "|" + words[level[1]].astype(str) if level[1:] else keys
 
 
-def _places(index: pd.MultiIndex, words: pd.DataFrame, level: tuple[str, ...]) -> Array:
-    """For each word, its place in the index; else -1."""
-    # As numbers, since a MultiIndex takes five times as long to match another.
-    known, wanted = np.zeros(len(index), np.int64), np.zeros(len(words), np.int64)
-    for name, names, codes in zip(level, index.levels, index.codes, strict=True):
-        column = words[name].cat
-        own = places_of(column.categories, names)[column.codes]
-        known, wanted = (x * (len(names) + 1) + y + 1 for x, y in ((known, codes), (wanted, own)))
-    return pd.Index(known).get_indexer(pd.Index(wanted))
+def _smoothed(kept: Array, used: Array, fallback: Array | float) -> Array:
+    rates: Array = (kept + PRIOR_USES * fallback) / (used + PRIOR_USES)
+    return rates
+
+
+def _joined(first: Array, second: Array | int = 0) -> Array:
+    """One number for a key's parts. It is negative if either is."""
+    return first << 32 | second

@@ -71,7 +71,7 @@ class FineTuned(AbstractiveHeadliner):
         for at, own in zip(english, written, strict=True):
             merits[at] = {text: -BEAM_COST * n for n, text in enumerate(dict.fromkeys(own))}
         positives = self.reranker.positives(reviews, request)
-        return self.reranker.agreeing_first(reviews, Drafts.of(merits), positives, request)
+        return self.reranker.agreeing_first(reviews, Drafts.of(merits, reviews), positives, request)
 
     def state(self) -> State:
         own = State(self.network.weights(), asdict(self.checkpoint)).under("t5")

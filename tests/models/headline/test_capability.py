@@ -217,10 +217,10 @@ def test_it_learns_what_these_titles_are_about(untaught, fits_weights, monkeypat
 
 def test_agreeing_with_the_review_outweighs_a_little_merit_but_not_much(untaught):
     (model, request), rows = untaught, rows_of("A lamp.", "Another lamp.", "A third lamp.")
-    drafts = Drafts.of([{"A lamp": 0, "A great lamp": -merit} for merit in (1, 5, 1)])
+    drafts = Drafts.of([{"A lamp": 0, "A great lamp": -merit} for merit in (1, 5, 1)], rows)
     positives = np.array([True, True, False])
     proposals = model.method.reranker.agreeing_first(rows, drafts, positives, request)
-    assert [each.drafts[0] for each in proposals] == ["A great lamp", "A lamp", "A lamp"]
+    assert [next(each.drafts) for each in proposals] == ["A great lamp", "A lamp", "A lamp"]
 
 
 def test_made_up_titles_teach_nothing():

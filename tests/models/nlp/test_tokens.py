@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.core.text import analyse, clean
+from crowdvoice.core.text import analyse, clean, tokens_and_tags
 from crowdvoice.models.nlp.lexicon import lexicon_scores, valence_of
 from crowdvoice.models.nlp.tokens import Tokens
 
@@ -32,8 +32,22 @@ def test_each_token_is_found_where_it_stands(texts):
     reviews = frame(texts)
     tokens, pairs = Tokens.of(reviews), zip(texts, reviews["sentences"], strict=True)
     cut = [clean(text[s["start"] : s["end"]]).lower() for text, own in pairs for s in own]
-    for sentence, word, at in zip(tokens.sentence, tokens.word, tokens.places_in(cut), strict=True):
-        assert cut[sentence][at:].startswith(tokens.words[word])
+    text = " ".join(cut)
+    places = tokens.places_in(np.frombuffer(text.encode("utf-32-le"), "U1"))
+    for word, at in zip(tokens.word, places, strict=True):
+        assert text[at:].startswith(tokens.words[word])
+
+
+@given(TEXTS)
+def test_texts_cut_at_once_have_the_tokens_and_tags_that_each_has_alone(texts):
+    found = [(own[0]["tokens"], own[0]["tags"]) for own in Tokens.of_texts(texts).as_column()]
+    assert found == list(map(tokens_and_tags, texts))
+
+
+@given(TEXTS, st.frozensets(WORDS, max_size=3))
+def test_a_set_finds_the_tokens_that_a_list_finds(texts, words):
+    tokens = Tokens.of_texts(texts)
+    assert tokens.among(words).tolist() == tokens.among(list(words)).tolist()
 
 
 @given(TEXTS)
