@@ -98,7 +98,8 @@ class Denials:
     @staticmethod
     def _keys(reviews: Array, stems: Array) -> Array:
         """Negative for a stem of -1."""
-        return reviews.astype(np.int64) << 32 | stems
+        keys: Array = reviews.astype(np.int64) << 32 | stems
+        return keys
 
 
 def _is_denied(tokens: Tokens) -> Array:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from crowdvoice.models.nlp.rouge import tokenise
 from crowdvoice.models.state import Array
 
 STRONG_VALENCE = 3.0
-_SIDES = pd.CategoricalDtype(["-", "+"])
+_SIDES, _TAGS = pd.CategoricalDtype(["-", "+"]), pd.CategoricalDtype(list(TAGS))
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def _contexts(lines: Lines, at: Array, positives: Array) -> pd.DataFrame:
     after = np.where(lines.closes, end, np.roll(word, -1))
     columns = {
         "review": review,
-        "tag": _column(tokens.tag[at], pd.CategoricalDtype(TAGS)),
+        "tag": _column(tokens.tag[at], _TAGS),
         "before": _column(before[at], names),
         "after": _column(after[at], names),
         "side": _column(positives[review].astype(np.int8), _SIDES),
@@ -183,7 +184,7 @@ def _named(names: Iterable[str]) -> tuple[Array, pd.CategoricalDtype]:
     return numbers.astype(np.int32), pd.CategoricalDtype(distinct)
 
 
-def _column(numbers: Array, names: pd.CategoricalDtype) -> "pd.Categorical[str]":
+def _column(numbers: Array, names: "pd.CategoricalDtype[Any]") -> "pd.Categorical[Any]":
     return pd.Categorical.from_codes(numbers, dtype=names, validate=False)
 
 

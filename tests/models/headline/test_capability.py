@@ -223,6 +223,13 @@ def test_agreeing_with_the_review_outweighs_a_little_merit_but_not_much(untaught
     assert [next(each.drafts) for each in proposals] == ["A great lamp", "A lamp", "A lamp"]
 
 
+def test_the_other_lines_are_read_if_the_promising_ones_give_no_phrase(untaught, monkeypatch):
+    first_lines = "crowdvoice.models.headline.phrase.method.promising_lines"
+    monkeypatch.setattr(first_lines, lambda rates, lines, positives: lines.number == 0)
+    rows = rows_of("And so. Great lamp.", "Good lamp. Great lamp.")
+    assert answer(untaught, rows)["headline"].tolist() == ["Great lamp", "Good lamp"]
+
+
 def test_made_up_titles_teach_nothing():
     rows = prepared(make_titled(30).assign(title="Five Stars"))
     assert fit(HEADLINE, "phrase", rows, sentiment="lexicon")[0].method.facts()["titles"] == 0

@@ -8,6 +8,7 @@ from crowdvoice.core.text import analyse
 from crowdvoice.models.headline.guard import first_words
 from crowdvoice.models.headline.phrase.features import FeatureTables
 from crowdvoice.models.headline.phrase.scorer import built_in_scorer
+from crowdvoice.models.headline.phrase.shortlist import promising_lines
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.rouge import rouge
 
@@ -38,3 +39,19 @@ def test_training_aims_at_rouge():
     expected = [rouge(quote, [titles[review]])["rouge1"] / 100 for quote, review in pairs]
     assert tables.overlaps_with(titles) == pytest.approx(expected)
     assert tables.shares_in(titles).tolist() == [1, 1, 0.5, 0.5, 0, 1, 0.5, 0, 0]
+
+
+def test_a_line_is_promising_if_it_gives_the_verdict_or_has_no_rival():
+    text = "It came on a Monday. Great lamp. It came on a Monday. Terrible lamp."
+    lines = Lines.of(frame_of(text, text, "It came on a Monday."))
+    found = promising_lines(built_in_scorer("en").rates, lines, np.array([True, False, True]))
+    assert found.tolist()[:4] == [False, True, False, False]
+    assert found.tolist()[-2:] == [True, True]
+
+
+def test_a_phrase_is_placed_in_its_review_whatever_markup_came_before_its_line():
+    texts = "Fine &amp; cheap.<br> It’s a good lamp", "  Good lamp"
+    lines = Lines.of(frame_of(*texts))
+    ends = lines.tokens.sentence_edges[-2:]
+    places = zip(texts, *lines.in_reviews(ends - 2, ends), strict=True)
+    assert [text[start:end] for text, start, end in places] == ["good lamp", "Good lamp"]
