@@ -164,4 +164,6 @@ def _domain(rows: sparse.csr_array, folds: Array, sources: Linear) -> Domain:
 
 
 def _folds(reviews: pd.DataFrame) -> Array:
-    return np.array([int(text_hash, 16) % FOLDS for text_hash in reviews["text_hash"]], dtype=int)
+    return np.array(
+        [int(text_hash, 16) % FOLDS for text_hash in reviews["text_hash"].tolist()], int
+    )

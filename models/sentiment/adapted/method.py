@@ -4,14 +4,17 @@ docs/methods/sentiment.md gives the steps.
 """
 
 import logging
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from crowdvoice.core.ids import places_of
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.encoders.encoder import StaticEncoder
+from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.interface import Method
 from crowdvoice.models.nlp.opinions import review_log_odds
 from crowdvoice.models.sentiment.adapted import encoders
@@ -21,7 +24,7 @@ from crowdvoice.models.sentiment.adapted.adapter import (
     fit_adapter,
     supervised_domains,
 )
-from crowdvoice.models.sentiment.base import PolarityMethod, SourceWeights
+from crowdvoice.models.sentiment.base import DECISIVE_ODDS, PolarityMethod, SourceWeights
 from crowdvoice.models.sentiment.calibration import positive_share, smoothed_share
 from crowdvoice.models.sentiment.labels import labels_of, with_handfuls_pooled
 from crowdvoice.models.state import Array, State
@@ -80,10 +83,12 @@ class Adapted(PolarityMethod):
 
     def cuts(self, reviews: pd.DataFrame) -> Array:
         """Its domain's share, so that a rare side is found as often as a common one."""
-        return reviews["domain"].map(self.shares).fillna(0.5).to_numpy(float)
+        places = places_of(reviews["domain"], list(self.shares))
+        return np.array([*self.shares.values(), 0.5])[places]
 
     def probabilities(self, reviews: pd.DataFrame, request: Request) -> Array:
-        found: Array = expit(self._log_odds(reviews, request) + logit(self.cuts(reviews)))
+        log_odds = self._log_odds(reviews, request, self._quick_languages())
+        found: Array = expit(log_odds + logit(self.cuts(reviews)))
         return found
 
     def source_weights(self) -> SourceWeights:
@@ -137,8 +142,14 @@ class Adapted(PolarityMethod):
         is_weak = isinstance(encoder, StaticEncoder) or len(labelled) + len(text) < MIN_TO_ADAPT
         self.weights[language] = WEAK_WEIGHT if is_weak else STRONG_WEIGHT
 
-    def _log_odds(self, reviews: pd.DataFrame, request: Request) -> Array:
-        """As if half of each domain were positive."""
+    def _quick_languages(self) -> list[str]:
+        """A student adds nothing to decisive opinions. That is measured only for English."""
+        return ["en"] if isinstance(self.encoders["en"], Student) else []
+
+    def _log_odds(
+        self, reviews: pd.DataFrame, request: Request, quick: Collection[str] = ()
+    ) -> Array:
+        """As if half of each domain were positive. In `quick` languages, opinions may suffice."""
         log_odds = np.nan_to_num(review_log_odds(reviews, request.upstream))
         lengths = reviews["text"].str.len().to_numpy(float)
         for language, adapter in self.adapters.items():
@@ -147,6 +158,8 @@ class Adapted(PolarityMethod):
             weights = np.interp(
                 sizes, (SHORT_CHARACTERS, FULL_CHARACTERS), (0, self.weights[language])
             )
+            if language in quick:
+                weights[np.abs(log_odds) >= DECISIVE_ODDS] = 0
             if (is_own := (reviews["language"] == language).to_numpy() & (weights > 0)).any():
                 rows = reviews[is_own]
                 own = adapter.log_odds(rows, self.encoders[language].encode(rows, request))

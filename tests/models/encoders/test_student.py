@@ -10,8 +10,11 @@ from crowdvoice.core.parquet import to_frame
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.encoder import FAST, choose_encoder, pretrained
+from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.model import fit_model, separate_labelled
+from crowdvoice.models.nlp.opinions import review_log_odds
 from crowdvoice.models.persistence import load_model, save_model
+from crowdvoice.models.sentiment.base import DECISIVE_ODDS
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import CHINESE, informed, make_opinions, make_reviews, prepared
 
@@ -84,6 +87,23 @@ def test_a_model_carries_its_student_and_runs_no_transformer(
     assert len(output) > 0
     assert output == model.predict(english, request)
     assert capability.find_faults(english, to_frame(output), request.options) == []
+
+
+def test_it_reads_only_the_reviews_whose_opinions_leave_doubt(
+    reviews, students, tiny_bert, monkeypatch
+):
+    capability, english = CAPABILITIES["sentiment"], reviews[reviews["language"] == "en"]
+    request = informed(capability, english, Request(capability.Settings(), device="cpu"))
+    context = Context(request, None, 0, StepBudget(9), FAST, None, lambda: students, str(tiny_bert))
+    model = fit_model(capability, "adapted", *separate_labelled(capability, english), context)
+    read, encode = [], Student.encode
+    monkeypatch.setattr(
+        Student, "encode", lambda *given: read.extend(given[1]["review_id"]) or encode(*given)
+    )
+    model.predict(english, request)
+    is_decisive = abs(review_log_odds(english, request.upstream)) >= DECISIVE_ODDS
+    assert is_decisive.any()
+    assert set() < set(read) <= set(english["review_id"][~is_decisive])
 
 
 @pytest.mark.parametrize(
