@@ -14,7 +14,7 @@ from crowdvoice.core.hashing import hash_text, hash_values
 from crowdvoice.core.parquet import count_rows, iter_parquet
 from crowdvoice.core.progress import track
 from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH
-from crowdvoice.core.text import normalise
+from crowdvoice.core.text import normalise, normalise_all
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import part_stamp
 from crowdvoice.tasks.storage.code_hashes import code_hash
@@ -106,6 +106,7 @@ def _judge(
             f"{path} is damaged ({error}). Delete it, and the next run restores it from journal/."
         ) from None
     rows, profiles = pd.concat(frames, ignore_index=True), by_feed(profiles)
+    rows["copies"] = suspect_copies(rows)
     checks = check_batch(rows, usual_text_share(profiles, before), limits)
     earlier = [] if is_settled else before
     # A batch that is broken would also have drifted, and that would hide the cause.
@@ -113,7 +114,7 @@ def _judge(
         loss := find_field_loss(profiles, earlier, limits)
     ):
         checks += check_fields(loss, limits)
-    counts = rows.loc[suspect_copies(rows) > 0, "text"].value_counts()
+    commonest = rows.loc[rows["copies"] > 0].nlargest(1, "copies")
     return BatchVerdict(
         part=path.stem,
         passed=all(check.passed for check in checks),
@@ -121,8 +122,8 @@ def _judge(
         sources=sorted(rows["source"].dropna().unique())[:SOURCES_NAMED],
         rows=len(rows),
         texts=int(rows["text"].count()),
-        commonest_text=str(counts.index[0]) if len(counts) else None,
-        copies=int(counts.iloc[0]) if len(counts) else 0,
+        commonest_text=str(commonest["text"].iloc[0]) if len(commonest) else None,
+        copies=int(commonest["copies"].sum()),
         profiles=profiles,
         alerts=find_alerts(profiles, earlier, limits),
     )
@@ -130,8 +131,9 @@ def _judge(
 
 def _checked_values(batch: pa.Table) -> pd.DataFrame:
     """The texts as hashes, so that a large part is never in memory whole."""
-    words = zip(batch["text"].to_pylist(), batch["title"].to_pylist(), strict=True)
-    plain = [normalise(text or "") or normalise(title or "") for text, title in words]
+    texts = normalise_all(batch["text"].fill_null("").to_pylist())
+    titles = batch["title"].fill_null("")
+    plain = [text or normalise(titles[at].as_py()) for at, text in enumerate(texts)]
     checked = {
         "review_id": batch["review_id"],
         "source": batch["source"],

@@ -1,8 +1,14 @@
 """Tells a review's language. English and Chinese are analysed; the rest are kept and counted."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 SUPPORTED_LANGUAGES = ("en", "zh")
 # The fact by which a themes model says that it is not limited to SUPPORTED_LANGUAGES.
@@ -34,9 +40,29 @@ _ENGLISH_WORDS = frozenset(
 
 def detect_language(text: str) -> str:
     """An ISO 639 code, or "und" for a text with no letters."""
-    text = text[:CLASSIFIED_CHARACTERS]
-    if _is_plainly_english(text):
-        return "en"
+    return detect_languages([text])[0]
+
+
+def detect_languages(texts: Sequence[str]) -> list[str]:
+    """What `detect_language` gives for each, but sooner."""
+    starts = [text[:CLASSIFIED_CHARACTERS] for text in texts]
+    pairs = zip(starts, _have_english_words(starts).tolist(), strict=True)
+    return ["en" if has and _is_latin(text) else _classified(text) for text, has in pairs]
+
+
+def languages_of(texts: Sequence[str], given: Sequence[str | None]) -> list[str]:
+    """A given "en-GB" or "zh_CN" holds. Anything but a language's code, such as "US", does not."""
+    codes = {each: _code_in(each) for each in set(given)}
+    pairs = zip(texts, given, strict=True)
+    detected = iter(detect_languages([text for text, each in pairs if not codes[each]]))
+    return [codes[each] or next(detected) for each in given]
+
+
+def has_han(text: str) -> bool:
+    return not text.isascii() and _HAN.search(text) is not None
+
+
+def _classified(text: str) -> str:
     letters = len(_LETTER.findall(text))
     if not letters:
         return UNDETERMINED
@@ -49,23 +75,29 @@ def detect_language(text: str) -> str:
     return "en" if mostly_latin and probability < SURE_PROBABILITY else str(language)
 
 
-def language_of(text: str, given: str | None) -> str:
-    """A given "en-GB" or "zh_CN" holds. Anything but a language's code, such as "US", does not."""
+def _code_in(given: str | None) -> str | None:
     code = (given or "").strip().lower().replace("_", "-").split("-")[0]
     code = _ALIASES.get(code, code)
     is_code = code in SUPPORTED_LANGUAGES or (len(code) == 2 and code in _classifier().nb_classes)
-    return code if is_code else detect_language(text)
+    return code if is_code else None
 
 
-def has_han(text: str) -> bool:
-    return not text.isascii() and _HAN.search(text) is not None
+def _have_english_words(texts: list[str]) -> NDArray[np.bool_]:
+    lowered = pc.utf8_trim_whitespace(pc.ascii_lower(pa.array(texts, pa.large_string())))
+    words = pc.utf8_split_whitespace(lowered)
+    is_english = pc.is_in(words.flatten(), pa.array(_ENGLISH_WORDS, pa.large_string()))
+    edges = words.offsets.to_numpy()
+    found = np.diff(np.searchsorted(np.flatnonzero(is_english), edges))
+    are_enough: NDArray[np.bool_] = found >= np.maximum(
+        MIN_ENGLISH_WORDS, ENGLISH_SHARE * np.diff(edges)
+    )
+    return are_enough
 
 
-def _is_plainly_english(text: str) -> bool:
-    words = text.lower().split()
-    found = sum(map(_ENGLISH_WORDS.__contains__, words))
-    is_latin = len(text.encode("ascii", "ignore")) > 0.95 * len(text) and not has_han(text)
-    return is_latin and found >= max(MIN_ENGLISH_WORDS, ENGLISH_SHARE * len(words))
+def _is_latin(text: str) -> bool:
+    return text.isascii() or (
+        len(text.encode("ascii", "ignore")) > 0.95 * len(text) and not has_han(text)
+    )
 
 
 @cache

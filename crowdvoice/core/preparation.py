@@ -8,14 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.hashing import hash_fraction, hash_text
-from crowdvoice.core.language import language_of
+from crowdvoice.core.language import languages_of
 from crowdvoice.core.masking import mask_column
 from crowdvoice.core.parquet import to_frame, to_table
 from crowdvoice.core.progress import track
 from crowdvoice.core.row_hashes import canonical, hash_rows, is_telling
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, conform, is_off_scale
 from crowdvoice.core.sentences import analyse_all
-from crowdvoice.core.text import SENTENCES_TYPE, normalise
+from crowdvoice.core.text import SENTENCES_TYPE, normalise_all
 
 ANALYSED_SCHEMA = pa.schema(
     [
@@ -55,14 +55,14 @@ def analyse_reviews(reviews: pa.Table) -> pa.Table:
     """Add what depends on the one row: language, sentences, tokens, tags and the text's hash."""
     writers, reviews = _writers(reviews), presentable(reviews)
     texts = [text or "" for text in reviews["text"].to_pylist()]
-    languages = list(map(language_of, texts, reviews["language"].to_pylist()))
+    languages = languages_of(texts, reviews["language"].to_pylist())
     sentences = analyse_all(texts, languages)
     columns = {
         **dict(zip(reviews.column_names, reviews.columns, strict=True)),
         # A stray 55 of 5 would spoil every mean; the store keeps the value as it came.
         "rating": pc.if_else(is_off_scale(reviews), None, reviews["rating"]),
         "language": pa.array(languages, pa.string()),
-        "text_hash": pa.array([hash_text(normalise(text)) for text in texts], pa.string()),
+        "text_hash": pa.array(list(map(hash_text, normalise_all(texts))), pa.string()),
         "sentences": sentences,
         "rejected_for": pc.if_else(
             pc.equal(pc.list_value_length(sentences), 0), "empty_text", None

@@ -3,11 +3,12 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from math import ceil
 from typing import Any, TypedDict
 
+import numpy as np
 import pyarrow as pa
 import sentencex
 
@@ -83,7 +84,7 @@ def segments(text: str, language: str) -> list[str]:
     """The whole text in pieces: its sentences with their spaces, and a blank for each break."""
     if "<" not in text and "\n" not in text:
         return list(sentencex.segment(language, text))
-    found = []
+    found: list[str] = []
     for at, part in enumerate(_PARAGRAPH_BREAK.split(text)):
         found += [" " * len(part)] if at % 2 else sentencex.segment(language, part)
     return found
@@ -131,12 +132,24 @@ def has_markup(text: str) -> bool:
 def normalise(text: str) -> str:
     """What two copies of a text share, whatever their case, spacing and punctuation."""
     cleaned = clean(text)
-    # The table gives the same words as the pattern, in a tenth of the time.
-    if cleaned.isascii() and (words := cleaned.encode().translate(_ONLY_WORDS).strip()):
-        while len(closer := words.replace(b"  ", b" ")) < len(words):
-            words = closer
-        return words.decode()
+    # The table gives the same words as the pattern, in a quarter of the time.
+    if cleaned.isascii() and (words := cleaned.encode().translate(_ONLY_WORDS).decode().split()):
+        return " ".join(words)
     return " ".join(_WORD.findall(cleaned.casefold()) or cleaned.casefold().split())
+
+
+def normalise_all(texts: Sequence[str]) -> list[str]:
+    """What `normalise` gives for each, but sooner."""
+    plain = [each if each.isascii() else "" for each in map(clean, texts)]
+    joined = bytearray(" ".join([*plain, ""]).encode().translate(_ONLY_WORDS))
+    codes = np.frombuffer(joined, np.uint8)
+    is_kept = codes != ord(" ")
+    # Of each run of spaces, only the one just after a word stays.
+    is_kept[1:] |= is_kept[:-1].copy()
+    ends = np.cumsum(np.fromiter(map(len, plain), np.int64) + 1) - 1
+    codes[ends], is_kept[ends] = ord("\n"), True
+    found = codes[is_kept].tobytes().decode().splitlines()
+    return [words.rstrip() or normalise(text) for words, text in zip(found, texts, strict=True)]
 
 
 def count_words(text: str) -> int:

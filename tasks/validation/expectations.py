@@ -29,7 +29,7 @@ class Check:
 def check_batch(
     rows: pd.DataFrame, usual_texts: float | None, settings: CheckSettings
 ) -> list[CheckResult]:
-    """`rows` has, for each review: review_id, text (a hash, null if blank), is_short, rating_share.
+    """`rows` has, for each review: review_id, text (null if blank), rating_share and copies.
 
     `usual_texts` is the share of its feeds' earlier rows that had a text.
     """
@@ -58,7 +58,9 @@ def check_batch(
         ),
         "text_varied": _text_varied(texts, settings),
     }
-    return _validate(rows.assign(copies=suspect_copies(rows)), checks)
+    # Great Expectations hashes the whole frame for each check, and strings are slow to hash.
+    lengths = {name: rows[name].str.len() for name in ("review_id", "text")}
+    return _validate(rows[["rating_share", "copies"]].assign(**lengths), checks)
 
 
 def suspect_copies(rows: pd.DataFrame) -> "pd.Series[int]":

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel
 
-from crowdvoice.core.language import detect_language
+from crowdvoice.core.ids import are_among
+from crowdvoice.core.language import detect_languages
 
 # Not the author: a batch whose reviews are all signed "Amazon Customer" has none.
 WATCHED_FIELDS = ["item_id", "title", "rating", "posted_at", "verified"]
@@ -91,7 +92,7 @@ def profile_rows(batch: pa.Table) -> Iterator[Profile]:
     rows.loc[is_rare, ["source", "domain"]] = OTHER_FEEDS
     for (source, domain), own in rows.groupby(["source", "domain"]):
         items = _item_sums(own)
-        named = own.loc[own["item_id"].isin(items), ["item_id", "item_name"]].dropna()
+        named = own.loc[are_among(own["item_id"], list(items)), ["item_id", "item_name"]].dropna()
         names = {item: name for item, name in named.itertuples(index=False) if item != name}
         yield Profile(source=source, domain=domain, items=items, names=names)
 
@@ -105,19 +106,20 @@ def _feed_name(source: str) -> str:
 def _item_sums(rows: pd.DataFrame) -> dict[str, Sums]:
     texts = rows["text"].str.strip().replace("", None).fillna(rows["title"]).dropna()
     sample = texts.sample(min(len(texts), LANGUAGE_SAMPLE), random_state=0)
-    languages = pd.get_dummies(sample.map(detect_language), dtype=float).add_prefix(LANGUAGE_PREFIX)
+    found = pd.Series(detect_languages(sample.tolist()), sample.index, str)
+    languages = pd.get_dummies(found, dtype=float).add_prefix(LANGUAGE_PREFIX)
     shares = (rows["rating"] / rows["rating_max"]).where(lambda share: share.between(0, 1))
-    lengths = texts.str.len().astype(float).map(np.log)
+    lengths = texts.str.len().astype(float).pipe(np.log)
     values = rows[WATCHED_FIELDS].notna().assign(rows=1, rated=shares.notna(), rating_share=shares)
     values = values.assign(texts=pd.Series(1, texts.index), log_length=lengths)
     values = values.join(languages * len(texts) / max(len(sample), 1))
     sizes = rows["item_id"].value_counts()
     least = min(LEAST_ITEM_SHARE * len(rows), ITEM_ROWS)
-    is_listed = rows["item_id"].isin(sizes.index[sizes >= least][:MAX_ITEMS])
+    is_listed = are_among(rows["item_id"], sizes.index[sizes >= least][:MAX_ITEMS])
     sums = (
         values.astype(float).groupby(rows["item_id"].where(is_listed, OTHER_ITEMS)).sum().round(2)
     )
     return {
         str(item): {str(name): value for name, value in own.items() if value}
-        for item, own in sums.iterrows()
+        for item, own in sums.to_dict("index").items()
     }

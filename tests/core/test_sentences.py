@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdvoice.core.sentences import analyse_all
-from crowdvoice.core.text import analyse, normalise
+from crowdvoice.core.text import analyse, normalise, normalise_all, segments
 
 BITS = [
     *" \n\t\xa0.,!-'’_é1Σ，。😀İ\u2028\u0301\x1c\u200b",
@@ -26,3 +26,13 @@ def test_many_texts_at_once_give_what_each_gives_alone(rows):
 @given(st.text(st.characters(max_codepoint=127, exclude_characters="<&:")))
 def test_plain_text_is_normalised_as_any_other(text):
     assert normalise(f"a {text} z") + " é" == normalise(f"a {text} z é")
+
+
+@given(st.lists(TEXTS, max_size=5))
+def test_many_texts_at_once_are_normalised_as_each_is_alone(texts):
+    assert normalise_all(texts) == list(map(normalise, texts))
+
+
+@given(TEXTS, st.sampled_from(["en", "zh"]))
+def test_segments_leave_out_no_character_that_an_offset_counts(text, language):
+    assert len("".join(segments(text, language))) == len(text)

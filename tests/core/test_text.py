@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.core.language import detect_language
+from crowdvoice.core.language import detect_language, languages_of
 from crowdvoice.core.text import NOUN, analyse, count_words, normalise, sentence_spans
 
 PIECES = [
@@ -89,3 +89,9 @@ def test_copies_normalise_alike_and_different_emoji_do_not():
 )
 def test_language(text, language):
     assert detect_language(text) == language
+
+
+def test_only_the_texts_with_no_given_language_are_detected():
+    english, french = "It is the best of the lamps", "Le vol était en retard et personne ne sait."
+    texts, given = [french, english, "", french, english], ["en-GB", None, None, "US", "zh_CN"]
+    assert languages_of(texts, given) == ["en", "en", "und", "fr", "zh"]

@@ -10,7 +10,7 @@ from crowdvoice.datasets.formats import read_summary_set
 from crowdvoice.datasets.recipes import RECIPES
 from crowdvoice.readers.tables import read_table
 from crowdvoice.store.journal import Store
-from crowdvoice.tasks.validation.expectations import check_batch
+from crowdvoice.tasks.validation.expectations import check_batch, suspect_copies
 
 ROWS = {
     "amazon-2018": 21_000,
@@ -51,6 +51,7 @@ def test_every_row_of_a_real_set_is_stored_and_passes_the_checks(shared, workspa
             is_short=False,
             rating_share=(part["rating"] / part["rating_max"]).astype(float),
         )
+        rows["copies"] = suspect_copies(rows)
         assert [
             check.name for check in check_batch(rows, None, CheckSettings()) if not check.passed
         ] == []
