@@ -85,8 +85,8 @@ class _Table:
             keys = (split(key[len(head) :], "|", len(level) - 1) for key in own.index.tolist())
             parts = [self._numbers.setdefault(x, len(self._numbers)) for key in keys for x in key]
             index = pd.Index(_joined(*np.array(parts, np.int64).reshape(-1, len(level)).T))
-            # The last counts are zeros, for the keys that are not known.
-            kept, used = (np.append(own[name].to_numpy(float), 0) for name in ("kept", "used"))
+            # The first counts are zeros, for the keys that are not known.
+            kept, used = (np.append(0, own[name].to_numpy(float)) for name in ("kept", "used"))
             self._levels[level] = index, kept, used
 
     def numbers_of(self, words: pd.DataFrame) -> dict[str, Array]:
@@ -100,7 +100,7 @@ class _Table:
     def counts_of(self, numbers: dict[str, Array], level: tuple[str, ...]) -> tuple[Array, Array]:
         """For each word, how often its key was kept and used."""
         index, kept, used = self._levels[level]
-        places = index.get_indexer(pd.Index(_joined(*(numbers[x] for x in level)), copy=False))
+        places = index.get_indexer(pd.Index(_joined(*(numbers[x] for x in level)), copy=False)) + 1
         return kept.take(places), used.take(places)
 
 
