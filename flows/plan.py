@@ -27,6 +27,15 @@ def plan_stages(workspace: Workspace, targets: Sequence[str] = ()) -> dict[str, 
     return {name: upstream[name] for name in order if name in wanted}
 
 
+def chain_lengths(plan: Mapping[str, list[str]]) -> dict[str, int]:
+    """For each stage, the most that must run one after another once it has ended."""
+    lengths = dict.fromkeys(plan, 0)
+    for name in reversed(list(plan)):
+        for earlier in plan[name]:
+            lengths[earlier] = max(lengths[earlier], lengths[name] + 1)
+    return lengths
+
+
 def _matching(target: str, stages: Mapping[str, object]) -> list[str]:
     matches = [name for name in stages if target in (name, name.split("@")[0])]
     if not matches:

@@ -1,6 +1,8 @@
 """Runs the stages of dvc.yaml, each as a Prefect task that waits for those before it."""
 
 from functools import partial
+from graphlib import TopologicalSorter
+from queue import SimpleQueue
 from typing import Any
 
 from prefect import State, allow_failure
@@ -8,12 +10,14 @@ from prefect.futures import PrefectFuture
 from prefect.states import Completed
 
 from crowdvoice.core.errors import RunFailedError, TransientError
+from crowdvoice.flows.plan import chain_lengths
 from crowdvoice.flows.runtime.stage_pool import HaltedError, StagePool
-from crowdvoice.flows.runtime.stage_worker import StageRequest
+from crowdvoice.flows.runtime.stage_worker import StageRequest, StageResult
 from crowdvoice.flows.runtime.supervision import say
 from crowdvoice.flows.steps import Steps
 from crowdvoice.tasks.collect import NO_CRAWL_VARIABLE
 from crowdvoice.tasks.execution.experiments import remember_settings
+from crowdvoice.tasks.execution.machine import PARALLEL_STAGES
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE
 from crowdvoice.tasks.stages import must_rerun, own_failure, passes_failure_on, stage_outcome
 
@@ -30,6 +34,9 @@ class Staging:
     def __init__(self, steps: Steps, plan: dict[str, list[str]], is_idle: bool) -> None:
         self._steps, self._plan, self._is_idle = steps, plan, is_idle
         self._workspace, self._states = steps.workspace, steps.record.stages
+        self._futures: dict[str, PrefectFuture[Any]] = {}
+        # DVC found these fresh, and nothing that they need has run since.
+        self._known_fresh: set[str] = set()
         self._states.update(dict.fromkeys(plan, "not reached"))
         self._is_refresh = steps.record.kind == "refresh"
         # A run with nothing stale starts no stage, which would do this.
@@ -38,25 +45,36 @@ class Staging:
         self._pool = StagePool(self._workspace, dict.fromkeys(variables, "1"))
 
     def run(self) -> None:
-        futures: dict[str, PrefectFuture[Any]] = {}
+        """The longest chain of stages goes first, so that no core idles at the end."""
+        sorter, lengths = TopologicalSorter(self._plan), chain_lengths(self._plan)
+        sorter.prepare()
+        ready, running, ended = list[str](), 0, SimpleQueue[str]()
         try:
-            for name, upstream in self._plan.items():
-                # Such a failure is passed on through the outputs, and stops no other capability.
-                needs = [
-                    allow_failure(futures[each]) if passes_failure_on(each) else futures[each]
-                    for each in upstream
-                ]
-                task: Any = self._steps.task(name, partial(self._stage, name))
-                futures[name] = task.submit(wait_for=needs)
-            for future in futures.values():
-                future.wait()
+            while sorter.is_active():
+                ready = sorted([*ready, *sorter.get_ready()], key=lambda name: -lengths[name])
+                is_alone = running + len(ready) == 1
+                while ready and running < PARALLEL_STAGES:
+                    self._submit(ready.pop(0), is_alone, ended)
+                    running += 1
+                sorter.done(ended.get())
+                running -= 1
         finally:
             self._pool.halt()
 
-    def _stage(self, name: str) -> State[Any]:
+    def _submit(self, name: str, is_alone: bool, ended: SimpleQueue[str]) -> None:
+        # Such a failure is passed on through the outputs, and stops no other capability.
+        needs = [
+            allow_failure(self._futures[each]) if passes_failure_on(each) else self._futures[each]
+            for each in self._plan[name]
+        ]
+        task: Any = self._steps.task(name, partial(self._stage, name, is_alone))
+        self._futures[name] = task.submit(wait_for=needs)
+        self._futures[name].add_done_callback(lambda _: ended.put(name))
+
+    def _stage(self, name: str, is_alone: bool) -> State[Any]:
         self._states[name] = "failed"
         try:
-            has_run = self._bring_up_to_date(name)
+            has_run = self._bring_up_to_date(name, is_alone)
         except HaltedError:
             self._states[name] = "not reached"
             return Completed(name="Skipped", message="An earlier stage failed.")
@@ -70,7 +88,7 @@ class Staging:
         outcome = stage_outcome(self._workspace, name)
         return Completed(name="Skipped" if outcome and outcome.state != "done" else "Completed")
 
-    def _bring_up_to_date(self, name: str) -> bool:
+    def _bring_up_to_date(self, name: str, is_alone: bool) -> bool:
         """Whether the stage had to run."""
         # `allow_failure` also lets through what follows a stage that never ran.
         if any(self._states[each] == "not reached" for each in self._plan[name]):
@@ -78,9 +96,10 @@ class Staging:
         if self._is_idle:
             return False
         force = must_rerun(self._workspace, name, self._is_refresh)
-        result = self._pool.run(StageRequest(stage=name, force=force), say(name))
-        if result.cost and result.ending != "fresh":
-            self._steps.record.costs[name] = result.cost
+        if name in self._known_fresh and not force:
+            return False
+        # Beside another stage, a survey would read files that are being written.
+        result = self._ask(StageRequest(stage=name, force=force, surveys=is_alone))
         if result.is_good:
             return result.ending == "ran"
         if result.ending == "transient" and self._steps.may_retry:
@@ -93,3 +112,13 @@ class Staging:
         if result.ending == "disk full" or passes_failure_on(name):
             self._pool.halt()
         raise RunFailedError(result.message)
+
+    def _ask(self, request: StageRequest) -> StageResult:
+        name, result = request.stage, self._pool.run(request, say(request.stage))
+        if result.stale is not None:
+            self._known_fresh = self._plan.keys() - result.stale
+        if result.ending != "fresh":
+            self._known_fresh -= {x for x, upstream in self._plan.items() if name in upstream}
+            if result.cost:
+                self._steps.record.costs[name] = result.cost
+        return result

@@ -92,7 +92,10 @@ def segments(text: str, language: str) -> list[str]:
 
 def split_words(text: str) -> list[str]:
     """Its tokens, less the punctuation."""
-    return [token for token, tag in zip(*tokens_and_tags(text), strict=True) if tag != PUNCTUATION]
+    cleaned = clean(text)
+    # The tagger is not needed for that, and takes seconds to load.
+    tokens = cut_cleaned(cleaned)[0] if has_han(cleaned) else _TOKEN.findall(cleaned.lower())
+    return list(filter(_WORD.search, tokens))
 
 
 def tokens_and_tags(sentence: str) -> tuple[list[str], list[str]]:

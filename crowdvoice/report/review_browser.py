@@ -25,7 +25,7 @@ from crowdvoice.report.pages import Pages
 from crowdvoice.report.rendering import Record, records
 from crowdvoice.report.sections.sentiment import disagrees_with_stars
 from crowdvoice.report.splits import column_of
-from crowdvoice.report.texts import headlines_of, shown_headlines, stream_texts, strings, take_few
+from crowdvoice.report.texts import headlines_of, shown_headlines, stream_texts, strings
 from crowdvoice.report.wording import NOT_GIVEN, Wording
 from crowdvoice.trends.batches import Batch
 
@@ -135,7 +135,7 @@ def _written(batch: Batch, texts: pa.Table, insights: Insights, themes: pd.DataF
     """Of the reviews that the browser holds."""
     reviews, mentions = _held(batch)
     places = np.sort(reviews["place"])
-    own = (texts if len(places) == len(texts) else take_few(texts, places)).rename_columns(
+    own = texts.filter(np.bincount(places, minlength=len(texts)) > 0).rename_columns(
         {"review_id": "id"}
     )
     kinds = _marks(mentions, themes), _point_numbers(mentions, insights)

@@ -28,7 +28,7 @@ from crowdvoice.flows.monitoring.records import StageCost
 from crowdvoice.flows.runtime import memory
 from crowdvoice.models.faults import machine_fault
 from crowdvoice.tasks.execution.outcome import StaleResultsError, explain
-from crowdvoice.tasks.maintenance.dvc_adapter import Reproducer
+from crowdvoice.tasks.maintenance.dvc_adapter import Reproducer, stale_stages
 from crowdvoice.tasks.stages import run_stage
 
 RESULT_MARK = "\x1e"
@@ -40,9 +40,15 @@ LASTING_ERRORS = {errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOTDIR, errno.E
 
 
 class StageRequest(BaseModel):
+    """If it `surveys` and the stage is fresh, the result lists all the stages that are `stale`.
+
+    That takes DVC as long as asking about three of them, one by one.
+    """
+
     stage: str
     force: bool = False
     failure: str | None = None
+    surveys: bool = False
 
 
 class StageResult(BaseModel):
@@ -50,6 +56,7 @@ class StageResult(BaseModel):
     message: str = ""
     cost: StageCost | None = None
     kept_bytes: int = 0
+    stale: list[str] | None = None
 
     @property
     def is_good(self) -> bool:
@@ -60,9 +67,10 @@ def reproduce(workspace: Workspace, request: StageRequest, sockets: Path) -> Sta
     """The current folder is the workspace. `sockets` is a folder that only this user can read."""
     try:
         has_run = _reproduce(workspace, request, str(sockets / str(os.getpid())))
+        stale = stale_stages(workspace) if request.surveys and not has_run else None
     except Exception as error:
         return _failure(workspace, error)
-    return StageResult(ending="ran" if has_run else "fresh")
+    return StageResult(ending="ran" if has_run else "fresh", stale=stale)
 
 
 def _reproduce(workspace: Workspace, request: StageRequest, address: str) -> bool:

@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +71,13 @@ def stage_graph(workspace: Workspace) -> dict[str, list[str]]:
 
 def is_up_to_date(workspace: Workspace) -> bool:
     return not json.loads(_command(workspace, "status", "--json"))
+
+
+def stale_stages(workspace: Workspace) -> list[str] | None:
+    """Asked in this process. None if DVC cannot tell, as when another command has its lock."""
+    with suppress(UserError), open_repo(workspace) as repo:
+        return list(repo.status())
+    return None
 
 
 def push(workspace: Workspace) -> str:

@@ -38,6 +38,18 @@ def test_a_stage_runs_only_when_it_is_stale_and_its_own_failure_is_named(tmp_pat
     assert results[-1].message == "failed to run: grep -q good notes, exited with 1"
 
 
+def test_a_survey_lists_the_stale_stages_only_after_a_fresh_one(tmp_path):
+    workspace = Workspace(crowdvoice.init(tmp_path / "new"))
+    stages = (f"  {x}: {{cmd: 'true', deps: [{x}.txt]}}\n" for x in ("a", "b", "c"))
+    workspace.graph.write_text("stages:\n" + "".join(stages))
+    for name in "abc":
+        (workspace.root / f"{name}.txt").write_text("old")
+        assert reproduce(workspace, name, surveys=True).stale is None
+    (workspace.root / "c.txt").write_text("newer")
+    assert reproduce(workspace, "a").stale is None
+    assert reproduce(workspace, "a", surveys=True).stale == ["c"]
+
+
 def test_a_kill_while_dvc_lock_is_half_written_leaves_it_whole(tmp_path):
     """The command stands for DVC, which empties the file before it writes it."""
     workspace = Workspace(crowdvoice.init(tmp_path / "new"))
