@@ -63,9 +63,10 @@ class BestPhrase(Headliner):
         for language, scorer in self.scorers.items():
             if not (is_open := has_words & (languages == language)).any():
                 continue
-            # A review whose promising lines give no draft is read again, whole.
+            # A review that gets no draft is read again, whole and for any opening words.
             for is_last in (False, True):
-                is_read = is_last or promising_lines(scorer.rates, lines, positives)
+                is_whole = is_last or not self.reranker.is_quick
+                is_read = is_whole or promising_lines(scorer.rates, lines, positives)
                 sides, places = positives[is_open], np.flatnonzero(is_open)
                 drafts = _drafts(scorer, lines.only(is_open, is_read), sides, is_last)
                 found = self.reranker.agreeing_first(reviews[is_open], drafts, sides, request)
