@@ -22,7 +22,9 @@ from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, fields_of
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import part_stamp
+from crowdvoice.tasks.storage.packing import packed_schema, unpack
 
+PACKED_SCHEMA = packed_schema(PREPARED_SCHEMA)
 _PLACE = [("part", pa.string()), ("row", pa.int64())]
 _INDEXED = ("review_id", *ITEM_KEY, "posted_at", "collected_at", "text_hash", "duplicate_of")
 # Stands for all of a review's content, and stays when its part moves into a pack.
@@ -73,7 +75,10 @@ class Prepared:
 
     def read(self, index: pd.DataFrame, columns: Sequence[str] | None = None) -> pa.Table:
         """The reviews of some rows of the index, in its order. Only their row groups are read."""
-        schema = fields_of(PREPARED_SCHEMA, columns or PREPARED_SCHEMA.names)
+        return unpack(self.read_packed(index, columns or PREPARED_SCHEMA.names))
+
+    def read_packed(self, index: pd.DataFrame, columns: Sequence[str]) -> pa.Table:
+        schema = fields_of(PACKED_SCHEMA, columns)
         if index.empty:
             return schema.empty_table()
         stored = [name for name in schema.names if name != "duplicate_of"]
