@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-from crowdvoice.models.opinions.pieces import LINKS, UNSPACED_LINKS, Pieces
+from crowdvoice.models.opinions.cutting import LINKS, UNSPACED_LINKS
+from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.state import Array
 
 # The columns of a piece's scores. The first four sum to 1. `CONTINUES` is the probability that

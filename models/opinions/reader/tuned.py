@@ -42,5 +42,5 @@ class Tuned:
 def _hash_of_reader(weights: Path) -> str:
     """With the code that cuts and reads a review, since the cache holds a row for each piece."""
     here = Path(__file__).parent
-    code = here.parent / "pieces.py", here / "windows.py", here / "reading.py"
-    return hash_files([weights, *code])
+    cutting = here.parent / "cutting.py", here.parent / "pieces.py"
+    return hash_files([weights, *cutting, here / "windows.py", here / "reading.py"])

@@ -12,7 +12,8 @@ from tokenizers import Tokenizer
 
 from crowdvoice.core.text import MARKUP
 from crowdvoice.models.nlp.hashed_words import EMOJI
-from crowdvoice.models.opinions.pieces import ENTITY, Pieces
+from crowdvoice.models.opinions.cutting import ENTITY
+from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.state import Array
 
 WINDOW_TOKENS = 160

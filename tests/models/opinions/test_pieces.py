@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.models.opinions.pieces import MAX_CHARACTERS, Pieces
+from crowdvoice.models.opinions.cutting import MAX_CHARACTERS
+from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.scores import (
     COLUMNS,
     CONTINUES,
@@ -18,6 +19,7 @@ from crowdvoice.models.opinions.scores import (
 TEXTS = st.text("ab Z1.,!:()\n好，。👎&;", max_size=60) | st.text(
     "a好 ", min_size=300, max_size=700
 )
+PARTS = ["<a ", ">", "http://", " and", " ", "1", ".", ":", ")", "好", "但是", "👎", "İ", "\0"]
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,7 @@ TEXTS = st.text("ab Z1.,!:()\n好，。👎&;", max_size=60) | st.text(
         ("late 😡 never again :(", ["late 😡", "never again :("]),
         ('... "!" ', []),
         (" NULL.", []),
+        ("Slow - loud\n- ugly, :)", ["Slow", "loud", "- ugly", ":)"]),
     ],
 )
 def test_a_text_is_cut_wherever_an_opinion_could_end(text, pieces):
@@ -56,6 +59,20 @@ def test_pieces_are_ordered_short_and_lose_no_letter(text):
     assert (pieces.start[1:] >= pieces.end[:-1]).all()
     assert all(0 < len(each) <= MAX_CHARACTERS and each == each.strip() for each in pieces.texts)
     assert [x for x in "".join(pieces.texts) if x.isalnum()] == [x for x in text if x.isalnum()]
+
+
+@given(st.lists(st.lists(st.sampled_from(PARTS), max_size=6).map("".join), max_size=5))
+def test_a_text_is_cut_alike_beside_any_others(texts):
+    def places(pieces):
+        return np.c_[pieces.start, pieces.end, pieces.opens].tolist()
+
+    alone = [each for text in texts for each in places(Pieces.of_fields([text]))]
+    assert places(Pieces.of_fields(texts)) == alone
+
+
+def test_a_piece_opens_a_sentence_after_a_stop_or_a_tag():
+    pieces = Pieces.of_fields(["One, two", 'three. "", four<br>five but six'])
+    assert pieces.opens.tolist() == [True, False, True, True, True, False]
 
 
 def test_alike_pieces_join_within_a_field_and_lose_an_opening_link():
