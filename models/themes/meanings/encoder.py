@@ -12,7 +12,7 @@ from safetensors.numpy import load_file
 from xxhash import xxh3_128_hexdigest
 
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.models.encoders.cache import STORED_TYPE, encode_once
+from crowdvoice.models.encoders.cache import encode_once
 from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL, Checkpoint
 from crowdvoice.models.state import Array, State
@@ -72,7 +72,7 @@ class StudentEncoder:
     weights: dict[str, Array]
 
     def encode(self, texts: Sequence[str], request: Request) -> Array:
-        return student_encodings(self._unpacked, texts).astype(STORED_TYPE)
+        return student_encodings(self._unpacked, texts)
 
     def state(self) -> State:
         return State(self.weights)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 from scipy.special import expit
 
 from crowdvoice.models.encoders.word_vectors import unit
@@ -31,7 +30,7 @@ class Meanings:
 
     @classmethod
     def of(cls, encodings: Array) -> "Meanings":
-        rows = encodings.reshape(-1, WIDTH).astype(np.float32)
+        rows = encodings.reshape(-1, WIDTH)
         return cls(unit(rows[:, POINT]), unit(rows[:, SUBJECT]), *expit(rows[:, LOGITS]).T)
 
     def __getitem__(self, rows: Array) -> "Meanings":

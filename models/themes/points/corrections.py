@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from crowdvoice.models.state import Array
 from crowdvoice.models.themes.labels import Entry, corrected, theme_id
 from crowdvoice.models.themes.meanings.vectors import Meanings
 from crowdvoice.models.themes.points.catalogue import Catalogue, Point
@@ -28,17 +29,18 @@ class Layout:
 
     Attributes:
         centres: those of the catalogue, then those of the points that the user described.
-        points: for each centre, its `point_id`, `point`, `theme_id` and `theme`. Null if hidden,
-            and the first two if it is hollow.
-        themes: the last two for each of the catalogue's themes.
-        seeded: the same for each theme that the user seeded, by its name.
+        subjects: the centres of the catalogue's themes.
+        labels: a `point_id`, `point`, `theme_id` and `theme` for each centre, then for each
+            subject, then for each seed. Null if hidden, and the first two if it is no point or a
+            hollow one.
+        seeded: the seeds' rows in `labels`.
         references: all that the settings may call a point or a theme here.
     """
 
     centres: Centres
-    points: pd.DataFrame
-    themes: pd.DataFrame
-    seeded: pd.DataFrame
+    subjects: Array
+    labels: pd.DataFrame
+    seeded: Array
     references: set[str]
 
     @classmethod
@@ -64,11 +66,13 @@ class Layout:
             if point.is_hollow and used.keys().isdisjoint(entry.references)
         }
         published = (None if x and x.id in hollow else x for x in heads)
+        themes = [x and homes[x.id] for x in heads]
+        themes += (shown[name] for name in (*catalogue.themes.names, *options.seeds))
         return cls(
             centres,
-            _table(published, "point").join(_table((x and homes[x.id] for x in heads), "theme")),
-            _table((shown[name] for name in catalogue.themes.names), "theme"),
-            _table((shown[name] for name in options.seeds), "theme").set_axis(list(options.seeds)),
+            catalogue.themes.centres,
+            _table(themes, "theme").join(_table(published, "point")),
+            np.arange(len(themes) - len(options.seeds), len(themes)),
             {name for each in (*entries, *theme_entries) for name in each.references},
         )
 

@@ -1,7 +1,6 @@
 """Our method. docs/methods/points.md gives its steps."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -13,9 +12,7 @@ from crowdvoice.core.language import READS_ANY_LANGUAGE
 from crowdvoice.core.progress import track
 from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.interface import Method
-from crowdvoice.models.nlp.subjects import term_of, terms_in
 from crowdvoice.models.state import Array, State
-from crowdvoice.models.themes.capability import Themes
 from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
 from crowdvoice.models.themes.meanings.encoder import choose_encoder, meanings_of, restore_encoder
 from crowdvoice.models.themes.points import discovery, gathering, grouping
@@ -23,9 +20,10 @@ from crowdvoice.models.themes.points.baseline import Baseline
 from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
 from crowdvoice.models.themes.points.language_model import review_points
-from crowdvoice.models.themes.points.naming import Encode, quotability
+from crowdvoice.models.themes.points.mentions import mentions_of
+from crowdvoice.models.themes.points.naming import Encode
 from crowdvoice.models.themes.points.opinions import Sample, opinions_of
-from crowdvoice.models.themes.points.placing import as_named, place
+from crowdvoice.models.themes.points.placing import as_named
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import in_batches
@@ -38,10 +36,14 @@ LATEST_REVIEWS = 300
 MOST_COPIES = 10
 # Points are found among the opinions that are this sure, whatever `min_confidence` says.
 CONFIDENCE_TO_FIND = 0.4
-DECIMALS = 3
 
 
 class Points(Method):
+    def __init__(self, settings: Any) -> None:
+        super().__init__(settings)
+        # By domain and settings. A store is scored in many calls, and each needs the same layouts.
+        self._layouts: dict[tuple[str, str], Layout] = {}
+
     def fit(
         self,
         labelled: pd.DataFrame,
@@ -72,7 +74,7 @@ class Points(Method):
             self.domains[name] = review_points(found, sample, encode, request)
 
     def catch_up(self, reviews: pd.DataFrame, request: Request) -> bool:
-        before, self.domains = self.domains, dict(self.domains)
+        before, self.domains, self._layouts = self.domains, dict(self.domains), {}
         for name, recent in _by_domain(reviews):
             sample, encode = self._sample(recent, request), self._encode(request)
             if name in before:
@@ -85,22 +87,12 @@ class Points(Method):
 
     def predict(self, reviews: pd.DataFrame, request: Request) -> pd.DataFrame:
         options = cast(ThemeSettings, request.options)
-        encode = self._encode(request)
-        described = encode(pd.Series(list(options.described()), dtype=str))
-        present = {
-            name: as_named(self.domains.get(name, Catalogue()), encode)
-            for name in reviews["domain"].unique()
-        }
-        layouts = {
-            name: Layout.of(name, catalogue, described, options)
-            for name, catalogue in (self.domains | present).items()
-        }
-        warn_of_unknown((x for each in layouts.values() for x in each.references), options)
-        found = [
-            self._mentions(rows, layouts[str(name)], request)
-            for batch in track(in_batches(reviews), "themes")
-            for name, rows in batch.groupby("domain")
-        ]
+        layouts = {name: self._layout(name, request) for name in reviews["domain"].unique()}
+        if options.references():
+            every = (self._layout(name, request) for name in self.domains | layouts)
+            warn_of_unknown((x for each in every for x in each.references), options)
+        batches = track(in_batches(reviews), "themes")
+        found = [mentions_of(each, layouts, self.encoder, request) for each in batches]
         return pd.concat(found, ignore_index=True)
 
     def facts(self) -> dict[str, Any]:
@@ -127,6 +119,14 @@ class Points(Method):
     def _encode(self, request: Request) -> Encode:
         return partial(meanings_of, encoder=self.encoder, request=request)
 
+    def _layout(self, domain: str, request: Request) -> Layout:
+        options, encode = cast(ThemeSettings, request.options), self._encode(request)
+        if (key := (domain, options.model_dump_json())) not in self._layouts:
+            catalogue = as_named(self.domains.get(domain, Catalogue()), encode)
+            described = encode(pd.Series(list(options.described()), dtype=str))
+            self._layouts[key] = Layout.of(domain, catalogue, described, options)
+        return self._layouts[key]
+
     def _sample(self, reviews: pd.DataFrame, request: Request) -> Sample:
         opinions = opinions_of(reviews, request, CONFIDENCE_TO_FIND)
         return Sample.of(reviews, opinions, meanings_of(opinions["text"], self.encoder, request))
@@ -151,28 +151,6 @@ class Points(Method):
         themes = replace(themes, reviews=sizes, centres=unit(sums))
         return replace(catalogue, themes=themes), labels
 
-    def _mentions(self, reviews: pd.DataFrame, layout: Layout, request: Request) -> pd.DataFrame:
-        options = cast(ThemeSettings, request.options)
-        opinions = opinions_of(reviews, request, options.min_confidence)
-        meanings = meanings_of(opinions["text"], self.encoder, request)
-        catalogue = self.domains.get(reviews["domain"].iloc[0], Catalogue())
-        labels, cosines = place(opinions, meanings, layout, catalogue)
-        polar = (opinions["p_positive"] + opinions["p_negative"]).clip(lower=1e-9)
-        p_positive, is_praise = opinions["p_positive"] / polar, opinions["is_praise"]
-        judged = opinions.assign(
-            sentiment=np.where(is_praise, "positive", "negative"),
-            p_positive=p_positive.where(is_praise, p_positive.clip(upper=0.499)).round(DECIMALS),
-            quotability=quotability(opinions, meanings, cosines).round(2),
-        )
-        found = [judged.join(labels)]
-        for name, phrases in options.seeds.items():
-            is_raised = _hold_any(opinions["text"], phrases)
-            found.append(judged[is_raised].assign(**layout.seeded.loc[name]))
-        rows = pd.concat(found).dropna(subset="theme_id").sort_index(kind="stable")
-        once = rows.drop_duplicates(["review_id", "field", "start", "theme_id"])
-        mentions: pd.DataFrame = once[Themes.schema.names]
-        return mentions
-
 
 def _by_domain(reviews: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """The items take turns, so that any first part of a domain's rows holds its small items too."""
@@ -181,15 +159,3 @@ def _by_domain(reviews: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     for name, rows in ordered.groupby(["domain", "text_hash"]).head(MOST_COPIES).groupby("domain"):
         turn = rows.groupby("item_id").cumcount().to_numpy()
         yield str(name), rows.iloc[turn.argsort(kind="stable")[:MAX_REVIEWS]]
-
-
-def _hold_any(texts: "pd.Series[str]", phrases: Sequence[str]) -> Array:
-    """As whole words, in the singular or the plural, however they are spaced or hyphenated."""
-    terms, most = set(map(term_of, phrases)), max(map(len, phrases))
-    # The singular of "movies" is taken to be "movy", as that of "stories" is "story".
-    terms |= {re.sub("ie$", "y", x) for x in terms} | {re.sub("y$", "ie", x) for x in terms}
-    # A quick first test. A term has lost what stood between its words, as in "t-shirt".
-    openings = "|".join(r"\W*".join(map(re.escape, term[:2])) for term in sorted(terms))
-    found = texts.str.lower().str.contains(openings).to_numpy(bool, copy=True)
-    found[found] = [not terms.isdisjoint(terms_in(text, most)) for text in texts[found]]
-    return found

@@ -93,12 +93,18 @@ _EDGES = re.compile(r"^[\W_]+|[\W_]+$")
 
 def words_in(texts: "pd.Series[str]") -> Array:
     """Two characters of a script with no spaces count as one."""
-    letters = texts.str.count(_UNSPACED_LETTER)
-    spaced = pa.array(texts.str.replace(_UNSPACED_LETTER, " ", regex=True), pa.large_string())
+    counts, is_plain = _between_spaces(texts), texts.str.isascii().to_numpy()
+    others = texts[~is_plain]
+    spaced = _between_spaces(others.str.replace(_UNSPACED_LETTER, " ", regex=True))
+    counts[~is_plain] = spaced + others.str.count(_UNSPACED_LETTER).to_numpy(float) / 2
+    return counts
+
+
+def _between_spaces(texts: "pd.Series[str]") -> Array:
     # Splitting takes a fifth of the time of a pattern that counts.
-    trimmed = pc.ascii_trim_whitespace(spaced)
-    words = np.asarray(pc.list_value_length(pc.ascii_split_whitespace(trimmed)))
-    counts: Array = words * np.asarray(pc.not_equal(trimmed, "")) + letters.to_numpy(float) / 2
+    trimmed = pc.ascii_trim_whitespace(pa.array(texts, pa.large_string()))
+    words = np.asarray(pc.list_value_length(pc.ascii_split_whitespace(trimmed)), float)
+    counts: Array = words * np.asarray(pc.not_equal(trimmed, ""))
     return counts
 
 
@@ -143,13 +149,11 @@ def unnumbered(name: str) -> str:
     return re.sub(r" \(\d+\)$", "", name)
 
 
-def quotability(opinions: pd.DataFrame, meanings: Meanings, cosines: Array) -> Array:
+def quotability(texts: "pd.Series[str]", sureness: Array, cosines: Array) -> Array:
     """From 0 to 1. A good quote is typical of its point, sure, whole and of fair size."""
-    texts = opinions["text"]
-    is_whole = ~texts.str.contains(r"^\p{Ll}") & ~texts.str.contains("[<>]")
+    is_whole = ~texts.str.contains(r"^\p{Ll}|[<>]").to_numpy()
     fits = np.exp(-(np.log(words_in(texts).clip(min=1) / QUOTE_WORDS) ** 2))
-    sure = opinions["confidence"].to_numpy(float) * meanings.p_concrete
-    merit: Array = 0.6 * cosines.clip(0, 1) + 0.15 * sure + 0.15 * fits + 0.1 * is_whole.to_numpy()
+    merit: Array = 0.6 * cosines.clip(0, 1) + 0.15 * sureness + 0.15 * fits + 0.1 * is_whole
     return merit
 
 

@@ -24,15 +24,24 @@ def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) 
     """The complaints, requests and praise, in the order of their reviews, with their `text`."""
     places = places_of(request.upstream[OPINIONS]["review_id"], reviews["review_id"])
     order = places.argsort(kind="stable")[(places < 0).sum() :]
-    found = request.upstream[OPINIONS].take(order).reset_index(drop=True)
-    found = found.assign(language=reviews["language"].array.take(places[order]))
-    is_praise = (found["sentiment"] == "positive") & ~found["is_request"]
-    confidence = found["p_positive"].where(is_praise, found["p_negative"])
-    confidence = confidence.mask(found["is_request"], confidence.clip(lower=REQUEST_CONFIDENCE))
-    is_polar = (found["sentiment"] != "neutral") | found["is_request"]
-    judged = found.assign(is_praise=is_praise, confidence=confidence)
-    kept = judged[is_polar & (confidence >= min_confidence)]
-    return with_texts(kept.reset_index(drop=True), reviews)
+    every = request.upstream[OPINIONS]
+    sentiment, is_request = every["sentiment"], every["is_request"].to_numpy(bool)
+    is_praise = (sentiment == "positive").to_numpy(bool) & ~is_request
+    confidence = np.where(is_praise, every["p_positive"], every["p_negative"])
+    confidence[is_request] = confidence[is_request].clip(min=REQUEST_CONFIDENCE)
+    is_polar = (sentiment != "neutral").to_numpy(bool) | is_request
+    kept = order[(is_polar & (confidence >= min_confidence))[order]]
+    found = (
+        every.take(kept)
+        .reset_index(drop=True)
+        .assign(
+            domain=reviews["domain"].array.take(places[kept]),
+            language=reviews["language"].array.take(places[kept]),
+            is_praise=is_praise[kept],
+            confidence=confidence[kept],
+        )
+    )
+    return with_texts(found, reviews)
 
 
 def _name_their_item(opinions: pd.DataFrame, reviews: pd.DataFrame) -> Array:

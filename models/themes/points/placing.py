@@ -38,21 +38,23 @@ def as_named(found: Catalogue, encode: Encode) -> Catalogue:
 
 
 def place(
-    opinions: pd.DataFrame, meanings: Meanings, layout: Layout, catalogue: Catalogue
-) -> tuple[pd.DataFrame, Array]:
-    """Each opinion's point and theme, and its cosine with the nearest point."""
-    cosines = layout.centres.cosines(meanings.point, opinions["is_praise"].to_numpy(bool))
-    cosines += layout.centres.reach
-    sureness = opinions["confidence"].to_numpy(float) * meanings.p_concrete - USUAL_SURENESS
-    point = grouping.nearest(cosines + SURENESS_WEIGHT * sureness[:, None], grouping.MEMBER_COSINE)
-    theme = grouping.nearest(meanings.subject @ catalogue.themes.centres.T, gathering.MEMBER_COSINE)
-    every = pd.concat([layout.points, layout.themes], ignore_index=True)
-    has_point = (point >= 0) & (meanings.p_concrete >= LEAST_CONCRETE)
+    meanings: Meanings, is_praise: bool, sureness: Array, layout: Layout
+) -> tuple[Array, Array]:
+    """Each opinion's row in the layout's labels or -1, and its cosine with the nearest point."""
+    own = np.flatnonzero(layout.centres.is_praise == is_praise)
+    centres = layout.centres[own]
+    cosines = meanings.point @ centres.vectors.T.astype(np.float32) + centres.reach
+    point = grouping.nearest(cosines, 0)
+    cosine = np.zeros(len(point))
+    cosine[point >= 0] = cosines[point >= 0, point[point >= 0]]
+    is_near = cosine + SURENESS_WEIGHT * (sureness - USUAL_SURENESS) > grouping.MEMBER_COSINE
+    has_point = is_near & (meanings.p_concrete >= LEAST_CONCRETE)
+
+    theme = grouping.nearest(meanings.subject @ layout.subjects.T, gathering.MEMBER_COSINE)
     has_theme = (theme >= 0) & (meanings.p_concrete >= LEAST_FOR_A_THEME)
-    labels = every.reindex(
-        np.select([has_point, has_theme], [point, len(layout.points) + theme], -1)
-    )
-    return labels.reset_index(drop=True), cosines.max(axis=1, initial=0)
+    labels = np.where(has_theme, len(layout.centres) + theme, -1)
+    labels[has_point] = own[point[has_point]]
+    return labels, cosine
 
 
 def _names_of(found: Catalogue, encode: Encode) -> Array:

@@ -24,6 +24,7 @@ from crowdvoice.models.themes.points import (
 )
 from crowdvoice.models.themes.points.catalogue import Catalogue, Point, Themes
 from crowdvoice.models.themes.points.corrections import Layout
+from crowdvoice.models.themes.points.mentions import _hold_any
 from crowdvoice.models.themes.settings import ThemeSettings
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import POINTS, fit, informed, make_complaints, prepared
@@ -73,6 +74,17 @@ def test_each_problem_is_one_point_named_in_its_own_words_and_verdicts_are_in_no
     assert not found["text"].isin(["Terrible", "Great"]).any()
     assert points(model, rows, "sentiment")["easy"] == "positive"
     assert points(model, rows, "theme_id")["price"] == "apps/price"
+
+
+def test_a_domains_mentions_are_the_same_beside_another_domains(monkeypatch):
+    other = make_complaints(["price", "login"], month=6).assign(domain="banks")
+    rows = prepared(pd.concat([make_complaints(), other]))
+    model, seeds = fit(THEMES, "points", rows)[0], {"price": ["expensive"], "adverts": ["ads"]}
+    alone = pd.concat(mentions(model, own, seeds=seeds) for _, own in rows.groupby("domain"))
+    monkeypatch.setattr("crowdvoice.models.themes.points.mentions.OPINIONS_AT_ONCE", 7)
+    together = mentions(model, rows, seeds=seeds)
+    assert {"apps/adverts", "apps/price", "banks/price"} <= set(together["theme_id"])
+    assert together.equals(alone.sort_values("review_id", kind="stable", ignore_index=True))
 
 
 def test_a_small_items_problem_does_not_drown_among_large_items(monkeypatch):
@@ -152,13 +164,13 @@ def test_catching_up_with_reviews_that_make_no_point_changes_nothing(
 
 def test_a_seed_is_found_though_its_first_word_is_one_letter():
     texts = pd.Series(["The T-shirt shrank", "Two t shirts tore", "The shirt shrank"])
-    assert method._hold_any(texts, ["t-shirt"]).tolist() == [True, True, False]
+    assert _hold_any(texts, ["t-shirt"]).tolist() == [True, True, False]
 
 
 @pytest.mark.parametrize("seed", ["movie", "movies"])
 def test_a_seed_is_found_in_the_singular_and_the_plural(seed):
     texts = pd.Series(["The movie froze", "Too few movies", "It moves"])
-    assert method._hold_any(texts, [seed]).tolist() == [True, True, False]
+    assert _hold_any(texts, [seed]).tolist() == [True, True, False]
 
 
 def test_a_user_merges_and_adds_points_and_seeds_a_theme(model, rows, caplog):
@@ -192,7 +204,7 @@ def test_past_the_count_a_themes_twin_goes_before_a_smaller_theme_and_merges_hol
     def published(**options):
         nothing = Meanings.of(np.empty(0))
         return list(
-            Layout.of("d", found, nothing, ThemeSettings(count=3, **options)).themes["theme"]
+            Layout.of("d", found, nothing, ThemeSettings(count=3, **options)).labels["theme"]
         )
 
     assert published() == ["size", "size", "price", "other", "other"]
