@@ -1,6 +1,6 @@
 """Words of any language as hashes, for the students that have no vocabulary."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy import sparse
 from xxhash import xxh64_intdigest
 
 from crowdvoice.core.language import HAN
-from crowdvoice.models.nlp.ragged import Ragged
+from crowdvoice.models.nlp.ragged import Ragged, edges_of, owners
 from crowdvoice.models.state import Array
 
 UNSPACED = f"{HAN}\u3041-\u30ff"
@@ -21,11 +21,15 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 class HashedWords(NamedTuple):
-    """The words of some texts, end to end. `owner` has each one's text's number."""
+    """The words of some texts, end to end.
+
+    For each word, `owner` has its text's number and `word` its place among the `distinct` words.
+    """
 
     texts: int
     owner: Array
-    words: pa.DictionaryArray
+    word: Array
+    distinct: list[str]
 
     @classmethod
     def of(cls, texts: Sequence[str] | pa.Array) -> "HashedWords":
@@ -33,32 +37,39 @@ class HashedWords(NamedTuple):
         stretches = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
         distinct = pc.list_flatten(stretches).dictionary_encode()
         sizes, words = _words_of(distinct.dictionary)
-        own = Ragged(words.indices.to_numpy(), sizes).take(distinct.indices.to_numpy())
-        owner = np.repeat(pc.list_parent_indices(stretches).to_numpy(), own.sizes)
-        return cls(len(texts), owner, pa.DictionaryArray.from_arrays(own.values, words.dictionary))
+        of_distinct = Ragged(words.indices.to_numpy().astype(np.intp), sizes)
+        own = of_distinct.take(distinct.indices.to_numpy().astype(np.intp))
+        owner = owners(own.edges[stretches.offsets.to_numpy()])
+        return cls(len(texts), owner, own.values, words.dictionary.to_pylist())
 
     def hashes(self, name: Callable[[str], str]) -> Array:
         """For each word, the hash of what `name` makes of it."""
-        distinct = [xxh64_intdigest(name(x).encode()) for x in self.words.dictionary.to_pylist()]
-        found: Array = np.array(distinct, np.uint64)[self.words.indices.to_numpy()]
+        found: Array = hashes_of(map(name, self.distinct))[self.word]
         return found
 
     def earlier(self, hashes: Array, by: int) -> Array:
         """Those of the word `by` places before in the same text, or 0."""
-        is_there = (np.roll(self.owner, by) == self.owner) & (np.arange(len(self.owner)) >= by)
-        return np.where(is_there, np.roll(hashes, by), 0)
+        found = np.zeros_like(hashes)
+        np.multiply(hashes[:-by], self.owner[:-by] == self.owner[by:], out=found[by:])
+        return found
 
     def bags(self, grams: Sequence[Array], bits: int) -> sparse.csr_array:
         """A row for each text and a column for each bucket. Each of `grams` has a hash a word."""
-        buckets, sizes = buckets_of(grams, bits), np.bincount(self.owner, minlength=self.texts)
-        values = np.repeat(sizes[self.owner].astype(np.float32) ** -0.5, len(grams))
-        edges = np.append(0, sizes.cumsum()) * len(grams)
+        buckets = np.column_stack([buckets_of(each, bits) for each in grams])
+        sizes = np.bincount(self.owner, minlength=self.texts)
+        values = np.repeat(sizes.clip(min=1).astype(np.float32) ** -0.5, sizes * len(grams))
+        edges = edges_of(sizes) * len(grams)
         return sparse.csr_array((values, buckets.ravel(), edges), (self.texts, 2**bits))
 
 
-def buckets_of(grams: Sequence[Array], bits: int) -> Array:
-    """A row for each word."""
-    return np.column_stack([(x * MIXER >> np.uint64(64 - bits)).astype(np.int32) for x in grams])
+def hashes_of(names: Iterable[str]) -> Array:
+    return np.fromiter(map(xxh64_intdigest, map(str.encode, names)), np.uint64)
+
+
+def buckets_of(hashes: Array, bits: int) -> Array:
+    mixed: Array = hashes * MIXER
+    mixed >>= np.uint64(64 - bits)
+    return mixed.view(np.int64)
 
 
 def _words_of(texts: pa.Array) -> tuple[Array, pa.DictionaryArray]:

@@ -4,7 +4,7 @@ A word is the sum of small vectors for its hashes, and a filter reads it between
 piece sums its words. One hidden layer reads that beside the next pieces and the whole review.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, buckets_of, stem_of
+from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, buckets_of, hashes_of, stem_of
+from crowdvoice.models.nlp.layers import linear, rectified
 from crowdvoice.models.nlp.lexicon import valence_of
 from crowdvoice.models.nlp.ragged import changes, edges_of
 from crowdvoice.models.opinions.pieces import Pieces
@@ -28,9 +29,18 @@ _LOOSE_APOSTROPHE = r"(?: ['’]|[`´])(t|s|ll|ve|re|d|m)\b"
 
 
 class Inputs(NamedTuple):
-    """`buckets` and `piece` have a row for each word, and the others one for each piece."""
+    """The table's rows that make up each word's vector, and where the words and pieces stand.
 
-    buckets: Array
+    Attributes:
+        own: a column for each distinct word, with the rows that it has wherever it stands.
+        pairs: a column for each word, with the rows that it has with the words before it.
+        word: for each word, its column in `own`. `piece` has its piece's number.
+        review: for each piece, its review's number. `shape` has a row for each piece.
+    """
+
+    own: Array
+    pairs: Array
+    word: Array
     piece: Array
     review: Array
     shape: Array
@@ -39,48 +49,62 @@ class Inputs(NamedTuple):
     def of(cls, pieces: Pieces) -> "Inputs":
         texts = pa.array(pieces.texts, pa.large_string())
         words = HashedWords.of(pc.replace_substring_regex(texts, _LOOSE_APOSTROPHE, r"'\1"))
-        word, stem = words.hashes(str), words.hashes(stem_of)
-        valence = words.hashes(lambda each: f"valence {round(valence_of(each) / 1.5)}")
-        # The pairs with a valence teach negation for words that no lesson had.
-        last, second_last = words.earlier(word, 1) * MIXER, words.earlier(word, 2) * MIXER * MIXER
-        grams = word, stem, valence, last + word, last + valence, second_last + valence
+        spelling, stem = hashes_of(words.distinct), hashes_of(map(stem_of, words.distinct))
+        valence = _valence_hashes(words.distinct)
+        own = buckets_of(np.stack([spelling, stem, valence]), BUCKET_BITS)
         shape = np.c_[pieces.opens, pieces.field % 2, np.log(pieces.end - pieces.start) / 3]
         review = changes(pieces.review).cumsum() - 1
-        return cls(buckets_of(grams, BUCKET_BITS), words.owner, review, shape.astype(np.float32))
+        pairs = buckets_of(_pairs(words, spelling[words.word], valence[words.word]), BUCKET_BITS)
+        return cls(own, pairs, words.word, words.owner, review, shape.astype(np.float32))
 
-    def part(self, first: int, end: int) -> "Inputs":
-        """Some of the pieces, numbered anew."""
-        words, review = slice(*self.piece.searchsorted([first, end])), self.review[first:end]
-        piece = self.piece[words] - first
-        return Inputs(self.buckets[words], piece, review - review[0], self.shape[first:end])
+    def parts(self) -> Iterator["Inputs"]:
+        """A few reviews each, numbered anew."""
+        edges = np.append(np.flatnonzero(changes(self.review // REVIEWS_AT_ONCE)), len(self.review))
+        word_edges = self.piece.searchsorted(edges.astype(self.piece.dtype))
+        for (first, end), (first_word, end_word) in zip(
+            pairwise(edges.tolist()), pairwise(word_edges.tolist()), strict=True
+        ):
+            words, review = slice(first_word, end_word), self.review[first:end]
+            of_words = self.pairs[:, words], self.word[words], self.piece[words] - first
+            yield Inputs(self.own, *of_words, review - review[0], self.shape[first:end])
+
+
+def _valence_hashes(words: Sequence[str]) -> Array:
+    valences = np.fromiter(map(valence_of, words), float)
+    levels, places = np.unique(np.rint(valences / 1.5).astype(int), return_inverse=True)
+    return hashes_of(f"valence {each}" for each in levels)[places]
+
+
+def _pairs(words: HashedWords, spelling: Array, valence: Array) -> Array:
+    """The pairs with a valence teach negation for words that no lesson had."""
+    mixed = spelling * MIXER
+    last, second_last = words.earlier(mixed, 1), words.earlier(mixed * MIXER, 2)
+    return np.stack([last + spelling, last + valence, second_last + valence])
 
 
 def student_probabilities(weights: Mapping[str, Array], pieces: Pieces) -> Array:
     """`weights` are `unpacked`."""
     inputs, found = Inputs.of(pieces), [np.empty((0, PROBABILITIES), np.float32)]
-    firsts = np.unique(inputs.review // REVIEWS_AT_ONCE, return_index=True)[1]
-    found += (_logits(weights, inputs.part(a, b)) for a, b in pairwise([*firsts, len(pieces)]))
+    own = weights["table"].take(inputs.own, axis=0).sum(axis=0)
+    found += (_logits(weights, own, each) for each in inputs.parts())
     return probabilities_of(np.concatenate(found))
 
 
-def _logits(weights: Mapping[str, Array], inputs: Inputs) -> Array:
-    vectors = weights["table"].take(inputs.buckets.T, axis=0).sum(axis=0)
-    filtered = _layer(weights, "filter", _between_neighbours(vectors, inputs.piece)).clip(min=0)
+def _logits(weights: Mapping[str, Array], own_vectors: Array, inputs: Inputs) -> Array:
+    vectors = own_vectors.take(inputs.word, axis=0)
+    for rows in inputs.pairs:
+        vectors += weights["table"].take(rows, axis=0)
+    filtered = rectified(weights, "filter", _between_neighbours(vectors, inputs.piece))
     pool = _pool(np.bincount(inputs.piece, minlength=len(inputs.review)), -0.5)
-    own = _layer(weights, "piece", np.hstack([pool @ vectors, pool @ filtered])).clip(min=0)
+    own = rectified(weights, "piece", np.hstack([pool @ vectors, pool @ filtered]))
     means = (_pool(np.bincount(inputs.review), -1) @ own)[inputs.review]
     seen = np.hstack([_between_neighbours(own, inputs.review), means, inputs.shape])
-    return _layer(weights, "output", _layer(weights, "hidden", seen).clip(min=0))
-
-
-def _layer(weights: Mapping[str, Array], name: str, rows: Array) -> Array:
-    outputs: Array = rows @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
-    return outputs
+    return linear(weights, "output", rectified(weights, "hidden", seen))
 
 
 def _between_neighbours(rows: Array, owner: Array) -> Array:
     """The row before, the row itself and the row after. Another owner's row counts as zeros."""
-    seen = np.zeros((len(rows), 3, rows.shape[1]), np.float32)
+    seen = np.empty((len(rows), 3, rows.shape[1]), np.float32)
     seen[1:, 0], seen[:, 1], seen[:-1, 2] = rows[:-1], rows, rows[1:]
     firsts = np.flatnonzero(changes(owner))
     seen[firsts, 0] = seen[firsts - 1, 2] = 0

@@ -46,13 +46,14 @@ class Student(nn.Module):
         self.output = nn.Linear(HIDDEN, PROBABILITIES)
 
     def forward(self, inputs: Inputs) -> Tensor:
-        buckets, piece, review, shape = map(torch.tensor, inputs)
+        own, pairs, word, piece, review, shape = (torch.tensor(each) for each in inputs)
+        buckets, piece = torch.vstack([own[:, word], pairs]).T.contiguous(), piece.long()
         kept = functional.dropout(torch.ones(buckets.shape), DROPOUT, self.training)
         vectors = functional.embedding_bag(buckets, self.table, mode="sum", per_sample_weights=kept)
         words = torch.hstack([vectors, self.filter(_between_neighbours(vectors, piece)).relu()])
-        own = self.piece(_pooled(words, piece, len(review), -0.5)).relu()
-        means = _pooled(own, review, len(review), -1)[review]
-        seen = torch.hstack([_between_neighbours(own, review), means, shape])
+        pieces = self.piece(_pooled(words, piece, len(review), -0.5)).relu()
+        means = _pooled(pieces, review, len(review), -1)[review]
+        seen = torch.hstack([_between_neighbours(pieces, review), means, shape])
         logits: Tensor = self.output(self.hidden(seen).relu())
         return logits
 

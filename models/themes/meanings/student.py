@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, stem_of
+from crowdvoice.models.nlp.layers import linear, rectified
 from crowdvoice.models.state import Array
 
 BUCKET_BITS, TABLE_WIDTH, HIDDEN = 16, 64, 384
@@ -26,6 +27,5 @@ def student_encodings(weights: Mapping[str, Array], texts: Sequence[str]) -> Arr
     encodings = np.empty((len(texts), len(weights["output.bias"])), np.float32)
     for start in range(0, len(texts), TEXTS_AT_ONCE):
         own = slice(start, start + TEXTS_AT_ONCE)
-        hidden = (sums[own] @ weights["hidden.weight"].T + weights["hidden.bias"]).clip(min=0)
-        encodings[own] = hidden @ weights["output.weight"].T + weights["output.bias"]
+        encodings[own] = linear(weights, "output", rectified(weights, "hidden", sums[own]))
     return encodings

@@ -113,7 +113,7 @@ def student():
 
 def test_a_loose_apostrophe_changes_no_word():
     loose, tight = (Inputs.of(Pieces.of_fields(["", f"I don{x}t mind"])) for x in (" '", "'"))
-    assert np.array_equal(loose.buckets, tight.buckets)
+    assert np.array_equal(loose.pairs, tight.pairs)
 
 
 def test_a_student_of_another_shape_is_refused_by_name():
