@@ -4,9 +4,10 @@ import logging
 import random
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
+import torch
 from safetensors.numpy import save_file
 
 from crowdvoice.bench.fitting import context_for, read_reviews, request_for, word_vectors
@@ -14,6 +15,8 @@ from crowdvoice.bench.opinions import own_sets, public_sets
 from crowdvoice.bench.opinions.examples import Example, pieces_of
 from crowdvoice.bench.opinions.splicing import spliced
 from crowdvoice.bench.opinions.tuning import Tuner
+from crowdvoice.bench.opinions.vocabulary import InformedStudent, choose_words, encode_words
+from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED, detect_language
 from crowdvoice.core.workspace import PathLike
 from crowdvoice.models.encoders.pretrained import MULTILINGUAL
 from crowdvoice.models.opinions.capability import Opinions
@@ -22,7 +25,9 @@ from crowdvoice.models.opinions.reader.method import MAX_LESSON_CHARACTERS, STUD
 from crowdvoice.models.opinions.reader.teaching import teach
 from crowdvoice.models.opinions.reader.tuned import WEIGHTS, Tuned
 from crowdvoice.models.opinions.scores import NEGATIVE, POSITIVE
+from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
+from crowdvoice.models.training.torch_support import seeded
 
 # The loosely marked sets would otherwise outweigh the rest.
 MAMS, HU_LIU, DIAASQ = 1200, 1600, 2500
@@ -38,6 +43,10 @@ LESSONS = {
     "skytrax": 3000,
     "zh-shopping": 20_000,
 }
+# Only a tenth of the lessons are in neither English nor Chinese, so each is taught so many times.
+RARE_LANGUAGE_REPEATS = 3
+# The table learns more slowly, so that a rare word relies on what the transformer knows of it.
+RATE, TABLE_RATE = 0.01, 0.004
 # Kinds of product that the benchmarks take for unseen.
 UNSEEN = ("books", "grocery", "书籍")
 
@@ -77,10 +86,23 @@ def train_student(mirror: PathLike | None) -> None:
         rows = rows[~rows["text"].isin(held_out)]
         lessons.append(Pieces.of(rows.assign(text=rows["text"].str[:MAX_LESSON_CHARACTERS])))
     reviews = [x.fields[at : at + 2] for x in lessons for at in range(0, len(x.fields), 2)]
+    common = *SUPPORTED_LANGUAGES, UNDETERMINED
+    rare = [[title, text] for title, text in reviews if detect_language(text) not in common]
+    reviews += rare * (RARE_LANGUAGE_REPEATS - 1)
     fields = [field for review in _sample(reviews, len(reviews)) for field in review]
-    pieces, context = Pieces.of_fields(fields), _context()
-    scores = Tuned().score(pieces, context.request)
-    save_file(teach(pieces, scores, context), STUDENT_WEIGHTS)
+    save_file(_first_student(Pieces.of_fields(fields), Tuned(), _context()), STUDENT_WEIGHTS)
+
+
+def _first_student(lessons: Pieces, teacher: Tuned, context: Context) -> dict[str, Array]:
+    words = choose_words(lessons, teacher)
+    encodings = encode_words(words, teacher, context.request.device)
+    with seeded(context.seed, torch.device("cpu")):
+        student = InformedStudent(words, encodings)
+    layers = [each for each in student.parameters() if each is not student.table]
+    groups: list[dict[str, Any]] = [{"params": layers}, {"params": student.table, "lr": TABLE_RATE}]
+    optimiser = torch.optim.Adam(groups, RATE, fused=True)
+    teach(student, optimiser, lessons, teacher.score(lessons, context.request), context)
+    return student.plain().stored()
 
 
 def _sample(examples: Iterable[T], count: int) -> list[T]:

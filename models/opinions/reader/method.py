@@ -16,14 +16,13 @@ from crowdvoice.models.encoders.encoder import FAST, may_download
 from crowdvoice.models.interface import Method
 from crowdvoice.models.opinions.base import OpinionFinder
 from crowdvoice.models.opinions.pieces import Pieces
-from crowdvoice.models.opinions.reader.student import student_probabilities
+from crowdvoice.models.opinions.reader.student import student_probabilities, unpack_student
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.scores import without_targets
 from crowdvoice.models.persistence import OutdatedModelError
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import distinct, in_batches
-from crowdvoice.models.training.student_weights import unpacked
 
 STUDENT_WEIGHTS = Path(__file__).with_name("student.safetensors")
 # So that a few long texts cannot use up the lessons.
@@ -77,7 +76,7 @@ class Reader(ByTransformer):
 
     def score(self, pieces: Pieces, request: Request) -> Array:
         if self.is_student:
-            return without_targets(student_probabilities(self._student, pieces))
+            return without_targets(student_probabilities(*self._student, pieces))
         return super().score(pieces, request)
 
     def facts(self) -> dict[str, Any]:
@@ -95,11 +94,11 @@ class Reader(ByTransformer):
             )
 
     @cached_property
-    def _student(self) -> dict[str, Array]:
-        return unpacked(self.taught or _shipped())
+    def _student(self) -> tuple[dict[str, Array], Array]:
+        return unpack_student(self.taught or _shipped())
 
     def _teach(self, rows: pd.DataFrame, context: Context) -> dict[str, Array]:
-        from crowdvoice.models.opinions.reader.teaching import teach
+        from crowdvoice.models.opinions.reader.teaching import teach_further
 
         rows = rows.assign(text=rows["text"].str[:MAX_LESSON_CHARACTERS])
         rows = rows[~rows["language"].isin(self.too_rare)]
@@ -112,7 +111,7 @@ class Reader(ByTransformer):
         if not len(pieces := Pieces.of(rows)):
             return {}
         scores = Tuned().score(pieces, context.request)
-        return teach(pieces, scores, context, _shipped())
+        return teach_further(_shipped(), pieces, scores, context)
 
 
 def _too_rare(languages: "pd.Series[str]") -> list[str]:

@@ -2,6 +2,8 @@
 
 A word is the sum of small vectors for its hashes, and a filter reads it between its neighbours. A
 piece sums its words. One hidden layer reads that beside the next pieces and the whole review.
+
+The table of vectors has the buckets that hashes share, then a row for each word of the vocabulary.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,8 +22,11 @@ from crowdvoice.models.nlp.ragged import changes, edges_of
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.scores import PROBABILITIES, probabilities_of
 from crowdvoice.models.state import Array
+from crowdvoice.models.training.student_weights import unpacked
 
 BUCKET_BITS, WORD_WIDTH, FILTERS, PIECE_WIDTH, HIDDEN = 18, 16, 48, 32, 64
+# Among the weights: the sorted keys of the words that have rows of their own.
+VOCABULARY = "vocabulary"
 # So many reviews' words stay in the processor's cache.
 REVIEWS_AT_ONCE = 50
 # As in "don 't" and "don`t".
@@ -46,12 +51,14 @@ class Inputs(NamedTuple):
     shape: Array
 
     @classmethod
-    def of(cls, pieces: Pieces) -> "Inputs":
-        texts = pa.array(pieces.texts, pa.large_string())
-        words = HashedWords.of(pc.replace_substring_regex(texts, _LOOSE_APOSTROPHE, r"'\1"))
+    def of(cls, pieces: Pieces, vocabulary: Array) -> "Inputs":
+        words = words_of(pieces)
         spelling, stem = hashes_of(words.distinct), hashes_of(map(stem_of, words.distinct))
         valence = _valence_hashes(words.distinct)
         own = buckets_of(np.stack([spelling, stem, valence]), BUCKET_BITS)
+        keys = keys_of(spelling)
+        places = vocabulary.searchsorted(keys).clip(max=len(vocabulary) - 1)
+        own[0] = np.where(vocabulary[places] == keys, 2**BUCKET_BITS + places, own[0])
         shape = np.c_[pieces.opens, pieces.field % 2, np.log(pieces.end - pieces.start) / 3]
         review = changes(pieces.review).cumsum() - 1
         pairs = buckets_of(_pairs(words, spelling[words.word], valence[words.word]), BUCKET_BITS)
@@ -69,6 +76,16 @@ class Inputs(NamedTuple):
             yield Inputs(self.own, *of_words, review - review[0], self.shape[first:end])
 
 
+def words_of(pieces: Pieces) -> HashedWords:
+    texts = pa.array(pieces.texts, pa.large_string())
+    return HashedWords.of(pc.replace_substring_regex(texts, _LOOSE_APOSTROPHE, r"'\1"))
+
+
+def keys_of(hashes: Array) -> Array:
+    """Half of a word's hash is enough to tell it from the others."""
+    return hashes.astype(np.uint32)
+
+
 def _valence_hashes(words: Sequence[str]) -> Array:
     valences = np.fromiter(map(valence_of, words), float)
     levels, places = np.unique(np.rint(valences / 1.5).astype(int), return_inverse=True)
@@ -82,9 +99,14 @@ def _pairs(words: HashedWords, spelling: Array, valence: Array) -> Array:
     return np.stack([last + spelling, last + valence, second_last + valence])
 
 
-def student_probabilities(weights: Mapping[str, Array], pieces: Pieces) -> Array:
-    """`weights` are `unpacked`."""
-    inputs, found = Inputs.of(pieces), [np.empty((0, PROBABILITIES), np.float32)]
+def unpack_student(stored: Mapping[str, Array]) -> tuple[dict[str, Array], Array]:
+    """Its weights and its vocabulary."""
+    weights = {name: each for name, each in stored.items() if name != VOCABULARY}
+    return unpacked(weights), stored[VOCABULARY]
+
+
+def student_probabilities(weights: Mapping[str, Array], vocabulary: Array, pieces: Pieces) -> Array:
+    inputs, found = Inputs.of(pieces, vocabulary), [np.empty((0, PROBABILITIES), np.float32)]
     own = weights["table"].take(inputs.own, axis=0).sum(axis=0)
     found += (_logits(weights, own, each) for each in inputs.parts())
     return probabilities_of(np.concatenate(found))

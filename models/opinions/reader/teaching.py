@@ -14,13 +14,15 @@ from crowdvoice.models.opinions.reader.student import (
     FILTERS,
     HIDDEN,
     PIECE_WIDTH,
+    VOCABULARY,
     WORD_WIDTH,
     Inputs,
+    unpack_student,
 )
 from crowdvoice.models.opinions.scores import KINDS, PROBABILITIES
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Context
-from crowdvoice.models.training.student_weights import packed, unpacked
+from crowdvoice.models.training.student_weights import packed
 from crowdvoice.models.training.torch_support import (
     export_weights,
     import_weights,
@@ -29,27 +31,41 @@ from crowdvoice.models.training.torch_support import (
 )
 from crowdvoice.models.training.trainer import Plan, Trainer
 
-EPOCHS, REVIEWS_A_STEP, DROPOUT = 3, 256, 0.25
-# A student that knows much already would forget it at the first rate.
-FIRST_RATE, LATER_RATE = 0.01, 0.003
+EPOCHS, REVIEWS_A_STEP, DROPOUT = 3, 256, 0.4
+# A student that knows much already would forget it at a higher rate.
+FURTHER_RATE = 0.0015
 
 
 class Student(nn.Module):
     """`student_probabilities` runs the same network without torch."""
 
-    def __init__(self) -> None:
+    def __init__(self, vocabulary: Array) -> None:
         super().__init__()
-        self.table = nn.Parameter(torch.zeros(2**BUCKET_BITS, WORD_WIDTH))
+        self.vocabulary = vocabulary
+        self.table = nn.Parameter(torch.zeros(2**BUCKET_BITS + len(vocabulary), WORD_WIDTH))
         self.filter = nn.Linear(3 * WORD_WIDTH, FILTERS)
         self.piece = nn.Linear(WORD_WIDTH + FILTERS, PIECE_WIDTH)
         self.hidden = nn.Linear(4 * PIECE_WIDTH + 3, HIDDEN)
         self.output = nn.Linear(HIDDEN, PROBABILITIES)
 
+    @classmethod
+    def of(cls, stored: Mapping[str, Array]) -> "Student":
+        weights, vocabulary = unpack_student(stored)
+        student = cls(vocabulary)
+        import_weights(student, weights, "")
+        return student
+
+    def stored(self) -> dict[str, Array]:
+        return packed(export_weights(self, "")) | {VOCABULARY: self.vocabulary}
+
+    def word_vectors(self, inputs: Inputs) -> Tensor:
+        rows = torch.tensor(np.c_[inputs.own.T[inputs.word], inputs.pairs.T])
+        kept = functional.dropout(torch.ones(rows.shape), DROPOUT, self.training)
+        return functional.embedding_bag(rows, self.table, mode="sum", per_sample_weights=kept)
+
     def forward(self, inputs: Inputs) -> Tensor:
-        own, pairs, word, piece, review, shape = (torch.tensor(each) for each in inputs)
-        buckets, piece = torch.vstack([own[:, word], pairs]).T.contiguous(), piece.long()
-        kept = functional.dropout(torch.ones(buckets.shape), DROPOUT, self.training)
-        vectors = functional.embedding_bag(buckets, self.table, mode="sum", per_sample_weights=kept)
+        vectors, shape = self.word_vectors(inputs), torch.tensor(inputs.shape)
+        piece, review = torch.tensor(inputs.piece).long(), torch.tensor(inputs.review)
         words = torch.hstack([vectors, self.filter(_between_neighbours(vectors, piece)).relu()])
         pieces = self.piece(_pooled(words, piece, len(review), -0.5)).relu()
         means = _pooled(pieces, review, len(review), -1)[review]
@@ -58,15 +74,28 @@ class Student(nn.Module):
         return logits
 
 
-def teach(
-    pieces: Pieces, probabilities: Array, context: Context, start: Mapping[str, Array] | None = None
+def teach_further(
+    stored: Mapping[str, Array], pieces: Pieces, probabilities: Array, context: Context
 ) -> dict[str, Array]:
-    """The student's weights. The reviews must be in no order, since neighbours share a step."""
+    student = Student.of(stored)
+    optimiser = torch.optim.Adam(student.parameters(), FURTHER_RATE, fused=True)
+    teach(student, optimiser, pieces, probabilities, context)
+    return student.stored()
+
+
+def teach(
+    student: Student,
+    optimiser: torch.optim.Optimizer,
+    pieces: Pieces,
+    probabilities: Array,
+    context: Context,
+) -> None:
+    """The reviews must be in no order, since neighbours share a step."""
     count, edges = len(pieces.fields) // 2, pieces.review_edges
     groups = np.array_split(np.arange(count), ceil(count / REVIEWS_A_STEP))
     lessons = [
         (
-            Inputs.of(pieces.of_reviews(each[0], each[-1] + 1)),
+            Inputs.of(pieces.of_reviews(each[0], each[-1] + 1), student.vocabulary),
             probabilities[edges[each[0]] : edges[each[-1] + 1]],
         )
         for each in groups
@@ -79,14 +108,8 @@ def teach(
         return functional.cross_entropy(logits[:, :KINDS], wanted[:, :KINDS]) + side
 
     with seeded(context.seed, torch.device("cpu")), one_thread():
-        student = Student()
-        if start:
-            import_weights(student, unpacked(start), "")
-        rate = LATER_RATE if start else FIRST_RATE
-        optimiser = torch.optim.Adam(student.parameters(), rate, fused=True)
         plan = Plan("student", EPOCHS * len(lessons), decays=True)
         Trainer(student, optimiser, plan).run(context, loss_at)
-    return packed(export_weights(student, ""))
 
 
 def _between_neighbours(rows: Tensor, owner: Tensor) -> Tensor:

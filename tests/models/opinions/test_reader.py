@@ -5,18 +5,19 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
-from crowdvoice.bench.opinions import tuning
+from crowdvoice.bench.opinions import tuning, vocabulary
 from crowdvoice.bench.opinions.own_sets import parse_marked
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.pretrained import Checkpoint
 from crowdvoice.models.encoders.tuned_bert import load_tokeniser
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.reader import method
-from crowdvoice.models.opinions.reader.student import Inputs, student_probabilities
+from crowdvoice.models.opinions.reader.student import Inputs, student_probabilities, words_of
 from crowdvoice.models.opinions.reader.teaching import Student
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.reader.windows import split, tokenise
@@ -29,8 +30,7 @@ from crowdvoice.models.opinions.scores import (
 )
 from crowdvoice.models.persistence import OutdatedModelError, load_model, save_model
 from crowdvoice.models.state import State
-from crowdvoice.models.training.student_weights import unpacked
-from crowdvoice.models.training.torch_support import export_weights, import_weights
+from crowdvoice.models.training.torch_support import export_weights, seeded
 from tests.support import context_of, fit, prepared
 
 TEXTS = st.lists(
@@ -99,21 +99,33 @@ def test_under_fast_the_student_learns_the_users_words_and_leaves_a_rare_languag
 def test_the_student_reads_as_it_was_taught_to_whatever_the_batches(student, reviews):
     pieces = Pieces.of_fields(["", "It broke.", *(x for review in reviews for x in review)])
     weights = export_weights(student, "")
-    wanted = probabilities_of(student(Inputs.of(pieces)).detach().numpy())
+    wanted = probabilities_of(student(Inputs.of(pieces, student.vocabulary)).detach().numpy())
     with patch("crowdvoice.models.opinions.reader.student.REVIEWS_AT_ONCE", 2):
-        assert student_probabilities(weights, pieces) == pytest.approx(wanted, abs=1e-4)
+        found = student_probabilities(weights, student.vocabulary, pieces)
+    assert found == pytest.approx(wanted, abs=1e-4)
 
 
 @pytest.fixture(scope="module")
 def student():
-    network = Student().eval()
-    import_weights(network, unpacked(load_file(method.STUDENT_WEIGHTS)), "")
-    return network
+    return Student.of(load_file(method.STUDENT_WEIGHTS)).eval()
 
 
 def test_a_loose_apostrophe_changes_no_word():
-    loose, tight = (Inputs.of(Pieces.of_fields(["", f"I don{x}t mind"])) for x in (" '", "'"))
-    assert np.array_equal(loose.pairs, tight.pairs)
+    loose, tight = (words_of(Pieces.of_fields(["", f"I don{x}t mind"])) for x in (" '", "'"))
+    assert loose.distinct == tight.distinct == ["i", "don't", "mind"]
+
+
+def test_a_stored_student_keeps_what_the_transformer_knew_of_its_words(tiny_bert):
+    pieces = Pieces.of_fields(["", "The lid was great, the lid was awful, a zib was great"])
+    words = vocabulary.choose_words(pieces, Tuned(Checkpoint.in_folder(tiny_bert)))
+    assert sorted(words) == ["great", "lid", "the", "was"]
+    with seeded(0, torch.device("cpu")):
+        informed = vocabulary.InformedStudent(words, 9 * torch.randn(4, 8).numpy()).eval()
+    inputs = Inputs.of(pieces, informed.vocabulary)
+    stored = Student.of(informed.plain().stored()).eval()
+    assert torch.allclose(stored(inputs), informed(inputs), atol=0.002)
+    is_unknown = ~stored.word_vectors(inputs).any(dim=1)
+    assert is_unknown.nonzero().ravel().tolist() == [7, 8, 9]
 
 
 def test_a_student_of_another_shape_is_refused_by_name():
