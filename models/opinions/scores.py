@@ -49,7 +49,7 @@ def join_opinions(pieces: Pieces, scores: Array) -> pd.DataFrame:
     )
     is_opinion = kind[firsts] != NONE
     firsts, lasts, means = firsts[is_opinion], lasts[is_opinion], means[is_opinion]
-    links = (_OPENING_LINK.match(pieces.texts[at]) for at in firsts.tolist())
+    links = map(_OPENING_LINK.match, map(pieces.texts.__getitem__, firsts.tolist()))
     skipped = np.array([link.end() if link else 0 for link in links], int)
     return pd.DataFrame(
         {
@@ -66,15 +66,12 @@ def join_opinions(pieces: Pieces, scores: Array) -> pd.DataFrame:
     )
 
 
-def _targets(
-    pieces: Pieces, scores: Array, firsts: Array, lasts: Array, skipped: Array
-) -> list[str | None]:
+def _targets(pieces: Pieces, scores: Array, firsts: Array, lasts: Array, skipped: Array) -> Array:
     """For each opinion, the first target that one of its pieces has."""
     starts, ends = scores[:, TARGET_START:].astype(int).T
     starts[firsts] = np.maximum(starts[firsts], skipped)
     having = np.append(np.flatnonzero(starts < ends), len(pieces))
-    nearest = having[np.searchsorted(having, firsts)].tolist()
-    return [
-        pieces.texts[at][starts[at] : ends[at]] if at <= last else None
-        for at, last in zip(nearest, lasts.tolist(), strict=True)
-    ]
+    nearest = having[np.searchsorted(having, firsts)]
+    targets, has_one = np.full(len(firsts), None), nearest <= lasts
+    targets[has_one] = [pieces.texts[at][starts[at] : ends[at]] for at in nearest[has_one].tolist()]
+    return targets

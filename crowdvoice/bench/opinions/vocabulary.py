@@ -75,9 +75,9 @@ class InformedStudent(Student):
         student.load_state_dict(self.state_dict(), strict=False)
         with torch.no_grad():
             student.table[2**BUCKET_BITS :] += self._parts(self.encodings)
-            student.table /= SHRINKAGE
-            student.filter.weight *= SHRINKAGE
-            student.piece.weight[:, :WORD_WIDTH] *= SHRINKAGE
+            student.table.div_(SHRINKAGE)
+            student.filter.weight.mul_(SHRINKAGE)
+            student.piece.weight[:, :WORD_WIDTH].mul_(SHRINKAGE)
         return student
 
     def _parts(self, encodings: Tensor) -> Tensor:

@@ -28,7 +28,7 @@ BUCKET_BITS, WORD_WIDTH, FILTERS, PIECE_WIDTH, HIDDEN = 18, 16, 48, 32, 64
 # Among the weights: the sorted keys of the words that have rows of their own.
 VOCABULARY = "vocabulary"
 # So many reviews' words stay in the processor's cache.
-REVIEWS_AT_ONCE = 50
+REVIEWS_AT_ONCE = 100
 # As in "don 't" and "don`t".
 _LOOSE_APOSTROPHE = r"(?: ['’]|[`´])(t|s|ll|ve|re|d|m)\b"
 
