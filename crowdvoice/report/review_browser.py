@@ -59,7 +59,7 @@ def _index(pages: Pages, themes: pd.DataFrame, wording: Wording) -> Record:
     insights, frames, marked = pages.insights, [], list[Any]()
     for held, mentions in map(_held, insights.batches):
         columns = [*INDEXED_COLUMNS, *map(column_of, insights.splits)]
-        frames.append(held[columns].take(held["place"].argsort()))
+        frames.append(held[columns].take(held["place"].to_numpy().argsort()))
         marked.append(
             [mentions["row"], _marks(mentions, themes), _point_numbers(mentions, insights)]
         )

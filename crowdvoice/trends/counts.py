@@ -77,8 +77,8 @@ def number_groups(rows: pd.DataFrame, by: list[str]) -> tuple[NDArray[np.intp], 
 
 def are_listed(rows: pd.DataFrame, listed: pd.DataFrame) -> NDArray[np.bool_]:
     """Whether each row agrees with one of the `listed` in all of its columns."""
-    groups, examples = number_groups(rows, list(listed))
-    distinct = pd.MultiIndex.from_frame(rows[list(listed)].take(examples))
+    groups, examples = number_groups(rows, key := listed.columns.tolist())
+    distinct = pd.MultiIndex.from_frame(rows[key].take(examples))
     return distinct.isin(pd.MultiIndex.from_frame(listed))[groups]
 
 

@@ -42,15 +42,12 @@ def _contestants(
 ) -> pd.DataFrame:
     rows = reviews.index.get_indexer(pd.Index(mentions["row"]))
     # The other items of a domain compete as one.
-    owners = reviews[["domain"]].assign(
-        item=reviews["item"].where(reviews["item"].isin(wanted["item"]))
-    )
-    rivals = mentions[SIDE].assign(**{x: owners[x].array.take(rows) for x in owners})
-    contests, examples = number_groups(rivals, list(rivals))
-    held, anywhere = rivals.take(examples), wanted[wanted["item"].isna()]
-    is_wanted = are_listed(held, wanted[["item", *SIDE]].dropna()) | are_listed(
-        held, anywhere[["domain", *SIDE]]
-    )
+    items = reviews["item"].where(reviews["item"].isin(wanted["item"]))
+    rivals = mentions[SIDE].assign(domain=reviews["domain"].array[rows], item=items.array[rows])
+    contests, examples = number_groups(rivals, ["domain", "item", *SIDE])
+    held, is_open = rivals.take(examples), wanted["item"].isna()
+    of_items = are_listed(held, wanted.loc[~is_open, ["item", *SIDE]])
+    is_wanted = of_items | are_listed(held, wanted.loc[is_open, ["domain", *SIDE]])
     spans, _ = number_groups(mentions, ["place", "field", "start"])
     return mentions.assign(
         contest=contests,
