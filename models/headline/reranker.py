@@ -15,10 +15,9 @@ from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.interface import Method
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.nlp.lexicon import token_scores
-from crowdvoice.models.nlp.opinions import review_log_odds, tones_of
+from crowdvoice.models.nlp.opinions import DECISIVE_ODDS, review_log_odds, tones_of
 from crowdvoice.models.nlp.ragged import edges_of, owners
 from crowdvoice.models.nlp.tokens import Tokens
-from crowdvoice.models.sentiment.base import DECISIVE_ODDS
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 

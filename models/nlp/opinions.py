@@ -10,6 +10,8 @@ from crowdvoice.core.ids import are_among, places_of
 from crowdvoice.models.state import Array
 
 OPINIONS = "opinions"
+# From these log odds on, opinions gave development reviews their side as well as a method did.
+DECISIVE_ODDS = 2.0
 # A logistic regression on the stars of development reviews gave these, with both sides weighing
 # the same. `DOUBT` is added to the sum of each side's probabilities.
 DOUBT, SLOPE, BIAS = 0.3, 1.85, 0.2

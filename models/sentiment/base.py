@@ -19,8 +19,6 @@ from crowdvoice.models.training.rows import distinct, language_of
 DECIMALS = 4
 # A longer review has a tone even where no one span is an opinion.
 LONG_CHARACTERS = 200
-# From these log odds on, opinions gave development reviews their side as well as a method did.
-DECISIVE_ODDS = 2.0
 
 # For each domain, the share of its verdict that each source has.
 SourceWeights = dict[str, dict[str, float]]

@@ -16,7 +16,7 @@ from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.models.encoders.encoder import StaticEncoder
 from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.interface import Method
-from crowdvoice.models.nlp.opinions import review_log_odds
+from crowdvoice.models.nlp.opinions import DECISIVE_ODDS, review_log_odds
 from crowdvoice.models.sentiment.adapted import encoders
 from crowdvoice.models.sentiment.adapted.adapter import (
     ANY_OTHER,
@@ -24,7 +24,7 @@ from crowdvoice.models.sentiment.adapted.adapter import (
     fit_adapter,
     supervised_domains,
 )
-from crowdvoice.models.sentiment.base import DECISIVE_ODDS, PolarityMethod, SourceWeights
+from crowdvoice.models.sentiment.base import PolarityMethod, SourceWeights
 from crowdvoice.models.sentiment.calibration import positive_share, smoothed_share
 from crowdvoice.models.sentiment.labels import labels_of, with_handfuls_pooled
 from crowdvoice.models.state import Array, State
