@@ -12,9 +12,8 @@ from crowdvoice.models.encoders import choice, distilling
 from crowdvoice.models.encoders.encoder import FAST, choose_encoder, pretrained
 from crowdvoice.models.encoders.student import Student
 from crowdvoice.models.model import fit_model, separate_labelled
-from crowdvoice.models.nlp.opinions import review_log_odds
+from crowdvoice.models.nlp.opinions import DECISIVE_ODDS, review_log_odds
 from crowdvoice.models.persistence import load_model, save_model
-from crowdvoice.models.sentiment.base import DECISIVE_ODDS
 from crowdvoice.models.training.context import Context, Request, StepBudget
 from tests.support import CHINESE, informed, make_opinions, make_reviews, prepared
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -223,10 +224,15 @@ def test_agreeing_with_the_review_outweighs_a_little_merit_but_not_much(untaught
     assert [next(each.drafts) for each in proposals] == ["A great lamp", "A lamp", "A lamp"]
 
 
-def test_the_other_lines_are_read_if_the_promising_ones_give_no_phrase(untaught, monkeypatch):
+def test_fast_reads_the_other_lines_only_if_the_promising_ones_give_no_phrase(
+    untaught, monkeypatch
+):
     first_lines = "crowdvoice.models.headline.phrase.method.promising_lines"
     monkeypatch.setattr(first_lines, lambda rates, lines, positives: lines.number == 0)
     rows = rows_of("And so. Great lamp.", "Good lamp. Great lamp.")
+    assert answer(untaught, rows)["headline"].tolist() == ["Great lamp", "Great lamp"]
+    method = untaught[0].method
+    monkeypatch.setattr(method, "reranker", replace(method.reranker, is_quick=True))
     assert answer(untaught, rows)["headline"].tolist() == ["Great lamp", "Good lamp"]
 
 
