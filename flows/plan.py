@@ -1,6 +1,6 @@
-"""Which stages a run takes, and in which order."""
+"""Which stages a run takes, in which order, and which it need not ask DVC about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import TopologicalSorter
 
 from crowdvoice.core.errors import UserError, suggest
@@ -34,6 +34,22 @@ def chain_lengths(plan: Mapping[str, list[str]]) -> dict[str, int]:
         for earlier in plan[name]:
             lengths[earlier] = max(lengths[earlier], lengths[name] + 1)
     return lengths
+
+
+class KnownFresh:
+    """The stages that DVC found fresh in a survey, and of whose needs none has run since."""
+
+    def __init__(self, plan: Mapping[str, list[str]]) -> None:
+        self._plan, self._names = plan, set[str]()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._names
+
+    def note_survey(self, stale: Iterable[str]) -> None:
+        self._names = self._plan.keys() - stale
+
+    def note_run(self, name: str) -> None:
+        self._names -= {each for each, upstream in self._plan.items() if name in upstream}
 
 
 def _matching(target: str, stages: Mapping[str, object]) -> list[str]:

@@ -10,7 +10,7 @@ from prefect.futures import PrefectFuture
 from prefect.states import Completed
 
 from crowdvoice.core.errors import RunFailedError, TransientError
-from crowdvoice.flows.plan import chain_lengths
+from crowdvoice.flows.plan import KnownFresh, chain_lengths
 from crowdvoice.flows.runtime.stage_pool import HaltedError, StagePool
 from crowdvoice.flows.runtime.stage_worker import StageRequest, StageResult
 from crowdvoice.flows.runtime.supervision import say
@@ -35,8 +35,7 @@ class Staging:
         self._steps, self._plan, self._is_idle = steps, plan, is_idle
         self._workspace, self._states = steps.workspace, steps.record.stages
         self._futures: dict[str, PrefectFuture[Any]] = {}
-        # DVC found these fresh, and nothing that they need has run since.
-        self._known_fresh: set[str] = set()
+        self._known_fresh = KnownFresh(plan)
         self._states.update(dict.fromkeys(plan, "not reached"))
         self._is_refresh = steps.record.kind == "refresh"
         # A run with nothing stale starts no stage, which would do this.
@@ -116,9 +115,9 @@ class Staging:
     def _ask(self, request: StageRequest) -> StageResult:
         name, result = request.stage, self._pool.run(request, say(request.stage))
         if result.stale is not None:
-            self._known_fresh = self._plan.keys() - result.stale
+            self._known_fresh.note_survey(result.stale)
         if result.ending != "fresh":
-            self._known_fresh -= {x for x, upstream in self._plan.items() if name in upstream}
+            self._known_fresh.note_run(name)
             if result.cost:
                 self._steps.record.costs[name] = result.cost
         return result
