@@ -27,6 +27,8 @@ WORKERS_CODE = ("crowdvoice/core", "models", "tasks")
 WAIT_SECONDS = 60
 # A model goes out as one task, which Dask would take for a mistake.
 CLIENT_CONFIG = {"distributed.admin.large-graph-warning-threshold": "2 GB"}
+# With this variable, a worker would give back and fetch anew the memory of nearly every array.
+WORKER_CONFIG = {"distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None}
 
 
 def map_on_cluster(
@@ -78,17 +80,29 @@ def _connected(settings: ClusterSettings) -> Iterator[Client]:
             yield client
 
 
-def local_cluster(workers: int) -> LocalCluster:
-    return LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
-        # A piece cannot spill, so a limit would only pause its worker for good.
-        memory_limit=0,
-        silence_logs=logging.ERROR,
-    )
+@contextmanager
+def local_cluster(workers: int) -> Iterator[LocalCluster]:
+    """Dask sets its workers' variables in this process, where they would slow what runs later."""
+    variables = dict(os.environ)
+    try:
+        with (
+            dask.config.set(WORKER_CONFIG),
+            LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                # A piece cannot spill, so a limit would only pause its worker for good.
+                memory_limit=0,
+                silence_logs=logging.ERROR,
+            ) as cluster,
+        ):
+            yield cluster
+    finally:
+        for name in os.environ.keys() - variables:
+            del os.environ[name]
+        os.environ.update(variables)
 
 
 def _result(client: Client, future: Future) -> Any:

@@ -137,3 +137,13 @@ def test_without_dask_the_setting_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UserError, match=r"\[dask\]"):
         mapping.map_pieces(abs, [1], ClusterSettings(workers=2))
+
+
+def test_a_local_cluster_leaves_no_variable_behind_and_its_workers_keep_their_memory(monkeypatch):
+    names = "OPENBLAS_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_"
+    for name in names:
+        monkeypatch.delenv(name, raising=False)
+    before = dict(os.environ)
+    with cluster_module.local_cluster(1) as cluster, cluster.get_client() as own:
+        assert own.gather(own.map(os.getenv, names)) == ["1", None]
+    assert dict(os.environ) == before
