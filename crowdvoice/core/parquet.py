@@ -125,7 +125,8 @@ def _taken(table: pa.Table, rows: NDArray[np.integer]) -> pa.Table:
 
 @contextmanager
 def _opened(path: Path, categories: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
-    with pq.ParquetFile(path, read_dictionary=categories) as file:
+    # What Arrow buffers ahead stays until the file is closed, so all of it would end up in memory.
+    with pq.ParquetFile(path, read_dictionary=categories, pre_buffer=False) as file:
         require_known_format(int(file.metadata.metadata[VERSION_KEY]), path)
         yield file
 
