@@ -5,6 +5,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crowdvoice.core.parquet import iter_parquet, write_parquet_batches
 from crowdvoice.core.streams import ahead, cut_at, open_buckets, rebatched
 
 
@@ -31,3 +32,10 @@ def test_uneven_tables_are_cut_to_one_size():
     table = pa.table({"number": range(11)})
     batches = list(rebatched([table[:2], table[2:2], table[2:]], 4))
     assert batches == [table[:4], table[4:8], table[8:]]
+
+
+def test_a_parquet_file_that_is_read_in_batches_is_never_in_memory_whole(tmp_path):
+    table, path = pa.table({"x": np.random.default_rng(0).random(10**6)}), tmp_path / "x.parquet"
+    write_parquet_batches(path, rebatched([table], 10_000), table.schema)
+    held = [pa.total_allocated_bytes() for _ in iter_parquet(path, rows=10_000)]
+    assert held[-1] - held[0] < table.nbytes / 10
