@@ -37,5 +37,6 @@ def test_uneven_tables_are_cut_to_one_size():
 def test_a_parquet_file_that_is_read_in_batches_is_never_in_memory_whole(tmp_path):
     table, path = pa.table({"x": np.random.default_rng(0).random(10**6)}), tmp_path / "x.parquet"
     write_parquet_batches(path, rebatched([table], 10_000), table.schema)
+    before = pa.total_allocated_bytes()
     held = [pa.total_allocated_bytes() for _ in iter_parquet(path, rows=10_000)]
-    assert held[-1] - held[0] < table.nbytes / 10
+    assert max(held) - before < table.nbytes / 4
