@@ -5,6 +5,7 @@ from math import ceil
 
 import numpy as np
 import torch
+from scipy.special import xlogy
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,6 +18,7 @@ from crowdvoice.models.opinions.reader.student import (
     VOCABULARY,
     WORD_WIDTH,
     Inputs,
+    student_probabilities,
     unpack_student,
 )
 from crowdvoice.models.opinions.scores import KINDS, PROBABILITIES
@@ -34,6 +36,7 @@ from crowdvoice.models.training.trainer import Plan, Trainer
 EPOCHS, REVIEWS_A_STEP, DROPOUT = 3, 256, 0.4
 # A student that knows much already would forget it at a higher rate.
 FURTHER_RATE = 0.0015
+HELD_OUT, KEPT_SHARES = 0.1, (1, 0.75, 0.5, 0.25, 0)
 
 
 class Student(nn.Module):
@@ -77,10 +80,27 @@ class Student(nn.Module):
 def teach_further(
     stored: Mapping[str, Array], pieces: Pieces, probabilities: Array, context: Context
 ) -> dict[str, Array]:
-    student = Student.of(stored)
+    """Of what the lessons change, it keeps the share that does best on others, which it holds out.
+
+    In a language that the student knows well, they add as much noise as knowledge.
+    """
+    student, count = Student.of(stored), len(pieces.fields) // 2
+    before, _ = unpack_student(stored)
+    taught = count - int(HELD_OUT * count)
+    edge = pieces.review_edges[taught]
     optimiser = torch.optim.Adam(student.parameters(), FURTHER_RATE, fused=True)
-    teach(student, optimiser, pieces, probabilities, context)
-    return student.stored()
+    teach(student, optimiser, pieces.of_reviews(0, taught), probabilities[:edge], context)
+    after, held_out = export_weights(student, ""), pieces.of_reviews(taught, count)
+
+    def blend(share: float) -> dict[str, Array]:
+        return {name: own + share * (after[name] - own) for name, own in before.items()}
+
+    def loss_with(share: float) -> float:
+        said = student_probabilities(blend(share), student.vocabulary, held_out)
+        return float(-xlogy(probabilities[edge:, :KINDS], said[:, :KINDS]).sum())
+
+    share = min(KEPT_SHARES, key=loss_with) if len(held_out) else 1
+    return packed(blend(share)) | {VOCABULARY: student.vocabulary}
 
 
 def teach(

@@ -18,7 +18,7 @@ from crowdvoice.models.encoders.tuned_bert import load_tokeniser
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.reader import method
 from crowdvoice.models.opinions.reader.student import Inputs, student_probabilities, words_of
-from crowdvoice.models.opinions.reader.teaching import Student
+from crowdvoice.models.opinions.reader.teaching import Student, teach_further
 from crowdvoice.models.opinions.reader.tuned import Tuned
 from crowdvoice.models.opinions.reader.windows import split, tokenise
 from crowdvoice.models.opinions.scores import (
@@ -126,6 +126,17 @@ def test_a_stored_student_keeps_what_the_transformer_knew_of_its_words(tiny_bert
     assert torch.allclose(stored(inputs), informed(inputs), atol=0.002)
     is_unknown = ~stored.word_vectors(inputs).any(dim=1)
     assert is_unknown.nonzero().ravel().tolist() == [7, 8, 9]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("held_out_side", "is_kept"), [(NEGATIVE, True), (POSITIVE, False)])
+def test_a_student_keeps_only_the_lessons_that_others_bear_out(held_out_side, is_kept):
+    shipped = load_file(method.STUDENT_WEIGHTS)
+    pieces = Pieces.of_fields(["", "The lid is great"] * 20)
+    answers = np.eye(COLUMNS)[[NEGATIVE] * 18 + [held_out_side] * 2]
+    taught = teach_further(shipped, pieces, answers, context_of(10))
+    assert taught.keys() == shipped.keys()
+    assert any((taught[name] != shipped[name]).any() for name in shipped) == is_kept
 
 
 def test_a_student_of_another_shape_is_refused_by_name():
