@@ -32,7 +32,7 @@ stages:
   prepare:
     cmd: crowdvoice stage prepare
     deps: [data/checks/accepted.json, tasks/prepare.py, tasks/storage/indexing.py,
-           tasks/storage/packing.py, tasks/storage/prepared.py, crowdvoice/core]
+           tasks/storage/prepared.py, crowdvoice/core]
     outs:
       - data/prepared: {persist: true}
 

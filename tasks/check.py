@@ -1,20 +1,15 @@
 """check: quarantines each batch that fails its expectations, and stops if the whole store does."""
 
 import logging
-from pathlib import Path
+from contextlib import closing
 
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from crowdvoice.config.params import Settings
 from crowdvoice.config.stages import CheckSettings
 from crowdvoice.core.errors import RunFailedError
-from crowdvoice.core.hashing import hash_text, hash_values
-from crowdvoice.core.parquet import count_rows, iter_parquet
+from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.progress import track
-from crowdvoice.core.row_hashes import TELLING_TEXT_LENGTH
-from crowdvoice.core.text import normalise, normalise_all
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import part_stamp
 from crowdvoice.tasks.storage.code_hashes import code_hash
@@ -25,7 +20,7 @@ from crowdvoice.tasks.validation.expectations import (
     check_store,
     suspect_copies,
 )
-from crowdvoice.tasks.validation.profiles import PROFILED_COLUMNS, Profile, by_feed, profile_rows
+from crowdvoice.tasks.validation.measuring import Measured, measure_parts, rows_in
 from crowdvoice.tasks.validation.verdicts import (
     BatchVerdict,
     Verdicts,
@@ -76,11 +71,15 @@ def _judge_parts(
     known = {batch.part: batch for batch in last.batches if last.basis == basis}
     # Drift is judged on arrival. A new release or limit must not take published rows away.
     settled = {batch.stamp: batch.alerts for batch in last.batches if batch.passed}
+    # A part whose rows were all removed gets no verdict.
+    paths = [
+        x for x in sorted(workspace.raw.glob("reviews/*.parquet")) if x.stem in known or rows_in(x)
+    ]
     batches: list[BatchVerdict] = []
-    for path in track(sorted(workspace.raw.glob("reviews/*.parquet")), "batches"):
-        if batch := known.get(path.stem) or _judge(
-            path, limits, batches, part_stamp(path.stem) in settled
-        ):
+    with closing(measure_parts([x for x in paths if x.stem not in known])) as measured:
+        for path in track(paths, "batches"):
+            is_settled = part_stamp(path.stem) in settled
+            batch = known.get(path.stem) or _judge(next(measured), limits, batches, is_settled)
             released = batch.stamp in releases
             passed = released or all(check.passed for check in batch.checks)
             alerts = settled.get(batch.stamp, batch.alerts)
@@ -91,21 +90,9 @@ def _judge_parts(
 
 
 def _judge(
-    path: Path, limits: CheckSettings, before: list[BatchVerdict], is_settled: bool
-) -> BatchVerdict | None:
-    """None for a part whose rows were all removed."""
-    frames, profiles = [], list[Profile]()
-    try:
-        if not count_rows(path):
-            return None
-        for batch in iter_parquet(path, ["review_id", *PROFILED_COLUMNS]):
-            frames.append(_checked_values(batch))
-            profiles += profile_rows(batch)
-    except (pa.ArrowInvalid, OSError) as error:
-        raise RunFailedError(
-            f"{path} is damaged ({error}). Delete it, and the next run restores it from journal/."
-        ) from None
-    rows, profiles = pd.concat(frames, ignore_index=True), by_feed(profiles)
+    measured: Measured, limits: CheckSettings, before: list[BatchVerdict], is_settled: bool
+) -> BatchVerdict:
+    path, rows, profiles = measured
     rows["copies"] = suspect_copies(rows)
     checks = check_batch(rows, usual_text_share(profiles, before), limits)
     earlier = [] if is_settled else before
@@ -127,19 +114,3 @@ def _judge(
         profiles=profiles,
         alerts=find_alerts(profiles, earlier, limits),
     )
-
-
-def _checked_values(batch: pa.Table) -> pd.DataFrame:
-    """The texts as hashes, so that a large part is never in memory whole."""
-    texts = normalise_all(batch["text"].fill_null("").to_pylist())
-    titles = batch["title"].fill_null("")
-    plain = [text or normalise(titles[at].as_py()) for at, text in enumerate(texts)]
-    checked = {
-        "review_id": batch["review_id"],
-        "source": batch["source"],
-        "text": pa.array([hash_text(text) if text else None for text in plain], pa.string()),
-        "is_short": pa.array([len(text) < TELLING_TEXT_LENGTH for text in plain]),
-        "rating_share": pc.divide(batch["rating"], batch["rating_max"]),
-    }
-    frame: pd.DataFrame = pa.table(checked).to_pandas()
-    return frame

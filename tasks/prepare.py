@@ -32,7 +32,6 @@ from crowdvoice.tasks.execution.machine import processes_for
 from crowdvoice.tasks.execution.mapping import do_pieces
 from crowdvoice.tasks.storage.code_hashes import code_hash
 from crowdvoice.tasks.storage.indexing import write_index
-from crowdvoice.tasks.storage.packing import pack, packed_schema
 from crowdvoice.tasks.storage.prepared import (
     ARRIVAL,
     SERIAL,
@@ -46,10 +45,9 @@ log = logging.getLogger(__name__)
 
 ANALYSIS_CODE = [
     f"crowdvoice/core/{name}.py"
-    for name in ("language", "masking", "preparation", "row_hashes", "sentences", "text")
+    for name in ("language", "masking", "preparation", "ragged", "row_hashes", "sentences", "text")
 ]
-STORING_CODE = ["tasks/prepare.py", "tasks/storage/packing.py"]
-STORED_SCHEMA = packed_schema(ANALYSED_SCHEMA).append(SERIAL).append(ARRIVAL)
+STORED_SCHEMA = ANALYSED_SCHEMA.append(SERIAL).append(ARRIVAL)
 
 
 def run(workspace: Workspace, settings: Settings) -> None:
@@ -77,7 +75,7 @@ class Analysis:
         return take_rows(_raw(self.workspace, piece.part), piece.start + np.arange(piece.rows))
 
     def compute(self, rows: pa.Table) -> pa.Table:
-        return pack(pa.concat_tables(map(analyse_reviews, rebatched([rows], ROWS_A_GROUP))))
+        return pa.concat_tables(map(analyse_reviews, rebatched([rows], ROWS_A_GROUP)))
 
     def write(self, piece: Slice, rows: pa.Table) -> None:
         """Each file counts from a random start, so far from the others that no two rows clash."""
@@ -90,7 +88,7 @@ class Analysis:
 
 def _prepare_files(workspace: Workspace, cluster: ClusterSettings) -> list[Path]:
     """In order of arrival. A part that joins a pack is copied there, not analysed again."""
-    analysis = Analysis(workspace, code_hash(*ANALYSIS_CODE, *STORING_CODE))
+    analysis = Analysis(workspace, code_hash(*ANALYSIS_CODE, "tasks/prepare.py"))
     path_of, parts = analysis.path_of, accepted_parts(workspace, "reviews")
     files = plan_files({part: count_rows(_raw(workspace, part)) for part in parts})
     missing = {name: own for name, own in files.items() if not path_of(name).exists()}

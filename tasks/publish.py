@@ -26,11 +26,11 @@ from crowdvoice.core.parquet import (
 )
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, REVIEW_SCHEMA
-from crowdvoice.core.streams import ahead, open_buckets, rebatched
+from crowdvoice.core.streams import ahead, beside, open_buckets, rebatched
 from crowdvoice.core.tallies import add_up
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.report.health import Accounts, Health
-from crowdvoice.report.insights import Insights
+from crowdvoice.report.insights import READ_TABLES, Insights
 from crowdvoice.report.site import write_pages
 from crowdvoice.store.imports import read_records
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
@@ -59,17 +59,21 @@ BATCH_NUMBERS = """
 def run(workspace: Workspace, settings: Settings) -> None:
     statuses = capability_statuses(workspace)
     targets = workspace.insights, workspace.report.parent
-    with replacing_folders(workspace.scratch, *targets) as [insights, report]:
+    published = {name: _describe(workspace, name, status) for name, status in statuses.items()}
+    with replacing_folders(workspace.scratch, *targets) as [insights, report], beside() as start:
+        # Those that the report does not read are copied while it is made.
+        scored = sorted(
+            (x for x in published if "made_from" in published[x]),
+            key=lambda x: x not in READ_TABLES,
+        )
+        copies = {name: start(_copy_scores, Scores(workspace, name), insights) for name in scored}
         _write_reviews_and_items(workspace, insights, provenance(workspace, settings, ["checks"]))
-        published = {
-            name: _copy_scores(workspace, name, insights, status)
-            for name, status in statuses.items()
-        }
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))
         themes = published["themes"].get("model")
         made_from = provenance(workspace, settings, ["themes", "report"], themes)
-        unscored = find_unscored(workspace, published)
-        tables = Insights(insights, settings.pipeline.report, unscored)
+        tables = Insights(insights, settings.pipeline.report, find_unscored(workspace, published))
+        for name in copies.keys() & READ_TABLES:
+            copies[name].result()
         write_trends(insights, tables.trends, tables.points, made_from)
         write_pages(report, tables, _health(workspace, settings, tables, statuses))
     log.info("published %s", workspace.insights)
@@ -139,22 +143,21 @@ def _items(seen: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
     return items.assign(name=name, reviews=items["reviews"].fillna(0).astype(int))
 
 
-def _copy_scores(
-    workspace: Workspace, name: str, insights: Path, status: dict[str, Any]
-) -> dict[str, Any]:
-    """Publish a capability's last scores if it has any, and describe them for the manifest."""
+def _describe(workspace: Workspace, name: str, status: dict[str, Any]) -> dict[str, Any]:
+    """For the manifest, with the card of its last scores if it has any to publish."""
     entry = {"state": status["state"], "problem": status["problem"]}
     scores = Scores(workspace, name)
     if not scores.card or predates_forgetting(workspace, scores.folder / CARD):
         return entry
-    card, path = (
-        {x: each for x, each in scores.card.items() if x != "files"},
-        insights / f"{name}.parquet",
-    )
-    groups = ahead(rebatched(scores.tables(), SCORES_A_GROUP))
-    write_parquet_batches(path, groups, scores.capability.schema, card["made_from"])
+    card = {x: each for x, each in scores.card.items() if x != "files"}
     is_behind = card["made_from"]["data"] != hash_values(current_parts(workspace))
     return {**entry, "stale": is_behind or status["is_stale"], **card}
+
+
+def _copy_scores(scores: Scores, insights: Path) -> None:
+    path = insights / f"{scores.capability.name}.parquet"
+    groups = rebatched(scores.tables(), SCORES_A_GROUP)
+    write_parquet_batches(path, groups, scores.capability.schema, scores.card["made_from"])
 
 
 def _manifest(

@@ -22,6 +22,12 @@ def as_strings(column: Any) -> pa.Array | pa.ChunkedArray:
     return column.cast(pa.string()) if is_arrow else pa.array(column, pa.string())
 
 
+def strings(column: pa.ChunkedArray) -> list[str]:
+    """A missing one is empty. `to_pylist` takes several times as long."""
+    listed: list[str] = column.fill_null("").to_numpy().tolist()
+    return listed
+
+
 def are_among(ids: Any, among: Any) -> NDArray[np.bool_]:
     return places_of(ids, among) >= 0
 

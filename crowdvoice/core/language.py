@@ -83,8 +83,8 @@ def _code_in(given: str | None) -> str | None:
 
 
 def _have_english_words(texts: list[str]) -> NDArray[np.bool_]:
-    lowered = pc.utf8_trim_whitespace(pc.ascii_lower(pa.array(texts, pa.large_string())))
-    words = pc.utf8_split_whitespace(lowered)
+    lowered = pc.ascii_trim_whitespace(pc.ascii_lower(pa.array(texts, pa.large_string())))
+    words = pc.ascii_split_whitespace(lowered)
     is_english = pc.is_in(words.flatten(), pa.array(_ENGLISH_WORDS, pa.large_string()))
     edges = words.offsets.to_numpy()
     found = np.diff(np.searchsorted(np.flatnonzero(is_english), edges))

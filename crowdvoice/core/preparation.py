@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.hashing import hash_fraction, hash_text
+from crowdvoice.core.ids import strings
 from crowdvoice.core.language import languages_of
 from crowdvoice.core.masking import mask_column
 from crowdvoice.core.parquet import to_frame, to_table
@@ -34,7 +35,7 @@ PREPARED_SCHEMA = pa.schema(
 )
 
 # Rows that are analysed at once, and so the size of a prepared part's row groups.
-ROWS_A_GROUP = 2000
+ROWS_A_GROUP = 5000
 
 Unit = Literal["review", "item"]
 Split = Literal["train", "validation", "test"]
@@ -54,7 +55,7 @@ def presentable(reviews: pa.Table) -> pa.Table:
 def analyse_reviews(reviews: pa.Table) -> pa.Table:
     """Add what depends on the one row: language, sentences, tokens, tags and the text's hash."""
     writers, reviews = _writers(reviews), presentable(reviews)
-    texts = [text or "" for text in reviews["text"].to_pylist()]
+    texts = strings(reviews["text"])
     languages = languages_of(texts, reviews["language"].to_pylist())
     sentences = analyse_all(texts, languages)
     columns = {

@@ -1,13 +1,13 @@
 """Streams of tables, for rows that are too many to hold at once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from os import SEEK_END
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TypeVar
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -26,6 +26,26 @@ def ahead(source: Iterable[T]) -> Iterator[T]:
             yield piece
 
 
+@contextmanager
+def beside() -> Iterator[Callable[..., Future[Any]]]:
+    """Yield a function that queues a call for a second thread. The block's end waits for them all.
+
+    The first error of any is raised there. After an error, those that have not begun never do.
+    """
+    thread, calls = ThreadPoolExecutor(1), list[Future[Any]]()
+
+    def start(work: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        calls.append(thread.submit(work, *arguments))
+        return calls[-1]
+
+    try:
+        yield start
+        for call in calls:
+            call.result()
+    finally:
+        thread.shutdown(cancel_futures=True)
+
+
 def rebatched(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
     """Each but the last has exactly this many rows."""
     held = None
@@ -36,6 +56,11 @@ def rebatched(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
             held = held[rows:]
     if held:
         yield held
+
+
+def where(table: pa.Table, is_kept: Any) -> pa.Table:
+    """Arrow's own `filter` copies the table even if it keeps every row."""
+    return table if np.all(is_kept) else table.filter(is_kept)
 
 
 def cut_at(tables: Iterable[pa.Table], column: str, ends: Iterable[int]) -> Iterator[pa.Table]:

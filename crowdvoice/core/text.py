@@ -3,8 +3,8 @@
 import html
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from math import ceil
 from typing import Any, TypedDict
 
@@ -13,6 +13,7 @@ import pyarrow as pa
 import sentencex
 
 from crowdvoice.core.language import has_han
+from crowdvoice.core.memo import remembered
 
 # Raise it when the same text would give other tokens. Saved models record it.
 TOKENISER_VERSION = 1
@@ -22,6 +23,7 @@ MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none", "\\n", "-"
 
 NOUN, VERB, ADJECTIVE, ADVERB, PUNCTUATION, OTHER = "NOUN", "VERB", "ADJ", "ADV", "PUNCT", "X"
 TAGS = (NOUN, VERB, ADJECTIVE, ADVERB, PUNCTUATION, OTHER)
+TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 _PENN_TAGS = {"NN": NOUN, "VB": VERB, "JJ": ADJECTIVE, "RB": ADVERB}
 # By jieba's first letter. Idioms (i, l) and state words (z, b) describe, as adjectives do; a Latin
 # word (eng) in a Chinese review is nearly always a name.
@@ -41,12 +43,18 @@ BLANK = " \t\r\n\u00a0\u3000\ufeff\u200b"
 
 
 class Sentence(TypedDict):
-    """Code-point offsets into the stored text, lower-case tokens, and a coarse tag for each."""
+    """Lists of strings would take several times as long to store, to sort and to number.
+
+    Attributes:
+        start, end: code-point offsets into the stored text.
+        joined_tokens: in lower case, each with a space after it. No token holds one.
+        tag_numbers: a byte for each token, which is its tag's place in `TAGS`.
+    """
 
     start: int
     end: int
-    tokens: list[str]
-    tags: list[str]
+    joined_tokens: str
+    tag_numbers: bytes
 
 
 SENTENCES_TYPE = pa.list_(
@@ -54,11 +62,24 @@ SENTENCES_TYPE = pa.list_(
         [
             ("start", pa.int32()),
             ("end", pa.int32()),
-            ("tokens", pa.list_(pa.string())),
-            ("tags", pa.list_(pa.string())),
+            ("joined_tokens", pa.string()),
+            ("tag_numbers", pa.binary()),
         ]
     )
 )
+
+
+def make_sentence(start: int, end: int, tokens: Iterable[str], tags: Iterable[str]) -> Sentence:
+    joined, numbers = " ".join([*tokens, ""]), bytes(map(TAG_NUMBERS.__getitem__, tags))
+    return Sentence(start=start, end=end, joined_tokens=joined, tag_numbers=numbers)
+
+
+def tokens_in(sentence: Sentence) -> list[str]:
+    return sentence["joined_tokens"].split(" ")[:-1]
+
+
+def tagged_tokens(sentence: Sentence) -> Iterator[tuple[str, str]]:
+    return zip(tokens_in(sentence), map(TAGS.__getitem__, sentence["tag_numbers"]), strict=True)
 
 
 def analyse(text: str, language: str) -> list[Sentence]:
@@ -66,7 +87,7 @@ def analyse(text: str, language: str) -> list[Sentence]:
     for start, end in sentence_spans(text, language):
         tokens, tags = tokens_and_tags(text[start:end])
         if tokens:
-            sentences.append({"start": start, "end": end, "tokens": tokens, "tags": tags})
+            sentences.append(make_sentence(start, end, tokens, tags))
     return sentences
 
 
@@ -94,7 +115,7 @@ def split_words(text: str) -> list[str]:
     """Its tokens, less the punctuation."""
     cleaned = clean(text)
     # The tagger is not needed for that, and takes seconds to load.
-    tokens = cut_cleaned(cleaned)[0] if has_han(cleaned) else _TOKEN.findall(cleaned.lower())
+    tokens = cut_cleaned(cleaned)[0] if has_han(cleaned) else _spaced_tokens(cleaned)
     return list(filter(_WORD.search, tokens))
 
 
@@ -104,8 +125,7 @@ def tokens_and_tags(sentence: str) -> tuple[list[str], list[str]]:
 
 def cut_cleaned(cleaned: str) -> tuple[list[str], list[str]]:
     if not has_han(cleaned):
-        # Lower case, or the tagger takes a shouted "GREAT" for a name.
-        tokens = _TOKEN.findall(cleaned.lower())
+        tokens = _spaced_tokens(cleaned)
         return tokens, list(map(english_tag, tokens))
     import rjieba
 
@@ -168,13 +188,18 @@ def has_unspaced(text: str) -> bool:
     return not text.isascii() and _UNSPACED.search(text) is not None
 
 
+def _spaced_tokens(cleaned: str) -> list[str]:
+    # Lower case, or the tagger takes a shouted "GREAT" for a name.
+    return _TOKEN.findall(cleaned.lower())
+
+
 def _chinese_tag(token: str, tag: str) -> str:
     if not _WORD.search(token):
         return PUNCTUATION
     return NOUN if tag == "eng" else _JIEBA_TAGS.get(tag[0], OTHER)
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def english_tag(token: str) -> str:
     """The tagger looks at no neighbour."""
     [(_, tag)] = _english_parser().find_tags([token])

@@ -20,7 +20,7 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.ids import are_among
 from crowdvoice.core.parquet import iter_parquet, read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.report.joining import Joining, distinct_reviews
+from crowdvoice.report.joining import SCORES, Joining, distinct_reviews
 from crowdvoice.report.names import readable, short_names
 from crowdvoice.report.shelf import shelve
 from crowdvoice.report.splits import SAMPLED_ROWS, SPLIT_COLUMNS, Splits, find_column, find_splits
@@ -29,6 +29,9 @@ from crowdvoice.trends.batches import Batch, Batches, made, taken
 from crowdvoice.trends.changes import Trends
 from crowdvoice.trends.costs import estimate_costs
 from crowdvoice.trends.points import tabulate_points
+
+# The capabilities whose tables the report reads.
+READ_TABLES = frozenset([*SCORES, "digest", "suggest"])
 
 
 @dataclass(frozen=True)

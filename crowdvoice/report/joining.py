@@ -19,7 +19,7 @@ from crowdvoice.core.database import Database, open_database
 from crowdvoice.core.ids import are_among
 from crowdvoice.core.parquet import iter_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, fields_of
-from crowdvoice.core.streams import ahead, rebatched
+from crowdvoice.core.streams import ahead, rebatched, where
 from crowdvoice.report.analysed import why_not_analysed
 from crowdvoice.report.splits import SPLIT_COLUMNS, Splits, values_of
 from crowdvoice.trends.batches import Batch, stances_in
@@ -61,9 +61,16 @@ BETWEEN = """
 def distinct_reviews(folder: Path, columns: Sequence[str]) -> Iterator[pa.Table]:
     """A table for each batch."""
     stored = iter_parquet(folder / "reviews.parquet", [*columns, "duplicate_of"])
-    distinct = (x.filter(x["duplicate_of"].is_null()).select(columns) for x in stored)
+    distinct = (where(x.select(columns), x["duplicate_of"].is_null()) for x in stored)
     batches = rebatched(distinct, ROWS_A_BATCH)
     return chain([next(batches, fields_of(REVIEW_SCHEMA, columns).empty_table())], batches)
+
+
+def _with_scores(database: Database, number: int, reviews: pa.Table) -> tuple[pd.DataFrame, Batch]:
+    """A batch's reviews, and their rows in each of the database's tables."""
+    bounds = {"first": number * ROWS_A_BATCH, "end": number * ROWS_A_BATCH + len(reviews)}
+    found = {x: database.table(BETWEEN.format(name=x), **bounds) for x in ("numbered", *SCORES)}
+    return to_frame(reviews), {name: to_frame(rows) for name, rows in found.items()}
 
 
 @dataclass(frozen=True)
@@ -88,8 +95,9 @@ class Joining:
         )
         with open_database(self.folder) as database:
             self._load(database)
-            for number, table in enumerate(ahead(distinct_reviews(self.folder, list(columns)))):
-                yield self._batch(database, number * ROWS_A_BATCH, to_frame(table), scales)
+            tables = enumerate(distinct_reviews(self.folder, list(columns)))
+            for stored, found in ahead(_with_scores(database, *each) for each in tables):
+                yield self._batch(stored, found, scales)
 
     def _load(self, database: Database) -> None:
         ages = fields_of(REVIEW_SCHEMA, ["review_id", "posted_at"])
@@ -98,22 +106,16 @@ class Joining:
         for name, kinds in SCORES.items():
             schema = pa.schema({"review_id": pa.string(), **kinds})
             tables = self._read(name, schema.names, CODED_MENTIONS if name == "themes" else [])
-            database.load("given", schema, map(self._coded, tables) if name == "themes" else tables)
+            coded = map(self._coded, tables) if name == "themes" else tables
+            database.load("given", schema, ahead(coded))
             database.run(f"{JOINED.format(name=name)}; DROP TABLE given")
 
-    def _batch(
-        self, database: Database, first: int, stored: pd.DataFrame, scales: pd.DataFrame
-    ) -> Batch:
-        def rows_of(name: str) -> pd.DataFrame:
-            query = BETWEEN.format(name=name)
-            return to_frame(database.table(query, first=first, end=first + len(stored)))
-
+    def _batch(self, stored: pd.DataFrame, found: Batch, scales: pd.DataFrame) -> Batch:
         is_unscored = {name: self._is_unscored(name, stored["review_id"]) for name in SCORES}
-        found = {name: rows_of(name) for name in SCORES}
-        scores = {name: x[~is_unscored[name][x["place"]]] for name, x in found.items()}
+        scores = {x: found[x][~is_unscored[x][found[x]["place"]]] for x in SCORES}
         by_place = (scores[x].set_index("place") for x in ("sentiment", "rank", "headline"))
         own = pd.concat([x.drop(columns="number").reindex(stored.index) for x in by_place], axis=1)
-        numbered = stored.join(own).assign(row=rows_of("numbered")["number"].to_numpy(int))
+        numbered = stored.join(own).assign(row=found["numbered"]["number"].to_numpy(int))
         reviews = self._reviews(numbered, is_unscored["themes"], scales)
         mentions = self._mentions(scores["themes"], reviews)
         reviews = reviews.set_axis(reviews["row"].to_numpy()).sort_index()

@@ -6,18 +6,20 @@ from functools import cached_property
 import pandas as pd
 
 from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.streams import beside
 from crowdvoice.report.analysed import REASONS
+from crowdvoice.report.breakdown import Breakdown
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped, records
 from crowdvoice.report.sections import digests
 from crowdvoice.report.sections.changes import describe_changes, describe_comparisons
-from crowdvoice.report.sections.groups import Groups, summarise
+from crowdvoice.report.sections.groups import summarise
 from crowdvoice.report.sections.points import KINDS, PointLists
 from crowdvoice.report.sections.related import made_together
 from crowdvoice.report.sections.sentiment import describe_sentiment, sharpest_disagreements
 from crowdvoice.report.sections.suggestions import describe_drafts
-from crowdvoice.report.sections.themes import add_quotes, describe_themes
-from crowdvoice.report.sections.timeline import Timeline, Timelines
+from crowdvoice.report.sections.themes import add_quotes, with_points
+from crowdvoice.report.sections.timeline import Timeline
 from crowdvoice.report.texts import fetch_texts
 
 # These keep the report quick to write and to open. The browser and the tables hold everything.
@@ -33,6 +35,14 @@ class Pages:
         self.insights, self.items = insights, _shown_items(insights.items)
         self._figures = {"domain": _domains(insights), "item": _with_figures(insights, self.items)}
         self._shown = {scope: self._figures[scope][scope].tolist() for scope in SCOPES}
+        with beside() as start:
+            breakdowns = {x: start(Breakdown.of, insights, x, self._shown[x]) for x in SCOPES}
+            self._choose_quotes()
+            self._comparisons = describe_comparisons(insights, self.items)
+        self._breakdowns: dict[str, Breakdown] = {x: y.result() for x, y in breakdowns.items()}
+
+    def _choose_quotes(self) -> None:
+        insights = self.insights
         lists = {scope: PointLists.of(insights, scope, self._shown[scope]) for scope in SCOPES}
         spans, sharpest = (
             digests.digest_spans(insights, self.items),
@@ -51,9 +61,6 @@ class Pages:
         self._best = digests.by_item_and_side(best.merge(texts))
         self._few = grouped(few.merge(texts), "item")
         self._drafts, self._waiting = describe_drafts(insights, self.items)
-        self._timelines = {
-            scope: Timelines(insights, scope, self._shown[scope]) for scope in SCOPES
-        }
 
     @cached_property
     def point_pages(self) -> dict[str, str]:
@@ -63,7 +70,7 @@ class Pages:
         return {each: hash_values(each)[:12] for each in ids["point_id"]}
 
     def overview(self) -> Record:
-        by_item = self._splits["domain"]["item"].tables()
+        by_item = self._breakdowns["domain"].tables["item"]
         compared = {row["value"]: row for rows in by_item.values() for row in rows}
         counts = self.insights.items["domain"].value_counts()
         cards = [x | {"compared": compared.get(x["item"])} for x in self._groups["item"]]
@@ -86,7 +93,7 @@ class Pages:
 
     def each_point(self) -> Iterator[tuple[str, Record]]:
         together = made_together(self.insights)
-        places = {column: each.by_point() for column, each in self._splits["domain"].items()}
+        places = self._breakdowns["domain"].places
         for domain in self._groups["domain"]:
             every = {x["point_id"]: x for kind in KINDS for x in domain["points"].get(kind, [])}
             for key in every.keys() & self.point_pages.keys():
@@ -107,31 +114,23 @@ class Pages:
                 yield self.point_pages[key], page
 
     @cached_property
-    def _splits(self) -> dict[str, dict[str, Groups]]:
-        columns = {"domain": ["item", *self.insights.splits], "item": list(self.insights.splits)}
-        return {
-            scope: {x: Groups(self.insights, scope, self._shown[scope], x) for x in columns[scope]}
-            for scope in SCOPES
-        }
-
-    @cached_property
     def _groups(self) -> dict[str, list[Record]]:
-        comparisons = describe_comparisons(self.insights, self.items)
         groups = {scope: records(self._figures[scope]) for scope in SCOPES}
         for scope, own in groups.items():
-            themes = describe_themes(self.insights, scope, self._shown[scope], self.points[scope])
-            tables = {name: self._splits[scope][name].tables() for name in self.insights.splits}
+            themes = self._breakdowns[scope].themes
+            tables = {name: self._breakdowns[scope].tables[name] for name in self.insights.splits}
             for group in own:
                 name = group[scope]
+                points = self.points[scope].get(name, {})
                 group |= {
                     "filters": {scope: name},
-                    "points": self.points[scope].get(name, {}),
-                    "themes": themes.get(name, []),
+                    "points": points,
+                    "themes": with_points(themes.get(name, []), points),
                     "splits": {
                         x: each[name] for x, each in tables.items() if len(each.get(name, [])) > 1
                     },
                     "changes": [change for change in self._changes if change[scope] == name],
-                    "comparison": comparisons.get((scope, name)),
+                    "comparison": self._comparisons.get((scope, name)),
                     "digest": self._digests.get(name, []) if scope == "item" else [],
                 }
                 self._add_course(scope, group)
@@ -143,7 +142,7 @@ class Pages:
         complaints = group["points"].get("complaints", [])
         themes = [each for each in group["themes"] if each["negative"]]
         problems = complaints if self.insights.has_points else themes
-        timeline = self._timelines[scope].of(group[scope])
+        timeline = self._breakdowns[scope].timelines.of(group[scope])
         group |= {
             "chief": [_subject(each) for each in problems[:COMPARED_PROBLEMS]],
             "timeline": timeline,
@@ -153,7 +152,7 @@ class Pages:
         is_tested = comparison and comparison.is_tested and comparison.has_enough_reviews
         for point in (*complaints, *group["points"].get("requests", [])):
             point["is_steady"] = is_tested and not point["change"]
-            course = self._timelines[scope].course(group[scope], point["point_id"])
+            course = self._breakdowns[scope].timelines.course(group[scope], point["point_id"])
             point["spark"] = timeline and point["quotes"] and timeline.spark(course)
 
     def _series(
@@ -162,7 +161,8 @@ class Pages:
         if timeline is None:
             return None
         lines = [
-            each | timeline.line(self._timelines[scope].course(group[scope], each["subject"]))
+            each
+            | timeline.line(self._breakdowns[scope].timelines.course(group[scope], each["subject"]))
             for each in map(_subject, charted)
         ]
         return timeline.series | {"filters": group["filters"], "lines": lines}

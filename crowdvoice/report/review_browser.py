@@ -16,6 +16,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 from xxhash import xxh3_64_hexdigest
 
+from crowdvoice.core.ids import strings
 from crowdvoice.core.streams import rebatched
 from crowdvoice.core.tallies import concatenated
 from crowdvoice.report.analysed import REASONS
@@ -25,7 +26,7 @@ from crowdvoice.report.pages import Pages
 from crowdvoice.report.rendering import Record, records
 from crowdvoice.report.sections.sentiment import disagrees_with_stars
 from crowdvoice.report.splits import column_of
-from crowdvoice.report.texts import headlines_of, shown_headlines, stream_texts, strings
+from crowdvoice.report.texts import at_places, headlines_of, shown_headlines, stream_texts
 from crowdvoice.report.wording import NOT_GIVEN, Wording
 from crowdvoice.trends.batches import Batch
 
@@ -135,9 +136,7 @@ def _written(batch: Batch, texts: pa.Table, insights: Insights, themes: pd.DataF
     """Of the reviews that the browser holds."""
     reviews, mentions = _held(batch)
     places = np.sort(reviews["place"])
-    own = texts.filter(np.bincount(places, minlength=len(texts)) > 0).rename_columns(
-        {"review_id": "id"}
-    )
+    own = at_places(texts, places).rename_columns({"review_id": "id"})
     kinds = _marks(mentions, themes), _point_numbers(mentions, insights)
     cells = np.column_stack(
         [*kinds, mentions["field"] == "title", mentions["start"], mentions["end"]]

@@ -4,15 +4,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment
+from jinja2 import Environment, Template
 
 from crowdvoice.core.progress import track
+from crowdvoice.core.streams import beside
 from crowdvoice.report import review_browser
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.pages import Pages
-from crowdvoice.report.rendering import make_environment
+from crowdvoice.report.rendering import Record, make_environment
 from crowdvoice.report.review_browser import write_browser_data, write_script
 from crowdvoice.report.spreadsheet import write_points
 from crowdvoice.report.wording import Wording
@@ -25,30 +26,38 @@ ENTRIES = (*(f"{name}.html" for name in PAGES), SPREADSHEET, "items", "points", 
 def write_pages(folder: Path, insights: Insights, health: Health) -> None:
     wording = Wording(insights.language)
     pages = Pages(insights)
-    write_browser_data(folder / "data", pages, wording)
-    environment = make_environment(wording)
-    environment.globals |= _for_every_page(pages) | health.for_every_page()
-    _write_html(folder, environment, pages, health)
-    write_points(folder / SPREADSHEET, pages.points, insights.items, wording)
-    health.write_left_out(folder / "data" / "left_out.csv")
-    _write_assets(folder / "assets", wording)
+    with beside() as start:
+        accounts = start(health.for_its_page)
+        start(write_browser_data, folder / "data", pages, wording)
+        start(health.write_left_out, folder / "data" / "left_out.csv")
+        start(_write_assets, folder / "assets", wording)
+        environment = make_environment(wording)
+        environment.globals |= _for_every_page(pages) | health.for_every_page()
+        _write_html(folder, environment, pages.overview(), accounts.result())
+        _write_item_and_point_pages(folder, environment, pages)
+        write_points(folder / SPREADSHEET, pages.points, insights.items, wording)
 
 
-def _write_html(folder: Path, environment: Environment, pages: Pages, health: Health) -> None:
-    def render(template: str, path: Path, **values: Any) -> None:
-        path.write_text(environment.get_template(template).render(**values), encoding="utf-8")
-
-    accounts = health.for_its_page()
-    contents = {"index": pages.overview() | {"totals": accounts["totals"]}, "health": accounts}
+def _write_html(folder: Path, environment: Environment, overview: Record, accounts: Record) -> None:
+    contents = {"index": overview | {"totals": accounts["totals"]}, "health": accounts}
     for name in PAGES:
-        render(f"{name}.html", folder / f"{name}.html", root="", **contents.get(name, {}))
+        template = environment.get_template(f"{name}.html")
+        _render(template, folder / f"{name}.html", root="", **contents.get(name, {}))
+
+
+def _write_item_and_point_pages(folder: Path, environment: Environment, pages: Pages) -> None:
     for kind, each, count in (
         ("item", pages.each_item(), len(pages.items)),
         ("point", pages.each_point(), len(pages.point_pages)),
     ):
         (own := folder / f"{kind}s").mkdir()
+        template = environment.get_template(f"{kind}.html")
         for name, values in track(each, f"{kind} pages", count):
-            render(f"{kind}.html", own / f"{name}.html", root="../", **values)
+            _render(template, own / f"{name}.html", root="../", **values)
+
+
+def _render(template: Template, path: Path, /, **values: Any) -> None:
+    path.write_text(template.render(**values), encoding="utf-8")
 
 
 def _for_every_page(pages: Pages) -> dict[str, Any]:

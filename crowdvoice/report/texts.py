@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from crowdvoice.core.ids import as_strings
 from crowdvoice.core.parquet import to_frame
-from crowdvoice.core.streams import ahead
+from crowdvoice.core.streams import ahead, where
 from crowdvoice.core.titles import is_placeholder
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.joining import distinct_reviews
@@ -44,7 +44,12 @@ def fetch_texts(insights: Insights, *shown: pd.DataFrame) -> pd.DataFrame:
 def take_few(column: Any, places: NDArray[np.integer]) -> Any:
     """Of a table or a column. Arrow's own `take` would first copy all its chunks into one."""
     distinct, order = np.unique(places, return_inverse=True)
-    return column.filter(np.bincount(distinct, minlength=len(column)) > 0).take(order)
+    return at_places(column, distinct).take(order)
+
+
+def at_places(column: Any, places: NDArray[np.integer]) -> Any:
+    """Each once, in the column's own order."""
+    return where(column, np.bincount(places, minlength=len(column)) > 0)
 
 
 def headlines_of(batch: Batch) -> pa.Array:
@@ -65,9 +70,3 @@ def are_placeholders(titles: pa.ChunkedArray) -> pa.ChunkedArray:
     is_plain, is_stock = (pc.match_substring_regex(distinct, p) for p in (PLAIN_TITLE, STOCK_WORD))
     doubtful = distinct.filter(pc.or_(pc.invert(is_plain), is_stock)).to_pylist()
     return pc.is_in(titles, pa.array(filter(is_placeholder, doubtful), pa.string()))
-
-
-def strings(column: pa.ChunkedArray) -> list[str]:
-    """A missing one is empty."""
-    listed: list[str] = column.fill_null("").to_numpy().tolist()
-    return listed

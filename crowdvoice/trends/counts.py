@@ -86,8 +86,8 @@ def _codes(column: "pd.Series[Any]") -> tuple[NDArray[np.intp], int]:
     """Numbers that sort as the values do, and a bound on them."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, size = column.cat.codes.to_numpy(np.intp), len(column.cat.categories)
-    elif column.dtype == np.intp and column.min() >= 0:
-        codes, size = column.to_numpy(), column.max() + 1
+    elif column.dtype in (np.int32, np.int64) and column.min() >= 0:
+        codes, size = column.to_numpy(np.intp), int(column.max()) + 1
     else:
         codes, values = pd.factorize(column, sort=True)
         size = len(values)

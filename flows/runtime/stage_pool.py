@@ -20,6 +20,15 @@ WORKER_CODE = (
     "import gc; gc.disable(); from crowdvoice.flows.runtime.stage_worker import main; main()"
 )
 WORKER_COMMAND = [sys.executable, "-P", "-c", WORKER_CODE]
+# The user's own environment wins over each of these.
+WORKER_DEFAULTS = {
+    # Idle OpenMP threads spin by default, and starve the stage that runs beside them.
+    "OMP_WAIT_POLICY": "PASSIVE",
+    # Each batch would otherwise get its memory anew from the system, one small page at a time.
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x2000000"
+    ":glibc.malloc.trim_threshold=0x10000000:glibc.malloc.top_pad=0x4000000",
+}
 # DVC says the first of each capability that has no loss curve. A result says the second better.
 DVC_NOISE = re.compile(r"WARNING: '.*' is empty\.|ERROR: failed to reproduce .*")
 # A worker that keeps more after a stage is replaced, which costs its imports again.
@@ -35,8 +44,7 @@ class StagePool:
 
     def __init__(self, workspace: Workspace, variables: Mapping[str, str]) -> None:
         self._workspace = workspace
-        # Idle OpenMP threads spin by default, and starve the stage that runs beside them.
-        self._environment = {"OMP_WAIT_POLICY": "PASSIVE", **workspace.child_environment()}
+        self._environment = WORKER_DEFAULTS | workspace.child_environment()
         # dvc.yaml's `crowdvoice` must be this one, even in an environment that was not activated.
         path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         self._environment |= {"PATH": path, **variables}

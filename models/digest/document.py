@@ -11,11 +11,11 @@ import pyarrow.compute as pc
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES, UNDETERMINED
 from crowdvoice.core.preparation import in_reading_order
+from crowdvoice.core.ragged import edges_of
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import SENTENCES_TYPE, has_markup
 from crowdvoice.models.digest.sentences import Quote, Sentences
 from crowdvoice.models.digest.settings import DigestSettings
-from crowdvoice.models.nlp.ragged import edges_of
 from crowdvoice.models.state import Array
 
 # "Enjoy!" only ever fills the last gap of a digest, and says nothing there.

@@ -2,15 +2,16 @@
 
 from bisect import bisect_right
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import has_han
+from crowdvoice.core.memo import remembered
+from crowdvoice.core.ragged import owners, ranges
 from crowdvoice.core.text import PUNCTUATION, count_words, has_unspaced, normalise
-from crowdvoice.models.nlp.ragged import owners, ranges
 from crowdvoice.models.nlp.terms import is_content, stem
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
@@ -109,7 +110,7 @@ class Sentences:
         self.words[row], self.is_chinese[row] = count_words(text), has_han(text)
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def _letter_sum(word: str) -> int:
     """Of cubes, so that few other letters add up to the same."""
     return sum(ord(each) ** 3 for each in word.casefold() if each.isalnum()) % 2**64

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from crowdvoice.core.ragged import edges_of, owners
 from crowdvoice.models.digest.document import Document
-from crowdvoice.models.nlp.ragged import edges_of, owners
 from crowdvoice.models.nlp.terms import stem
 from crowdvoice.models.state import Array
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.progress import track
+from crowdvoice.core.ragged import owners
 from crowdvoice.models.encoders.encoder import PretrainedEncoder, pretrained, spread_of
 from crowdvoice.models.encoders.student import Student, student_features, student_view
 from crowdvoice.models.nlp.ngrams import Vocabulary
-from crowdvoice.models.nlp.ragged import owners
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.training.context import Request

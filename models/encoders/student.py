@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from crowdvoice.core.ragged import owners
 from crowdvoice.models.nlp.lexicon import token_scores
 from crowdvoice.models.nlp.negation import lexicon_scope
 from crowdvoice.models.nlp.ngrams import Vocabulary
-from crowdvoice.models.nlp.ragged import owners
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Request

@@ -9,7 +9,7 @@ import pandas as pd
 
 from crowdvoice.config.stages import EmbedSettings
 from crowdvoice.core.preparation import distinct_texts
-from crowdvoice.core.text import PUNCTUATION
+from crowdvoice.core.text import PUNCTUATION, tagged_tokens
 from crowdvoice.models.state import Array, State
 
 # A small corpus needs more passes before its vectors point anywhere.
@@ -86,5 +86,4 @@ def _sentences(reviews: pd.DataFrame) -> Iterator[list[str]]:
     distinct = distinct_texts(reviews)
     for sentences in distinct["sentences"]:
         for sentence in sentences:
-            tagged = zip(sentence["tokens"], sentence["tags"], strict=True)
-            yield [token for token, tag in tagged if tag != PUNCTUATION]
+            yield [token for token, tag in tagged_tokens(sentence) if tag != PUNCTUATION]

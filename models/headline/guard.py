@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.text import ADJECTIVE, NOUN, VERB, count_words
-from crowdvoice.models.nlp.lexicon import contradicting, is_polar
+from crowdvoice.models.nlp.lexicon import contradicting, is_polar, token_scores
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.negation import clause_scope, is_negation
 from crowdvoice.models.nlp.phrases import MAX_WORDS, Cut, opening_words, whole_spans
@@ -36,7 +36,8 @@ def settle(proposals: Sequence[Proposal], lines: Lines) -> list[tuple[str, bool]
         fitting = [(at, draft) for at, draft in offered if draft and not is_too_long(draft)]
         reviews = np.array([at for at, _ in fitting], int)
         tokens = Tokens.of_texts([draft for _, draft in fitting])
-        drops, opposes = denials.dropped(tokens, reviews), contradicting(tokens, positives[reviews])
+        drops = denials.dropped(tokens, reviews)
+        opposes = contradicting(token_scores(tokens), positives[reviews])
         for (at, draft), is_lost, is_opposed in zip(fitting, drops, opposes, strict=True):
             if is_open[at] and not is_lost and not (is_opposed and at in settled):
                 settled[at] = draft, bool(proposals[at].is_positive) != bool(is_opposed)

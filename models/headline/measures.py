@@ -9,7 +9,7 @@ import pandas as pd
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
 from crowdvoice.core.text import normalise
 from crowdvoice.models.headline.guard import Denials
-from crowdvoice.models.nlp.lexicon import contradicting
+from crowdvoice.models.nlp.lexicon import contradicting, token_scores
 from crowdvoice.models.nlp.lines import Lines, batches_of
 from crowdvoice.models.nlp.rouge import mean_rouge
 from crowdvoice.models.nlp.tokens import Tokens
@@ -53,7 +53,7 @@ def _findings(answered: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "drops_negation": denials.dropped(headlines, np.arange(len(answered))),
-            "contradicts": contradicting(headlines, positives),
-            "gives_verdict": contradicting(headlines, ~positives),
+            "contradicts": contradicting(token_scores(headlines), positives),
+            "gives_verdict": contradicting(token_scores(headlines), ~positives),
         }
     )

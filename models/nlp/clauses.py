@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import has_han
+from crowdvoice.core.ragged import edges_of, owners
 from crowdvoice.core.text import ADJECTIVE, NOUN, PUNCTUATION, VERB, has_markup, sentence_spans
 from crowdvoice.core.titles import is_written
 from crowdvoice.models.nlp.function_words import CONTRASTS_OPENING_A_CLAUSE
 from crowdvoice.models.nlp.lexicon import is_polar
-from crowdvoice.models.nlp.ragged import edges_of, owners
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from xxhash import xxh64_intdigest
 
 from crowdvoice.core.language import HAN
-from crowdvoice.models.nlp.ragged import Ragged, edges_of, owners
+from crowdvoice.core.ragged import Ragged, edges_of, owners
 from crowdvoice.models.state import Array
 
 UNSPACED = f"{HAN}\u3041-\u30ff"

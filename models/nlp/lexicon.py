@@ -93,11 +93,6 @@ def built_in_examples(language: str) -> pd.DataFrame:
     )
 
 
-def contradicting(tokens: Tokens, positives: Array) -> Array:
-    """For each review, whether its words clearly say the opposite."""
-    return opposing(token_scores(tokens), positives)
-
-
-def opposing(scores: Array, positives: Array) -> Array:
-    """As `contradicting`, for those who have the `token_scores`."""
+def contradicting(scores: Array, positives: Array) -> Array:
+    """For each of the `token_scores`, whether its words clearly say the opposite."""
     return np.where(positives, -scores, scores) >= CLEAR_VERDICT

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import HAN
+from crowdvoice.core.ragged import count_in, edges_of, owners, ranges
 from crowdvoice.core.text import PUNCTUATION, TAGS, clean
-from crowdvoice.models.nlp.ragged import count_in, edges_of, owners, ranges
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 
-REVIEWS_AT_ONCE, CHARACTERS_AT_ONCE = 10_000, 6_000_000
+REVIEWS_AT_ONCE, CHARACTERS_AT_ONCE = 12_500, 7_000_000
 # Phrases run from any pause to any other nearby, so a pause takes the memory of many characters.
 _PAUSE, CHARACTERS_A_PAUSE = f"[,，、]|- |[{HAN}][ \u3000]", 80
 # Of a long review, only this many sentences are read, and of each only so many tokens.

@@ -1,8 +1,8 @@
 """Which words negate, and how far a negation reaches."""
 
 import re
-from functools import lru_cache
 
+from crowdvoice.core.memo import remembered
 from crowdvoice.core.text import PUNCTUATION
 from crowdvoice.models.nlp.function_words import STRONG_CONTRASTS
 from crowdvoice.models.nlp.tokens import Tokens
@@ -23,11 +23,12 @@ _CHINESE = re.compile("不(?![错过仅但少断])|没|^[无未勿]|^别$|^并�
 _NEW_CLAUSE = frozenset(",.;:!?()。、~…—") | STRONG_CONTRASTS
 
 
+@remembered
 def is_plain_negation(token: str) -> bool:
     return token in NEGATIONS or token.endswith("n't")
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def is_negation(token: str) -> bool:
     is_chinese = not token.isascii() and _CHINESE.search(token) is not None
     return is_plain_negation(token) or token in _RARER or is_chinese

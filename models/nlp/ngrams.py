@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from crowdvoice.core.language import has_han
-from crowdvoice.models.nlp.ragged import changes, edges_of, ranges
+from crowdvoice.core.ragged import changes, edges_of, ranges
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 

@@ -9,11 +9,11 @@ from enum import IntEnum
 import numpy as np
 
 from crowdvoice.core.language import has_han
+from crowdvoice.core.ragged import count_in, edges_of, last_where, ranges
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, VERB
 from crowdvoice.models.nlp import function_words as words
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.negation import NEGATION_REACH, is_negation
-from crowdvoice.models.nlp.ragged import count_in, edges_of, last_where, ranges
 from crowdvoice.models.state import Array
 
 _NO_CUT = -1

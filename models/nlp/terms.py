@@ -1,12 +1,12 @@
 """The words that carry content, and their stems and lemmas."""
 
 import re
-from collections.abc import Container
-from functools import lru_cache
+from collections.abc import Container, Iterable
 
 import Stemmer
 
-from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, VERB, Sentence
+from crowdvoice.core.memo import remembered
+from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, VERB
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 
@@ -28,8 +28,7 @@ _STEMMER = Stemmer.Stemmer("english", 0)
 _PLURAL = re.compile(r"(?:(?<=ch|sh|ss)es|(?<=..[^su'])s|'s|s')$")
 
 
-def content_words(sentence: Sentence) -> list[str]:
-    tagged = zip(sentence["tokens"], sentence["tags"], strict=True)
+def content_words(tagged: Iterable[tuple[str, str]]) -> list[str]:
     return [token for token, tag in tagged if tag in CONTENT_TAGS and token not in STOP_WORDS]
 
 
@@ -38,13 +37,13 @@ def is_content(tokens: Tokens) -> Array:
     return tokens.tagged(*CONTENT_TAGS) & ~tokens.among(STOP_WORDS)
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def stem(word: str) -> str:
     """The Snowball stem of an English word; a Chinese word is its own stem."""
     return str(_STEMMER.stemWord(word))
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def lemma(token: str) -> str:
     """The singular, without hyphens. A stemmer would also join "boarding" and "board"."""
     word = token.replace("-", "")

@@ -11,12 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from crowdvoice.core.sentences import cut_all
-from crowdvoice.core.text import SENTENCES_TYPE, TAGS, clean
-from crowdvoice.models.nlp.ragged import edges_of, last_where, owners, ranges
+from crowdvoice.core.ragged import edges_of, last_where, owners, ranges
+from crowdvoice.core.sentences import FlatTokens, cut_all
+from crowdvoice.core.text import SENTENCES_TYPE, TAG_NUMBERS, clean
 from crowdvoice.models.state import Array
-
-_TAG_NUMBERS = {tag: number for number, tag in enumerate(TAGS)}
 
 
 @dataclass(frozen=True)
@@ -44,31 +42,19 @@ class Tokens:
         """From the `sentences` column."""
         # pandas takes an empty column for one of numbers.
         given = pa.array(reviews["sentences"] if len(reviews) else [], SENTENCES_TYPE)
-        column = given if isinstance(given, pa.ChunkedArray) else pa.chunked_array([given])
-        sentences = pc.list_flatten(column)
-        starts, ends, tokens, tags = (pc.struct_field(sentences, at) for at in range(4))
-        words = pc.list_flatten(tokens).dictionary_encode().combine_chunks()
+        column = given.combine_chunks() if isinstance(given, pa.ChunkedArray) else given
+        sentences = column.flatten()
         return cls(
-            words.dictionary.to_pylist(),
-            words.indices.to_numpy().astype(np.intp),
-            _tag_numbers(pc.list_flatten(tags)),
-            edges_of(pc.list_value_length(tokens).to_numpy()),
+            *FlatTokens.of(sentences),
             edges_of(pc.list_value_length(column).to_numpy()),
-            starts.to_numpy(),
-            ends.to_numpy(),
+            sentences.field("start").to_numpy(),
+            sentences.field("end").to_numpy(),
         )
 
     @classmethod
     def of_texts(cls, texts: Iterable[str]) -> "Tokens":
         """Each as a review of one sentence."""
-        tokens, tags = cut_all(list(map(clean, texts)))
-        words = tokens.flatten().dictionary_encode()
-        return cls.of_sentences(
-            words.dictionary.to_pylist(),
-            words.indices.to_numpy().astype(np.intp),
-            _tag_numbers(tags.flatten()),
-            edges_of(pc.list_value_length(tokens).to_numpy()),
-        )
+        return cls.of_sentences(*cut_all(list(map(clean, texts))))
 
     @classmethod
     def of_sentences(cls, words: list[str], word: Array, tag: Array, edges: Array) -> "Tokens":
@@ -115,9 +101,8 @@ class Tokens:
 
     def tagged(self, *tags: str) -> Array:
         found = np.zeros(len(self.tag), bool)
-        for tag in TAGS:
-            if tag in tags:
-                found |= self.tag == _TAG_NUMBERS[tag]
+        for tag in tags:
+            found |= self.tag == TAG_NUMBERS[tag]
         return found
 
     def follows(self, holds: Array) -> Array:
@@ -163,16 +148,8 @@ class Tokens:
 
     def as_column(self) -> Any:
         """The inverse of `of`: a value for a frame's `sentences`."""
-        tokens, tags = (
-            pa.ListArray.from_arrays(
-                self.sentence_edges, pa.array(names, pa.string()).take(numbers)
-            )
-            for names, numbers in ((self.words, self.word), (TAGS, self.tag))
-        )
-        fields = list(SENTENCES_TYPE.value_type)
-        sentences = pa.StructArray.from_arrays(
-            [self.starts, self.ends, tokens, tags], fields=fields
-        )
+        flat = FlatTokens(self.words, self.word, self.tag, self.sentence_edges)
+        sentences = flat.as_sentences(self.starts, self.ends)
         return pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(self.review_edges, sentences))
 
     def places_in(self, characters: Array) -> Array:
@@ -186,8 +163,3 @@ class Tokens:
         rare = np.flatnonzero((points < ord(" ")) | (points > ord("~")))
         is_printed[rare] = ~np.strings.isspace(characters[rare])
         return np.flatnonzero(is_printed)[edges_of(self.values(len, np.int64))[:-1]]
-
-
-def _tag_numbers(tags: pa.Array | pa.ChunkedArray) -> Array:
-    numbers: Array = pc.index_in(tags, pa.array(TAGS)).to_numpy().astype(np.int8)
-    return numbers

@@ -10,9 +10,9 @@ from functools import cache
 
 import numpy as np
 
+from crowdvoice.core.ragged import changes, edges_of, ranges
 from crowdvoice.core.text import MARKUP
 from crowdvoice.models.nlp.hashed_words import EMOJI, UNSPACED
-from crowdvoice.models.nlp.ragged import changes, edges_of, ranges
 from crowdvoice.models.state import Array
 
 MAX_CHARACTERS = 200

@@ -8,8 +8,8 @@ import pandas as pd
 
 from crowdvoice.core.preparation import in_reading_order
 from crowdvoice.core.progress import track
+from crowdvoice.core.ragged import edges_of
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.models.nlp.ragged import edges_of
 from crowdvoice.models.rank.near_duplicates import find_originals
 from crowdvoice.models.rank.texts import HashedTexts, Texts
 from crowdvoice.models.state import Array

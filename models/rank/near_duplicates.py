@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from crowdvoice.models.nlp.ragged import Ragged, changes
+from crowdvoice.core.ragged import Ragged, changes
 from crowdvoice.models.rank.texts import Texts
 from crowdvoice.models.state import Array
 

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from xxhash import xxh3_64_intdigest
 
+from crowdvoice.core.memo import remembered
+from crowdvoice.core.ragged import Ragged, changes
 from crowdvoice.core.text import NOUN, PUNCTUATION
-from crowdvoice.models.nlp.ragged import Ragged, changes
 from crowdvoice.models.nlp.terms import is_content, stem
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
@@ -93,7 +94,7 @@ class Texts:
         return self.hashed.phrases.take(self.rows)
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def hash_stem(word: str) -> int:
     return xxh3_64_intdigest(stem(word).encode())
 
@@ -147,7 +148,7 @@ class TermMatrix:
         return np.add.reduceat(of_uses, self._starts)
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def looks_like_word(word: str) -> bool:
     """Tells a word, even a misspelt one, from random keys."""
     if not _PLAIN_LATIN.fullmatch(word) or _SHORT_NUMBER.fullmatch(word):

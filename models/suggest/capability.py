@@ -9,7 +9,7 @@ import pyarrow as pa
 from pydantic import Field
 
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.text import Sentence, normalise
+from crowdvoice.core.text import Sentence, normalise, tokens_in
 from crowdvoice.models.interface import Capability, CapabilitySettings, Measurement, Predictor
 from crowdvoice.models.suggest.detokeniser import words_of
 from crowdvoice.models.training.context import Request
@@ -100,7 +100,7 @@ def word_pairs(texts: Iterable[str]) -> list[tuple[str, str]]:
 def pair_figures(drafts: Sequence[str], comments: Iterable[Sequence[Sentence]]) -> dict[str, float]:
     """Shares of the drafts' word pairs, out of 100."""
     pairs = word_pairs(drafts)
-    real = {pair for own in comments for each in own for pair in pairwise(each["tokens"])}
+    real = {pair for own in comments for each in own for pair in pairwise(tokens_in(each))}
     counts = {
         "distinct": len(set(pairs)),
         "real": sum(pair in real for pair in pairs),

@@ -11,7 +11,7 @@ import numpy as np
 
 from crowdvoice.core.language import HAN, has_han
 from crowdvoice.models.nlp.function_words import CONTRASTS
-from crowdvoice.models.nlp.lexicon import contradicting, valence_of
+from crowdvoice.models.nlp.lexicon import contradicting, token_scores, valence_of
 from crowdvoice.models.nlp.negation import is_plain_negation
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.suggest.detokeniser import words_of
@@ -58,7 +58,7 @@ def _contradicts(text: str, is_positive: bool) -> bool:
     sign, words = 1 if is_positive else -1, words_of(text)
     if not any(sign * valence_of(word) < 0 or is_plain_negation(word) for word in words):
         return False
-    return bool(contradicting(Tokens.of_texts([text]), np.array([is_positive]))[0])
+    return bool(contradicting(token_scores(Tokens.of_texts([text])), np.array([is_positive]))[0])
 
 
 def _is_harsh(words: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from crowdvoice.core.language import has_han
-from crowdvoice.core.text import clean
+from crowdvoice.core.text import clean, tokens_in
 from crowdvoice.models.suggest.filters import listed
 from crowdvoice.models.suggest.works import Comment, Origin, Work
 
@@ -71,7 +71,7 @@ def _singers_names(comments: Sequence[Comment]) -> Iterator[str]:
     uses: Counter[str] = Counter()
     at_home: Counter[str] = Counter()
     for comment in comments:
-        words = {token for sentence in comment.sentences for token in sentence["tokens"]}
+        words = {token for sentence in comment.sentences for token in tokens_in(sentence)}
         uses.update(words)
         if singer := comment.origin.singer:
             at_home.update(word for word in words if _is_part_of(word, singer))

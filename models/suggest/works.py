@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
+from crowdvoice.core.ragged import edges_of, ranges
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.text import TAGS, Sentence
-from crowdvoice.models.nlp.ragged import edges_of, ranges
+from crowdvoice.core.text import TAGS, Sentence, make_sentence
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array
 from crowdvoice.readers.item_details import details_in
@@ -114,7 +114,7 @@ class Comment(NamedTuple):
             words = [tokens.words[word] for word in tokens.word[own].tolist()]
             tags = [TAGS[tag] for tag in tokens.tag[own].tolist()]
             start, end = int(tokens.starts[at]), int(tokens.ends[at])
-            found.append(Sentence(start=start, end=end, tokens=words, tags=tags))
+            found.append(make_sentence(start, end, words, tags))
         return found
 
 

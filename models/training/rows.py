@@ -8,7 +8,7 @@ import pandas as pd
 from crowdvoice.models.state import Array
 
 # A method works on about so much text at a time, which bounds the memory. A row counts too.
-CHARACTERS_AT_ONCE, CHARACTERS_A_ROW = 4_000_000, 100
+CHARACTERS_AT_ONCE, CHARACTERS_A_ROW = 10_000_000, 100
 
 
 def in_batches(reviews: pd.DataFrame) -> list[pd.DataFrame]:

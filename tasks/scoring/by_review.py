@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from xxhash import xxh3_64_hexdigest
 
 from crowdvoice.core.parquet import read_parquet, write_parquet
+from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.job import Job
@@ -40,7 +41,8 @@ class Scoring:
     predictor: Predictor
 
     def read(self, piece: Piece) -> Question:
-        new = self._index_of(piece).query("is_new")
+        rows = self._index_of(piece, ["review_id", *ITEM_KEY, "part", "row"])
+        new = rows[rows["is_new"]]
         request = with_upstream(self.request, read_needs(self.workspace, self.needs, new), new)
         return Prepared(self.workspace).read(new, self.columns), request
 
@@ -49,8 +51,8 @@ class Scoring:
 
     def write(self, piece: Piece, output: pa.Table) -> None:
         """In the prepared file's order. A review's rows keep the order that its method gave."""
-        rows = self._index_of(piece)
-        new, keys = rows.query("is_new"), pa.array(rows[KEY.name])
+        rows = self._index_of(piece, ["review_id"])
+        new, keys = rows[rows["is_new"]], pa.array(rows[KEY.name])
         ids, new_keys = pa.array(new["review_id"], pa.string()), pa.array(new[KEY.name])
         found = output.append_column(KEY, new_keys.take(pc.index_in(output["review_id"], ids)))
         unanswered = new_keys.filter(pc.invert(pc.is_in(new_keys, found[KEY.name])))
@@ -60,8 +62,9 @@ class Scoring:
         order = pc.sort_indices(places)[: len(places) - places.null_count]
         write_parquet(piece.target, every.take(order))
 
-    def _index_of(self, piece: Piece) -> pd.DataFrame:
-        rows = next(Prepared(self.workspace).index_by_part(first=piece.number))
+    def _index_of(self, piece: Piece, columns: list[str]) -> pd.DataFrame:
+        prepared = Prepared(self.workspace)
+        rows = next(prepared.index_by_part([*columns, *KEYED_COLUMNS], piece.number))
         keys = keys_of(rows)
         return rows.assign(**{KEY.name: keys}, is_new=~np.isin(keys, scored_keys(piece.earlier)))
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from crowdvoice.core.ids import are_among, places_of
 from crowdvoice.core.parquet import to_frame
+from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.progress import track
 from crowdvoice.core.schema import fields_of
 from crowdvoice.core.streams import Buckets, ahead, open_buckets
@@ -20,8 +21,7 @@ from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.scoring.item_changes import LOTS, Changes, lots_of
 from crowdvoice.tasks.scoring.predictor import Question
 from crowdvoice.tasks.storage import prepared as storage
-from crowdvoice.tasks.storage.packing import unpack
-from crowdvoice.tasks.storage.prepared import PACKED_SCHEMA, Prepared
+from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.scores import Scores
 
 # An item with more reviews to score is cut into shares, and each is a piece.
@@ -70,7 +70,7 @@ class ItemPieces:
             reviews, *scores = (
                 stack.enter_context(open_buckets(job.workspace.scratch, schema))
                 for schema in (
-                    fields_of(PACKED_SCHEMA, job.columns),
+                    fields_of(PREPARED_SCHEMA, job.columns),
                     *(CAPABILITIES[need].schema for need in job.capability.needs),
                 )
             )
@@ -79,12 +79,12 @@ class ItemPieces:
             for number in track(range(sum(self.runs)), "pieces"):
                 upstream = {name: to_frame(each.take(number)) for name, each in needs.items()}
                 about = request.items[described == number]
-                yield unpack(reviews.take(number)), replace(request, upstream=upstream, items=about)
+                yield reviews.take(number), replace(request, upstream=upstream, items=about)
 
     def _fill(self, reviews: Buckets, needs: dict[str, Buckets]) -> None:
         scores = {name: Scores(self.job.workspace, name) for name in needs}
         by_review = [name for name in needs if CAPABILITIES[name].unit == "review"]
-        read = ((x, self._prepared.read_packed(x, self.job.columns)) for x in self._wanted())
+        read = ((x, self._prepared.read(x, self.job.columns)) for x in self._wanted())
         for rows, table in ahead(read):
             reviews.add(table, pieces := rows["piece"].to_numpy())
             for name in by_review:

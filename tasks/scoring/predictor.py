@@ -12,6 +12,7 @@ from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.encoder import FAST, WORD2VEC
 from crowdvoice.models.model import Model
+from crowdvoice.models.nlp.opinions import OPINIONS
 from crowdvoice.models.persistence import SavedModel
 from crowdvoice.models.training.context import Request
 from crowdvoice.tasks.execution.machine import PARALLEL_STAGES, processes_for
@@ -36,8 +37,9 @@ class Predictor:
 
     def processes_for(self, rows: int) -> int:
         """A transformer takes all the cores by itself."""
-        is_light = self.saved.card["encoder"] in (FAST, WORD2VEC)
-        return processes_for(rows, sharers=PARALLEL_STAGES) if is_light else 1
+        if self.saved.card["encoder"] not in (FAST, WORD2VEC):
+            return 1
+        return processes_for(rows, PARALLEL_STAGES, self.saved.card["capability"] == OPINIONS)
 
 
 def read_needs(

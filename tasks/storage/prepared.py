@@ -22,9 +22,7 @@ from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, fields_of
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import part_stamp
-from crowdvoice.tasks.storage.packing import packed_schema, unpack
 
-PACKED_SCHEMA = packed_schema(PREPARED_SCHEMA)
 _PLACE = [("part", pa.string()), ("row", pa.int64())]
 _INDEXED = ("review_id", *ITEM_KEY, "posted_at", "collected_at", "text_hash", "duplicate_of")
 # Stands for all of a review's content, and stays when its part moves into a pack.
@@ -75,10 +73,7 @@ class Prepared:
 
     def read(self, index: pd.DataFrame, columns: Sequence[str] | None = None) -> pa.Table:
         """The reviews of some rows of the index, in its order. Only their row groups are read."""
-        return unpack(self.read_packed(index, columns or PREPARED_SCHEMA.names))
-
-    def read_packed(self, index: pd.DataFrame, columns: Sequence[str]) -> pa.Table:
-        schema = fields_of(PACKED_SCHEMA, columns)
+        schema = fields_of(PREPARED_SCHEMA, columns or PREPARED_SCHEMA.names)
         if index.empty:
             return schema.empty_table()
         stored = [name for name in schema.names if name != "duplicate_of"]
@@ -91,7 +86,7 @@ class Prepared:
 
 
 # A piece is what one worker takes, and the most in a prepared file. A pass is read at one time.
-ROWS_A_PIECE, ROWS_A_PASS = 10_000, 50_000
+ROWS_A_PIECE, ROWS_A_PASS = 25_000, 50_000
 # The fewest parts in a run, whose small ones are packed together. On average it has twice as many.
 MIN_PARTS = 32
 

@@ -8,14 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pandas.util import hash_pandas_object
+from pandas.util import hash_array
 
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.ids import are_among, item_names
 from crowdvoice.core.parquet import iter_parquet, read_parquet
+from crowdvoice.core.streams import where
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.state import Array
@@ -33,7 +35,11 @@ UNLISTED = {ITEMS: "scores.parquet"}
 
 def keys_of(index: pd.DataFrame) -> Array:
     """For each review, a number that changes whenever anything about it does."""
-    return hash_pandas_object(index[KEYED_COLUMNS], index=False).to_numpy()
+    keys = index["serial"].to_numpy().astype(np.uint64)
+    # Few are duplicates, and hashing even a missing string is slow.
+    is_duplicate = index["duplicate_of"].notna().to_numpy()
+    keys[is_duplicate] ^= hash_array(index["duplicate_of"][is_duplicate].to_numpy(object))
+    return hash_array(keys)
 
 
 class Scores:
@@ -74,7 +80,7 @@ class Scores:
             found += (x.filter(are_among(item_names(x), item_names(index))) for x in self.tables())
         for part, ids in () if is_by_item else index["review_id"].groupby(index["part"]):
             table = self._conformed(read_parquet(self.files[str(part)]))
-            found.append(table.filter(are_among(table["review_id"], ids)))
+            found.append(where(table, are_among(table["review_id"], ids)))
         return pa.concat_tables(found)
 
     def commit(self, card: Mapping[str, Any], files: Mapping[str, Path]) -> None:
@@ -87,7 +93,7 @@ class Scores:
     def _conformed(self, table: pa.Table) -> pa.Table:
         schema = self.capability.schema
         if KEY.name in table.column_names:
-            table = table.filter(table["review_id"].is_valid()).drop_columns(KEY.name)
+            table = where(table.drop_columns(KEY.name), table["review_id"].is_valid())
         return pa.concat_tables([schema.empty_table(), table], promote_options="default")
 
 

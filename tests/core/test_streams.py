@@ -1,12 +1,14 @@
 from itertools import pairwise
+from threading import Event
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdvoice.core.parquet import iter_parquet, write_parquet_batches
-from crowdvoice.core.streams import ahead, cut_at, open_buckets, rebatched
+from crowdvoice.core.streams import ahead, beside, cut_at, open_buckets, rebatched
 
 
 def test_rows_come_back_under_their_numbers_and_leave_no_file(tmp_path):
@@ -18,6 +20,23 @@ def test_rows_come_back_under_their_numbers_and_leave_no_file(tmp_path):
         assert list(tmp_path.iterdir()) == []
         for number in (2, 0, 7, 3, 1):
             assert buckets.take(number).equals(table.filter(numbers == number))
+
+
+def test_calls_beside_a_block_are_done_by_its_end_and_their_errors_are_not_lost():
+    done = []
+    with pytest.raises(ZeroDivisionError), beside() as start:
+        start(done.append, 1)
+        start(divmod, 1, 0)
+    assert done == [1]
+
+
+def test_a_block_that_fails_waits_for_the_call_under_way():
+    begun, done = Event(), []
+    with pytest.raises(KeyError), beside() as start:
+        start(lambda: (begun.set(), Event().wait(0.05), done.append(1)))
+        begun.wait()
+        raise KeyError
+    assert done == [1]
 
 
 @given(*[st.lists(st.integers(0, 9)).map(sorted)] * 3)

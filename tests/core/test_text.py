@@ -3,7 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdvoice.core.language import detect_language, languages_of
-from crowdvoice.core.text import NOUN, analyse, count_words, normalise, sentence_spans
+from crowdvoice.core.text import (
+    NOUN,
+    analyse,
+    count_words,
+    normalise,
+    sentence_spans,
+    tagged_tokens,
+    tokens_in,
+)
 
 PIECES = [
     "Good",
@@ -42,7 +50,7 @@ def test_spans_are_ordered_trimmed_and_lose_no_letter(text, language):
 
 @given(texts)
 def test_every_sentence_has_a_tag_for_each_token(text):
-    assert all(len(s["tokens"]) == len(s["tags"]) > 0 for s in analyse(text, "en"))
+    assert all(len(tokens_in(s)) == len(s["tag_numbers"]) > 0 for s in analyse(text, "en"))
 
 
 def test_offsets_count_code_points_after_an_emoji():
@@ -59,7 +67,7 @@ def test_a_line_break_ends_a_sentence_unless_the_line_was_only_wrapped():
 
 def test_chinese_is_split_into_sentences_and_words():
     first, second = analyse("屏幕很清楚。电池不耐用！", "zh")
-    assert (first["tokens"][0], first["tags"][0]) == ("屏幕", NOUN)
+    assert next(tagged_tokens(first)) == ("屏幕", NOUN)
     assert second["start"] == 6
     assert count_words("屏幕很清楚。") == 3
 

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from crowdvoice.bench import classifiers
-from crowdvoice.core.text import analyse, normalise
+from crowdvoice.core.text import analyse, normalise, tagged_tokens
 from crowdvoice.models.digest.paper.senticnet import load_senticnet
 from crowdvoice.models.digest.tf_idf import tf_idf
 from crowdvoice.models.nlp.terms import content_words
@@ -51,4 +51,4 @@ def intensity(texts: Iterable[str]) -> dict[str, float]:
 
 
 def _terms(text: str) -> list[str]:
-    return [word for sentence in analyse(text, "en") for word in content_words(sentence)]
+    return [word for each in analyse(text, "en") for word in content_words(tagged_tokens(each))]

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.bench.fitting import read_reviews
+from crowdvoice.core.ragged import edges_of, owners
 from crowdvoice.core.text import sentence_spans
 from crowdvoice.core.workspace import PathLike
-from crowdvoice.models.nlp.ragged import edges_of, owners
 from crowdvoice.models.state import Array
 
 DATA_SETS = ("amazon-2018", "amazon-devices")

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from crowdvoice.core.ids import strings
 from crowdvoice.core.tallies import concatenated
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.texts import stream_texts, strings, take_few
+from crowdvoice.report.texts import stream_texts, take_few
 from crowdvoice.trends.batches import Batch
 from crowdvoice.trends.counts import are_listed, number_groups
 
@@ -48,10 +49,13 @@ def _contestants(
     held, is_open = rivals.take(examples), wanted["item"].isna()
     of_items = are_listed(held, wanted.loc[~is_open, ["item", *SIDE]])
     is_wanted = of_items | are_listed(held, wanted.loc[is_open, ["domain", *SIDE]])
-    spans, _ = number_groups(mentions, ["place", "field", "start"])
-    return mentions.assign(
+    # The other mentions of a contestant's review may share its span.
+    is_near = np.isin(rows, rows[is_wanted[contests]], kind="table")
+    near, rows, contests = mentions[is_near], rows[is_near], contests[is_near]
+    spans, _ = number_groups(near, ["place", "field", "start"])
+    return near.assign(
         contest=contests,
-        clarity=20 * (mentions["p_positive"].fillna(0.5) - 0.5).abs(),
+        clarity=20 * (near["p_positive"].fillna(0.5) - 0.5).abs(),
         credibility=reviews["credibility"].fillna(0).to_numpy()[rows],
         is_shared=np.bincount(spans)[spans] > 1,
     )[is_wanted[contests]]

@@ -5,11 +5,12 @@ import re
 import pandas as pd
 import pyarrow.compute as pc
 
+from crowdvoice.core.ids import strings
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import count_words
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped, records
-from crowdvoice.report.texts import stream_texts, strings
+from crowdvoice.report.texts import stream_texts
 
 MAX_WAITING = 50
 # Many people write "Works as it should". A longer sentence is its writer's own.

@@ -1,6 +1,7 @@
 """The themes of a domain or an item, each with its counts and with its points or a quote."""
 
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -11,26 +12,33 @@ from crowdvoice.report.sections.quotes import QUOTE_COLUMNS, SIDE, rank_quotes
 from crowdvoice.trends.batches import taken
 
 
-def describe_themes(
-    insights: Insights, scope: str, shown: Collection[str], points: Mapping[str, Record]
-) -> dict[str, list[Record]]:
+def list_themes(insights: Insights, scope: str, shown: Collection[str]) -> dict[str, list[Record]]:
     """By "domain" or by "item", for those shown: its themes, the most complained of first."""
     counts = insights.analysed.among(scope, shown).count(taken, [scope])
     order = ["negative", "reviews", "theme_id"]
-    themes = grouped(counts.sort_values(order, ascending=[False, False, True]), scope)
-    for name, own in themes.items():
-        by_theme: dict[str, list[Record]] = {each["theme_id"]: [] for each in own}
-        for point in (x for kind in KINDS for x in points.get(name, {}).get(kind, [])):
-            by_theme[point["theme_id"]].append(point)
-        for theme in own:
-            theme["points"] = by_theme[theme["theme_id"]]
-    return themes
+    return grouped(counts.sort_values(order, ascending=[False, False, True]), scope)
+
+
+def with_points(themes: list[Record], points: Record) -> list[Record]:
+    """Both are of one domain or item, and `points` are by kind."""
+    by_theme: dict[str, list[Record]] = {each["theme_id"]: [] for each in themes}
+    for point in (x for kind in KINDS for x in points.get(kind, [])):
+        by_theme[point["theme_id"]].append(point)
+    return [theme | {"points": by_theme[theme["theme_id"]]} for theme in themes]
+
+
+class _Bare(NamedTuple):
+    """A theme that lists no point, in a domain or an item, with the quote that it needs."""
+
+    scope: str
+    theme: Record
+    wanted: Record
 
 
 def add_quotes(insights: Insights, groups: Mapping[str, list[Record]]) -> None:
     """Each theme that lists no point gets a `quote`, which is a complaint if it has any."""
     bare = [
-        (scope, {"domain": group["domain"], "item": group.get("item")} | _side(theme), theme)
+        _Bare(scope, theme, {"domain": group["domain"], "item": group.get("item")} | _side(theme))
         for scope, own in groups.items()
         for group in own
         for theme in group["themes"]
@@ -38,13 +46,13 @@ def add_quotes(insights: Insights, groups: Mapping[str, list[Record]]) -> None:
     ]
     if not bare:
         return
-    quotes = rank_quotes(insights, pd.DataFrame(wanted for _, wanted, _ in bare))
+    quotes = rank_quotes(insights, pd.DataFrame(each.wanted for each in bare))
     best = {}
     for scope in groups:
         firsts = quotes.drop_duplicates([scope, *SIDE])
         keys = firsts[[scope, *SIDE]].itertuples(index=False, name=None)
         best[scope] = dict(zip(keys, records(firsts[QUOTE_COLUMNS]), strict=True))
-    for scope, wanted, theme in bare:
+    for scope, theme, wanted in bare:
         theme["quote"] = best[scope].get(tuple(wanted[name] for name in (scope, *SIDE)))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 import pandas as pd
@@ -55,13 +55,21 @@ class Timeline:
         return {"bars": bars, "top": max(filter(None, bars)), "span": [*map(pd.Timestamp, span)]}
 
 
-@dataclass(frozen=True)
 class Timelines:
     """Of each domain or each item that is `shown`, as `scope` says."""
 
-    insights: Insights
-    scope: str
-    shown: Collection[str]
+    def __init__(self, insights: Insights, scope: str, shown: Collection[str]) -> None:
+        columns = ["review_id", scope, "day", "share", "rating_max", "is_analysed"]
+        dated = insights.reviews.changed(lambda rows: rows[columns].dropna(subset="day"))
+        self.scope, dated = scope, dated.among(scope, shown)
+        self._daily = _by_day(dated, scope)
+        self._days: Record = self._daily.groupby(scope).indices
+        self._units = self._choose_units(insights.settings.period)
+        key, tallies = [scope, "subject"], starmap(self._tally, dated.beside(insights.subjects))
+        cells = add_up(tallies, [*key, "period"])
+        # Periods with their counts, and where those of each domain or item and subject are.
+        self._cells = cells[["period", "size"]].to_numpy(int)
+        self._places: Record = cells.groupby(key).indices
 
     def of(self, name: str) -> Timeline | None:
         """None without enough reviews in two periods."""
@@ -90,50 +98,17 @@ class Timelines:
 
     def course(self, name: str, subject: str) -> Course:
         """Of a point, or of the complaints about a theme where there are no points."""
-        cells, places = self._cells
-        periods, reviews = cells[places.get((name, subject), [])].T
+        periods, reviews = self._cells[self._places.get((name, subject), [])].T
         return periods, reviews
 
-    @cached_property
-    def _dated(self) -> Batches:
-        columns = ["review_id", self.scope, "day", "share", "rating_max", "is_analysed"]
-        dated = self.insights.reviews.changed(lambda rows: rows[columns].dropna(subset="day"))
-        return dated.among(self.scope, self.shown)
-
-    @cached_property
-    def _daily(self) -> pd.DataFrame:
-        """With the number of each day's period in each unit."""
-        daily = self._dated.totals(
-            [self.scope, "day"],
-            reviews=("review_id", "size"),
-            analysed=("is_analysed", "sum"),
-            rated=("share", "count"),
-            shares=("share", "sum"),
-            scale=("rating_max", "max"),
-        )
-        return daily.assign(**{unit: _periods_of(daily["day"], unit) for unit in FREQUENCIES})
-
-    @cached_property
-    def _days(self) -> Record:
-        return self._daily.groupby(self.scope).indices
-
-    @cached_property
-    def _units(self) -> dict[str, str | None]:
-        chosen, reviews = self.insights.settings.period, self._daily["reviews"].to_numpy()
+    def _choose_units(self, chosen: str) -> dict[str, str | None]:
+        reviews = self._daily["reviews"].to_numpy()
         units = FREQUENCIES if chosen == "auto" else [chosen]
         periods = {unit: self._daily[unit].to_numpy() for unit in units}
         return {
             name: _unit({unit: own[days] for unit, own in periods.items()}, reviews[days])
             for name, days in self._days.items()
         }
-
-    @cached_property
-    def _cells(self) -> tuple[Numbers, Record]:
-        """Periods with their counts, and where those of each domain or item and subject are."""
-        key = [self.scope, "subject"]
-        tallies = (self._tally(*each) for each in self._dated.beside(self.insights.subjects))
-        cells = add_up(tallies, [*key, "period"])
-        return cells[["period", "size"]].to_numpy(int), cells.groupby(key).indices
 
     def _tally(self, reviews: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
         units, periods = reviews[self.scope].map(self._units), np.full(len(reviews), np.nan)
@@ -144,6 +119,19 @@ class Timelines:
         dated = reviews[["review_id", self.scope]].assign(period=periods)
         rows = charted[["review_id", "subject"]].merge(dated)
         return rows.groupby([self.scope, "subject", "period"], as_index=False).size()
+
+
+def _by_day(dated: Batches, scope: str) -> pd.DataFrame:
+    """With the number of each day's period in each unit."""
+    daily = dated.totals(
+        [scope, "day"],
+        reviews=("review_id", "size"),
+        analysed=("is_analysed", "sum"),
+        rated=("share", "count"),
+        shares=("share", "sum"),
+        scale=("rating_max", "max"),
+    )
+    return daily.assign(**{unit: _periods_of(daily["day"], unit) for unit in FREQUENCIES})
 
 
 def opening(periods: Numbers, sizes: Numbers) -> tuple[int, int]:

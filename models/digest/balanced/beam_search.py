@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from crowdvoice.core.ragged import edges_of
 from crowdvoice.models.digest.balanced.expected_counts import GramUsage
-from crowdvoice.models.nlp.ragged import edges_of
 from crowdvoice.models.state import Array
 
 MOST_USES = 5

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from crowdvoice.core.ragged import changes, last_where
 from crowdvoice.core.text import ADJECTIVE, NOUN, PUNCTUATION, TAGS
 from crowdvoice.models.digest.document import Document
 from crowdvoice.models.digest.sentences import Sentences
-from crowdvoice.models.nlp.ragged import changes, last_where
 from crowdvoice.models.state import Array
 
 WEIGHTS_FILE = Path(__file__).with_name("expected_counts.json")

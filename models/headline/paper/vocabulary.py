@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from crowdvoice.core.text import Sentence, split_words
+from crowdvoice.core.text import Sentence, split_words, tokens_in
 from crowdvoice.models.nlp.phrases import MAX_WORDS
 from crowdvoice.models.training.batching import both_ends, commonest_words
 from crowdvoice.models.training.torch_support import padded, send
@@ -93,7 +93,7 @@ class Vocabulary:
 
 
 def review_tokens(sentences: Iterable[Sentence]) -> list[str]:
-    return both_ends([token for each in sentences for token in each["tokens"]], MAX_REVIEW_TOKENS)
+    return both_ends([token for each in sentences for token in tokens_in(each)], MAX_REVIEW_TOKENS)
 
 
 def title_tokens(title: str) -> list[str]:

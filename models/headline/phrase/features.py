@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from crowdvoice.core.memo import remembered
+from crowdvoice.core.ragged import edges_of, owners, ranges
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, TAGS, VERB
 from crowdvoice.models.nlp.lexicon import word_valences
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.negation import is_negation
 from crowdvoice.models.nlp.phrases import Cut, Spans, opening_words, whole_spans
-from crowdvoice.models.nlp.ragged import edges_of, owners, ranges
 from crowdvoice.models.nlp.rouge import tokenise
 from crowdvoice.models.state import Array
 
@@ -45,8 +45,7 @@ class FeatureTables:
     def of(cls, lines: Lines, positives: Array) -> "FeatureTables":
         tokens = lines.tokens
         name, names = _named(map(_name, tokens.words))
-        name, units = name[tokens.word], names.categories.str
-        sizes = np.asarray(units.count(" ") + (units.len() > 0), np.int64).take(name)
+        name, sizes = name[tokens.word], tokens.values(_size, np.int64)
         is_word = sizes > 0
         # Rows come in the order of first use, which no other review can change.
         rows, _ = pd.factorize((tokens.review * np.int64(len(tokens.words)) + name)[is_word])
@@ -180,14 +179,21 @@ def _position(lines: Lines, at: Array) -> tuple[Array, Array, Array, Array]:
 
 def _named(names: Iterable[str]) -> tuple[Array, pd.CategoricalDtype]:
     """Each name's number, and the distinct ones."""
-    numbers, distinct = pd.factorize(pd.Index(list(names), dtype=str))
-    return numbers.astype(np.int32), pd.CategoricalDtype(distinct)
+    known: dict[str, int] = {}
+    numbers = np.array([known.setdefault(name, len(known)) for name in names], np.int32)
+    # As objects, the strings keep their hashes for the next look-up.
+    return numbers, pd.CategoricalDtype(pd.Index(list(known), dtype=object))
 
 
 def _column(numbers: Array, names: "pd.CategoricalDtype[Any]") -> "pd.Categorical[Any]":
     return pd.Categorical.from_codes(numbers, dtype=names, validate=False)
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def _name(token: str) -> str:
     return " ".join(tokenise(token))
+
+
+@remembered
+def _size(token: str) -> int:
+    return len(tokenise(token))

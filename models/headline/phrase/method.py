@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
+from crowdvoice.core.ragged import count_in, edges_of, ranges
 from crowdvoice.models.headline.base import Headliner
 from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.headline.phrase.features import FeatureTables
@@ -14,10 +15,9 @@ from crowdvoice.models.headline.phrase.shortlist import promising_lines
 from crowdvoice.models.headline.reranker import Drafts, Reranker, RerankerSettings, best_first
 from crowdvoice.models.headline.titles import titled_rows
 from crowdvoice.models.interface import Method
-from crowdvoice.models.nlp.lexicon import lexicon_scores, opposing, token_scores
+from crowdvoice.models.nlp.lexicon import contradicting, lexicon_scores, token_scores
 from crowdvoice.models.nlp.lines import Lines
 from crowdvoice.models.nlp.phrases import Cut
-from crowdvoice.models.nlp.ragged import count_in, edges_of, ranges
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
 from crowdvoice.models.training.rows import in_turns, language_of
@@ -115,7 +115,7 @@ def _drafts(scorer: Scorer, lines: Lines, positives: Array, is_last: bool) -> Dr
     spans, reviews = tables.spans, tables.phrases["review"].to_numpy()
     merits = ROUGE_WEIGHT * scorer.scores(tables)
     word_scores = token_scores(lines.tokens.spans(spans.first, spans.end))
-    is_fit = ~opposing(word_scores, positives[reviews]) & (
+    is_fit = ~contradicting(word_scores, positives[reviews]) & (
         is_last | (spans.closing != Cut.ANYWHERE)
     )
     ranked = best_first(reviews, merits)

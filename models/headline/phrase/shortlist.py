@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from crowdvoice.core.ragged import Ragged
 from crowdvoice.models.headline.phrase.features import sided_words
 from crowdvoice.models.headline.phrase.rates import Rates
 from crowdvoice.models.nlp.lexicon import word_valences
 from crowdvoice.models.nlp.lines import Lines
-from crowdvoice.models.nlp.ragged import Ragged
 from crowdvoice.models.state import Array
 
 # Tuned on development reviews, of whose tokens they keep under half.

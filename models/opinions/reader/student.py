@@ -15,10 +15,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
+from crowdvoice.core.ragged import changes, edges_of
 from crowdvoice.models.nlp.hashed_words import MIXER, HashedWords, buckets_of, hashes_of, stem_of
 from crowdvoice.models.nlp.layers import linear, rectified
 from crowdvoice.models.nlp.lexicon import valence_of
-from crowdvoice.models.nlp.ragged import changes, edges_of
 from crowdvoice.models.opinions.pieces import Pieces
 from crowdvoice.models.opinions.scores import PROBABILITIES, probabilities_of
 from crowdvoice.models.state import Array

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from crowdvoice.core.language import has_han
-from crowdvoice.core.text import ADJECTIVE, ADVERB, PUNCTUATION, VERB, Sentence
+from crowdvoice.core.text import ADJECTIVE, ADVERB, PUNCTUATION, VERB
 from crowdvoice.models.nlp.function_words import CONTRASTS, SUPPOSING
 from crowdvoice.models.nlp.lexicon import is_polar, token_scores
 from crowdvoice.models.nlp.lines import Line, Lines
@@ -74,7 +74,7 @@ def _clauses(number: int, line: Line, phrases: list[Phrase]) -> Iterator[Clause]
     for phrase in phrases:
         if line.tokens[-1] != "?" and _stands_alone(line, phrase):
             words, tags = (each[phrase.first : phrase.end] for each in (line.tokens, line.tags))
-            content = content_words(Sentence(start=0, end=0, tokens=words, tags=tags))
+            content = content_words(zip(words, tags, strict=True))
             opens = number == phrase.first == 0
             yield Clause(tuple(words), frozenset(content), opens, phrase.lexicon_score)
 

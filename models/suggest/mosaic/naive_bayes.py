@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import softmax
 
-from crowdvoice.core.text import PUNCTUATION, Sentence
+from crowdvoice.core.text import PUNCTUATION, Sentence, tagged_tokens
 from crowdvoice.models.state import Array
 from crowdvoice.models.suggest.mosaic.clauses import SENTENCES_READ, Clause
 from crowdvoice.models.suggest.works import GRADES, Comment
@@ -54,8 +54,11 @@ class NaiveBayes:
 
 def _words(sentence: Sentence) -> list[str]:
     """A mark is an empty word, so that a pair can tell where clauses start and end."""
-    tagged = zip(sentence["tokens"], sentence["tags"], strict=True)
-    return ["", *("" if tag == PUNCTUATION else token for token, tag in tagged), ""]
+    return [
+        "",
+        *("" if tag == PUNCTUATION else token for token, tag in tagged_tokens(sentence)),
+        "",
+    ]
 
 
 def _terms(words: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 
-from crowdvoice.core.text import PUNCTUATION
+from crowdvoice.core.text import PUNCTUATION, tagged_tokens
 from crowdvoice.models.suggest.filters import MAX_WORDS
 from crowdvoice.models.suggest.related import Relatives
 from crowdvoice.models.suggest.works import Comment, Origin
@@ -30,7 +30,7 @@ def tokens_of(comment: Comment) -> list[str] | None:
     """None for one that is too long, or has no word. Of a run of marks, the first stays."""
     if comment.length > 2 * MAX_TOKENS:
         return None
-    tagged = (pair for s in comment.sentences for pair in zip(s["tokens"], s["tags"], strict=True))
+    tagged = (pair for each in comment.sentences for pair in tagged_tokens(each))
     kept = (pair for pair in tagged if pair[1] != PUNCTUATION or pair[0] in _KEPT_MARKS)
     tokens, words = [], 0
     for is_mark, run in groupby(kept, lambda pair: pair[1] == PUNCTUATION):

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from crowdvoice.core.ragged import last_where
 from crowdvoice.core.text import VERB, split_words
 from crowdvoice.models.nlp.clauses import Clauses
-from crowdvoice.models.nlp.ragged import last_where
 from crowdvoice.models.nlp.terms import among_lemmas, lemma
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array

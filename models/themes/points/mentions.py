@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from crowdvoice.models.nlp.ragged import edges_of
+from crowdvoice.core.ragged import edges_of
 from crowdvoice.models.nlp.subjects import term_of, terms_in
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.capability import Themes

@@ -67,7 +67,7 @@ def test_lessons_are_distinct_sentences_within_the_budget_and_domains_take_turns
     lessons = distilling.choose_lessons(prepared(pd.concat([make_opinions("shop", 50), small])), 60)
     assert lessons["text"].is_unique
     assert {"It broke.", "Very nice toy."} < set(lessons["text"])
-    assert 60 <= sum(len(own[0]["tokens"]) for own in lessons["sentences"]) < 65
+    assert 60 <= sum(len(own[0]["tag_numbers"]) for own in lessons["sentences"]) < 65
 
 
 @pytest.mark.parametrize("name", ["sentiment", "themes", "headline"])

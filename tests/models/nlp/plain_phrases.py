@@ -7,7 +7,17 @@ from typing import NamedTuple
 import pandas as pd
 
 from crowdvoice.core.language import has_han
-from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, PUNCTUATION, VERB, Sentence, clean
+from crowdvoice.core.text import (
+    ADJECTIVE,
+    ADVERB,
+    NOUN,
+    PUNCTUATION,
+    VERB,
+    Sentence,
+    clean,
+    tagged_tokens,
+    tokens_in,
+)
 from crowdvoice.models.nlp.function_words import (
     ARTICLES,
     AUXILIARIES,
@@ -59,12 +69,14 @@ def lines_of(reviews: pd.DataFrame) -> list[list[Line]]:
 
 def line_of(text: str, sentence: Sentence) -> Line:
     cleaned = clean(text[sentence["start"] : sentence["end"]])
-    lowered, tokens = cleaned.lower(), list(sentence["tokens"][:MAX_TOKENS])
+    lowered, tokens = cleaned.lower(), tokens_in(sentence)[:MAX_TOKENS]
     starts, end = [], 0
     for token in tokens:
         starts.append(max(lowered.find(token, end), end))
         end = starts[-1] + len(token)
-    return Line(as_shown(cleaned), tokens, list(sentence["tags"][:MAX_TOKENS]), starts)
+    return Line(
+        as_shown(cleaned), tokens, [tag for _, tag in tagged_tokens(sentence)][:MAX_TOKENS], starts
+    )
 
 
 def as_shown(cleaned: str) -> str:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from crowdvoice.core.text import tokens_and_tags
+from crowdvoice.core.text import make_sentence, tokens_and_tags
 from crowdvoice.models.nlp.clauses import cut_pieces, join_sentences, read_clauses
 from crowdvoice.models.nlp.matching import Matcher
 from crowdvoice.models.nlp.subjects import built_in, listed
@@ -15,10 +15,7 @@ from crowdvoice.models.nlp.tokens import Tokens
 
 def clauses_of(*sentences):
     """Each as a review of one sentence."""
-    stored = [
-        [{"start": 0, "end": len(text), "tokens": tokens, "tags": tags}]
-        for text, (tokens, tags) in zip(sentences, map(tokens_and_tags, sentences), strict=True)
-    ]
+    stored = [[make_sentence(0, len(text), *tokens_and_tags(text))] for text in sentences]
     rows = pd.DataFrame({"text": sentences, "title": None, "language": "en", "sentences": stored})
     return read_clauses(rows, Tokens.of(rows))
 

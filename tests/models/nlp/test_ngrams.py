@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowdvoice.core.language import has_han
+from crowdvoice.core.text import make_sentence
 from crowdvoice.models.nlp.ngrams import Vocabulary
 from crowdvoice.models.nlp.tokens import Tokens
 
@@ -16,7 +17,7 @@ REVIEWS = st.lists(st.lists(SENTENCES, max_size=3), max_size=5)
 
 
 def frame(reviews):
-    column = [[{"tokens": each, "tags": ["X"] * len(each)} for each in own] for own in reviews]
+    column = [[make_sentence(0, 0, each, ["X"] * len(each)) for each in own] for own in reviews]
     return pd.DataFrame({"sentences": pd.Series(column, dtype=object)})
 
 

@@ -6,7 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crowdvoice.core.text import analyse, clean, tokens_and_tags
+from crowdvoice.core.text import (
+    analyse,
+    clean,
+    make_sentence,
+    tagged_tokens,
+    tokens_and_tags,
+    tokens_in,
+)
 from crowdvoice.models.nlp.lexicon import lexicon_scores, valence_of
 from crowdvoice.models.nlp.tokens import Tokens
 
@@ -27,6 +34,20 @@ def test_the_column_comes_back_whole(texts):
     assert list(Tokens.of(reviews).as_column()) == list(reviews["sentences"])
 
 
+@given(TEXTS, st.integers(0, 5))
+def test_any_rows_of_an_arrow_column_come_back_whole(texts, first):
+    stored = pd.DataFrame({"sentences": Tokens.of(frame(texts)).as_column()})
+    for rows in (stored[first:], pd.concat([stored[first:], stored])):
+        assert list(Tokens.of(rows).as_column()) == list(rows["sentences"])
+
+
+@given(TEXTS, st.sampled_from(["", "好"]))
+def test_a_sentence_gives_back_its_tokens_and_tags(texts, chinese):
+    tokens, tags = tokens_and_tags(chinese + " ".join(texts))
+    sentence = make_sentence(0, 0, tokens, tags)
+    assert list(tagged_tokens(sentence)) == list(zip(tokens, tags, strict=True))
+
+
 @given(TEXTS)
 def test_each_token_is_found_where_it_stands(texts):
     reviews = frame(texts)
@@ -40,8 +61,9 @@ def test_each_token_is_found_where_it_stands(texts):
 
 @given(TEXTS)
 def test_texts_cut_at_once_have_the_tokens_and_tags_that_each_has_alone(texts):
-    found = [(own[0]["tokens"], own[0]["tags"]) for own in Tokens.of_texts(texts).as_column()]
-    assert found == list(map(tokens_and_tags, texts))
+    tokens = Tokens.of_texts(texts)
+    assert list(tokens.as_column()) == [[make_sentence(0, 0, *tokens_and_tags(x))] for x in texts]
+    assert len(set(tokens.words)) == len(tokens.words)
 
 
 @given(TEXTS, st.frozensets(WORDS, max_size=3))
@@ -71,4 +93,4 @@ def test_the_lexicon_score_weighs_blame_and_negation():
 
 def test_a_span_is_a_review_of_one_sentence():
     spans = Tokens.of(frame(["It is good. Not bad."])).spans(np.array([1, 4]), np.array([3, 6]))
-    assert [own[0]["tokens"] for own in spans.as_column()] == [["is", "good"], ["not", "bad"]]
+    assert [tokens_in(own[0]) for own in spans.as_column()] == [["is", "good"], ["not", "bad"]]

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crowdvoice.core.parquet import to_frame
+from crowdvoice.core.ragged import Ragged
 from crowdvoice.models.catalogue import CAPABILITIES
-from crowdvoice.models.nlp.ragged import Ragged
 from crowdvoice.models.rank.item import read_items
 from crowdvoice.models.rank.noise import find_gibberish
 from crowdvoice.models.rank.texts import HashedTexts, TermMatrix, Texts

@@ -34,7 +34,7 @@ def test_a_process_that_dies_is_a_fault_to_retry():
         (10**6, 2, "max", 8),
         (10**6, 1, 5 * GB, 2),
         (10**6, 2, GB, 1),
-        (35_000, 1, "max", 3),
+        (80_000, 1, "max", 3),
         (500, 1, "max", 1),
     ],
 )
@@ -46,3 +46,13 @@ def test_a_stage_takes_what_cores_memory_and_work_allow(
     monkeypatch.setattr(machine, "CONTAINER_LIMIT", tmp_path / "limit")
     machine.CONTAINER_LIMIT.write_text(f"{limit}\n")
     assert machine.processes_for(rows, sharers) == processes
+
+
+@pytest.mark.parametrize(("available", "processes"), [(64 * GB, 8), (12 * GB, 3)])
+def test_a_stage_that_others_await_takes_all_the_cores_but_only_its_share_of_memory(
+    tmp_path, monkeypatch, available, processes
+):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 8)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=available))
+    monkeypatch.setattr(machine, "CONTAINER_LIMIT", tmp_path / "none")
+    assert machine.processes_for(10**6, 2, is_awaited=True) == processes

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from crowdvoice.models.state import Array
+Array = NDArray[Any]
 
 
 @dataclass(frozen=True)
