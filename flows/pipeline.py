@@ -20,7 +20,7 @@ from crowdvoice.flows.plan import plan_stages
 from crowdvoice.flows.runtime.fingerprint import Fingerprint, digest_of
 from crowdvoice.flows.runtime.launch import TEMPORARY_VARIABLE
 from crowdvoice.flows.runtime.supervision import final_state, supervised
-from crowdvoice.flows.staging import Staging
+from crowdvoice.flows.staging import Staging, open_pool
 from crowdvoice.flows.steps import Steps
 from crowdvoice.flows.versioning import keep_history
 from crowdvoice.store.journal import Store
@@ -74,8 +74,11 @@ def _update(
         steps = Steps(workspace, record, settings.retries)
         crawl_and_import(steps, settings, may_crawl)
         known = None if targets else Fingerprint.matching(workspace, kind == "refresh")
-        plan = known.plan if known else plan_stages(workspace, targets)
-        Staging(steps, plan, is_idle=bool(known)).run()
+        with open_pool(steps) as pool:
+            if not known:
+                pool.warm_up()
+            plan = known.plan if known else plan_stages(workspace, targets)
+            Staging(steps, pool, plan, is_idle=bool(known)).run()
         create_artifacts(workspace, record)
         # Short of that, dvc.lock mixes two runs' results.
         if record.has_published:

@@ -1,5 +1,7 @@
 """Runs the stages of dvc.yaml, each as a Prefect task that waits for those before it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from graphlib import TopologicalSorter
 from queue import SimpleQueue
@@ -25,14 +27,26 @@ STALE = "Its last results stay published, marked as stale."
 RETRIED = "No champion is replaced, and the next run tries again."
 
 
+@contextmanager
+def open_pool(steps: Steps) -> Iterator[StagePool]:
+    variables = [NO_CRAWL_VARIABLE, *[REFRESH_VARIABLE] * (steps.record.kind == "refresh")]
+    pool = StagePool(steps.workspace, dict.fromkeys(variables, "1"))
+    try:
+        yield pool
+    finally:
+        pool.halt()
+
+
 class Staging:
     """`plan` has the stages in running order, each with those that it needs.
 
     If the run `is_idle`, every stage is known to be fresh, and DVC is not asked.
     """
 
-    def __init__(self, steps: Steps, plan: dict[str, list[str]], is_idle: bool) -> None:
-        self._steps, self._plan, self._is_idle = steps, plan, is_idle
+    def __init__(
+        self, steps: Steps, pool: StagePool, plan: dict[str, list[str]], is_idle: bool
+    ) -> None:
+        self._steps, self._pool, self._plan, self._is_idle = steps, pool, plan, is_idle
         self._workspace, self._states = steps.workspace, steps.record.stages
         self._futures: dict[str, PrefectFuture[Any]] = {}
         self._known_fresh = KnownFresh(plan)
@@ -40,25 +54,22 @@ class Staging:
         self._is_refresh = steps.record.kind == "refresh"
         # A run with nothing stale starts no stage, which would do this.
         remember_settings(self._workspace)
-        variables = [NO_CRAWL_VARIABLE, *[REFRESH_VARIABLE] * self._is_refresh]
-        self._pool = StagePool(self._workspace, dict.fromkeys(variables, "1"))
 
     def run(self) -> None:
         """The longest chain of stages goes first, so that no core idles at the end."""
         sorter, lengths = TopologicalSorter(self._plan), chain_lengths(self._plan)
         sorter.prepare()
         ready, running, ended = list[str](), 0, SimpleQueue[str]()
-        try:
-            while sorter.is_active():
-                ready = sorted([*ready, *sorter.get_ready()], key=lambda name: -lengths[name])
-                is_alone = running + len(ready) == 1
-                while ready and running < PARALLEL_STAGES:
-                    self._submit(ready.pop(0), is_alone, ended)
-                    running += 1
-                sorter.done(ended.get())
-                running -= 1
-        finally:
-            self._pool.halt()
+        while sorter.is_active():
+            ready = sorted([*ready, *sorter.get_ready()], key=lambda name: -lengths[name])
+            is_alone = running + len(ready) == 1
+            if is_alone and ready and not lengths[ready[0]]:
+                self._pool.keep_one()
+            while ready and running < PARALLEL_STAGES:
+                self._submit(ready.pop(0), is_alone, ended)
+                running += 1
+            sorter.done(ended.get())
+            running -= 1
 
     def _submit(self, name: str, is_alone: bool, ended: SimpleQueue[str]) -> None:
         # Such a failure is passed on through the outputs, and stops no other capability.

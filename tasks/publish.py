@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -34,7 +35,9 @@ from crowdvoice.report.insights import READ_TABLES, Insights
 from crowdvoice.report.site import write_pages
 from crowdvoice.store.imports import read_records
 from crowdvoice.store.tombstones import Tombstones, predates_forgetting
+from crowdvoice.tasks.execution.machine import processes_for
 from crowdvoice.tasks.execution.outcome import StaleResultsError
+from crowdvoice.tasks.execution.processes import map_in_processes
 from crowdvoice.tasks.storage.capability_status import capability_statuses
 from crowdvoice.tasks.storage.prepared import WHEREABOUTS, Prepared
 from crowdvoice.tasks.storage.provenance import current_parts, provenance, result_settings
@@ -47,6 +50,8 @@ from crowdvoice.trends.tables import write_trends
 log = logging.getLogger(__name__)
 
 ROWS_A_BATCH, SCORES_A_GROUP = 50_000, 250_000
+# With more, the rest of the report would take longer than the items' pages.
+MOST_PAGE_WRITERS = 2
 PUBLISHED_REVIEW_SCHEMA = pa.schema([*REVIEW_SCHEMA, PREPARED_SCHEMA.field("duplicate_of")])
 PUBLISHED_ITEM_SCHEMA = pa.schema([*ITEM_SCHEMA, ("reviews", pa.int64())])
 # For each review of the index, its batch of the published table.
@@ -75,7 +80,10 @@ def run(workspace: Workspace, settings: Settings) -> None:
         for name in copies.keys() & READ_TABLES:
             copies[name].result()
         write_trends(insights, tables.trends, tables.points, made_from)
-        write_pages(report, tables, _health(workspace, settings, tables, statuses))
+        health = _health(workspace, settings, tables, statuses)
+        helpers = min(processes_for(tables.count) - 1, MOST_PAGE_WRITERS)
+        spread = partial(map_in_processes, processes=helpers) if helpers else None
+        write_pages(report, tables, health, spread)
     log.info("published %s", workspace.insights)
 
     if failures := _failures(statuses):

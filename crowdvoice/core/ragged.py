@@ -1,5 +1,6 @@
 """Many short arrays laid end to end, such as one for each text."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -78,6 +79,20 @@ def changes(values: Array) -> Array:
     differs = np.ones(len(values), bool)
     differs[1:] = values[1:] != values[:-1]
     return differs
+
+
+def first_holding(conditions: Sequence[Array], choices: Sequence[int], otherwise: int) -> Array:
+    """As `np.select` for small whole numbers, with no branch that the processor must guess."""
+    chosen = np.full(len(conditions[0]), otherwise, np.int8)
+    for holds, choice in zip(conditions[::-1], choices[::-1], strict=True):
+        chosen += holds * (np.int8(choice) - chosen)
+    return chosen
+
+
+def paired(first: Array, second: Array | int = 0) -> Array:
+    """One number for each two. It is negative if either is."""
+    pairs: Array = first.astype(np.int64, copy=False) << 32 | second
+    return pairs
 
 
 def count_in(counts: Array, firsts: Array, ends: Array) -> Array:

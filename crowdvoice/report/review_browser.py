@@ -44,7 +44,6 @@ def write_browser_data(folder: Path, pages: Pages, wording: Wording) -> None:
     insights = pages.insights
     themes = insights.themes[["theme_id", "theme", "domain"]].drop_duplicates("theme_id")
     themes = themes.sort_values(["theme", "theme_id"])
-    folder.mkdir()
     stamps = list(_write_shards(folder, insights, themes))
     index = _index(pages, themes, wording) | {"stamps": stamps}
     write_script(folder / "index.js", "const INDEX =", index)

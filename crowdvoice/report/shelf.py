@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from crowdvoice.trends.batches import Batch
 
-MOST_HELD = 12
+MOST_HELD = 10
 
 
 def shelve(batches: Iterator[Batch], folder: Path) -> list[Batch]:

@@ -1,10 +1,11 @@
 """Writes the report's pages into an empty folder."""
 
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from importlib.resources import files
+from itertools import islice
 from pathlib import Path
 from typing import Any
-
-from jinja2 import Environment, Template
 
 from crowdvoice.core.progress import track
 from crowdvoice.core.streams import beside
@@ -12,52 +13,49 @@ from crowdvoice.report import review_browser
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
+from crowdvoice.report.page_writer import Page, PageWriter, Spread
 from crowdvoice.report.pages import Pages
-from crowdvoice.report.rendering import Record, make_environment
+from crowdvoice.report.rendering import Record
 from crowdvoice.report.review_browser import write_browser_data, write_script
 from crowdvoice.report.spreadsheet import write_points
 from crowdvoice.report.wording import Wording
 
 PAGES = ("index", "health", "reviews", "compare")
 SPREADSHEET = "points.xlsx"
+PAGES_A_PIECE = 50
 ENTRIES = (*(f"{name}.html" for name in PAGES), SPREADSHEET, "items", "points", "data", "assets")
 
 
-def write_pages(folder: Path, insights: Insights, health: Health) -> None:
-    wording = Wording(insights.language)
-    pages = Pages(insights)
-    with beside() as start:
+def write_pages(
+    folder: Path, insights: Insights, health: Health, spread: Spread | None = None
+) -> None:
+    """With `spread`, other processes write the items' pages while this one does the rest."""
+    wording, pages = Wording(insights.language), Pages(insights)
+    for name in ("items", "points", "data"):
+        (folder / name).mkdir()
+    with beside() as start, beside() as hand_over:
         accounts = start(health.for_its_page)
         start(write_browser_data, folder / "data", pages, wording)
         start(health.write_left_out, folder / "data" / "left_out.csv")
         start(_write_assets, folder / "assets", wording)
-        environment = make_environment(wording)
-        environment.globals |= _for_every_page(pages) | health.for_every_page()
-        _write_html(folder, environment, pages.overview(), accounts.result())
-        _write_item_and_point_pages(folder, environment, pages)
+        write = PageWriter(
+            folder, wording.language, _for_every_page(pages) | health.for_every_page()
+        )
+        overview, of_items = pages.overview(), _pages_of("item", pages.each_item())
+        if spread:
+            pieces = iter(lambda: list(islice(of_items, PAGES_A_PIECE)), [])
+            hand_over(list, spread(replace(write), pieces))
+        else:
+            write(track(of_items, "item pages", len(pages.items)))
+        write(track(_pages_of("point", pages.each_point()), "point pages", len(pages.point_pages)))
+        contents = {"index": overview | {"totals": accounts.result()["totals"]}}
+        contents["health"] = accounts.result()
+        write(Page(f"{x}.html", f"{x}.html", contents.get(x, {})) for x in PAGES)
         write_points(folder / SPREADSHEET, pages.points, insights.items, wording)
 
 
-def _write_html(folder: Path, environment: Environment, overview: Record, accounts: Record) -> None:
-    contents = {"index": overview | {"totals": accounts["totals"]}, "health": accounts}
-    for name in PAGES:
-        template = environment.get_template(f"{name}.html")
-        _render(template, folder / f"{name}.html", root="", **contents.get(name, {}))
-
-
-def _write_item_and_point_pages(folder: Path, environment: Environment, pages: Pages) -> None:
-    for kind, each, count in (
-        ("item", pages.each_item(), len(pages.items)),
-        ("point", pages.each_point(), len(pages.point_pages)),
-    ):
-        (own := folder / f"{kind}s").mkdir()
-        template = environment.get_template(f"{kind}.html")
-        for name, values in track(each, f"{kind} pages", count):
-            _render(template, own / f"{name}.html", root="../", **values)
-
-
-def _render(template: Template, path: Path, /, **values: Any) -> None:
-    path.write_text(template.render(**values), encoding="utf-8")
+def _pages_of(kind: str, named: Iterable[tuple[str, Record]]) -> Iterator[Page]:
+    return (Page(f"{kind}.html", f"{kind}s/{name}.html", values) for name, values in named)
 
 
 def _for_every_page(pages: Pages) -> dict[str, Any]:

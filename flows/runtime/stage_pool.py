@@ -81,6 +81,15 @@ class StagePool:
             ending="transient", message=f"Its process died ({code}). Is memory short?"
         )
 
+    def warm_up(self) -> None:
+        """Start a worker now, so that its imports are done by the time of the first stage."""
+        self._idle.append(self._take())
+
+    def keep_one(self) -> None:
+        """For the last stage, which may need the other workers' memory."""
+        while len(self._idle) > 1:
+            self._idle.pop(0).close()
+
     def halt(self) -> None:
         """End the stages that are running, and start no more."""
         with self._one_at_a_time:

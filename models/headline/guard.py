@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.ragged import paired
 from crowdvoice.core.text import ADJECTIVE, NOUN, VERB, count_words
 from crowdvoice.models.nlp.lexicon import contradicting, is_polar, token_scores
 from crowdvoice.models.nlp.lines import Lines
@@ -83,7 +84,7 @@ class Denials:
     def __init__(self, tokens: Tokens) -> None:
         self._stems: dict[str, int] = {}
         stems = [self._stems.setdefault(x, len(self._stems)) for x in map(stem, tokens.words)]
-        keys = self._keys(tokens.review, np.array(stems, np.int64).take(tokens.word))
+        keys = paired(tokens.review, np.array(stems, np.int64).take(tokens.word))
         is_denied = _is_denied(tokens)
         denied = pd.Index(keys[is_denied]).unique()
         asserted = denied.get_indexer(pd.Index(keys[~is_denied], copy=False))
@@ -92,15 +93,9 @@ class Denials:
     def dropped(self, headlines: Tokens, reviews: Array) -> Array:
         """For each headline, whether it asserts one that its review only ever denies."""
         stems = headlines.values(lambda word: self._stems.get(stem(word), -1), np.int64)
-        keys = self._keys(reviews[headlines.sentence], stems)
+        keys = paired(reviews[headlines.sentence], stems)
         asserts = headlines.sentences_with(self._only_denied.get_indexer(pd.Index(keys)) >= 0)
         return asserts & ~headlines.sentences_with(headlines.values(is_negation, bool))
-
-    @staticmethod
-    def _keys(reviews: Array, stems: Array) -> Array:
-        """Negative for a stem of -1."""
-        keys: Array = reviews.astype(np.int64) << 32 | stems
-        return keys
 
 
 def _is_denied(tokens: Tokens) -> Array:

@@ -35,25 +35,28 @@ class Tone(NamedTuple):
 
 def review_log_odds(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Array:
     """That each review's text is positive, were half of all reviews so. NaN with no opinion."""
-    sums = _sides_by_review(reviews, upstream).sum()
-    negative, positive = sums.reindex(reviews["review_id"]).to_numpy(float).T
-    log_odds: Array = SLOPE * np.log((positive + DOUBT) / (negative + DOUBT)) + BIAS
-    return log_odds
+    opinions, ids = upstream[OPINIONS], reviews["review_id"]
+    # An opinion of a title, or of another review, goes to a last place that is dropped.
+    places = places_of(opinions["review_id"], ids)
+    places = np.where((opinions["field"] == "text") & (places >= 0), places, len(ids))
+    firsts = places_of(ids, ids)
+    count, negative, positive = (
+        np.bincount(places, each, len(ids) + 1)[firsts]
+        for each in (None, opinions["p_negative"], opinions["p_positive"])
+    )
+    log_odds = SLOPE * np.log((positive + DOUBT) / (negative + DOUBT)) + BIAS
+    return np.where(count > 0, log_odds, np.nan)
 
 
 def summaries_of(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Array:
     """For each review and side: the total, strongest, first, last and mean of its opinions."""
-    sides = _sides_by_review(reviews, upstream)
+    opinions = upstream[OPINIONS]
+    is_own = are_among(opinions["review_id"], reviews["review_id"]) & (opinions["field"] == "text")
+    sides = opinions.loc[is_own, ["review_id", "p_negative", "p_positive"]].groupby("review_id")
     totals = (sides.sum() / DOUBT).apply(np.log1p)
     figures = pd.concat([totals, sides.max(), sides.first(), sides.last(), sides.mean()], axis=1)
     summaries: Array = figures.reindex(reviews["review_id"]).fillna(0).to_numpy(np.float32)
     return summaries
-
-
-def _sides_by_review(reviews: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Any:
-    opinions = upstream[OPINIONS]
-    is_own = are_among(opinions["review_id"], reviews["review_id"]) & (opinions["field"] == "text")
-    return opinions.loc[is_own, ["review_id", "p_negative", "p_positive"]].groupby("review_id")
 
 
 def tones_of(spans: pd.DataFrame, upstream: Mapping[str, pd.DataFrame]) -> Tone:

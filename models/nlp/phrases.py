@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from crowdvoice.core.language import has_han
-from crowdvoice.core.ragged import count_in, edges_of, last_where, ranges
+from crowdvoice.core.ragged import count_in, edges_of, first_holding, last_where, ranges
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, VERB
 from crowdvoice.models.nlp import function_words as words
 from crowdvoice.models.nlp.lines import Lines
@@ -103,7 +103,7 @@ def _openings(lines: Lines, pauses: Array, negates: Array) -> Array:
     here = np.arange(len(clause))
     is_governed = count_in(is_word & (negates | tokens.among(words.SUPPOSING)), clause, here) > 0
     is_fresh = count_in(is_word & ~joins & ~tokens.among(words.FILLERS), clause, here) == 0
-    return np.select(
+    return first_holding(
         [
             ~is_word | is_governed | tokens.among(words.CANNOT_OPEN),
             is_fresh & tokens.opens_sentence[clause],
@@ -137,7 +137,7 @@ def _closings(lines: Lines, pauses: Array, negates: Array, is_han: Array) -> Arr
     is_last = count_in(lines.is_word, rest, lines.line_end) == 0
     is_complete = tokens.tagged(NOUN, ADJECTIVE) | tokens.among(words.COMPLETING)
     is_denied = count_in(negates, rest, np.minimum(rest + NEGATION_REACH, lines.line_end)) > 0
-    return np.select(
+    return first_holding(
         [
             ~lines.is_word | (tokens.among(words.CANNOT_END) & ~is_han),
             pauses & is_last,

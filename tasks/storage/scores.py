@@ -79,8 +79,8 @@ class Scores:
         if is_by_item:
             found += (x.filter(are_among(item_names(x), item_names(index))) for x in self.tables())
         for part, ids in () if is_by_item else index["review_id"].groupby(index["part"]):
-            table = self._conformed(read_parquet(self.files[str(part)]))
-            found.append(where(table, are_among(table["review_id"], ids)))
+            table = read_parquet(self.files[str(part)])
+            found.append(self._conformed(where(table, are_among(table["review_id"], ids))))
         return pa.concat_tables(found)
 
     def commit(self, card: Mapping[str, Any], files: Mapping[str, Path]) -> None:

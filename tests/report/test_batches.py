@@ -1,6 +1,7 @@
 """A store that is too large to hold at once."""
 
 import json
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -10,14 +11,15 @@ from crowdvoice.report import joining, review_browser, shelf
 from crowdvoice.report.health import Accounts, Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.site import write_pages
+from crowdvoice.tasks.execution.processes import map_in_processes
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 
-def write(report, folder):
+def write(report, folder, spread=None):
     insights = Insights(report.parent / "tables", ReportSettings())
     folder.mkdir(exist_ok=True)
-    write_pages(folder, insights, Health(Accounts(insights, [], []), []))
+    write_pages(folder, insights, Health(Accounts(insights, [], []), []), spread)
     return insights
 
 
@@ -39,6 +41,16 @@ def test_nothing_in_the_report_depends_on_the_size_of_a_batch(apps, tmp_path, mo
     for path in (x for kind in ("html", "js") for x in (tmp_path / "whole").rglob(f"*.{kind}")):
         other = tmp_path / "cut" / path.relative_to(tmp_path / "whole")
         assert other.read_text() == path.read_text(), path.name
+
+
+def test_another_process_writes_the_same_pages(apps, tmp_path):
+    write(apps, tmp_path / "here")
+    write(apps, tmp_path / "there", partial(map_in_processes, processes=1))
+    here, there = (
+        {x.name: x.read_text() for x in (tmp_path / name / "items").iterdir()}
+        for name in ("here", "there")
+    )
+    assert here and there == here
 
 
 def test_the_browser_of_a_huge_store_holds_the_newest_and_says_so(apps, tmp_path, monkeypatch):

@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections.abc import Iterator
+from functools import partial
 from importlib.util import find_spec
 from itertools import chain, islice
 from pathlib import Path
@@ -66,12 +67,15 @@ def _pipeline_rows(generator: Generator, folder: Path) -> Iterator[Row]:
     log.info("Training the champions on %s reviews", f"{ROWS_A_BATCH:,}")
     trained, training = runs.train_champions(folder / "trained", generator.batches(ROWS_A_BATCH))
     yield from _run_rows(f"training on {ROWS_A_BATCH:,} reviews", training)
-    a_text = seconds_a_text(MINILM, next(generator.batches(PEER_ROWS))["text"].tolist())
+    time_peer = partial(seconds_a_text, MINILM, next(generator.batches(PEER_ROWS))["text"].tolist())
     wholes = {}
     for size in (SMALL, MILLION, *_largest(folder)):
         log.info("Timing %s reviews", f"{size:,}")
         name, workspace = f"{size:,} reviews", runs.cold_copy(trained, folder / str(size))
+        # A shared machine's speed drifts, so the peer is timed on both sides of the run.
+        before = time_peer()
         cold = runs.import_and_run(workspace, islice(generator.batches(size), 1, None))
+        a_text = (before + time_peer()) / 2
         yield from _run_rows(name, cold)
         yield {"set": name, "step": "MiniLM, only encoding", "seconds": a_text * size}
         wholes[size] = cold.whole

@@ -7,6 +7,7 @@ from itertools import repeat
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.ragged import paired
 from crowdvoice.models.state import Array
 
 # Each rate is by these columns of the words' table, and with few uses nears its fallback's.
@@ -84,7 +85,7 @@ class _Table:
             split = str.split if level[0] == "word" else str.rsplit
             keys = (split(key[len(head) :], "|", len(level) - 1) for key in own.index.tolist())
             parts = [self._numbers.setdefault(x, len(self._numbers)) for key in keys for x in key]
-            index = pd.Index(_joined(*np.array(parts, np.int64).reshape(-1, len(level)).T))
+            index = pd.Index(paired(*np.array(parts, np.int64).reshape(-1, len(level)).T))
             # The first counts are zeros, for the keys that are not known.
             kept, used = (np.append(0, own[name].to_numpy(float)) for name in ("kept", "used"))
             self._levels[level] = index, kept, used
@@ -100,7 +101,7 @@ class _Table:
     def counts_of(self, numbers: dict[str, Array], level: tuple[str, ...]) -> tuple[Array, Array]:
         """For each word, how often its key was kept and used."""
         index, kept, used = self._levels[level]
-        places = index.get_indexer(pd.Index(_joined(*(numbers[x] for x in level)), copy=False)) + 1
+        places = index.get_indexer(pd.Index(paired(*(numbers[x] for x in level)), copy=False)) + 1
         return kept.take(places), used.take(places)
 
 
@@ -113,8 +114,3 @@ def keys_of(words: pd.DataFrame, level: tuple[str, ...]) -> "pd.Series[str]":
 def _smoothed(kept: Array, used: Array, fallback: Array | float) -> Array:
     rates: Array = (kept + PRIOR_USES * fallback) / (used + PRIOR_USES)
     return rates
-
-
-def _joined(first: Array, second: Array | int = 0) -> Array:
-    """One number for a key's parts. It is negative if either is."""
-    return first << 32 | second
