@@ -17,7 +17,7 @@ from crowdvoice.models.opinions.reader import method as reader_method
 from crowdvoice.models.state import State
 from crowdvoice.models.themes.meanings import encoder as opinion_encoders
 from crowdvoice.models.training.checkpoints import SavedProgress
-from crowdvoice.report import site
+from crowdvoice.report import page_writer
 
 # A test that forgot `encoder: word2vec` fails, and reaches no model hub.
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -56,7 +56,7 @@ def _student_of_meanings(*weights, **options):
 @pytest.fixture(autouse=True, scope="session")
 def _compiled_templates(tmp_path_factory):
     """Compiling them is a third of a small report's time."""
-    folder, make = tmp_path_factory.mktemp("templates"), site.make_environment
+    folder, make = tmp_path_factory.mktemp("templates"), page_writer.make_environment
 
     def make_with_a_cache(wording):
         environment = make(wording)
@@ -64,7 +64,7 @@ def _compiled_templates(tmp_path_factory):
         return environment
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site, "make_environment", make_with_a_cache)
+        patch.setattr(page_writer, "make_environment", make_with_a_cache)
         yield
 
 
