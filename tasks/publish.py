@@ -67,10 +67,8 @@ def run(workspace: Workspace, settings: Settings) -> None:
     published = {name: _describe(workspace, name, status) for name, status in statuses.items()}
     with replacing_folders(workspace.scratch, *targets) as [insights, report], beside() as start:
         # Those that the report does not read are copied while it is made.
-        scored = sorted(
-            (x for x in published if "made_from" in published[x]),
-            key=lambda x: x not in READ_TABLES,
-        )
+        scored = [name for name, entry in published.items() if "made_from" in entry]
+        scored.sort(key=lambda name: name not in READ_TABLES)
         copies = {name: start(_copy_scores, Scores(workspace, name), insights) for name in scored}
         _write_reviews_and_items(workspace, insights, provenance(workspace, settings, ["checks"]))
         write_json(insights / "manifest.json", _manifest(workspace, settings, published))

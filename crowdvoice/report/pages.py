@@ -37,30 +37,24 @@ class Pages:
         self._shown = {scope: self._figures[scope][scope].tolist() for scope in SCOPES}
         with beside() as start:
             breakdowns = {x: start(Breakdown.of, insights, x, self._shown[x]) for x in SCOPES}
-            self._choose_quotes()
+            lists = {x: PointLists.of(insights, x, self._shown[x]) for x in SCOPES}
+            spans = digests.digest_spans(insights, self.items)
+            sharpest = sharpest_disagreements(insights)
+            best = digests.best_reviews(insights, self.items)
+            few = digests.few_reviews(insights, self.items)
+            candidates = (each.candidates for each in lists.values())
+            texts = fetch_texts(insights, spans, sharpest, best, few, *candidates)
             self._comparisons = describe_comparisons(insights, self.items)
+            self._changes = describe_changes(insights)
+            self.points = {
+                scope: each.describe(texts, self._changes) for scope, each in lists.items()
+            }
+            self._digests = digests.digest_sentences(spans, texts)
+            self._polarity = describe_sentiment(insights, sharpest.merge(texts))
+            self._best = digests.by_item_and_side(best.merge(texts))
+            self._few = grouped(few.merge(texts), "item")
+            self._drafts, self._waiting = describe_drafts(insights, self.items)
         self._breakdowns: dict[str, Breakdown] = {x: y.result() for x, y in breakdowns.items()}
-
-    def _choose_quotes(self) -> None:
-        insights = self.insights
-        lists = {scope: PointLists.of(insights, scope, self._shown[scope]) for scope in SCOPES}
-        spans, sharpest = (
-            digests.digest_spans(insights, self.items),
-            sharpest_disagreements(insights),
-        )
-        best, few = (
-            pick(insights, self.items) for pick in (digests.best_reviews, digests.few_reviews)
-        )
-        texts = fetch_texts(
-            insights, spans, sharpest, best, few, *(x.candidates for x in lists.values())
-        )
-        self._changes = describe_changes(insights)
-        self.points = {scope: each.describe(texts, self._changes) for scope, each in lists.items()}
-        self._digests = digests.digest_sentences(spans, texts)
-        self._polarity = describe_sentiment(insights, sharpest.merge(texts))
-        self._best = digests.by_item_and_side(best.merge(texts))
-        self._few = grouped(few.merge(texts), "item")
-        self._drafts, self._waiting = describe_drafts(insights, self.items)
 
     @cached_property
     def point_pages(self) -> dict[str, str]:
@@ -142,7 +136,8 @@ class Pages:
         complaints = group["points"].get("complaints", [])
         themes = [each for each in group["themes"] if each["negative"]]
         problems = complaints if self.insights.has_points else themes
-        timeline = self._breakdowns[scope].timelines.of(group[scope])
+        timelines = self._breakdowns[scope].timelines
+        timeline = timelines.of(group[scope])
         group |= {
             "chief": [_subject(each) for each in problems[:COMPARED_PROBLEMS]],
             "timeline": timeline,
@@ -152,7 +147,7 @@ class Pages:
         is_tested = comparison and comparison.is_tested and comparison.has_enough_reviews
         for point in (*complaints, *group["points"].get("requests", [])):
             point["is_steady"] = is_tested and not point["change"]
-            course = self._breakdowns[scope].timelines.course(group[scope], point["point_id"])
+            course = timelines.course(group[scope], point["point_id"])
             point["spark"] = timeline and point["quotes"] and timeline.spark(course)
 
     def _series(
@@ -160,9 +155,9 @@ class Pages:
     ) -> Record | None:
         if timeline is None:
             return None
+        timelines = self._breakdowns[scope].timelines
         lines = [
-            each
-            | timeline.line(self._breakdowns[scope].timelines.course(group[scope], each["subject"]))
+            each | timeline.line(timelines.course(group[scope], each["subject"]))
             for each in map(_subject, charted)
         ]
         return timeline.series | {"filters": group["filters"], "lines": lines}

@@ -16,7 +16,7 @@ from crowdvoice.models.headline.guard import Proposal
 from crowdvoice.models.interface import Method
 from crowdvoice.models.model import fit_model
 from crowdvoice.models.nlp.lexicon import token_scores
-from crowdvoice.models.nlp.opinions import review_log_odds, tones_of
+from crowdvoice.models.nlp.opinions import DECISIVE_ODDS, review_log_odds, tones_of
 from crowdvoice.models.nlp.tokens import Tokens
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.training.context import Context, Request
@@ -26,8 +26,6 @@ SENTIMENT = CAPABILITIES["sentiment"]
 AGREEING_ODDS = 4.0
 # Words of the other side mislead more than those of the review's own side help.
 OPPOSED_WEIGHT = 2.0
-# From these log odds on, opinions gave development reviews their side as well as a student did.
-CLEAR_ODDS = 0.5
 # A headline may spell these otherwise than its review does. İ would grow in lower case.
 _SAME_MARKS = list(zip("’，,\nİ", "'   i", strict=True))
 
@@ -94,7 +92,7 @@ class Reranker:
     def positives(self, reviews: pd.DataFrame, request: Request) -> Array:
         """By the likelier side. Sentiment's own cut would give many happy reviews a sour title."""
         log_odds = review_log_odds(reviews, request.upstream)
-        positives, is_open = log_odds > 0, ~(self.is_quick & (np.abs(log_odds) >= CLEAR_ODDS))
+        positives, is_open = log_odds > 0, ~(self.is_quick & (np.abs(log_odds) >= DECISIVE_ODDS))
         if is_open.any():
             found = self.method.predict(reviews[is_open], request)
             positives[is_open] = found["p_positive"].fillna(1) >= 0.5
