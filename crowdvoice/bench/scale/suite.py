@@ -45,7 +45,7 @@ def run(mirror: PathLike | None) -> pd.DataFrame:
 
 
 def _logged(row: Row) -> Row:
-    """The table comes only after more than an hour."""
+    """The table comes only after about an hour."""
     log.info("%s", row)
     return row
 
