@@ -1,5 +1,6 @@
 """Finds ids among ids. pandas makes a Python object of each, and takes ten times as long."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,12 @@ def strings(column: pa.ChunkedArray) -> list[str]:
     """A missing one is empty. `to_pylist` takes several times as long."""
     listed: list[str] = column.fill_null("").to_numpy().tolist()
     return listed
+
+
+def numbered(names: Iterable[str]) -> tuple[NDArray[np.intp], dict[str, int]]:
+    """Each name's number, and the distinct names with theirs, in the order of first use."""
+    known: dict[str, int] = {}
+    return np.array([known.setdefault(name, len(known)) for name in names], np.intp), known
 
 
 def are_among(ids: Any, among: Any) -> NDArray[np.bool_]:

@@ -19,5 +19,5 @@ class _Answers(dict[str, Answer]):
 
 
 def remembered(of_word: Callable[[str], Answer]) -> Callable[[str], Answer]:
-    """It forgets all when it is full. `lru_cache` takes twice as long, to keep its order."""
+    """It forgets all when it is full. `lru_cache` would reorder its words at each look-up."""
     return _Answers(of_word).__getitem__

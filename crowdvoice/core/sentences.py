@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from crowdvoice.core.ids import numbered
 from crowdvoice.core.language import has_han
 from crowdvoice.core.ragged import Array, edges_of
 from crowdvoice.core.text import (
@@ -46,7 +47,7 @@ class FlatTokens(NamedTuple):
         text, tags = (_bytes_of(sentences.field(x)) for x in ("joined_tokens", "tag_numbers"))
         starts = np.flatnonzero(np.append(True, text == ord(" ")))
         sizes = pc.binary_length(sentences.field("tag_numbers")).to_numpy()
-        return cls(*_numbered(text, starts), tags.view(np.int8), edges_of(sizes))
+        return cls(*_words_at(text, starts), tags.view(np.int8), edges_of(sizes))
 
     def as_sentences(self, starts: Array, ends: Array) -> pa.StructArray:
         spelled = pa.array([f"{word} " for word in self.words], pa.string()).take(self.word)
@@ -89,16 +90,15 @@ def _cut_spaced(sentences: list[str]) -> FlatTokens:
     lowered = [f"{each.lower()} ".encode() for each in sentences]
     text = b"".join(lowered)
     starts = _token_starts(text)
-    padded, word = _numbered(text, np.append(starts, len(text)))
+    padded, word = _words_at(text, np.append(starts, len(text)))
     # A word is there once for each run of spaces that follows it.
-    numbers: dict[str, int] = {}
-    own = np.array([numbers.setdefault(each, len(numbers)) for each in padded], np.intp)
+    own, words = numbered(padded)
     tags = np.fromiter(map(TAG_NUMBERS.__getitem__, map(english_tag, padded)), np.int8)
     edges = np.searchsorted(starts, edges_of(list(map(len, lowered))))
-    return FlatTokens(list(numbers), own.take(word), tags.take(word), edges)
+    return FlatTokens(list(words), own.take(word), tags.take(word), edges)
 
 
-def _numbered(text: bytes | Array, edges: Array) -> tuple[list[str], Array]:
+def _words_at(text: bytes | Array, edges: Array) -> tuple[list[str], Array]:
     """Each token is taken with the spaces after it, which then come off the distinct ones."""
     distinct = _cut_at(text, edges, pa.string()).dictionary_encode()
     words = list(map(str.rstrip, distinct.dictionary.to_numpy(zero_copy_only=False)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.ids import numbered
 from crowdvoice.core.ragged import paired
 from crowdvoice.core.text import ADJECTIVE, NOUN, VERB, count_words
 from crowdvoice.models.nlp.lexicon import contradicting, is_polar, token_scores
@@ -82,9 +83,8 @@ class Denials:
     """The verbs and verdicts that some reviews deny."""
 
     def __init__(self, tokens: Tokens) -> None:
-        self._stems: dict[str, int] = {}
-        stems = [self._stems.setdefault(x, len(self._stems)) for x in map(stem, tokens.words)]
-        keys = paired(tokens.review, np.array(stems, np.int64).take(tokens.word))
+        stems, self._stems = numbered(map(stem, tokens.words))
+        keys = paired(tokens.review, stems.take(tokens.word))
         is_denied = _is_denied(tokens)
         denied = pd.Index(keys[is_denied]).unique()
         asserted = denied.get_indexer(pd.Index(keys[~is_denied], copy=False))

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from crowdvoice.core.language import SUPPORTED_LANGUAGES
-from crowdvoice.core.ragged import edges_of, ranges
+from crowdvoice.core.ragged import edges_of, paired, ranges
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.text import TAGS, Sentence, make_sentence
 from crowdvoice.models.nlp.tokens import Tokens
@@ -75,7 +75,7 @@ def common_words(tokens: Tokens, rows: Array) -> set[str]:
     firsts, ends = (tokens.sentence_edges[tokens.review_edges[at]] for at in (read, read + 1))
     words = tokens.word[ranges(firsts, ends)]
     if (most_strays := STRAY_SHARE * len(read)) >= 1:
-        uses = pd.unique(np.repeat(read << 32, ends - firsts) | words)
+        uses = pd.unique(paired(np.repeat(read, ends - firsts), words))
         words = np.flatnonzero(np.bincount(uses & (1 << 32) - 1) > most_strays)
     return set(map(tokens.words.__getitem__, words.tolist()))
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from crowdvoice.core.ids import numbered
 from crowdvoice.core.memo import remembered
 from crowdvoice.core.ragged import edges_of, owners, ranges
 from crowdvoice.core.text import ADJECTIVE, ADVERB, NOUN, TAGS, VERB
@@ -179,10 +180,9 @@ def _position(lines: Lines, at: Array) -> tuple[Array, Array, Array, Array]:
 
 def _named(names: Iterable[str]) -> tuple[Array, pd.CategoricalDtype]:
     """Each name's number, and the distinct ones."""
-    known: dict[str, int] = {}
-    numbers = np.array([known.setdefault(name, len(known)) for name in names], np.int32)
+    numbers, known = numbered(names)
     # As objects, the strings keep their hashes for the next look-up.
-    return numbers, pd.CategoricalDtype(pd.Index(list(known), dtype=object))
+    return numbers.astype(np.int32), pd.CategoricalDtype(pd.Index(list(known), dtype=object))
 
 
 def _column(numbers: Array, names: "pd.CategoricalDtype[Any]") -> "pd.Categorical[Any]":
@@ -196,4 +196,4 @@ def _name(token: str) -> str:
 
 @remembered
 def _size(token: str) -> int:
-    return len(tokenise(token))
+    return len(_name(token).split())
