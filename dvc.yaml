@@ -103,7 +103,7 @@ stages:
   publish:
     cmd: crowdvoice stage publish
     deps: [data/scores, data/registry, data/prepared, data/checks, tasks/publish.py,
-           tasks/storage/scores.py, tasks/storage/unscored.py, crowdvoice/report, crowdvoice/trends]
+           tasks/publishing, tasks/storage/scores.py, crowdvoice/report, crowdvoice/trends]
     params: [report, checks]
     outs:
       - data/insights: {persist: true}

@@ -4,18 +4,21 @@ import json
 import random
 from functools import cache
 
+import duckdb
 import pandas as pd
 import pyarrow.parquet as pq
 
 import crowdvoice
-from crowdvoice.config.stages import EmbedSettings
-from crowdvoice.core.parquet import read_parquet, to_frame
+from crowdvoice.config.stages import EmbedSettings, ReportSettings
+from crowdvoice.core.database import Database
+from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.word_vectors import train_vectors
 from crowdvoice.models.model import fit_model, separate_labelled
 from crowdvoice.models.needs import with_needs
 from crowdvoice.models.training.context import Context, Request, StepBudget
+from crowdvoice.report.insights import Insights
 from crowdvoice.tasks.stages import CAPABILITY_STAGES, run_stage
 
 ENGLISH = {
@@ -231,8 +234,26 @@ def run_digest(workspace):
     run_stages(workspace, capabilities=["digest"])
 
 
+def refresh(workspace, publishes=True):
+    run_stages(workspace, until="snapshot")
+    for name in CAPABILITIES:
+        run_stage(workspace, "score", name)
+    if publishes:
+        run_stage(workspace, "publish")
+
+
 def published(workspace, table):
-    return to_frame(read_parquet(workspace.insights / f"{table}.parquet"))
+    return to_frame(
+        pq.read_table(workspace.insights / f"{table}.parquet").replace_schema_metadata()
+    )
+
+
+def new_database():
+    return Database(duckdb.connect())
+
+
+def insights_of(report, **settings):
+    return Insights(report.parent / "tables", ReportSettings(**settings), new_database())
 
 
 def holders_of(text, folder):

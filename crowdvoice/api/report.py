@@ -19,6 +19,7 @@ from crowdvoice.api.themes import ThemeCorrections, theme_choices
 from crowdvoice.config.params import CapabilityChoices, parse_choices
 from crowdvoice.config.section import parse_section
 from crowdvoice.config.stages import CheckSettings, ReportSettings
+from crowdvoice.core.database import open_database
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import write_json
 from crowdvoice.core.parquet import read_parquet, to_frame, to_table, write_parquet
@@ -37,7 +38,7 @@ from crowdvoice.report.splits import find_column
 from crowdvoice.store.importing import store_readings
 from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store
-from crowdvoice.tasks.publish import PUBLISHED_REVIEW_SCHEMA, write_items
+from crowdvoice.tasks.publishing.tables import PUBLISHED_REVIEW_SCHEMA, write_items
 from crowdvoice.tasks.validation.verdicts import lossy_imports
 from crowdvoice.trends.tables import write_trends
 
@@ -99,12 +100,12 @@ def write_report(
         kept = prepared(_latest_rows(parts))
         if settings.by:
             find_column([kept["extra"]], settings.by)
-        with _replacing_report(folder) as aside:
+        with _replacing_report(folder) as aside, open_database(store.workspace.scratch) as database:
             methods = _write_tables(aside / TABLES, kept, fitter, {"themes": choices}, steps)
             manifest = {"capabilities": methods, "columns": describe_columns(reports)}
             write_json(aside / TABLES / "manifest.json", manifest)
             steps.begin(WRITING)
-            insights = Insights(aside / TABLES, settings)
+            insights = Insights(aside / TABLES, settings, database)
             write_trends(insights.folder, insights.trends, insights.points)
             lossy = lossy_imports(store.workspace, records, CheckSettings().max_rejected)
             write_pages(aside, insights, Health(Accounts(insights, parts, records), lossy))

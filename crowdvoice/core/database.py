@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.core.streams import rebatched
@@ -20,19 +21,32 @@ class Database:
     """Users' text goes in as tables or as parameters, and never as a part of a query."""
 
     def __init__(self, connection: Any) -> None:
-        self._connection = connection
+        self._connection, self._appended = connection, set[str]()
 
     def load(self, name: str, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
         """Each row's `rowid` counts from 0, in the order given."""
-        self._connection.from_arrow(schema.empty_table()).create(name)
-        for table in rebatched(tables, ROWS_A_BATCH):
-            self._connection.from_arrow(table.select(schema.names)).insert_into(name)
+        with self._connection.cursor() as cursor:
+            cursor.from_arrow(schema.empty_table()).create(name)
+            for table in rebatched(tables, ROWS_A_BATCH):
+                cursor.from_arrow(table.select(schema.names)).insert_into(name)
+
+    def append(self, name: str, frame: pd.DataFrame) -> None:
+        """The first frame makes the table. Categories stay so, and all frames need the same."""
+        rows = self._connection.from_df(frame)
+        rows.insert_into(name) if name in self._appended else rows.create(name)
+        self._appended.add(name)
 
     def run(self, statements: str) -> None:
         self._connection.execute(statements)
 
     def table(self, query: str, **parameters: object) -> pa.Table:
-        return self._connection.sql(query, params=parameters).to_arrow_table()
+        """Any thread may ask. A DataFrame is a table of its parameter's name."""
+        frames = {name: x for name, x in parameters.items() if isinstance(x, pd.DataFrame)}
+        values = {name: x for name, x in parameters.items() if name not in frames}
+        with self._connection.cursor() as cursor:
+            for name, frame in frames.items():
+                cursor.register(name, frame)
+            return cursor.sql(query, params=values).to_arrow_table()
 
 
 @contextmanager

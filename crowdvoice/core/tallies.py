@@ -15,18 +15,6 @@ def add_up(
     first, *others = tallies
     if not others:
         return first
-    rows = concatenated([first, *others])
+    rows = pd.concat([first, *others])
     functions = dict.fromkeys(rows.columns.drop(by), "sum") | dict(how or {})
     return rows.groupby(by, as_index=False, dropna=False).agg(functions)
-
-
-def concatenated(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    """Categories stay so, and small, even where the frames have different ones."""
-    every = list(frames)
-    for name, kind in every[0].dtypes.items():
-        if isinstance(kind, pd.CategoricalDtype) and any(x[name].dtype != kind for x in every):
-            names = kind.categories.append([x[name].cat.categories for x in every])
-            every = [
-                x.astype({name: pd.CategoricalDtype(names.unique().sort_values())}) for x in every
-            ]
-    return pd.concat(every)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.database import ROWS_A_BATCH, open_database
+from crowdvoice.core.database import ROWS_A_BATCH
 from crowdvoice.core.output import write_output
 from crowdvoice.core.parquet import count_rows, iter_parquet, take_rows, to_frame, to_table
 from crowdvoice.core.schema import PART_SCHEMA, fields_of
@@ -42,12 +42,12 @@ _STORED_REASONS = [QUARANTINED, SUPERSEDED, NO_TEXT, DUPLICATE, *REASONS.values(
 _LEFT_OUT = """
     SELECT stored.rowid AS number, CASE
         WHEN stored.id IS NULL THEN 0 WHEN stored.rowid < last THEN 1
-        WHEN published.review_id IS NULL THEN 2 WHEN duplicate_of IS NOT NULL THEN 3
-        ELSE 4 + why END AS reason
+        WHEN duplicate_of IS NOT NULL THEN 3 WHEN reviews.id IS NULL THEN 2
+        ELSE 4 + enum_code(why_not_analysed) END AS reason
     FROM stored
     LEFT JOIN (SELECT id, max(rowid) AS last FROM stored GROUP BY id HAVING count(*) > 1) USING (id)
-    LEFT JOIN published ON published.review_id = stored.id
-    LEFT JOIN unanalysed ON unanalysed.id = stored.id
+    LEFT JOIN copies ON copies.review_id = stored.id
+    LEFT JOIN reviews ON reviews.id = stored.id
     WHERE reason IS NOT NULL ORDER BY number
 """
 
@@ -64,7 +64,7 @@ class Accounts:
     def totals(self) -> Record:
         """A row that several files have counts once."""
         left_out = self.left_out["reason"].value_counts().to_dict()
-        analysed = sum(map(len, self.insights.analysed))
+        analysed = int(self.insights.analysed.sizes("domain").sum())
         return {
             "rows": analysed + len(self.left_out),
             "analysed": analysed,
@@ -142,19 +142,9 @@ class Accounts:
 
     def _find_left_out(self) -> pa.Table:
         """Each by its `number` among the rows of all the parts."""
-        folder, names = self.insights.folder, ["review_id", "duplicate_of"]
-        unanalysed = (
-            x.loc[~x["is_analysed"], ["id", "why_not_analysed"]] for x in self.insights.reviews
-        )
-        whys = (
-            pa.table({"id": x["id"], "why": x["why_not_analysed"].cat.codes}) for x in unanalysed
-        )
-        with open_database(folder) as database:
-            database.load("stored", pa.schema({"id": pa.string()}), self._stored_ids())
-            published = iter_parquet(folder / "reviews.parquet", names, ROWS_A_BATCH)
-            database.load("published", pa.schema(dict.fromkeys(names, pa.string())), published)
-            database.load("unanalysed", pa.schema({"id": pa.string(), "why": pa.int8()}), whys)
-            return database.table(_LEFT_OUT)
+        database = self.insights.reviews.database
+        database.load("stored", pa.schema({"id": pa.string()}), self._stored_ids())
+        return database.table(_LEFT_OUT)
 
     def _stored_ids(self) -> Iterator[pa.Table]:
         for path in self.parts:

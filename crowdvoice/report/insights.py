@@ -1,12 +1,11 @@
-"""The published tables as the report reads them: a batch at a time, so that any store fits.
+"""The published tables as the report reads them.
 
-`joining.py` makes the batches, and `texts.py` streams what their reviews say.
+`joining.py` loads all but their texts into a database, and `texts.py` streams those.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,24 +13,27 @@ import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.core.database import ROWS_A_BATCH
+from crowdvoice.core.database import Database
 from crowdvoice.core.files import read_json
 from crowdvoice.core.hashing import hash_values
-from crowdvoice.core.ids import are_among
-from crowdvoice.core.parquet import iter_parquet, read_parquet, to_frame
+from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.report.joining import SCORES, Joining, distinct_reviews
+from crowdvoice.report.joining import Joining
 from crowdvoice.report.names import readable, short_names
-from crowdvoice.report.shelf import shelve
+from crowdvoice.report.published import SCORES, Published
 from crowdvoice.report.splits import SAMPLED_ROWS, SPLIT_COLUMNS, Splits, find_column, find_splits
 from crowdvoice.report.wording import choose_language
-from crowdvoice.trends.batches import Batch, Batches, made, taken
 from crowdvoice.trends.changes import Trends
 from crowdvoice.trends.costs import estimate_costs
 from crowdvoice.trends.points import tabulate_points
+from crowdvoice.trends.reviews import TAKEN, Reviews
 
 # The capabilities whose tables the report reads.
-READ_TABLES = frozenset([*SCORES, "digest", "suggest"])
+READ_TABLES = frozenset([*SCORES, "rank", "digest", "suggest"])
+FOUND = """
+    SELECT asked.review_id, own.* FROM {} AS asked LEFT JOIN copies USING (review_id)
+    JOIN own ON id = coalesce(duplicate_of, asked.review_id) ORDER BY asked.review_id
+"""
 
 
 @dataclass(frozen=True)
@@ -40,26 +42,26 @@ class Insights:
 
     folder: Path
     settings: ReportSettings
+    database: Database
     unscored: Mapping[str, "pd.Series[str]"] = field(default_factory=dict)
 
     @cached_property
-    def batches(self) -> list[Batch]:
-        facts = self.manifest["capabilities"].get("themes", {}).get("facts")
-        joining = Joining(self.folder, self.items, self.splits, self.unscored, facts)
-        return shelve(joining.batches(), self.folder)
+    def published(self) -> Published:
+        return Published(self.folder, self.unscored)
 
     @cached_property
-    def reviews(self) -> Batches:
+    def reviews(self) -> Reviews:
         """The distinct ones, each with the key of its `item`.
 
         Every share is of those with `is_analysed`. The others have a `why_not_analysed`.
         """
-        return Batches(self.batches, itemgetter("reviews"))
+        facts = self.manifest["capabilities"].get("themes", {}).get("facts")
+        Joining(self.published, self.items, self.splits, facts).load(self.database)
+        return Reviews(self.database)
 
-    @cached_property
-    def analysed(self) -> Batches:
-        """The reviews that themes are counted in, with the columns that they are counted by."""
-        return Batches(self.batches, itemgetter("analysed"))
+    @property
+    def analysed(self) -> Reviews:
+        return self.reviews.where("is_analysed")
 
     @cached_property
     def items(self) -> pd.DataFrame:
@@ -83,11 +85,11 @@ class Insights:
     def splits(self) -> Splits:
         """They are judged by reviews that are spread evenly over the table."""
         named = self.settings.by and find_column(
-            (x["extra"].to_pandas() for x in distinct_reviews(self.folder, ["extra"])),
+            (x["extra"].to_pandas() for x in self.published.reviews(["extra"])),
             self.settings.by,
         )
         step = max(-(-self.count // SAMPLED_ROWS), 1)
-        tables = distinct_reviews(self.folder, [*ITEM_KEY, *SPLIT_COLUMNS, "extra"])
+        tables = self.published.reviews([*ITEM_KEY, *SPLIT_COLUMNS, "extra"])
         sample = to_frame(pa.concat_tables(each[::step] for each in tables))
         return find_splits(sample.merge(self.items[[*ITEM_KEY, "item"]], how="left"), named)
 
@@ -95,12 +97,12 @@ class Insights:
     def has_points(self) -> bool:
         return len(self.points) > 0
 
-    def subjects(self, batch: Batch) -> pd.DataFrame:
+    @property
+    def subjects(self) -> str:
         """What groups and periods are compared by: the stances on points, or else on themes."""
         if self.has_points:
-            return made(batch).rename(columns={"point_id": "subject", "point": "name"})
-        themes = taken(batch).rename(columns={"theme_id": "subject", "theme": "name"})
-        return themes[themes["negative"]]
+            return "SELECT *, point_id AS subject, point AS name FROM made"
+        return "SELECT *, theme_id AS subject, theme AS name FROM taken WHERE negative"
 
     @cached_property
     def language(self) -> str:
@@ -118,7 +120,7 @@ class Insights:
     @cached_property
     def themes(self) -> pd.DataFrame:
         """Their counts in each domain."""
-        return self.analysed.count(taken, ["domain"])
+        return self.analysed.count(TAKEN, ["domain"])
 
     @cached_property
     def trends(self) -> Trends:
@@ -136,9 +138,5 @@ class Insights:
 
     def find(self, review_ids: Sequence[str]) -> pd.DataFrame:
         """A few reviews by id, with its original for a duplicate. One that is gone has no row."""
-        columns = ["review_id", "duplicate_of"]
-        stored = iter_parquet(self.folder / "reviews.parquet", columns, ROWS_A_BATCH)
-        asked = to_frame(pa.concat_tables(x.filter(are_among(x[0], review_ids)) for x in stored))
-        ids = asked["duplicate_of"].fillna(asked["review_id"])
-        found = self.reviews.chosen(lambda rows: rows[are_among(rows["id"], ids)])
-        return ids.set_axis(asked["review_id"]).to_frame("id").join(found.set_index("id"), on="id")
+        asked = pd.DataFrame({"review_id": list(set(review_ids))}, dtype=str)
+        return self.reviews.rows(FOUND, asked).set_index("review_id")

@@ -1,185 +1,125 @@
-"""Joins the published tables into batches of distinct reviews, in the order of their own table.
+"""Joins the published tables, a partition at a time, into the tables that the report queries.
 
-A review's `place` is its number in its batch. Its `row` is its number in the whole report, newest
-first, which links name and which stands in for its `review_id`. That itself is its `id`.
+A distinct review's `place` is its number in their own order. Its `row` is its number with the
+newest first, which links name. Its `review_id` is called `id`.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.database import Database, open_database
-from crowdvoice.core.ids import are_among
-from crowdvoice.core.parquet import iter_parquet, to_frame
+from crowdvoice.core.database import ROWS_A_BATCH, Database
+from crowdvoice.core.parquet import read_parquet, to_frame
+from crowdvoice.core.partitions import iter_table
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, fields_of
-from crowdvoice.core.streams import ahead, rebatched, where
+from crowdvoice.core.streams import ahead
 from crowdvoice.report.analysed import why_not_analysed
+from crowdvoice.report.published import CODED_MENTIONS, Published
 from crowdvoice.report.splits import SPLIT_COLUMNS, Splits, values_of
-from crowdvoice.trends.batches import Batch, stances_in
 from crowdvoice.trends.costs import ratings_of, scales_of
-from crowdvoice.trends.counts import POINT_KEY
 from crowdvoice.trends.periods import days_of
+from crowdvoice.trends.reviews import add_reviews
 
-ROWS_A_BATCH = 100_000
-CODED_MENTIONS = ["field", *POINT_KEY, "sentiment"]
-# What is read of each table that speaks of reviews. A mention's texts are read as codes.
-SCORES = {
-    "sentiment": {"p_positive": pa.float64(), "sentiment": pa.string()},
-    "rank": {"credibility": pa.float64()},
-    "headline": {"headline": pa.string()},
-    "themes": {
-        **dict.fromkeys([*CODED_MENTIONS, "start", "end"], pa.int32()),
-        **dict.fromkeys(["p_positive", "quotability"], pa.float64()),
-        "is_request": pa.bool_(),
-    },
-}
-CODED_COLUMNS = [*ITEM_KEY, "source", "language"]
-PLAIN_COLUMNS = ["rating", "rating_max", "label", "grade", "posted_at"]
-ANALYSED_COLUMNS = ["review_id", *ITEM_KEY, "item", "day", "score", "label"]
+# The text disagrees with its stars if it gives their side less than this probability.
+DISAGREEMENT = 0.1
+KEPT_COLUMNS = ["source", "language", "rating", "rating_max", "label", "grade"]
+RANKED_SCHEMA = pa.schema({"review_id": pa.string(), "credibility": pa.float64()})
+COPIES_SCHEMA = pa.schema(dict.fromkeys(["review_id", "duplicate_of"], pa.string()))
 NUMBERED = """
-    CREATE TABLE numbered AS SELECT review_id, rowid AS place,
-        row_number() OVER (ORDER BY posted_at DESC NULLS LAST, review_id DESC) - 1 AS number
-    FROM ages ORDER BY place
+    CREATE TABLE numbered AS SELECT ages.rowid::INT AS place, credibility,
+        (row_number() OVER (ORDER BY posted_at DESC NULLS LAST, review_id DESC) - 1)::INT AS row
+    FROM ages LEFT JOIN ranked USING (review_id) ORDER BY place;
+    DROP TABLE ages; DROP TABLE ranked
 """
-JOINED = """
-    CREATE TABLE {name} AS SELECT place, given.rowid AS number, given.* EXCLUDE (review_id)
-    FROM given JOIN numbered USING (review_id) ORDER BY place
-"""
-BETWEEN = """
-    SELECT * REPLACE ((place - $first)::INT AS place) FROM {name} AS whole
-    WHERE whole.place >= $first AND whole.place < $end ORDER BY whole.place, number
-"""
-
-
-def distinct_reviews(folder: Path, columns: Sequence[str]) -> Iterator[pa.Table]:
-    """A table for each batch."""
-    stored = iter_parquet(folder / "reviews.parquet", [*columns, "duplicate_of"])
-    distinct = (where(x.select(columns), x["duplicate_of"].is_null()) for x in stored)
-    batches = rebatched(distinct, ROWS_A_BATCH)
-    return chain([next(batches, fields_of(REVIEW_SCHEMA, columns).empty_table())], batches)
-
-
-def _with_scores(database: Database, number: int, reviews: pa.Table) -> tuple[pd.DataFrame, Batch]:
-    """A batch's reviews, and their rows in each of the database's tables."""
-    bounds = {"first": number * ROWS_A_BATCH, "end": number * ROWS_A_BATCH + len(reviews)}
-    found = {x: database.table(BETWEEN.format(name=x), **bounds) for x in ("numbered", *SCORES)}
-    return to_frame(reviews), {name: to_frame(rows) for name, rows in found.items()}
+BETWEEN = "FROM numbered WHERE place >= $first AND place < $end ORDER BY place"
 
 
 @dataclass(frozen=True)
 class Joining:
-    """A batch has `reviews`, those of them that were `analysed`, `headlines`, and `mentions`.
+    """`facts` are those of the themes model."""
 
-    Attributes:
-        unscored: by capability, the ids of the reviews that its table does not speak for.
-        facts: those of the themes model.
-    """
-
-    folder: Path
+    published: Published
     items: pd.DataFrame
     splits: Splits
-    unscored: Mapping[str, "pd.Series[str]"]
     facts: Mapping[str, Any] | None
 
-    def batches(self) -> Iterator[Batch]:
-        scales = scales_of(map(to_frame, distinct_reviews(self.folder, ["domain", *PLAIN_COLUMNS])))
-        columns = dict.fromkeys(
-            ["review_id", *CODED_COLUMNS, *PLAIN_COLUMNS, *SPLIT_COLUMNS, "extra"]
-        )
-        with open_database(self.folder) as database:
-            self._load(database)
-            tables = enumerate(distinct_reviews(self.folder, list(columns)))
-            for stored, found in ahead(_with_scores(database, *each) for each in tables):
-                yield self._batch(stored, found, scales)
+    def load(self, database: Database) -> None:
+        """The tables of `add_reviews`, and `copies` with the duplicates' originals."""
+        published = self.published
+        ages, rank = fields_of(REVIEW_SCHEMA, ["review_id", "posted_at"]), published.table("rank")
+        database.load("ages", ages, published.reviews(ages.names))
+        ranked = iter_table(rank, RANKED_SCHEMA.names, ROWS_A_BATCH) if rank.exists() else ()
+        database.load("ranked", RANKED_SCHEMA, ranked)
+        database.run(NUMBERED)
+        every = iter_table(published.table("reviews"), COPIES_SCHEMA.names, ROWS_A_BATCH)
+        database.load("copies", COPIES_SCHEMA, (x.filter(x[1].is_valid()) for x in every))
+        numbered = (database.table(BETWEEN, first=x.start, end=x.stop) for x in published.places)
+        for reviews, mentions in ahead(self._joined(*each) for each in enumerate(numbered)):
+            add_reviews(database, reviews, mentions)
+        database.run("DROP TABLE numbered")
 
-    def _load(self, database: Database) -> None:
-        ages = fields_of(REVIEW_SCHEMA, ["review_id", "posted_at"])
-        database.load("ages", ages, distinct_reviews(self.folder, ages.names))
-        database.run(f"{NUMBERED}; DROP TABLE ages")
-        for name, kinds in SCORES.items():
-            schema = pa.schema({"review_id": pa.string(), **kinds})
-            tables = self._read(name, schema.names, CODED_MENTIONS if name == "themes" else [])
-            coded = map(self._coded, tables) if name == "themes" else tables
-            database.load("given", schema, ahead(coded))
-            database.run(f"{JOINED.format(name=name)}; DROP TABLE given")
+    def _joined(self, partition: int, numbered: pa.Table) -> tuple[pd.DataFrame, pd.DataFrame]:
+        columns = ["review_id", *ITEM_KEY, *KEPT_COLUMNS, *SPLIT_COLUMNS, "posted_at", "extra"]
+        stored = self.published.reviews_in(partition, list(dict.fromkeys(columns)))
+        ids, rows = stored["review_id"], to_frame(stored).join(to_frame(numbered))
+        sides = self.published.scores("sentiment", partition, ids).set_index("at")
+        reviews = self._reviews(rows.join(sides))
+        found = self.published.scores("themes", partition, ids)
+        found = found[reviews["is_analysed"].to_numpy()[found["at"]]]
+        own = {x: reviews[x].to_numpy()[found["at"]] for x in ("place", "row")}
+        named = {x: found[x].cat.set_categories(names) for x, names in self._names.items()}
+        # It settles ties: the newest review's first span goes first.
+        turn = (own["row"].astype(int) << 32) + 2 * found["start"] + (found["field"] == "text")
+        mentions = found.assign(**own, **named, turn=turn)
+        return reviews, mentions.drop(columns="at")
 
-    def _batch(self, stored: pd.DataFrame, found: Batch, scales: pd.DataFrame) -> Batch:
-        is_unscored = {name: self._is_unscored(name, stored["review_id"]) for name in SCORES}
-        scores = {x: found[x][~is_unscored[x][found[x]["place"]]] for x in SCORES}
-        by_place = (scores[x].set_index("place") for x in ("sentiment", "rank", "headline"))
-        own = pd.concat([x.drop(columns="number").reindex(stored.index) for x in by_place], axis=1)
-        numbered = stored.join(own).assign(row=found["numbered"]["number"].to_numpy(int))
-        reviews = self._reviews(numbered, is_unscored["themes"], scales)
-        mentions = self._mentions(scores["themes"], reviews)
-        reviews = reviews.set_axis(reviews["row"].to_numpy()).sort_index()
-        return {
-            "reviews": reviews,
-            "analysed": reviews.loc[reviews["is_analysed"], ANALYSED_COLUMNS],
-            "headlines": own[["headline"]],
-            "mentions": mentions,
-            **stances_in(mentions),
-        }
-
-    def _reviews(self, rows: pd.DataFrame, is_unscored: Any, scales: pd.DataFrame) -> pd.DataFrame:
-        kept = rows[[*CODED_COLUMNS, *PLAIN_COLUMNS, "row", "p_positive"]]
-        reviews = kept.astype(dict.fromkeys(CODED_COLUMNS, "category"))
-        reasons = why_not_analysed(reviews["language"], is_unscored, self.facts)
+    def _reviews(self, rows: pd.DataFrame) -> pd.DataFrame:
+        is_unscored = ~self.published.speaks_for("themes", rows["review_id"])
+        languages: Any = rows["language"].astype("category")
+        reasons, label = why_not_analysed(languages, is_unscored, self.facts), rows["label"]
         is_positive = (rows["sentiment"] == "positive").astype(float)
-        return reviews.assign(
+        gap, day = (rows["p_positive"] - label.astype(float)).abs(), days_of(rows)
+        items = self._item_places.get_indexer(pd.MultiIndex.from_frame(rows[ITEM_KEY]))
+        return rows[["place", "row", *KEPT_COLUMNS, "p_positive"]].assign(
+            **{name: column[items] for name, column in self._items.items()},
+            **{name: x.astype(str) for name, x in values_of(rows, self.splits).items()},
             id=rows["review_id"],
-            place=rows.index,
-            review_id=rows["row"],
             is_analysed=pd.isna(reasons),
             why_not_analysed=reasons,
             is_positive=is_positive.where(rows["sentiment"].notna()),
+            disagrees=(gap > 1 - DISAGREEMENT) & (is_positive != label.astype(float)),
             # Outside English and Chinese, rank mistakes shared words like "the" for agreement.
-            credibility=rows["credibility"].where(pd.isna(why_not_analysed(reviews["language"]))),
-            item=self._items_of(reviews),
-            score=ratings_of(reviews, scales),
-            day=days_of(reviews),
-            share=reviews["rating"] / reviews["rating_max"],
-            **values_of(rows, self.splits),
+            credibility=rows["credibility"].where(pd.isna(why_not_analysed(languages))),
+            score=ratings_of(rows, self._scales),
+            share=rows["rating"] / rows["rating_max"],
+            day=day,
+            is_timed=rows["posted_at"].dt.tz_localize(None) > day,
         )
 
-    def _mentions(self, found: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
-        """In order of `place`. The index keeps the order of their own table."""
-        own = found[reviews["is_analysed"].to_numpy()[found["place"]]]
-        rows = reviews["row"].to_numpy(np.int32)[own["place"]]
-        named = {x: pd.Categorical.from_codes(own[x], names) for x, names in self._names.items()}
-        numbered = own.assign(**named, row=rows, review_id=rows)
-        return numbered.set_axis(numbered.pop("number").to_numpy(int))
+    @cached_property
+    def _scales(self) -> pd.DataFrame:
+        return scales_of(map(to_frame, self.published.reviews(["domain", "rating", "rating_max"])))
+
+    @cached_property
+    def _item_places(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(self.items[ITEM_KEY])
+
+    @cached_property
+    def _items(self) -> dict[str, "pd.Categorical[str]"]:
+        """The codes of `item` are places in `items`."""
+        named = {name: pd.Categorical(self.items[name]) for name in ITEM_KEY}
+        return named | {"item": pd.Categorical(self.items["item"], self.items["item"])}
 
     @cached_property
     def _names(self) -> dict[str, pd.Index]:
         """For each of the mentions' coded columns, sorted."""
         found: dict[str, set[str]] = {name: set() for name in CODED_MENTIONS}
-        for table in self._read("themes", CODED_MENTIONS, CODED_MENTIONS):
+        for path in self.published.files("themes"):
+            table = read_parquet(path, CODED_MENTIONS, CODED_MENTIONS)
             for name, own in found.items():
                 own.update(x for chunk in table[name].chunks for x in chunk.dictionary.to_pylist())
         return {name: pd.Index(sorted(own), dtype=str) for name, own in found.items()}
-
-    def _coded(self, mentions: pa.Table) -> pa.Table:
-        for name, names in self._names.items():
-            codes = mentions[name].to_pandas().cat.set_categories(names).cat.codes
-            mentions = mentions.drop_columns(name).append_column(name, pa.array(codes, pa.int32()))
-        return mentions
-
-    def _read(self, name: str, columns: list[str], coded: list[str]) -> Iterator[pa.Table]:
-        if (path := self.folder / f"{name}.parquet").exists():
-            yield from iter_parquet(path, columns, ROWS_A_BATCH, coded)
-
-    def _is_unscored(self, name: str, ids: "pd.Series[str]") -> Any:
-        is_there = (self.folder / f"{name}.parquet").exists()
-        return are_among(ids, self.unscored.get(name, [])) | (not is_there)
-
-    def _items_of(self, reviews: pd.DataFrame) -> pd.Categorical:
-        """The codes are places in `items`."""
-        known, own = (pd.MultiIndex.from_frame(each[ITEM_KEY]) for each in (self.items, reviews))
-        return pd.Categorical.from_codes(known.get_indexer(own), pd.Index(self.items["item"]))

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from crowdvoice.core.progress import track
+from crowdvoice.core.reuse import Reuse
 from crowdvoice.core.streams import beside
-from crowdvoice.report import review_browser
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.health import Health
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.page_writer import Page, PageWriter, Spread
 from crowdvoice.report.pages import Pages
 from crowdvoice.report.rendering import Record
-from crowdvoice.report.review_browser import write_browser_data, write_script
+from crowdvoice.report.review_browser import write_browser_data
+from crowdvoice.report.scripts import write_script
+from crowdvoice.report.shards import browsed_count
 from crowdvoice.report.spreadsheet import write_points
 from crowdvoice.report.wording import Wording
 
@@ -27,7 +29,11 @@ ENTRIES = (*(f"{name}.html" for name in PAGES), SPREADSHEET, "items", "points", 
 
 
 def write_pages(
-    folder: Path, insights: Insights, health: Health, spread: Spread | None = None
+    folder: Path,
+    insights: Insights,
+    health: Health,
+    spread: Spread | None = None,
+    reuse: Reuse | None = None,
 ) -> None:
     """With `spread`, other processes write the items' pages while this one does the rest."""
     wording, pages = Wording(insights.language), Pages(insights)
@@ -35,7 +41,7 @@ def write_pages(
         (folder / name).mkdir()
     with beside() as start, beside() as hand_over:
         accounts = start(health.for_its_page)
-        start(write_browser_data, folder / "data", pages, wording)
+        start(write_browser_data, folder / "data", pages, wording, reuse)
         start(health.write_left_out, folder / "data" / "left_out.csv")
         start(_write_assets, folder / "assets", wording)
         write = PageWriter(
@@ -62,21 +68,18 @@ def _for_every_page(pages: Pages) -> dict[str, Any]:
     insights = pages.insights
     items = insights.items.set_index("item")
     counted = ("rating", "label", "credibility", "why_not_analysed")
-    timed = insights.reviews.changed(
-        lambda rows: rows.assign(is_timed=rows["posted_at"].dt.tz_localize(None) > rows["day"])
-    )
-    whole = timed.totals(
+    whole = insights.reviews.totals(
         ["domain", "language"],
-        first=("day", "min"),
-        last=("day", "max"),
-        timed=("is_timed", "sum"),
-        **{name: (name, "count") for name in counted},
+        first="min(day)",
+        last="max(day)",
+        timed="bool_or(is_timed)",
+        **{name: f"count({name})" for name in counted},
     )
     is_multilingual = whole["language"].nunique() > 1
     return {
         "REASONS": REASONS,
         "review_count": insights.count,
-        "browsed_count": min(insights.count, review_browser.MOST_BROWSED),
+        "browsed_count": browsed_count(insights.count),
         "item_count": len(items),
         "domain_count": whole["domain"].nunique(),
         "period": (whole["first"].min(), whole["last"].max()) if whole["first"].count() else None,

@@ -10,6 +10,7 @@ import orjson
 import pandas as pd
 
 from crowdvoice.core.errors import UserError, suggest
+from crowdvoice.core.hashing import hash_text
 from crowdvoice.report.rendering import HANDFUL
 from crowdvoice.report.wording import NOT_GIVEN
 
@@ -44,8 +45,8 @@ def find_splits(sample: pd.DataFrame, named: str | None) -> Splits:
 
 
 def column_of(split: str) -> str:
-    """Where the report's reviews have their values of it. No other column's name has a colon."""
-    return f"by:{split}"
+    """Where the report's reviews have their values of it. A user's name stays out of queries."""
+    return f"by_{hash_text(split)}"
 
 
 def find_column(extras: Iterable["pd.Series[str]"], column: str) -> str:

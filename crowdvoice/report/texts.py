@@ -14,8 +14,7 @@ from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.streams import ahead, where
 from crowdvoice.core.titles import is_placeholder
 from crowdvoice.report.insights import Insights
-from crowdvoice.report.joining import distinct_reviews
-from crowdvoice.trends.batches import Batch
+from crowdvoice.report.published import Published
 
 MIN_TIMES_LONGER = 2
 # Plain words with no markup are no placeholder, unless they speak of stars or of a review.
@@ -23,21 +22,22 @@ PLAIN_TITLE = r"^[ -%'-9;=-~]*[A-Za-z][ -%'-9;=-~]*$"
 STOCK_WORD = "(?i)star|review"
 
 
-def stream_texts(insights: Insights, *others: str) -> Iterator[tuple[Batch, pa.Table]]:
-    """Each batch with its reviews' `title`, `text` and any other columns named, by `place`."""
-    tables = ahead(distinct_reviews(insights.folder, ["title", "text", *others]))
-    return zip(insights.batches, tables, strict=True)
+def stream_texts(insights: Insights, *others: str) -> Iterator[tuple[range, pa.Table]]:
+    """For each partition, its reviews' places, and their `title`, `text` and any other columns."""
+    tables = ahead(insights.published.reviews(["title", "text", *others]))
+    return zip(insights.published.places, tables, strict=True)
 
 
 def fetch_texts(insights: Insights, *shown: pd.DataFrame) -> pd.DataFrame:
     """The `title`, `headline` and `text` of every `row` that these name, in one reading."""
-    rows, pieces = np.unique(np.concatenate([each["row"].to_numpy(int) for each in shown])), []
-    for batch, texts in stream_texts(insights):
-        places = batch["reviews"]["place"]
-        places = places[places.index.isin(rows)]
-        found = take_few(texts, places.to_numpy())
-        headlines = shown_headlines(found, headlines_of(batch).take(places.to_numpy()))
-        pieces.append(to_frame(found.append_column("headline", headlines)).assign(row=places.index))
+    rows = pd.DataFrame({"row": np.concatenate([each["row"].to_numpy(int) for each in shown])})
+    query = "SELECT place, row FROM own SEMI JOIN {} USING (row) ORDER BY place"
+    wanted, pieces = insights.reviews.rows(query, rows), []
+    for partition, (places, texts) in enumerate(stream_texts(insights, "review_id")):
+        own = wanted[wanted["place"].between(places.start, places.stop - 1)]
+        found = at_places(texts, own["place"].to_numpy() - places.start)
+        found = with_headlines(found, insights.published, partition).drop_columns("review_id")
+        pieces.append(to_frame(found).assign(row=own["row"].to_numpy()))
     return pd.concat(pieces, ignore_index=True)
 
 
@@ -52,15 +52,14 @@ def at_places(column: Any, places: NDArray[np.integer]) -> Any:
     return where(column, np.bincount(places, minlength=len(column)) > 0)
 
 
-def headlines_of(batch: Batch) -> pa.Array:
-    return as_strings(batch["headlines"]["headline"])
-
-
-def shown_headlines(reviews: pa.Table, headlines: pa.Array) -> pa.ChunkedArray:
+def with_headlines(reviews: pa.Table, published: Published, partition: int) -> pa.Table:
     """For reviews with no title of their own that are long enough to need one."""
+    found = published.scores("headline", partition, reviews["review_id"]).set_index("at")
+    headlines = as_strings(found["headline"].reindex(range(len(reviews))))
     least = pc.multiply(pc.utf8_length(headlines), MIN_TIMES_LONGER)
     is_longer = pc.greater(pc.utf8_length(reviews["text"]), least)
-    return pc.if_else(pc.and_(is_longer, are_placeholders(reviews["title"])), headlines, None)
+    is_shown = pc.and_(is_longer, are_placeholders(reviews["title"]))
+    return reviews.append_column("headline", pc.if_else(is_shown, headlines, None))
 
 
 def are_placeholders(titles: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -14,12 +14,11 @@ from scipy.special import xlogy
 
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.tallies import add_up
-from crowdvoice.trends.batches import Batches, complaints
 from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
 from crowdvoice.trends.periods import Windows, windows_to_test
+from crowdvoice.trends.reviews import COMPLAINTS, Reviews
 from crowdvoice.trends.significance import compare, threshold
-from crowdvoice.trends.stretches import CELL, Counts
+from crowdvoice.trends.stretches import Counts
 
 # The chance that a run reports anything at all when nothing has changed.
 FALSE_ALARMS = 0.025
@@ -47,6 +46,12 @@ CHANGES_SCHEMA = pa.schema(
         ("is_new", pa.bool_()),
     ]
 )
+# By day: the `size` of its reviews, and the `sum` of those that make a complaint.
+DAILY = f"""
+    SELECT day, count(point_id) AS sum, count(*) AS size
+    FROM own LEFT JOIN ({COMPLAINTS} AND point_id = {{}}) USING (place)
+    WHERE day IS NOT NULL GROUP BY day ORDER BY day
+"""
 
 Test = dict[str, NDArray[Any]]
 
@@ -59,12 +64,12 @@ class Trends:
         effects: by point, what it does to the rating of a review that makes it.
     """
 
-    reviews: Batches
+    reviews: Reviews
     effects: "pd.Series[float]"
     settings: ReportSettings
 
     @cached_property
-    def domains(self) -> dict[str, Batches]:
+    def domains(self) -> dict[str, Reviews]:
         return self.reviews.by_domain()
 
     @cached_property
@@ -100,7 +105,7 @@ class Trends:
 
     def accounting_for(self, change: dict[Any, Any]) -> pd.DataFrame:
         """The complaints behind a change in rating, the largest `rating_change` first."""
-        counts = self._compared(change).count(complaints, ["side"], POINT_KEY)
+        counts = self._compared(change).count(COMPLAINTS, ["side"], POINT_KEY)
         shares = np.where(counts["side"], 1, -1) * counts["reviews"] / counts["out_of"]
         effects = self.effects.reindex(counts["point_id"].astype(str)).to_numpy()
         parts = counts.assign(rating_change=shares * effects)
@@ -111,13 +116,13 @@ class Trends:
         chief: pd.DataFrame = sums.loc[order]
         return chief
 
-    def _compared(self, change: dict[Any, Any]) -> Batches:
+    def _compared(self, change: dict[Any, Any]) -> Reviews:
         windows = Windows(*(pd.Timestamp(change[name]) for name in WINDOW_COLUMNS))
         return in_both_periods(self._in_scope(change), windows)
 
-    def _in_scope(self, change: dict[Any, Any]) -> Batches:
+    def _in_scope(self, change: dict[Any, Any]) -> Reviews:
         own = self.domains[change["domain"]]
-        return own if pd.isna(change["item_id"]) else own.only("item_id", change["item_id"])
+        return own if pd.isna(change["item_id"]) else own.where("item_id = {}", change["item_id"])
 
     def _story(self, change: dict[Any, Any]) -> dict[str, Any]:
         """The chief point behind a change in rating, or when a complaint's rise began."""
@@ -126,8 +131,11 @@ class Trends:
             return {name: value for name in POINT_KEY for value in chief[name]}
         if pd.isna(change["point_id"]) or change["direction"] == "down":
             return {}
-        began = onset(_daily(self._compared(change), change["point_id"]))
-        every = _daily(self._in_scope(change), change["point_id"])
+        compared, every = (
+            each.rows(DAILY, change["point_id"]).set_index("day")
+            for each in (self._compared(change), self._in_scope(change))
+        )
+        began = onset(compared)
         earlier, later = (every[own].sum() for own in (every.index < began, every.index >= began))
         is_new = later["sum"] * earlier["size"] >= NEW_RATIO * earlier["sum"] * later["size"]
         return {"began": began, "is_new": is_new and earlier["size"] > 0}
@@ -169,31 +177,16 @@ def _each_test(sided: Counts, items: pd.Index) -> Iterator[tuple[dict[str, Any],
     yield {"measure": RATING}, _test_of_ratings(numbered(sided.scores), len(sizes))
 
 
-def with_sides(reviews: Batches, windows: Windows) -> Batches:
+def with_sides(reviews: Reviews, windows: Windows) -> Reviews:
     """Those in either period, each with its `side`."""
-    return reviews.changed(
-        lambda rows: rows.assign(side=windows.side_of(rows["day"])).dropna(subset="side")
-    )
+    query = "SELECT *, (day >= {})::INT AS side FROM own WHERE day BETWEEN {} AND {}"
+    return reviews.changed(query, windows.after_from, windows.before_from, windows.after_to)
 
 
-def in_both_periods(reviews: Batches, windows: Windows) -> Batches:
+def in_both_periods(reviews: Reviews, windows: Windows) -> Reviews:
     """The reviews with their `side`, of the items that have some on each."""
-    sided = with_sides(reviews, windows)
-    items = sided.totals(CELL, reviews=("review_id", "size"))["item_id"]
-    return sided.among("item_id", items[items.duplicated()])
-
-
-def _daily(reviews: Batches, point_id: str) -> pd.DataFrame:
-    """By day: the `size` of its reviews, and the `sum` of those that make this complaint."""
-    tallies = (
-        rows["review_id"]
-        .isin(own.loc[own["point_id"] == point_id, "review_id"])
-        .groupby(rows["day"])
-        .agg(["sum", "size"])
-        .reset_index()
-        for rows, own in reviews.beside(complaints)
-    )
-    return add_up(tallies, ["day"]).set_index("day")
+    items = "SELECT item_id FROM own GROUP BY item_id HAVING min(side) < max(side)"
+    return with_sides(reviews, windows).where(f"item_id IN ({items})")
 
 
 def onset(daily: pd.DataFrame) -> pd.Timestamp:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from crowdvoice.core.tallies import add_up
-from crowdvoice.trends.batches import Batches, made
+from crowdvoice.trends.reviews import MADE, Reviews
 
 # An item's own level counts as if so many more reviews had the domain's. Otherwise a file with
 # one review an item would say nothing.
@@ -22,6 +22,7 @@ RIDGE = 0.01
 # Fewer rated reviews than this give a point no cost.
 LEAST_REVIEWS = 3
 Z_95 = 1.96
+REVIEWS_AT_ONCE = 1_000_000
 COST_COLUMNS = ["rating_cost", "rating_cost_low", "rating_cost_high"]
 
 Floats = NDArray[np.float64]
@@ -41,7 +42,7 @@ def ratings_of(reviews: pd.DataFrame, scales: pd.DataFrame) -> "pd.Series[float]
     return ratings.where(own["rated"] > 0, reviews["label"].astype(float))
 
 
-def estimate_costs(reviews: Batches) -> pd.DataFrame:
+def estimate_costs(reviews: Reviews) -> pd.DataFrame:
     """By `point_id`: its `effect` on the rating of a review that makes it, and its costs.
 
     `reviews` have their `score` from `ratings_of`.
@@ -51,15 +52,13 @@ def estimate_costs(reviews: Batches) -> pd.DataFrame:
             index=pd.Index([], dtype="str"), columns=["effect", *COST_COLUMNS], dtype=float
         )
     ]
-    for rated in reviews.changed(lambda rows: rows.dropna(subset="score")).by_domain().values():
-        points = rated.count(made, ["domain"], ["point_id"])
+    for rated in reviews.where("score IS NOT NULL").by_domain().values():
+        points = rated.count(MADE, ["domain"], ["point_id"])
         if points.empty or len(rated.sizes("score")) < 2:
             continue
         ids, counts = pd.Index(points["point_id"].tolist()), points["reviews"].to_numpy()
         sizes = rated.sizes("item_id")
-        fit = regress(
-            partial(_designs, rated, ids, pd.Index(sizes.index.tolist())), sizes.to_numpy()
-        )
+        fit = regress(partial(_designs, rated, ids, sizes), sizes.to_numpy())
         bounds = fit.effects[:, None] + Z_95 * np.outer(fit.errors, [0, 1, -1])
         costs = pd.DataFrame(-bounds * counts[:, None] / sizes.sum(), ids.astype(str), COST_COLUMNS)
         found.append(costs.assign(effect=fit.effects)[counts >= LEAST_REVIEWS])
@@ -113,14 +112,14 @@ def regress(designs: Callable[[], Iterable[Design]], sizes: NDArray[np.integer])
     return Fit(effects[:-1], np.sqrt(np.maximum(classical, robust).clip(min=0))[:-1])
 
 
-def _designs(rated: Batches, ids: pd.Index, items: pd.Index) -> Iterator[Design]:
-    for reviews, own in rated.beside(made):
-        rows = pd.Index(reviews["review_id"]).get_indexer(pd.Index(own["review_id"]))
-        columns, every = (
-            ids.get_indexer(pd.Index(own["point_id"]))[rows >= 0],
-            np.arange(len(reviews)),
-        )
-        cells = np.append(rows[rows >= 0], every), np.append(columns, np.full_like(every, len(ids)))
+def _designs(rated: Reviews, ids: pd.Index, sizes: "pd.Series[int]") -> Iterator[Design]:
+    items, turns = pd.Index(sizes.index.tolist()), -(-int(sizes.sum()) // REVIEWS_AT_ONCE)
+    for some in (rated.where("place % {} = {}", turns, turn) for turn in range(turns)):
+        reviews = some.rows("SELECT place, item_id, score FROM own ORDER BY place")
+        made = some.rows("SELECT place, point_id FROM made SEMI JOIN own USING (place)")
+        rows, every = reviews["place"].searchsorted(made["place"]), np.arange(len(reviews))
+        columns = ids.get_indexer(pd.Index(made["point_id"]))
+        cells = np.append(rows, every), np.append(columns, np.full_like(every, len(ids)))
         belongs = items.get_indexer(pd.Index(reviews["item_id"])), every
         yield Design(
             sparse.csr_array((np.ones(len(cells[0])), cells), (len(every), len(ids) + 1)),

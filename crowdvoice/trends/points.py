@@ -3,10 +3,9 @@
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.tallies import add_up
-from crowdvoice.trends.batches import Batches, made
 from crowdvoice.trends.costs import COST_COLUMNS
 from crowdvoice.trends.counts import POINT_KEY
+from crowdvoice.trends.reviews import MADE, Reviews
 
 POINTS_SCHEMA = pa.schema(
     [
@@ -17,20 +16,17 @@ POINTS_SCHEMA = pa.schema(
         ("first_seen", pa.date32()),
     ]
 )
+FACTS = """
+    SELECT point_id, min(day) AS first_seen, count(*) FILTER (is_request) AS asking
+    FROM made JOIN own USING (place) GROUP BY point_id
+"""
 
 
-def tabulate_points(reviews: Batches, costs: pd.DataFrame) -> pd.DataFrame:
+def tabulate_points(reviews: Reviews, costs: pd.DataFrame) -> pd.DataFrame:
     """In each domain the complaints and requests come first, and the commonest first of all."""
-    counts = reviews.count(made, ["domain"], POINT_KEY)
+    counts = reviews.count(MADE, ["domain"], POINT_KEY)
     counts = counts.astype(dict.fromkeys(["domain", *POINT_KEY], str))
-    tallies = (
-        own[["review_id", "point_id", "is_request"]]
-        .merge(rows[["review_id", "day"]])
-        .groupby("point_id", as_index=False)
-        .agg(first_seen=("day", "min"), asking=("is_request", "sum"))
-        for rows, own in reviews.beside(made)
-    )
-    facts = add_up(tallies, ["point_id"], {"first_seen": "min"}).set_index("point_id")
+    facts = reviews.rows(FACTS).set_index("point_id")
     rows = counts.join(facts.set_axis(facts.index.astype(str)), on="point_id")
     is_praise = rows["positive"] > rows["negative"]
     return (

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from crowdvoice.trends.batches import Batches, complaints, taken
 from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
 from crowdvoice.trends.periods import Windows
+from crowdvoice.trends.reviews import COMPLAINTS, TAKEN, Reviews
 
 STRETCH, CELL = ["item_id", "day"], ["item_id", "side"]
 COUNTED = ["reviews", "negative"]
+IN_STRETCHES = "SELECT place, item_id, score, first AS day FROM own JOIN {} USING (day)"
 
 
 @dataclass(frozen=True)
@@ -28,22 +29,21 @@ class Counts:
     complaints: pd.DataFrame
 
     @classmethod
-    def by_stretch(cls, reviews: Batches, every: list[Windows]) -> "Counts":
+    def by_stretch(cls, reviews: Reviews, every: list[Windows]) -> "Counts":
         """No window begins, turns or ends within a stretch."""
         ends = (each.after_to + pd.Timedelta(days=1) for each in every)
         starts = (day for each in every for day in (each.before_from, each.after_from))
         firsts = pd.DatetimeIndex(sorted({*starts, *ends}))
-
-        def in_stretches(rows: pd.DataFrame) -> pd.DataFrame:
-            recent = rows.loc[rows["day"] >= firsts[0], ["review_id", "score", *STRETCH]]
-            return recent.assign(day=firsts[firsts.searchsorted(recent["day"], "right") - 1])
-
-        recent, size = reviews.changed(in_stretches), ("review_id", "size")
+        days = pd.date_range(firsts[0], firsts[-1], inclusive="left")
+        stretches = pd.DataFrame(
+            {"day": days, "first": firsts[firsts.searchsorted(days, "right") - 1]}
+        )
+        recent, size = reviews.changed(IN_STRETCHES, stretches), "count(*)"
         return cls(
             recent.totals(STRETCH, reviews=size),
             recent.totals([*STRETCH, "score"], reviews=size),
-            recent.count(taken, STRETCH),
-            recent.count(complaints, STRETCH, POINT_KEY),
+            recent.count(TAKEN, STRETCH),
+            recent.count(COMPLAINTS, STRETCH, POINT_KEY),
         )
 
     def by_side(self, windows: Windows) -> "Counts":

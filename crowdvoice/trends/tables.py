@@ -7,10 +7,10 @@ import pandas as pd
 from crowdvoice.core.parquet import Provenance, to_table, write_parquet
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.streams import beside
-from crowdvoice.trends.batches import Batches, taken
 from crowdvoice.trends.changes import CHANGES_SCHEMA, Trends
 from crowdvoice.trends.counts import COUNTS_SCHEMA
 from crowdvoice.trends.points import POINTS_SCHEMA
+from crowdvoice.trends.reviews import TAKEN, Reviews
 
 
 def write_trends(
@@ -28,7 +28,7 @@ def write_trends(
         write_parquet(folder / f"{name}.parquet", to_table(rows, schema), made_from)
 
 
-def _monthly_counts(reviews: Batches) -> pd.DataFrame:
+def _monthly_counts(reviews: Reviews) -> pd.DataFrame:
     """Reviews with no date have a null month, so that the months add up to the whole."""
-    dated = reviews.changed(lambda rows: rows.assign(month=rows["day"].to_numpy().astype("M8[M]")))
-    return dated.count(taken, [*ITEM_KEY, "month"])
+    dated = reviews.changed("SELECT *, date_trunc('month', day) AS month FROM own")
+    return dated.count(TAKEN, [*ITEM_KEY, "month"])

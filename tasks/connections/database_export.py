@@ -17,7 +17,7 @@ from sqlalchemy.dialects.mysql import LONGTEXT
 from sqlalchemy.schema import CreateColumn
 from sqlalchemy.types import TypeEngine
 
-from crowdvoice.core.parquet import iter_parquet
+from crowdvoice.core.partitions import files_of, iter_table
 from crowdvoice.readers.databases import connected
 
 PREFIX, MANIFEST = "crowdvoice_", "manifest"
@@ -36,7 +36,7 @@ def write_to_database(
     address: str, start: Path, files: Mapping[str, Path], version: str, manifest: str
 ) -> bool:
     """Whether they were new there."""
-    schemas = {name: pq.read_schema(path) for name, path in files.items()}
+    schemas = {name: pq.read_schema(files_of(path)[0]) for name, path in files.items()}
     with connected(address, start, may_create=True) as connection:
         tables = {x: _table(x, own) for x, own in (schemas | {MANIFEST: MANIFEST_SCHEMA}).items()}
         changes = [_prepare(connection, table) for table in tables.values()]
@@ -49,7 +49,7 @@ def write_to_database(
             if sql.inspect(connection).has_table(PREFIX + name):
                 connection.execute(sql.delete(sql.table(PREFIX + name)))
         for name, table in tables.items():
-            for batch in iter_parquet(files[name], None, ROWS_A_BATCH):
+            for batch in iter_table(files[name], None, ROWS_A_BATCH):
                 if rows := _plain(batch).to_pylist():
                     connection.execute(table.insert(), rows)
         row = {

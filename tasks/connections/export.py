@@ -7,6 +7,7 @@ from crowdvoice.core.addresses import is_address, is_database, shown
 from crowdvoice.core.errors import UserError
 from crowdvoice.core.files import read_json
 from crowdvoice.core.hashing import hash_files
+from crowdvoice.core.partitions import files_of
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.tombstones import predates_forgetting
 
@@ -37,7 +38,7 @@ def export_tables(workspace: Workspace, address: str, start: Path) -> Export:
             "and then export."
         )
     tables = {path.stem: path for path in sorted(workspace.insights.glob("*.parquet"))}
-    version = hash_files([manifest, *tables.values()])
+    version = hash_files([manifest, *(x for table in tables.values() for x in files_of(table))])
     if is_address(address) and is_database(address):
         from crowdvoice.tasks.connections.database_export import write_to_database
 

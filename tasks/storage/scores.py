@@ -57,6 +57,11 @@ class Scores:
         return {part: self.folder / name for part, name in names.items()}
 
     @property
+    def paths(self) -> list[Path]:
+        """Of the files that hold its rows."""
+        return [path for part, path in self.files.items() if part != ITEM_KEYS]
+
+    @property
     def version(self) -> object:
         """While it stays, so does what these scores say of a review that stays."""
         return self.card.get("basis" if self.capability.unit == "review" else "files")
@@ -65,9 +70,9 @@ class Scores:
         """Those that the same model, settings and code made."""
         return self.files if self.card.get("basis") == basis else {}
 
-    def tables(self) -> Iterator[pa.Table]:
+    def tables(self, paths: Iterable[Path] | None = None) -> Iterator[pa.Table]:
         """Of the capability's schema. A column that an earlier release lacked is null."""
-        paths = (path for part, path in self.files.items() if part != ITEM_KEYS)
+        paths = self.paths if paths is None else paths
         return (self._conformed(x) for path in paths for x in iter_parquet(path, rows=ROWS_A_PASS))
 
     def of_reviews(self, index: pd.DataFrame) -> pa.Table:

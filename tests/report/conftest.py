@@ -2,7 +2,9 @@ import pandas as pd
 import pytest
 
 import crowdvoice
+from crowdvoice.report.insights import Insights
 from tests.report import browsers
+from tests.report.partitions import cut_up
 from tests.support import make_complaints, make_reviews
 
 MARKUP = '<img src="x" onerror="document.title=1"><script>alert(1)</script> {{ 7 * 7 }}'
@@ -63,7 +65,7 @@ def apps(tmp_path_factory):
     folder = tmp_path_factory.mktemp("apps")
     rows.to_csv(folder / "apps.csv", index=False)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("crowdvoice.report.review_browser.ROWS_A_SHARD", 100)
+        patch.setattr("crowdvoice.report.shards.ROWS_A_SHARD", 100)
         return crowdvoice.write_report(
             folder / "apps.csv", folder, period="month", encoder="word2vec"
         )
@@ -106,6 +108,11 @@ def mixed_report(tmp_path_factory):
     return crowdvoice.write_report(rows, folder, themes={"methods": ["subjects"]}, **reading)
 
 
+def in_partitions(tables, *others):
+    cut_up(tables, 110)
+    return Insights(tables, *others)
+
+
 @pytest.fixture(scope="session")
 def report(tmp_path_factory):
     """Two large items, one with a rising complaint, and a small one made of hostile text."""
@@ -126,8 +133,8 @@ def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "a #folder"
     with pytest.MonkeyPatch.context() as patch:
         # So that even these few reviews span several of each.
-        patch.setattr("crowdvoice.report.joining.ROWS_A_BATCH", 120)
-        patch.setattr("crowdvoice.report.review_browser.ROWS_A_SHARD", 20)
+        patch.setattr("crowdvoice.api.report.Insights", in_partitions)
+        patch.setattr("crowdvoice.report.shards.ROWS_A_SHARD", 20)
         return crowdvoice.write_report(
             rows,
             folder,

@@ -8,10 +8,8 @@ from parsel import Selector
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.config.stages import ReportSettings
-from crowdvoice.report.insights import Insights
 from crowdvoice.report.sections.quotes import rank_quotes
-from tests.support import contents
+from tests.support import contents, insights_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
@@ -94,7 +92,7 @@ def test_each_quote_is_as_good_as_reading_every_mention_would_find(report, sql):
         score += (credibility + (text[-1] in ".!。！") + (name[:5] in text.lower())) / 2
         score += bool(re.match("[A-Z][a-z ]|[一-鿿]", text))
         best[tuple(key)] = max(score, best.get(tuple(key), score))
-    insights = Insights(report.parent / "tables", ReportSettings())
+    insights = insights_of(report)
     wanted = pd.DataFrame(best.keys(), columns=["theme_id", "sentiment", "item_id"])
     wanted = wanted.merge(insights.items[["domain", "item", "item_id"]])
     quotes = rank_quotes(insights, wanted).merge(insights.items[["item", "item_id"]])

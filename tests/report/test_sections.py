@@ -9,23 +9,17 @@ from parsel import Selector
 from python_calamine import CalamineWorkbook
 
 import crowdvoice
-from crowdvoice.config.stages import ReportSettings
-from crowdvoice.report.insights import Insights
 from crowdvoice.report.sections.groups import Groups
 from crowdvoice.report.sections.suggestions import find_copies
 from crowdvoice.report.sections.timeline import Timelines, opening
 from crowdvoice.report.splits import column_of, find_column, find_splits, values_of
-from tests.support import POINTS, make_complaints
+from tests.support import POINTS, insights_of, make_complaints
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
 
 def said(page, css):
     return [" ".join(each.xpath("string()").get().split()) for each in page.css(css)]
-
-
-def insights_of(report, **settings):
-    return Insights(report.parent / "tables", ReportSettings(**settings))
 
 
 def test_columns_of_groups_are_offered_and_scores_dates_ids_and_items_are_not():
@@ -68,9 +62,11 @@ def test_a_split_lists_every_value_and_marks_the_planted_difference(apps):
 
 def test_groups_that_are_drawn_at_random_are_seldom_marked(apps):
     insights, draw, alarms = insights_of(apps), np.random.default_rng(0), 0
-    [reviews], insights.splits["lot"] = insights.reviews, True
+    database, insights.splits["lot"], lot = insights.reviews.database, True, column_of("lot")
+    database.run(f"ALTER TABLE reviews ADD {lot} VARCHAR")
     for _ in range(20):
-        reviews[column_of("lot")] = pd.Categorical(draw.choice(list("abcdef"), len(reviews)))
+        lots = "".join(draw.choice(list("abcdef"), insights.count))
+        database.run(f"UPDATE reviews SET {lot} = '{lots}'[row + 1]")
         [rows] = Groups(insights, "domain", ["default"], "lot").tables().values()
         alarms += any(x["verdict"] or any(y["stands_out"] for y in x["problems"]) for x in rows)
     assert alarms <= 2

@@ -7,11 +7,9 @@ import pytest
 from parsel import Selector
 
 from crowdvoice import RunFailedError
-from crowdvoice.config.stages import ReportSettings
-from crowdvoice.report.insights import Insights
 from crowdvoice.tasks import score
 from crowdvoice.tasks.stages import run_stage
-from tests.support import add, configure, make_reviews, published, run_stages
+from tests.support import add, configure, insights_of, make_reviews, published, run_stages
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
 
@@ -31,7 +29,7 @@ def table(report, name):
 
 
 def test_each_review_is_analysed_or_has_its_reason(mixed_report):
-    [reviews] = Insights(mixed_report.parent / "tables", ReportSettings()).reviews
+    reviews = insights_of(mixed_report).reviews.rows("FROM own")
     assert (len(reviews), reviews["is_analysed"].sum()) == (590, 200)
     reasons = reviews.loc[~reviews["is_analysed"], "why_not_analysed"].value_counts()
     assert reasons.to_dict() == {"unsupported_language": 389, "no_words": 1, "not_scored": 0}

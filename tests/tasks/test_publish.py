@@ -88,8 +88,7 @@ def test_the_report_shows_each_items_counts_and_digest(served):
     assert "lexrank" in page(served, "health").css("tr.champion th::text").getall()
 
 
-def test_reviews_are_published_by_item_and_id_whatever_the_size_of_a_batch(served, monkeypatch):
-    monkeypatch.setattr(publish, "ROWS_A_BATCH", 7)
+def test_reviews_are_published_by_item_and_id(served):
     add(served, make_reviews(seed=1).sample(frac=1, random_state=0))
     run_digest(served)
     keys = published(served, "reviews")[["domain", "item_id", "review_id"]].to_numpy().tolist()

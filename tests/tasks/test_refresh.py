@@ -36,6 +36,7 @@ from tests.support import (
     make_opinions,
     make_reviews,
     published,
+    refresh,
     run_digest,
     run_stages,
 )
@@ -53,7 +54,7 @@ def test_rows_in_are_rows_kept_plus_rows_rejected_each_with_its_reason(served):
 
 def test_a_duplicate_is_of_its_day_in_utc_whatever_the_machines_zone(workspace, monkeypatch):
     def in_tokyo(database, query, **parameters):
-        database.run("SET TimeZone = 'Asia/Tokyo'")
+        database.run("SET GLOBAL TimeZone = 'Asia/Tokyo'")
         return table(database, query, **parameters)
 
     table = Database.table
@@ -247,13 +248,6 @@ def test_packs_keep_the_order_and_cut_up_large_parts_and_a_removal_moves_few(lar
     assert len(files) < 300
     del sizes[f"{removed:04}-hash"]
     assert len(pieces.plan_files(sizes).keys() - files.keys()) <= 4
-
-
-def refresh(workspace):
-    run_stages(workspace, until="snapshot")
-    for name in CAPABILITIES:
-        run_stage(workspace, "score", name)
-    run_stage(workspace, "publish")
 
 
 def index_of(workspace):

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from scipy.stats import fisher_exact, hypergeom
 
 from crowdvoice.config.stages import ReportSettings
-from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.changes import Trends, drop_redundant
 from crowdvoice.trends.costs import estimate_costs
 from crowdvoice.trends.periods import choose_windows, days_of, windows_to_test
+from crowdvoice.trends.reviews import Reviews
 from crowdvoice.trends.significance import chance_of_so_many, compare, threshold
+from tests.support import new_database
 
 
 def month(item, number, size, complaints, praise=0, day=28):
@@ -35,8 +36,8 @@ def trends(*months, period="month"):
     mentions["sentiment"] = np.where(mentions["negative"], "negative", "positive")
     mentions["point"] = pd.Series("Lid leaks", mentions.index).where(mentions["negative"])
     mentions["point_id"] = mentions["point"].replace("Lid leaks", "d/1")
-    batches = Batches.of(rows, mentions)
-    return Trends(batches, estimate_costs(batches)["effect"], ReportSettings(period=period))
+    reviews = Reviews.of(new_database(), rows, mentions)
+    return Trends(reviews, estimate_costs(reviews)["effect"], ReportSettings(period=period))
 
 
 def changes(*months, **settings):

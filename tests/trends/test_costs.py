@@ -1,25 +1,20 @@
-from operator import itemgetter
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.costs import estimate_costs, ratings_of, scales_of
+from crowdvoice.trends.reviews import Reviews
+from tests.support import new_database
 
 EFFECTS = np.array([-2.0, -0.8, 0.0, 0.5])
 
 
-def costs_of(made, reviews, batches=1):
-    stances = made.assign(negative=True, positive=False)
-    parts = [
-        {"reviews": own, "made": stances[stances["review_id"].isin(own["review_id"])]}
-        for own in (reviews[at::batches] for at in range(batches))
-    ]
-    return estimate_costs(Batches(parts, itemgetter("reviews")))
+def costs_of(made, reviews):
+    mentions = made.assign(point="", theme_id="", theme="", sentiment="negative", is_request=False)
+    return estimate_costs(Reviews.of(new_database(), reviews.assign(day=None), mentions))
 
 
-def simulated(seed, size=1500, items=6, batches=1):
+def simulated(seed, size=1500, items=6):
     """The harmless point 2 comes with point 0, and point 1 is commonest in the worst items."""
     draw = np.random.default_rng(seed)
     item = draw.integers(items, size=size)
@@ -32,7 +27,7 @@ def simulated(seed, size=1500, items=6, batches=1):
         {"review_id": range(size), "domain": "d", "item_id": item, "score": score}
     )
     made = pd.DataFrame(np.argwhere(has), columns=["review_id", "point_id"])
-    return costs_of(made, reviews, batches).sort_index(), -EFFECTS * has.mean(axis=0)
+    return costs_of(made, reviews).sort_index(), -EFFECTS * has.mean(axis=0)
 
 
 def test_known_costs_are_recovered_and_the_intervals_hold_them():
@@ -43,8 +38,10 @@ def test_known_costs_are_recovered_and_the_intervals_hold_them():
     assert 0.92 <= np.mean(held) <= 0.99
 
 
-def test_costs_do_not_depend_on_the_batches():
-    pd.testing.assert_frame_equal(simulated(0, batches=3)[0], simulated(0)[0], rtol=1e-9)
+def test_costs_do_not_depend_on_how_many_reviews_are_read_at_once(monkeypatch):
+    whole = simulated(0)[0]
+    monkeypatch.setattr("crowdvoice.trends.costs.REVIEWS_AT_ONCE", 600)
+    pd.testing.assert_frame_equal(simulated(0)[0], whole, rtol=1e-9)
 
 
 def test_a_file_with_one_review_an_item_still_gives_costs():

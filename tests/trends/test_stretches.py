@@ -2,11 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crowdvoice.trends.batches import Batches, complaints, taken
 from crowdvoice.trends.changes import in_both_periods
 from crowdvoice.trends.counts import POINT_KEY
 from crowdvoice.trends.periods import Windows
+from crowdvoice.trends.reviews import COMPLAINTS, TAKEN, Reviews
 from crowdvoice.trends.stretches import CELL, Counts
+from tests.support import new_database
 
 DAYS = pd.date_range("2024-01-01", periods=12)
 
@@ -17,6 +18,7 @@ def test_windows_that_are_added_up_from_stretches_have_the_counts_of_their_own_r
     reviews = pd.DataFrame(
         {
             "review_id": ids,
+            "domain": "d",
             "item_id": draw.choice(list("abcdefgh"), len(ids)),
             "day": pd.Series(draw.choice(DAYS, len(ids))).mask(ids < 3),
             "score": draw.choice([1, 5, np.nan], len(ids)),
@@ -28,16 +30,16 @@ def test_windows_that_are_added_up_from_stretches_have_the_counts_of_their_own_r
         sentiment=draw.choice(["negative", "positive"], len(points)),
         is_request=False,
     )
-    batches = Batches.of(reviews, mentions)
+    whole = Reviews.of(new_database(), reviews, mentions)
     every = [Windows(*sorted(DAYS[draw.choice(len(DAYS), 3, replace=False)])) for _ in range(4)]
-    counts, size = Counts.by_stretch(batches, every), ("review_id", "size")
+    counts, size = Counts.by_stretch(whole, every), "count(*)"
     for windows in every:
-        own = in_both_periods(batches, windows)
+        own = in_both_periods(whole, windows)
         expected = Counts(
             own.totals(CELL, reviews=size),
             own.totals([*CELL, "score"], reviews=size),
-            own.count(taken, CELL),
-            own.count(complaints, CELL, POINT_KEY),
+            own.count(TAKEN, CELL),
+            own.count(COMPLAINTS, CELL, POINT_KEY),
         )
         for name, found in vars(counts.by_side(windows)).items():
             wanted = getattr(expected, name)[found.columns]

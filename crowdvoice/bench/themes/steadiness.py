@@ -4,6 +4,8 @@ import logging
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import gettempdir
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from crowdvoice.bench.fitting import context_for, request_for, word_vectors
 from crowdvoice.bench.saved_runs import Row
 from crowdvoice.bench.themes.own_sets import LABELS
 from crowdvoice.config.stages import ReportSettings
+from crowdvoice.core.database import open_database
 from crowdvoice.core.hashing import hash_fraction
 from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import prepare_reviews
@@ -20,10 +23,10 @@ from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.model import Model, fit_model
 from crowdvoice.models.needs import with_needs
 from crowdvoice.models.training.context import Context
-from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.changes import Trends
 from crowdvoice.trends.costs import estimate_costs, ratings_of, scales_of
 from crowdvoice.trends.periods import days_of
+from crowdvoice.trends.reviews import Reviews
 
 log = logging.getLogger(__name__)
 
@@ -111,8 +114,9 @@ class Steadiness:
 
 def _changes(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
     rows = reviews.assign(day=days_of(reviews), score=ratings_of(reviews, scales_of([reviews])))
-    batches = Batches.of(rows, mentions)
-    return Trends(batches, estimate_costs(batches)["effect"], ReportSettings()).changes()
+    with open_database(Path(gettempdir())) as database:
+        own = Reviews.of(database, rows, mentions)
+        return Trends(own, estimate_costs(own)["effect"], ReportSettings()).changes()
 
 
 def _row(label: str, count: int, out_of: int) -> Row:

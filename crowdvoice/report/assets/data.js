@@ -1,4 +1,4 @@
-// The index of reviews, and their texts, which load on demand. review_browser.py writes both.
+// The index of reviews, and their texts, which load on demand. review_browser.py and shards.py write them.
 "use strict";
 
 if (typeof INDEX === "undefined") showFailure(notLoaded("data/index.js"));
@@ -69,11 +69,13 @@ function reviewAt(row) {
   return { row, id: id[at], title: title[at], headline: headline[at], text: text[at] };
 }
 
-/** [mark, point, isTitle, start, end] of each mention. A shard lists them flat, each after its review's place there. */
+/** [mark, point, isTitle, start, end] of each mention. A shard lists them flat, each after its review's place there, with codes for themes and points. */
 function spansOf(row) {
   const [{ spans }, own] = [SHARDS[shardOf(row)], []];
   for (let at = 0; at < spans.length; at += 6) {
-    if (spans[at] === INDEX.place[row] % INDEX.shard) own.push(spans.slice(at + 1, at + 6));
+    if (spans[at] !== INDEX.place[row] % INDEX.shard) continue;
+    const [mark, made, ...where] = spans.slice(at + 1, at + 6);
+    own.push([2 * INDEX.themeNumbers[mark >> 1] + (mark % 2), INDEX.pointNumbers[made] ?? -1, ...where]);
   }
   return own;
 }

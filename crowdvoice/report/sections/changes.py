@@ -7,7 +7,6 @@ import pandas as pd
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import HANDFUL, Record, records
-from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.changes import (
     CHANGES_SCHEMA,
     MEASURES,
@@ -17,6 +16,7 @@ from crowdvoice.trends.changes import (
     with_sides,
 )
 from crowdvoice.trends.periods import Windows, choose_windows
+from crowdvoice.trends.reviews import Reviews
 
 POINTS_A_CHANGE = 3
 SIDES = (0, 1)
@@ -61,12 +61,9 @@ def describe_comparisons(
             ("domain", in_both_periods(reviews, windows), [domain]),
             ("item", with_sides(reviews, windows).among("item", own), own),
         ):
-            figures = {how: ("score", how) for how in ("size", "count", "sum")}
+            figures = {"size": "count(*)", "mean": "avg(score)"}
             cells = compared.totals([scope, "side"], **figures).set_index([scope, "side"])
-            sizes, means = (
-                cells["size"].to_dict(),
-                (cells["sum"] / cells["count"]).dropna().to_dict(),
-            )
+            sizes, means = cells["size"].to_dict(), cells["mean"].dropna().to_dict()
             counts = _counts(insights, compared, scope)
             for name in names:
                 comparisons[scope, name] = Comparison(
@@ -81,7 +78,7 @@ def describe_comparisons(
     return comparisons
 
 
-def _counts(insights: Insights, sided: Batches, scope: str) -> dict[str, Record]:
+def _counts(insights: Insights, sided: Reviews, scope: str) -> dict[str, Record]:
     found: dict[str, Record] = {}
     for cell in records(sided.count(insights.subjects, [scope, "side"], ["subject"])):
         pair = found.setdefault(cell[scope], {}).setdefault(cell["subject"], [0, 0])
@@ -132,7 +129,7 @@ def describe_changes(insights: Insights) -> list[Record]:
 
 
 def _rated_domains(insights: Insights) -> set[str]:
-    domains = insights.reviews.totals(["domain"], rated=("rating", "count"))
+    domains = insights.reviews.totals(["domain"], rated="count(rating)")
     return set(domains["domain"][domains["rated"] > 0])
 
 

@@ -9,6 +9,19 @@ from crowdvoice.report.rendering import HANDFUL, Record, grouped, records
 MAX_SENTENCES = 15
 REVIEWS_A_SIDE = 2
 REVIEW_COLUMNS = ["row", "domain", "item", "id", "language", "rating", "rating_max", "label", "day"]
+SHOWN = ", ".join(REVIEW_COLUMNS)
+SIDED = """
+    SELECT *, coalesce(label, if(rating IS NULL, is_positive, NULL)) AS side FROM own
+    WHERE side IS NOT NULL AND credibility > 0
+"""
+# Copies share their credibility, so the newest stands for them.
+BEST = f"""
+    SELECT {SHOWN}, if(side = 1, 'positive', 'critical') AS side FROM own WHERE row IN (
+        SELECT row FROM (SELECT item, side, credibility, min(row) AS row FROM own GROUP BY ALL)
+        QUALIFY row_number() OVER (PARTITION BY item, side ORDER BY credibility DESC)
+            <= {REVIEWS_A_SIDE}
+    ) ORDER BY credibility DESC, row
+"""
 
 
 def digest_spans(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
@@ -47,26 +60,12 @@ def digest_sentences(spans: pd.DataFrame, texts: pd.DataFrame) -> dict[str, list
 def few_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     """Every review of the items that have only a handful."""
     small = items.loc[items["reviews"] < HANDFUL, "item"]
-    return insights.reviews.chosen(lambda rows: rows.loc[rows["item"].isin(small), REVIEW_COLUMNS])
+    return insights.reviews.among("item", small).rows(f"SELECT {SHOWN} FROM own ORDER BY row")
 
 
 def best_reviews(insights: Insights, items: pd.DataFrame) -> pd.DataFrame:
     """With their `side`, which a review takes from its stars, or with none from its text."""
-
-    def with_sides(reviews: pd.DataFrame) -> pd.DataFrame:
-        by_text = reviews["is_positive"].where(reviews["rating"].isna())
-        sides = reviews["label"].astype(float).fillna(by_text)
-        rows = reviews[[*REVIEW_COLUMNS, "credibility"]].assign(side=sides)
-        return rows[rows["item"].isin(items["item"]) & (rows["credibility"] > 0)]
-
-    def choose(rows: pd.DataFrame) -> pd.DataFrame:
-        # Copies share their credibility.
-        distinct = rows.drop_duplicates(["item", "credibility"])
-        ranked = distinct.sort_values("credibility", ascending=False, kind="stable")
-        return ranked.groupby(["item", "side"]).head(REVIEWS_A_SIDE)
-
-    best = insights.reviews.changed(with_sides).chosen(choose)
-    return best[REVIEW_COLUMNS].assign(side=best["side"].map({1: "positive", 0: "critical"}))
+    return insights.reviews.among("item", items["item"]).changed(SIDED).rows(BEST)
 
 
 def by_item_and_side(reviews: pd.DataFrame) -> dict[str, dict[str, list[Record]]]:

@@ -13,7 +13,7 @@ from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import HANDFUL, Record, grouped
 from crowdvoice.report.splits import column_of
 from crowdvoice.report.wording import NOT_GIVEN
-from crowdvoice.trends.batches import Batches
+from crowdvoice.trends.reviews import Reviews
 from crowdvoice.trends.significance import chance_of_so_many
 
 # The chance that a table marks any rating, or any problem, when its groups do not differ.
@@ -23,38 +23,24 @@ PROBLEMS_A_GROUP, GROUPS_A_POINT = 3, 30
 MOST_VALUES = {"domain": 1000, "item": 30}
 # Later digits depend on the order of a sum, and would give ratings that all agree a spread.
 DECIMALS = 12
-COMPARED_COLUMNS = [
-    "row",
-    "review_id",
-    "is_analysed",
-    "why_not_analysed",
-    "share",
-    "rating_max",
-    "day",
-]
 
 
-def summarise(reviews: Batches, by: list[str]) -> pd.DataFrame:
+def summarise(reviews: Reviews, by: list[str]) -> pd.DataFrame:
     """Of all its reviews, with how many were `analysed`, and how many not for each reason.
 
     Where a scale changed, each rating counts as its share of the group's largest scale.
     """
-
-    def with_figures(rows: pd.DataFrame) -> pd.DataFrame:
-        reasons = {name: rows["why_not_analysed"] == name for name in REASONS}
-        return rows.assign(**reasons, square=rows["share"] ** 2)
-
-    figures = reviews.changed(with_figures).totals(
+    figures = reviews.totals(
         by,
-        reviews=("row", "size"),
-        analysed=("is_analysed", "sum"),
-        **{name: (name, "sum") for name in REASONS},
-        shares=("share", "sum"),
-        squares=("square", "sum"),
-        rated=("share", "count"),
-        rating_max=("rating_max", "max"),
-        first=("day", "min"),
-        last=("day", "max"),
+        reviews="count(*)",
+        analysed="count(*) FILTER (is_analysed)",
+        **{name: f"count(*) FILTER (why_not_analysed = '{name}')" for name in REASONS},
+        shares="coalesce(fsum(share), 0)",
+        squares="coalesce(fsum(share * share), 0)",
+        rated="count(share)",
+        rating_max="max(rating_max)",
+        first="min(day)",
+        last="max(day)",
     )
     share = (figures["shares"] / figures["rated"]).round(DECIMALS)
     return figures.assign(share=share, rating=share * figures["rating_max"])
@@ -96,11 +82,9 @@ class Groups:
         return [self.scope, "value"]
 
     @cached_property
-    def _reviews(self) -> Batches:
+    def _reviews(self) -> Reviews:
         column = column_of(self.column) if self.column in self.insights.splits else "item"
-        valued = self.insights.reviews.changed(
-            lambda rows: rows[[self.scope, *COMPARED_COLUMNS]].assign(value=rows[column])
-        )
+        valued = self.insights.reviews.changed(f"SELECT *, {column} AS value FROM own")
         return valued.among(self.scope, self.shown)
 
     @cached_property
@@ -127,7 +111,7 @@ class Groups:
     @cached_property
     def _cells(self) -> pd.DataFrame:
         """Each group against the rest: Fisher's one-sided test, with Bonferroni's correction."""
-        analysed = self._reviews.changed(lambda rows: rows[rows["is_analysed"]])
+        analysed = self._reviews.where("is_analysed")
         cells = analysed.count(self.insights.subjects, self._key, ["subject", "name"])
         cells = cells.astype(dict.fromkeys([*self._key, "subject", "name"], str))
         given = self._values[self._values["is_given"]]

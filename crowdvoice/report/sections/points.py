@@ -7,15 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from crowdvoice.core.tallies import add_up, concatenated
 from crowdvoice.core.text import split_words
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.names import cut
 from crowdvoice.report.rendering import Record, grouped, records
-from crowdvoice.report.sections.digests import REVIEW_COLUMNS
-from crowdvoice.trends.batches import Batch, complaints, made
+from crowdvoice.report.sections.digests import SHOWN
 from crowdvoice.trends.costs import COST_COLUMNS
-from crowdvoice.trends.counts import POINT_KEY, are_listed
+from crowdvoice.trends.counts import POINT_KEY
+from crowdvoice.trends.reviews import COMPLAINTS, MADE
 
 KINDS = ("complaints", "requests", "praise")
 # An item lists so many points of each kind. Its costliest and its commonest few have quotes.
@@ -32,6 +31,19 @@ LINKING_START = re.compile(
 )
 # A point's page shows so many characters of a review on each side of the opinion.
 CONTEXT_CHARACTERS = 200
+# The best opinions of each domain or item and point. Two of one size and merit are mostly alike.
+CANDIDATES = """
+    SELECT {shown}, field, start, "end", point_id, sentiment FROM (
+        SELECT point_id, merit, turn FROM (
+            SELECT {scope}, point_id, "end" - start AS size, min(turn) AS turn,
+                quotability + if(language = {{}}, {bonus}, 0) AS merit
+            FROM mentions JOIN own USING (place) SEMI JOIN {{}} USING ({scope}, point_id)
+            GROUP BY ALL
+        ) QUALIFY row_number() OVER (PARTITION BY {scope}, point_id ORDER BY merit DESC, turn)
+            <= {most}
+    ) JOIN mentions USING (turn, point_id) JOIN own USING (place, row)
+    ORDER BY merit DESC, turn, point_id
+"""
 
 
 @dataclass(frozen=True)
@@ -49,9 +61,9 @@ class PointLists:
         if scope == "item":
             listed = listed[listed["by_cost"] < MOST_OF_AN_ITEM]
             quoted = listed[listed[["by_cost", "by_count"]].min(axis=1) < QUOTED_OF_AN_ITEM]
-        wanted = quoted[[scope, "point_id"]]
-        found = (_best(_quotable(insights, x), scope, wanted) for x in insights.batches)
-        return cls(insights, scope, listed, _best(concatenated(found), scope, wanted))
+        most, wanted = CANDIDATES_A_POINT[scope], quoted[[scope, "point_id"]]
+        query = CANDIDATES.format(shown=SHOWN, scope=scope, bonus=OWN_LANGUAGE_BONUS, most=most)
+        return cls(insights, scope, listed, insights.reviews.rows(query, insights.language, wanted))
 
     def describe(self, texts: pd.DataFrame, changes: list[Record]) -> dict[str, Record]:
         """By domain or item: its points of each kind, and the low ratings that none explains."""
@@ -72,34 +84,10 @@ class PointLists:
         return found
 
     def _unexplained(self) -> dict[str, Record]:
-        tallies = (
-            rows.assign(is_left=~rows["review_id"].isin(own["review_id"]))[
-                rows["label"].eq(0).fillna(False)
-            ]
-            .groupby(self.scope, as_index=False)
-            .agg(low=("is_left", "size"), unexplained=("is_left", "sum"))
-            for rows, own in self.insights.analysed.beside(complaints)
-        )
-        counts = add_up(tallies, [self.scope]).set_index(self.scope)
-        return dict(zip(counts.index, records(counts), strict=True))
-
-
-def _quotable(insights: Insights, batch: Batch) -> pd.DataFrame:
-    """The points' opinions. Two of one `size` and merit are nearly always alike."""
-    columns = ["row", "field", "start", "end", "point_id", "sentiment", "quotability"]
-    opinions = batch["mentions"][columns].dropna(subset="point_id")
-    owned = opinions.join(batch["reviews"][REVIEW_COLUMNS[1:]], on="row")
-    merit = owned["quotability"] + OWN_LANGUAGE_BONUS * (owned["language"] == insights.language)
-    return owned.assign(quotability=merit, size=owned["end"] - owned["start"])
-
-
-def _best(opinions: pd.DataFrame, scope: str, wanted: pd.DataFrame) -> pd.DataFrame:
-    """Of each domain or item and point that is `wanted`, the best first."""
-    key = [scope, "point_id"]
-    own = opinions[are_listed(opinions, wanted)]
-    ranked = own.sort_values("quotability", ascending=False, kind="stable")
-    distinct = ranked.drop_duplicates([*key, "quotability", "size"])
-    return distinct.groupby(key).head(CANDIDATES_A_POINT[scope])
+        query = f"SELECT *, place NOT IN (SELECT place {COMPLAINTS}) AS is_left FROM own"
+        low = self.insights.analysed.where("label = 0").changed(query)
+        counts = low.totals([self.scope], low="count(*)", unexplained="count(*) FILTER (is_left)")
+        return {each.pop(self.scope): each for each in records(counts)}
 
 
 def different(quotes: list[Record]) -> list[Record]:
@@ -122,7 +110,7 @@ def _leans_on_its_review(quote: Record) -> bool:
 
 def list_points(insights: Insights, scope: str, shown: Collection[str]) -> pd.DataFrame:
     """Complaints are in the order of their cost where there are ratings, and all else by count."""
-    counts = insights.analysed.among(scope, shown).count(made, [scope], POINT_KEY)
+    counts = insights.analysed.among(scope, shown).count(MADE, [scope], POINT_KEY)
     counts = counts.astype(dict.fromkeys([scope, *POINT_KEY], str))
     whole = insights.points.set_index("point_id").reindex(counts["point_id"]).set_axis(counts.index)
     # An item's cost is the domain's, scaled by how common the point is in that item.

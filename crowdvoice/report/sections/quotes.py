@@ -1,6 +1,6 @@
 """Finds the mentions that are best to quote, reading as few of them as it can.
 
-A *contest* is among the mentions of one item, theme and sentiment.
+A *contest* is among the mentions of one theme and sentiment, in an item or in a whole domain.
 """
 
 import numpy as np
@@ -10,11 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from crowdvoice.core.ids import strings
-from crowdvoice.core.tallies import concatenated
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.texts import stream_texts, take_few
-from crowdvoice.trends.batches import Batch
-from crowdvoice.trends.counts import are_listed, number_groups
 
 # A quote of about this many bytes says something, and fits in a table, in either language.
 QUOTE_BYTES = 60
@@ -23,6 +20,24 @@ SENTENCE_END = r"[.!。！]$"
 ROUNDING = 1e-9
 SIDE = ["theme_id", "sentiment"]
 QUOTE_COLUMNS = ["item", "sentiment", "row", "id", "field", "start", "end", "text", "language"]
+CONTESTANTS = """
+    WITH said AS (FROM mentions WHERE place >= {0} AND place < {1}),
+    rivals AS (
+        SELECT said.*, id, domain, item, language, coalesce(credibility, 0) AS credibility,
+            20 * abs(coalesce(said.p_positive, 0.5) - 0.5) AS clarity
+        FROM said JOIN own USING (place) SEMI JOIN {2} USING (domain, theme_id, sentiment)
+        WHERE own.place >= {0} AND own.place < {1}
+    ),
+    contestants AS (
+        SELECT rivals.*, contest FROM rivals JOIN {2} USING (item, theme_id, sentiment) UNION ALL
+        SELECT rivals.*, contest FROM rivals JOIN (FROM {2} WHERE item IS NULL)
+        USING (domain, theme_id, sentiment)
+    )
+    FROM contestants JOIN (
+        SELECT place, field, start, count(*) > 1 AS is_shared
+        FROM said SEMI JOIN contestants USING (place) GROUP BY ALL
+    ) USING (place, field, start)
+"""
 
 Scores = NDArray[np.float64]
 Flags = NDArray[np.bool_] | bool
@@ -34,39 +49,18 @@ def rank_quotes(insights: Insights, wanted: pd.DataFrame) -> pd.DataFrame:
     They include the best for each row of `wanted`, which has a `domain`, a `theme_id`, a
     `sentiment`, and an `item` that is null where any will do.
     """
-    found = concatenated(_leaders(*each, wanted) for each in stream_texts(insights))
-    return found.sort_index().sort_values("score", ascending=False, kind="stable")
+    contests, best = wanted.assign(contest=range(len(wanted))), np.full(len(wanted), -np.inf)
+    found = []
+    for places, written in stream_texts(insights):
+        own = insights.reviews.changed(CONTESTANTS, places.start, places.stop, contests)
+        mentions = own.rows("SELECT *, place - {} AS at FROM own", places.start)
+        found.append(_leaders(mentions, written, best))
+    return pd.concat(found).sort_values(["score", "turn"], ascending=[False, True])
 
 
-def _contestants(
-    mentions: pd.DataFrame, reviews: pd.DataFrame, wanted: pd.DataFrame
-) -> pd.DataFrame:
-    rows = reviews.index.get_indexer(pd.Index(mentions["row"]))
-    # The other items of a domain compete as one.
-    items = reviews["item"].where(reviews["item"].isin(wanted["item"]))
-    rivals = mentions[SIDE].assign(domain=reviews["domain"].array[rows], item=items.array[rows])
-    contests, examples = number_groups(rivals, ["domain", "item", *SIDE])
-    held, is_open = rivals.take(examples), wanted["item"].isna()
-    of_items = are_listed(held, wanted.loc[~is_open, ["item", *SIDE]])
-    is_wanted = of_items | are_listed(held, wanted.loc[is_open, ["domain", *SIDE]])
-    # The other mentions of a contestant's review may share its span.
-    is_near = np.isin(rows, rows[is_wanted[contests]], kind="table")
-    near, rows, contests = mentions[is_near], rows[is_near], contests[is_near]
-    spans, _ = number_groups(near, ["place", "field", "start"])
-    return near.assign(
-        contest=contests,
-        clarity=20 * (near["p_positive"].fillna(0.5) - 0.5).abs(),
-        credibility=reviews["credibility"].fillna(0).to_numpy()[rows],
-        is_shared=np.bincount(spans)[spans] > 1,
-    )[is_wanted[contests]]
-
-
-def _leaders(batch: Batch, written: pa.Table, wanted: pd.DataFrame) -> pd.DataFrame:
-    """The best of each contest in this batch, and those that equal them."""
-    reviews = batch["reviews"]
-    mentions = _contestants(batch["mentions"], reviews, wanted)
+def _leaders(mentions: pd.DataFrame, written: pa.Table, best: Scores) -> pd.DataFrame:
+    """Those that reach their contest's `best` score so far, which they raise."""
     contests = mentions["contest"].to_numpy()
-    best = np.full(contests.max(initial=0) + 1, -np.inf)
     # A character is at least a byte.
     sizes = np.maximum((mentions["end"] - mentions["start"]).to_numpy(), QUOTE_BYTES)
     ceilings = _scores(mentions, sizes, is_start=True, is_end=True, has_name=True) + ROUNDING
@@ -77,15 +71,14 @@ def _leaders(batch: Batch, written: pa.Table, wanted: pd.DataFrame) -> pd.DataFr
     for is_turn in (is_favourite, ~is_favourite):
         at = np.flatnonzero(is_turn & (ceilings >= best[contests]))
         own = mentions.take(at)
-        sources = own["place"] + len(written) * (own["field"] == "title")
+        sources = own["at"] + len(written) * (own["field"] == "title")
         wholes = strings(take_few(fields, sources.to_numpy()))
         spans = zip(wholes, own["start"].tolist(), own["end"].tolist(), strict=True)
         texts[at] = said = [whole[start:end] for whole, start, end in spans]
         scores[at] = _scores_of_texts(own, said)
         np.maximum.at(best, contests[at], scores[at])
     leads = scores >= best[contests]
-    found = mentions[leads].assign(score=scores[leads], text=pd.array(texts[leads], dtype=str))
-    return found.join(reviews[["id", "domain", "item", "language"]], on="row")
+    return mentions[leads].assign(score=scores[leads], text=pd.array(texts[leads], dtype=str))
 
 
 def _scores_of_texts(mentions: pd.DataFrame, texts: list[str]) -> Scores:

@@ -57,7 +57,6 @@ def _passages(draft: str) -> list[str]:
 
 def _graded_by_comments(insights: Insights) -> "pd.Series[str]":
     """The items whose comments all have a grade of their own, which no rating or label gave."""
-    counts = {name: (name, "count") for name in ("grade", "rating", "label")}
-    items = insights.reviews.totals(["item"], reviews=("row", "size"), **counts)
-    is_graded = (items["grade"] == items["reviews"]) & (items["rating"] + items["label"] == 0)
-    return items["item"][is_graded]
+    is_graded = "bool_and(grade IS NOT NULL AND rating IS NULL AND label IS NULL)"
+    items = insights.reviews.totals(["item"], is_graded=is_graded)
+    return items["item"][items["is_graded"]]

@@ -9,12 +9,12 @@ from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record, grouped, records
 from crowdvoice.report.sections.points import KINDS
 from crowdvoice.report.sections.quotes import QUOTE_COLUMNS, SIDE, rank_quotes
-from crowdvoice.trends.batches import taken
+from crowdvoice.trends.reviews import TAKEN
 
 
 def list_themes(insights: Insights, scope: str, shown: Collection[str]) -> dict[str, list[Record]]:
     """By "domain" or by "item", for those shown: its themes, the most complained of first."""
-    counts = insights.analysed.among(scope, shown).count(taken, [scope])
+    counts = insights.analysed.among(scope, shown).count(TAKEN, [scope])
     order = ["negative", "reviews", "theme_id"]
     return grouped(counts.sort_values(order, ascending=[False, False, True]), scope)
 

@@ -2,17 +2,15 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import starmap
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from crowdvoice.core.tallies import add_up
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import HANDFUL, Record
-from crowdvoice.trends.batches import Batches
 from crowdvoice.trends.periods import FREQUENCIES
+from crowdvoice.trends.reviews import Reviews
 
 # With `auto`, a chart takes the shortest period that usually has so many reviews, in so few bars.
 STEADY_REVIEWS, MOST_STEADY_BARS = 30, 48
@@ -59,14 +57,11 @@ class Timelines:
     """Of each domain or each item that is `shown`, as `scope` says."""
 
     def __init__(self, insights: Insights, scope: str, shown: Collection[str]) -> None:
-        columns = ["review_id", scope, "day", "share", "rating_max", "is_analysed"]
-        dated = insights.reviews.changed(lambda rows: rows[columns].dropna(subset="day"))
-        self.scope, dated = scope, dated.among(scope, shown)
-        self._daily = _by_day(dated, scope)
+        self.scope, reviews = scope, insights.reviews.among(scope, shown)
+        self._daily = _by_day(reviews, scope)
         self._days: Record = self._daily.groupby(scope).indices
         self._units = self._choose_units(insights.settings.period)
-        key, tallies = [scope, "subject"], starmap(self._tally, dated.beside(insights.subjects))
-        cells = add_up(tallies, [*key, "period"])
+        key, cells = [scope, "subject"], self._by_period(reviews, insights.subjects)
         # Periods with their counts, and where those of each domain or item and subject are.
         self._cells = cells[["period", "size"]].to_numpy(int)
         self._places: Record = cells.groupby(key).indices
@@ -110,26 +105,29 @@ class Timelines:
             for name, days in self._days.items()
         }
 
-    def _tally(self, reviews: pd.DataFrame, subjects: pd.DataFrame) -> pd.DataFrame:
-        units, periods = reviews[self.scope].map(self._units), np.full(len(reviews), np.nan)
-        for unit in units.dropna().unique():
-            periods[units == unit] = _periods_of(reviews["day"][units == unit], unit)
+    def _by_period(self, reviews: Reviews, subjects: str) -> pd.DataFrame:
+        days, periods = self._daily[[self.scope, "day"]], np.full(len(self._daily), np.nan)
+        for name, unit in self._units.items():
+            if unit:
+                periods[self._days[name]] = self._daily[unit].to_numpy()[self._days[name]]
+        dated = reviews.changed(
+            f"FROM own JOIN {{}} USING ({self.scope}, day) JOIN ({subjects}) USING (place)",
+            days.assign(period=periods),
+        )
         # An item's page charts no praise.
-        charted = subjects if self.scope == "domain" else subjects[subjects["negative"]]
-        dated = reviews[["review_id", self.scope]].assign(period=periods)
-        rows = charted[["review_id", "subject"]].merge(dated)
-        return rows.groupby([self.scope, "subject", "period"], as_index=False).size()
+        charted = dated if self.scope == "domain" else dated.where("negative")
+        return charted.totals([self.scope, "subject", "period"], size="count(*)")
 
 
-def _by_day(dated: Batches, scope: str) -> pd.DataFrame:
+def _by_day(dated: Reviews, scope: str) -> pd.DataFrame:
     """With the number of each day's period in each unit."""
     daily = dated.totals(
         [scope, "day"],
-        reviews=("review_id", "size"),
-        analysed=("is_analysed", "sum"),
-        rated=("share", "count"),
-        shares=("share", "sum"),
-        scale=("rating_max", "max"),
+        reviews="count(*)",
+        analysed="count(*) FILTER (is_analysed)",
+        rated="count(share)",
+        shares="coalesce(fsum(share), 0)",
+        scale="max(rating_max)",
     )
     return daily.assign(**{unit: _periods_of(daily["day"], unit) for unit in FREQUENCIES})
 

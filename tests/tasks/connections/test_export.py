@@ -44,7 +44,9 @@ def publish(workspace, rows=None):
 
 
 @pytest.fixture
-def shop(tmp_path):
+def shop(tmp_path, monkeypatch):
+    """With any more reviews, its tables become folders."""
+    monkeypatch.setattr("crowdvoice.tasks.publishing.partitions.ROWS_A_PARTITION", 7)
     workspace = Workspace(crowdvoice.init(tmp_path / "workspace"))
     configure(workspace)
     rows = make_reviews(items=1)

@@ -1,0 +1,102 @@
+"""Some of a store's reviews as a query, which DuckDB answers in bounded memory.
+
+The table `reviews` numbers them by their `place`. The tables `taken` and `made` have a row for
+each review and theme, and for each review and point: its *stance*, negative or positive or both.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow as pa
+
+from crowdvoice.core.database import Database
+from crowdvoice.core.schema import ITEM_KEY
+from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
+
+TAKEN, MADE, COMPLAINTS = "FROM taken", "FROM made", "FROM made WHERE negative"
+STANCES = """
+    SELECT place, {key}, bool_or(sentiment = 'negative') AS negative,
+        bool_or(sentiment = 'positive') AS positive, bool_or(is_request IS TRUE) AS is_request
+    FROM mentions WHERE {id} IS NOT NULL AND place >= {first} GROUP BY ALL
+"""
+COUNT = """
+    FROM (
+        SELECT {by}, {key}, count(*) AS reviews, count(*) FILTER (negative) AS negative,
+            count(*) FILTER (positive) AS positive
+        FROM (SELECT place, {by} FROM own) JOIN ({stances}) USING (place) GROUP BY ALL
+    ) AS counts
+    JOIN (SELECT {by}, count(*) AS out_of FROM own GROUP BY ALL) AS sizes ON {same}
+    SELECT counts.*, out_of ORDER BY ALL
+"""
+
+
+def add_reviews(database: Database, reviews: pd.DataFrame, mentions: pd.DataFrame) -> None:
+    """Their places follow those that were added before."""
+    database.append("reviews", reviews)
+    database.append("mentions", mentions)
+    first = int(reviews["place"].min()) if len(reviews) else "NULL"
+    for name, key in (("taken", THEME_KEY), ("made", POINT_KEY)):
+        query = STANCES.format(key=", ".join(key), id=key[0], first=first)
+        database.run(f"CREATE TABLE IF NOT EXISTS {name} AS {query} LIMIT 0")
+        database.run(f"INSERT INTO {name} {query}")
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """A query calls them `own`, and has a `{}` for each value or DataFrame that it is given."""
+
+    database: Database
+    query: str = "FROM reviews"
+    values: Mapping[str, object] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, database: Database, reviews: pd.DataFrame, mentions: pd.DataFrame) -> "Reviews":
+        """Both have a `review_id`, and the reviews their `day` and `score`."""
+        places = pd.Index(reviews["review_id"]).get_indexer(pd.Index(mentions["review_id"]))
+        own = mentions[[*POINT_KEY, "sentiment", "is_request"]].assign(place=places)[places >= 0]
+        numbered = reviews[[*ITEM_KEY, "day", "score"]].assign(place=range(len(reviews)))
+        add_reviews(database, numbered, own)
+        return cls(database)
+
+    def changed(self, query: str, *values: object) -> "Reviews":
+        given = {f"given{at}": each for at, each in enumerate(values, len(self.values))}
+        slots = (x if isinstance(each, pd.DataFrame) else f"${x}" for x, each in given.items())
+        whole = f"WITH own AS NOT MATERIALIZED ({self.query}) FROM ({query.format(*slots)})"
+        return Reviews(self.database, whole, {**self.values, **given})
+
+    def where(self, condition: str, *values: object) -> "Reviews":
+        return self.changed(f"FROM own WHERE {condition}", *values)
+
+    def among(self, column: str, values: Iterable[str]) -> "Reviews":
+        return self.where(f"{column} IN (FROM {{}})", pd.Series(values, dtype=str).to_frame())
+
+    def by_domain(self) -> dict[str, "Reviews"]:
+        return {name: self.where("domain = {}", name) for name in self.sizes("domain").index}
+
+    def rows(self, query: str, *values: object) -> pd.DataFrame:
+        asked = self.changed(query, *values)
+        table = self.database.table(asked.query, **asked.values)
+        frame: pd.DataFrame = table.to_pandas(types_mapper={pa.int8(): pd.Int8Dtype()}.get)
+        return frame
+
+    def totals(self, by: Sequence[str], **figures: str) -> pd.DataFrame:
+        """For each group that has no null, in sorted order. Each figure is an aggregate."""
+        columns = ", ".join([*by, *(f"{how} AS {name}" for name, how in figures.items())])
+        known = " AND ".join(f"{name} IS NOT NULL" for name in by)
+        return self.rows(f"SELECT {columns} FROM own WHERE {known} GROUP BY ALL ORDER BY ALL")
+
+    def sizes(self, by: str) -> "pd.Series[int]":
+        return self.totals([by], reviews="count(*)").set_index(by)["reviews"]
+
+    def count(
+        self, stances: str, by: Sequence[str], key: Sequence[str] = THEME_KEY
+    ) -> pd.DataFrame:
+        """For each group and each theme or point, the `reviews` that raise it, `out_of` how many.
+
+        Some of those are `negative`, and some `positive`. The rows are in sorted order.
+        """
+        same = " AND ".join(f"counts.{x} IS NOT DISTINCT FROM sizes.{x}" for x in by)
+        return self.rows(
+            COUNT.format(by=", ".join(by), key=", ".join(key), stances=stances, same=same)
+        )

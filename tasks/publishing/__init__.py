@@ -1,0 +1,1 @@
+"""How the publish stage cuts the tables into partitions, and writes those that changed."""
