@@ -108,8 +108,11 @@ class Staging:
         force = must_rerun(self._workspace, name, self._is_refresh)
         if name in self._known_fresh and not force:
             return False
+        follows = any(self._states[each] == "ran" for each in self._plan[name])
         # Beside another stage, a survey would read files that are being written.
-        result = self._ask(StageRequest(stage=name, force=force, surveys=is_alone))
+        result = self._ask(
+            StageRequest(stage=name, force=force, surveys=is_alone, is_likely_stale=follows)
+        )
         if result.is_good:
             return result.ending == "ran"
         if result.ending == "transient" and self._steps.may_retry:

@@ -54,7 +54,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
     prepared, ledger = Prepared(workspace), workspace.local / "published.json"
     with (
         replacing_folders(workspace.scratch, *targets) as [folder, report],
-        open_database(workspace.scratch) as database,
+        open_database(workspace.scratch, prepared.count()) as database,
         beside() as start,
     ):
         reuse = Reuse(ledger, workspace.insights.parent, folder.parent, code_hash(*WRITING_CODE))

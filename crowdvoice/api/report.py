@@ -100,7 +100,10 @@ def write_report(
         kept = prepared(_latest_rows(parts))
         if settings.by:
             find_column([kept["extra"]], settings.by)
-        with _replacing_report(folder) as aside, open_database(store.workspace.scratch) as database:
+        with (
+            _replacing_report(folder) as aside,
+            open_database(store.workspace.scratch, len(kept)) as database,
+        ):
             methods = _write_tables(aside / TABLES, kept, fitter, {"themes": choices}, steps)
             manifest = {"capabilities": methods, "columns": describe_columns(reports)}
             write_json(aside / TABLES / "manifest.json", manifest)

@@ -1,7 +1,7 @@
 """DuckDB, for the joins and sorts that span the whole store. What does not fit waits on disk."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,9 @@ from crowdvoice.core.streams import rebatched
 # Each thread needs a part of the memory, so there are few.
 MEMORY_LIMIT, MOST_THREADS = "600MB", 4
 ROWS_A_BATCH = 100_000
+# The report asks the same tables again and again. Those of more reviews than this go to a file,
+# where they take a third of the room, and need not be written again each time that they give way.
+REPORTS_MEMORY_LIMIT, MOST_REVIEWS_IN_MEMORY = "1200MB", 2_000_000
 
 
 class Database:
@@ -22,6 +25,7 @@ class Database:
 
     def __init__(self, connection: Any) -> None:
         self._connection, self._appended = connection, set[str]()
+        self._categories: dict[Hashable, pd.CategoricalDtype] = {}
 
     def load(self, name: str, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
         """Each row's `rowid` counts from 0, in the order given."""
@@ -35,6 +39,7 @@ class Database:
         rows = self._connection.from_df(frame)
         rows.insert_into(name) if name in self._appended else rows.create(name)
         self._appended.add(name)
+        self._categories |= frame.select_dtypes("category").dtypes.to_dict()
 
     def run(self, statements: str) -> None:
         self._connection.execute(statements)
@@ -45,22 +50,26 @@ class Database:
         values = {name: x for name, x in parameters.items() if name not in frames}
         with self._connection.cursor() as cursor:
             for name, frame in frames.items():
-                cursor.register(name, frame)
+                # Codes are joined several times as fast as strings.
+                kinds = {x: kind for x, kind in self._categories.items() if x in frame}
+                cursor.register(name, frame.astype(kinds))
             return cursor.sql(query, params=values).to_arrow_table()
 
 
 @contextmanager
-def open_database(scratch: Path) -> Iterator[Database]:
+def open_database(scratch: Path, reported: int = 0) -> Iterator[Database]:
+    """For a report, give the number of its reviews."""
     import duckdb
 
     scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=scratch) as folder:
         config: dict[str, Any] = {
-            "memory_limit": MEMORY_LIMIT,
+            "memory_limit": REPORTS_MEMORY_LIMIT if reported else MEMORY_LIMIT,
             "threads": min(os.cpu_count() or 1, MOST_THREADS),
             "temp_directory": folder,
             "autoinstall_known_extensions": False,
         }
-        with duckdb.connect(config=config) as connection:
+        place = f"{folder}/report.duckdb" if reported > MOST_REVIEWS_IN_MEMORY else ":memory:"
+        with duckdb.connect(place, config=config) as connection:
             connection.execute("SET enable_progress_bar = false")
             yield Database(connection)

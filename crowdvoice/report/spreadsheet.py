@@ -18,6 +18,7 @@ KIND_NAMES = dict(
         strict=True,
     )
 )
+DATE = "yyyy-mm-dd"
 # Each column's heading, width and format.
 COLUMNS = {
     "domain": (translatable("Domain"), 14, "@"),
@@ -32,7 +33,7 @@ COLUMNS = {
     "rating_cost_low": (translatable("Cost, low end"), 15, "0.000"),
     "rating_cost_high": (translatable("Cost, high end"), 15, "0.000"),
     "trend": (translatable("Trend"), 16, "@"),
-    "began": (translatable("Since"), 12, "yyyy-mm-dd"),
+    "began": (translatable("Since"), 12, DATE),
     **{f"quote{n}": (translatable("Quote"), 60, "@") for n in range(QUOTES_A_POINT)},
     "point_id": (translatable("Point id"), 30, "@"),
 }
@@ -83,7 +84,9 @@ def _write_sheet(book: Workbook, title: str, rows: list[Record], wording: Wordin
         heading, width, layout = COLUMNS[name]
         sheet.set_column(at, at, width, book.add_format({"num_format": layout}))
         sheet.write_string(0, at, wording.gettext(heading), bold)
-        write = sheet.write_string if layout == "@" else sheet.write
+        write = {"@": sheet.write_string, DATE: sheet.write_datetime}.get(
+            layout, sheet.write_number
+        )
         for line, row in enumerate(rows, 1):
             if row.get(name) is not None:
                 write(line, at, row[name])

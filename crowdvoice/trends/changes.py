@@ -1,7 +1,7 @@
 """Points, themes and ratings that moved in the latest periods."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from scipy.special import xlogy
 
 from crowdvoice.config.stages import ReportSettings
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
+from crowdvoice.trends.onsets import find_onsets
 from crowdvoice.trends.periods import Windows, windows_to_test
-from crowdvoice.trends.reviews import COMPLAINTS, Reviews
+from crowdvoice.trends.reviews import Reviews
 from crowdvoice.trends.significance import compare, threshold
 from crowdvoice.trends.stretches import Counts
 
@@ -29,8 +29,6 @@ MEASURES = {
     "sentiment": ("negative", "reviews"),
 }
 RATING = "rating"
-# A complaint is new if it is so many times as common as in all the time before it began.
-NEW_RATIO = 10
 # A point accounts for a change in rating from this share of it on.
 LEAST_ACCOUNTED = 0.1
 COUNT_COLUMNS = ("before", "before_of", "after", "after_of")
@@ -46,12 +44,6 @@ CHANGES_SCHEMA = pa.schema(
         ("is_new", pa.bool_()),
     ]
 )
-# By day: the `size` of its reviews, and the `sum` of those that make a complaint.
-DAILY = f"""
-    SELECT day, count(point_id) AS sum, count(*) AS size
-    FROM own LEFT JOIN ({COMPLAINTS} AND point_id = {{}}) USING (place)
-    WHERE day IS NOT NULL GROUP BY day ORDER BY day
-"""
 
 Test = dict[str, NDArray[Any]]
 
@@ -73,16 +65,23 @@ class Trends:
         return self.reviews.by_domain()
 
     @cached_property
+    def _counts(self) -> dict[tuple[str, Windows], Counts]:
+        """By domain, for each pair of periods that is tested."""
+        found = {}
+        for domain, reviews in self.domains.items():
+            if spans := windows_to_test(reviews.sizes("day"), self.settings):
+                counts = Counts.by_stretch(reviews, spans)
+                found |= {(domain, windows): counts.by_side(windows) for windows in spans}
+        return found
+
+    @cached_property
     def tests(self) -> pd.DataFrame:
         """Those whose counts are large enough to show a change, and whether one `is_found`."""
-        tests = []
-        for domain, reviews in self.domains.items():
-            if not (spans := windows_to_test(reviews.sizes("day"), self.settings)):
-                continue
-            counts = Counts.by_stretch(reviews, spans)
-            for windows in spans:
-                if len(own := _tests(counts.by_side(windows))):
-                    tests.append(own.assign(domain=domain, **vars(windows)))
+        tests = [
+            own.assign(domain=domain, **vars(windows))
+            for (domain, windows), counts in self._counts.items()
+            if len(own := _tests(counts))
+        ]
         if not tests:
             return pd.DataFrame(columns=CHANGES_SCHEMA.names).assign(is_found=False)
         every = pd.concat(tests, ignore_index=True)
@@ -96,7 +95,11 @@ class Trends:
         """
         found = self.tests[self.tests["is_found"]].sort_values("p_value", kind="stable")
         best = found.drop_duplicates([*ITEM_KEY, "theme_id", "point_id", "measure"])
-        rows = [each | self._story(each) for each in best.to_dict("records")]
+        stories = self._onsets(best)
+        for at, change in best[best["measure"] == RATING].to_dict("index").items():
+            chief = self.accounting_for(change)[:1]
+            stories[at] = {name: value for name in POINT_KEY for value in chief[name]}
+        rows = [each | stories.get(at, {}) for at, each in best.to_dict("index").items()]
         kinds = dict.fromkeys(["item_id", *POINT_KEY], "str") | {
             "began": "M8[s]",
             "is_new": "boolean",
@@ -105,8 +108,14 @@ class Trends:
 
     def accounting_for(self, change: dict[Any, Any]) -> pd.DataFrame:
         """The complaints behind a change in rating, the largest `rating_change` first."""
-        counts = self._compared(change).count(COMPLAINTS, ["side"], POINT_KEY)
-        shares = np.where(counts["side"], 1, -1) * counts["reviews"] / counts["out_of"]
+        windows = Windows(*(pd.Timestamp(change[name]) for name in WINDOW_COLUMNS))
+        sided, item = self._counts[change["domain"], windows], change["item_id"]
+        sizes, counts = (
+            each if pd.isna(item) else each[each["item_id"] == item]
+            for each in (sided.sizes, sided.complaints)
+        )
+        out_of = counts["side"].map(sizes.groupby("side")["reviews"].sum())
+        shares = np.where(counts["side"], 1, -1) * counts["reviews"] / out_of
         effects = self.effects.reindex(counts["point_id"].astype(str)).to_numpy()
         parts = counts.assign(rating_change=shares * effects)
         sums = parts.groupby(POINT_KEY, as_index=False)[["rating_change"]].sum()
@@ -116,29 +125,18 @@ class Trends:
         chief: pd.DataFrame = sums.loc[order]
         return chief
 
-    def _compared(self, change: dict[Any, Any]) -> Reviews:
-        windows = Windows(*(pd.Timestamp(change[name]) for name in WINDOW_COLUMNS))
-        return in_both_periods(self._in_scope(change), windows)
-
-    def _in_scope(self, change: dict[Any, Any]) -> Reviews:
-        own = self.domains[change["domain"]]
-        return own if pd.isna(change["item_id"]) else own.where("item_id = {}", change["item_id"])
-
-    def _story(self, change: dict[Any, Any]) -> dict[str, Any]:
-        """The chief point behind a change in rating, or when a complaint's rise began."""
-        if change["measure"] == RATING:
-            chief = self.accounting_for(change)[:1]
-            return {name: value for name in POINT_KEY for value in chief[name]}
-        if pd.isna(change["point_id"]) or change["direction"] == "down":
-            return {}
-        compared, every = (
-            each.rows(DAILY, change["point_id"]).set_index("day")
-            for each in (self._compared(change), self._in_scope(change))
-        )
-        began = onset(compared)
-        earlier, later = (every[own].sum() for own in (every.index < began, every.index >= began))
-        is_new = later["sum"] * earlier["size"] >= NEW_RATIO * earlier["sum"] * later["size"]
-        return {"began": began, "is_new": is_new and earlier["size"] > 0}
+    def _onsets(self, changes: pd.DataFrame) -> dict[Hashable, dict[str, Any]]:
+        """By row, for each complaint that rose. Those of the same periods share their queries."""
+        rises = changes[changes["point_id"].notna() & (changes["direction"] == "up")]
+        groups = rises.groupby(["domain", rises["item_id"].notna(), *WINDOW_COLUMNS])
+        found: dict[Hashable, dict[str, Any]] = {}
+        for _, own in groups:
+            first = own.iloc[0]
+            windows = Windows(*first[list(WINDOW_COLUMNS)])
+            key = own[["item_id", "point_id"]].dropna(axis="columns")
+            onsets = find_onsets(self.domains[first["domain"]], windows, key)
+            found.update(zip(own.index, onsets, strict=True))
+        return found
 
 
 def _tests(counts: Counts) -> pd.DataFrame:
@@ -175,30 +173,6 @@ def _each_test(sided: Counts, items: pd.Index) -> Iterator[tuple[dict[str, Any],
                 about = dict(zip(key, names, strict=True), measure=measure)
                 yield about, _test(*(counts[name] for name in MEASURES[measure]))
     yield {"measure": RATING}, _test_of_ratings(numbered(sided.scores), len(sizes))
-
-
-def with_sides(reviews: Reviews, windows: Windows) -> Reviews:
-    """Those in either period, each with its `side`."""
-    query = "SELECT *, (day >= {})::INT AS side FROM own WHERE day BETWEEN {} AND {}"
-    return reviews.changed(query, windows.after_from, windows.before_from, windows.after_to)
-
-
-def in_both_periods(reviews: Reviews, windows: Windows) -> Reviews:
-    """The reviews with their `side`, of the items that have some on each."""
-    items = "SELECT item_id FROM own GROUP BY item_id HAVING min(side) < max(side)"
-    return with_sides(reviews, windows).where(f"item_id IN ({items})")
-
-
-def onset(daily: pd.DataFrame) -> pd.Timestamp:
-    """The likeliest first day of a higher share."""
-    after = daily[::-1].cumsum()[::-1]
-    likelihood = 0
-    for hits, size in (after.to_numpy().T, (daily.sum() - after).to_numpy().T):
-        share = hits / size.clip(min=1)
-        likelihood += xlogy(hits, share) + xlogy(size - hits, 1 - share)
-    is_higher = after["sum"] / after["size"] > daily["sum"].sum() / daily["size"].sum()
-    first: pd.Timestamp = daily.index[int(np.where(is_higher, likelihood, -np.inf).argmax())]
-    return first
 
 
 def _test(counts: NDArray[np.int64], out_of: NDArray[np.int64]) -> Test:

@@ -58,7 +58,9 @@ def estimate_costs(reviews: Reviews) -> pd.DataFrame:
             continue
         ids, counts = pd.Index(points["point_id"].tolist()), points["reviews"].to_numpy()
         sizes = rated.sizes("item_id")
-        fit = regress(partial(_designs, rated, ids, sizes), sizes.to_numpy())
+        designs = partial(_designs, rated, ids, sizes)
+        is_held = sizes.sum() <= REVIEWS_AT_ONCE
+        fit = regress(list(designs()).copy if is_held else designs, sizes.to_numpy())
         bounds = fit.effects[:, None] + Z_95 * np.outer(fit.errors, [0, 1, -1])
         costs = pd.DataFrame(-bounds * counts[:, None] / sizes.sum(), ids.astype(str), COST_COLUMNS)
         found.append(costs.assign(effect=fit.effects)[counts >= LEAST_REVIEWS])

@@ -69,7 +69,9 @@ class Reviews:
         return self.changed(f"FROM own WHERE {condition}", *values)
 
     def among(self, column: str, values: Iterable[str]) -> "Reviews":
-        return self.where(f"{column} IN (FROM {{}})", pd.Series(values, dtype=str).to_frame())
+        return self.where(
+            f"{column} IN (FROM {{}})", pd.DataFrame({column: list(values)}, dtype=str)
+        )
 
     def by_domain(self) -> dict[str, "Reviews"]:
         return {name: self.where("domain = {}", name) for name in self.sizes("domain").index}

@@ -59,3 +59,16 @@ class Counts:
         keyed = (self.scores, ["score"]), (self.themes, THEME_KEY), (self.complaints, POINT_KEY)
         tables = sizes, *(added(*each) for each in keyed)
         return Counts(*(rows[rows["item_id"].isin(items)] for rows in tables))
+
+
+def with_sides(reviews: Reviews, windows: Windows) -> Reviews:
+    """Those in either period, each with its `side`."""
+    query = "SELECT *, (day >= {})::INT AS side FROM own WHERE day BETWEEN {} AND {}"
+    return reviews.changed(query, windows.after_from, windows.before_from, windows.after_to)
+
+
+def in_both_periods(reviews: Reviews, windows: Windows) -> Reviews:
+    """The reviews with their `side`, of the items that have some on each."""
+    sided = with_sides(reviews, windows)
+    items = sided.rows("SELECT item_id FROM own GROUP BY item_id HAVING min(side) < max(side)")
+    return sided.among("item_id", items["item_id"])

@@ -37,6 +37,8 @@ def give_back() -> None:
     """Arrow and the C library both keep freed memory for their next use."""
     if resident_bytes() > LIGHT_BYTES:
         gc.collect()
+        # What outlives a stage is its imports and caches, which need not be searched again.
+        gc.freeze()
         pa.default_memory_pool().release_unused()
         if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
             trim(0)

@@ -49,6 +49,7 @@ class StageRequest(BaseModel):
     force: bool = False
     failure: str | None = None
     surveys: bool = False
+    is_likely_stale: bool = False
 
 
 class StageResult(BaseModel):
@@ -79,7 +80,7 @@ def _reproduce(workspace: Workspace, request: StageRequest, address: str) -> boo
     if not (plain := PLAIN_COMMAND.fullmatch(str(entry.get("do", entry).get("cmd")))):
         return dvc.reproduce(request.stage, request.force)
     with _listening(address) as listener, ThreadPoolExecutor(1) as thread:
-        done = thread.submit(dvc.reproduce, request.stage, request.force)
+        done = thread.submit(dvc.reproduce, request.stage, request.force, request.is_likely_stale)
         # A stage that is fresh, or in DVC's run cache, starts no command.
         while not done.done():
             if select.select([listener], [], [], POLL_SECONDS)[0]:

@@ -161,9 +161,10 @@ class Reproducer(logging.Handler):
         super().__init__(logging.ERROR)
         self._workspace, self._turn = workspace, ExitStack()
         self._errors: list[BaseException] = []
+        self._has_paused = False
 
-    def reproduce(self, stage: str, force: bool) -> bool:
-        """Whether the stage had to run."""
+    def reproduce(self, stage: str, force: bool, is_likely_stale: bool = False) -> bool:
+        """Whether the stage had to run. Asking first takes DVC half as long as the rest does."""
         from dvc.cli import main
 
         self._errors.clear()
@@ -171,17 +172,20 @@ class Reproducer(logging.Handler):
         try:
             with self._turn:
                 self._turn.enter_context(_guarded(self._workspace))
-                if not (force or main([WAIT, "status", "--quiet", "--", stage])):
+                if not (force or is_likely_stale or main([WAIT, "status", "--quiet", "--", stage])):
                     return False
+                before, self._has_paused = _lock_bytes(self._workspace), False
                 if main([WAIT, "repro", "--single-item", *["--force"] * force, "--", stage]):
                     raise self._errors[-1] if self._errors else RunFailedError("DVC failed.")
-                return True
+                is_sure = force or not is_likely_stale or self._has_paused
+                return is_sure or _lock_bytes(self._workspace) != before
         finally:
             logging.getLogger("dvc").removeHandler(self)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
         """While DVC waits for a stage's command, another Reproducer may have a turn."""
+        self._has_paused = True
         self._turn.close()
         try:
             yield
@@ -209,7 +213,7 @@ def _guarded(workspace: Workspace) -> Iterator[None]:
     with backup.with_suffix(".turn").open("w") as turn:
         fcntl.flock(turn, fcntl.LOCK_EX)
         with replacing(backup) as copy:
-            copy.write_bytes(lock_file.read_bytes() if lock_file.exists() else EMPTY_LOCK)
+            copy.write_bytes(_lock_bytes(workspace))
         # It shares the turn, so the next one begins only once the file is whole.
         with subprocess.Popen(
             ["/bin/sh", "-c", RESTORER, backup, lock_file],
@@ -223,6 +227,10 @@ def _guarded(workspace: Workspace) -> Iterator[None]:
             yield
             backup.unlink()
             restorer.stdin.write(b"\n")
+
+
+def _lock_bytes(workspace: Workspace) -> bytes:
+    return workspace.lock_file.read_bytes() if workspace.lock_file.exists() else EMPTY_LOCK
 
 
 def _backup_of(workspace: Workspace) -> Path:

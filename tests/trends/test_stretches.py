@@ -2,11 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from crowdvoice.trends.changes import in_both_periods
 from crowdvoice.trends.counts import POINT_KEY
 from crowdvoice.trends.periods import Windows
 from crowdvoice.trends.reviews import COMPLAINTS, TAKEN, Reviews
-from crowdvoice.trends.stretches import CELL, Counts
+from crowdvoice.trends.stretches import CELL, Counts, in_both_periods
 from tests.support import new_database
 
 DAYS = pd.date_range("2024-01-01", periods=12)

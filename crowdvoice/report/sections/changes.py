@@ -12,11 +12,10 @@ from crowdvoice.trends.changes import (
     MEASURES,
     RATING,
     drop_redundant,
-    in_both_periods,
-    with_sides,
 )
 from crowdvoice.trends.periods import Windows, choose_windows
 from crowdvoice.trends.reviews import Reviews
+from crowdvoice.trends.stretches import in_both_periods, with_sides
 
 POINTS_A_CHANGE = 3
 SIDES = (0, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,7 @@ class Timelines:
         self.scope, reviews = scope, insights.reviews.among(scope, shown)
         self._daily = _by_day(reviews, scope)
         self._days: Record = self._daily.groupby(scope).indices
+        self._columns = {x: self._daily[x].to_numpy() for x in self._daily if x != scope}
         self._units = self._choose_units(insights.settings.period)
         key, cells = [scope, "subject"], self._by_period(reviews, insights.subjects)
         # Periods with their counts, and where those of each domain or item and subject are.
@@ -70,19 +72,17 @@ class Timelines:
         """None without enough reviews in two periods."""
         if not (unit := self._units.get(name)):
             return None
-        daily = self._daily.take(self._days[name])
+        daily = {x: column[self._days[name]] for x, column in self._columns.items()}
         periods, places = np.unique(daily[unit], return_inverse=True)
         sizes, analysed, rated, shares = (
             np.bincount(places, daily[each]) for each in ("reviews", "analysed", "rated", "shares")
         )
-        own, scale = (
-            pd.PeriodIndex.from_ordinals(periods, freq=FREQUENCIES[unit]),
-            daily["scale"].max(),
-        )
+        firsts, lasts = zip(*(_dates_of(each, unit) for each in periods.tolist()), strict=True)
+        scale = np.fmax.reduce(daily["scale"])
         series = {
             "unit": unit,
-            "from": own.start_time.strftime("%Y-%m-%d").tolist(),
-            "to": own.end_time.strftime("%Y-%m-%d").tolist(),
+            "from": list(firsts),
+            "to": list(lasts),
             "opening": opening(periods, sizes),
             "reviews": sizes.astype(int).tolist(),
             "analysed": analysed.astype(int).tolist(),
@@ -97,11 +97,10 @@ class Timelines:
         return periods, reviews
 
     def _choose_units(self, chosen: str) -> dict[str, str | None]:
-        reviews = self._daily["reviews"].to_numpy()
+        reviews = self._columns["reviews"]
         units = FREQUENCIES if chosen == "auto" else [chosen]
-        periods = {unit: self._daily[unit].to_numpy() for unit in units}
         return {
-            name: _unit({unit: own[days] for unit, own in periods.items()}, reviews[days])
+            name: _unit({unit: self._columns[unit][days] for unit in units}, reviews[days])
             for name, days in self._days.items()
         }
 
@@ -109,7 +108,7 @@ class Timelines:
         days, periods = self._daily[[self.scope, "day"]], np.full(len(self._daily), np.nan)
         for name, unit in self._units.items():
             if unit:
-                periods[self._days[name]] = self._daily[unit].to_numpy()[self._days[name]]
+                periods[self._days[name]] = self._columns[unit][self._days[name]]
         dated = reviews.changed(
             f"FROM own JOIN {{}} USING ({self.scope}, day) JOIN ({subjects}) USING (place)",
             days.assign(period=periods),
@@ -147,6 +146,13 @@ def opening(periods: Numbers, sizes: Numbers) -> tuple[int, int]:
 
 def _periods_of(days: "pd.Series[pd.Timestamp]", unit: str) -> Numbers:
     return pd.PeriodIndex(days, FREQUENCIES[unit]).asi8
+
+
+@cache
+def _dates_of(period: int, unit: str) -> tuple[str, str]:
+    """Its first and its last day."""
+    own = pd.Period(ordinal=period, freq=FREQUENCIES[unit])
+    return own.start_time.date().isoformat(), own.end_time.date().isoformat()
 
 
 def _unit(by_unit: dict[str, Numbers], daily: Numbers) -> str | None:

@@ -1,5 +1,6 @@
 """The worker processes, on stages that are shell commands."""
 
+import psutil
 import pytest
 
 import crowdvoice
@@ -26,14 +27,33 @@ def test_a_worker_lasts_until_it_keeps_too_much(tmp_path, monkeypatch):
     assert result.cost.peak_bytes > 10**7
 
 
-def test_a_stage_runs_only_when_it_is_stale_and_its_own_failure_is_named(tmp_path):
+def test_the_last_stage_gets_the_latest_worker_and_the_others_end(tmp_path):
+    workspace = Workspace(crowdvoice.init(tmp_path / "new"))
+    workspace.graph.write_text("stages:\n  who:\n    cmd: echo $PPID >&2\n")
+    pool, workers = StagePool(workspace, {}), []
+
+    try:
+        pool.warm_up()
+        # While the first worker is busy, a second one starts.
+        pool.run(StageRequest(stage="who"), lambda line: (workers.append(line), pool.warm_up()))
+        pool.keep_one()
+        pool.run(StageRequest(stage="who"), workers.append)
+        alive = [x for x in psutil.process_iter(["cwd"]) if x.info["cwd"] == str(workspace.root)]
+    finally:
+        pool.halt()
+    assert workers[0] == workers[1]
+    assert len(alive) == 1
+
+
+@pytest.mark.parametrize("is_likely_stale", [False, True])
+def test_a_stage_runs_only_when_it_is_stale_and_its_own_failure_is_named(tmp_path, is_likely_stale):
     workspace = Workspace(crowdvoice.init(tmp_path / "new"))
     workspace.graph.write_text("stages:\n  look:\n    cmd: grep -q good notes\n    deps: [notes]\n")
     results = []
     for text in ("good", None, "bad"):
         if text:
             (workspace.root / "notes").write_text(text)
-        results.append(reproduce(workspace, "look"))
+        results.append(reproduce(workspace, "look", is_likely_stale=is_likely_stale))
     assert [each.ending for each in results] == ["ran", "fresh", "failed"]
     assert results[-1].message == "failed to run: grep -q good notes, exited with 1"
 
