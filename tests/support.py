@@ -249,7 +249,7 @@ def published(workspace, table):
 
 
 def new_database():
-    return Database(duckdb.connect())
+    return Database(duckdb.connect(config={"threads": 1}))
 
 
 def insights_of(report, **settings):

@@ -5,6 +5,7 @@ from operator import itemgetter
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -94,7 +95,7 @@ def _encoded_pair(name: str, value: object) -> str:
 def records(frame: pd.DataFrame) -> list[Record]:
     """With None for every kind of missing value."""
     names = list(frame.columns)
-    columns = (frame[name].astype(object).where(frame[name].notna(), None) for name in names)
+    columns = (np.where(x.isna(), np.array(None), x.to_numpy(object)) for _, x in frame.items())
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 

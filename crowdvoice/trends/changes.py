@@ -67,7 +67,7 @@ class Trends:
     @cached_property
     def _counts(self) -> dict[tuple[str, Windows], Counts]:
         """By domain, for each pair of periods that is tested."""
-        found = {}
+        found: dict[tuple[str, Windows], Counts] = {}
         for domain, reviews in self.domains.items():
             if spans := windows_to_test(reviews.sizes("day"), self.settings):
                 counts = Counts.by_stretch(reviews, spans)

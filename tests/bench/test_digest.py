@@ -39,6 +39,7 @@ def _tiny_sets(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
+@pytest.mark.long
 def test_the_table_has_our_methods_and_the_oracle_finds_the_references(command):
     assert "copycat/test" in command("bench digest")
     table = pd.read_csv("bench-digest.csv").set_index(["set", "method"]).loc["copycat/test"]

@@ -36,6 +36,7 @@ def _tiny_sets(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets", "tiny_t5")
+@pytest.mark.long
 def test_the_benchmark_has_every_method(command, monkeypatch):
     monkeypatch.setattr(paper, "SEEDS", 1)
     monkeypatch.setattr(paper, "CURES", ())

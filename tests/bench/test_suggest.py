@@ -31,6 +31,7 @@ def _tiny_sets(monkeypatch, tiny_critics):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("_tiny_sets")
+@pytest.mark.long
 def test_the_benchmark_has_every_method_beside_real_comments(command, monkeypatch):
     monkeypatch.setattr(bench, "DRAWS", 1)
     monkeypatch.setattr(bench, "RESEEDED", ("mosaic",))

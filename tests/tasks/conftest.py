@@ -21,3 +21,15 @@ def served(published_once, workspace):
     """A workspace that has published once."""
     shutil.copytree(published_once.root, workspace.root, dirs_exist_ok=True)
     return workspace
+
+
+@pytest.fixture
+def no_pages(request, monkeypatch):
+    """The report is half of a small run's time. A test that reads it asks for `pages`."""
+    if "pages" not in request.fixturenames:
+        monkeypatch.setattr("crowdvoice.tasks.publish.write_pages", lambda *arguments: None)
+
+
+@pytest.fixture
+def pages():
+    """Overrules `no_pages`."""

@@ -5,6 +5,8 @@ from crowdvoice import RunFailedError
 from crowdvoice.tasks.validation.verdicts import Verdicts
 from tests.support import add, configure, contents, make_reviews, published, run_digest, run_stages
 
+pytestmark = pytest.mark.usefixtures("no_pages")
+
 BAD_BATCHES = {
     "text_present": {"text": ["The only text in this batch.", *[" "] * 47]},
     "ratings_on_scale": {"rating": 55},
@@ -12,6 +14,7 @@ BAD_BATCHES = {
 }
 
 
+@pytest.mark.usefixtures("pages")
 @pytest.mark.parametrize("check", BAD_BATCHES)
 def test_a_bad_batch_is_quarantined_by_name_and_changes_no_table(served, check):
     before = contents(served.insights)

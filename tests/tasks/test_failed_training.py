@@ -19,6 +19,8 @@ from crowdvoice.tasks.stages import CAPABILITY_STAGES, must_rerun, run_stage
 from crowdvoice.tasks.storage.registry import Registry
 from tests.support import add, configure, make_reviews, make_titled, published, run_stages
 
+pytestmark = pytest.mark.usefixtures("no_pages")
+
 STAGES = [("embed", None), *((stage, "digest") for stage in CAPABILITY_STAGES)]
 ABSENT = Checkpoint("no/model", "0" * 40)
 
@@ -33,6 +35,7 @@ def run_killing(workspace, victim):
     run_stage(workspace, "publish")
 
 
+@pytest.mark.usefixtures("pages")
 @pytest.mark.parametrize("victim", ["embed", "train", "evaluate", "promote"])
 def test_the_champion_scores_new_reviews_and_the_failure_is_told_and_retried(served, victim):
     champion = Registry(served, "digest").champion()

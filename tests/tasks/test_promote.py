@@ -16,6 +16,8 @@ from crowdvoice.tasks.stages import run_stage, stage_outcome
 from crowdvoice.tasks.storage.registry import Registry
 from tests.support import add, configure, contents, make_reviews, published, run_digest, run_stages
 
+pytestmark = pytest.mark.usefixtures("no_pages")
+
 
 def decision(workspace):
     return Registry(workspace, "digest").latest()
@@ -65,6 +67,7 @@ def test_a_method_that_breaks_a_promise_or_crashes_loses_alone(workspace, monkey
     assert (latest.champion.method, "baseline serves" in latest.reason) == ("lead", True)
 
 
+@pytest.mark.usefixtures("pages")
 def test_a_named_champion_serves_and_a_short_budget_is_marked(served):
     configure(served, digest={"champion": "paper"}, training={"max_steps": 5})
     run_digest(served)

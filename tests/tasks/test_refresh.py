@@ -41,6 +41,8 @@ from tests.support import (
     run_stages,
 )
 
+pytestmark = pytest.mark.usefixtures("no_pages")
+
 
 def test_rows_in_are_rows_kept_plus_rows_rejected_each_with_its_reason(served):
     revised = make_reviews()[:2].assign(text=["It broke in the second week.", "Still going well."])

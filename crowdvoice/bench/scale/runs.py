@@ -21,6 +21,7 @@ from crowdvoice.core.files import read_json
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.encoders.cache import EncodingCache
+from crowdvoice.tasks.maintenance.dvc_adapter import cache_folder
 
 SECONDS_BETWEEN_LOOKS = 0.25
 BEST_METHODS = {name: next(iter(each.methods)) for name, each in CAPABILITIES.items()}
@@ -41,10 +42,14 @@ class Cost:
 
 @dataclass(frozen=True)
 class Run:
-    """`whole` is the import and then the run, with all their processes' memory added up."""
+    """`whole` is the import and then the run, with all their processes' memory added up.
+
+    `new_bytes` are those that DVC's cache gained, which are those of every file that changed.
+    """
 
     steps: dict[str, Cost]
     whole: Cost
+    new_bytes: int
 
 
 def train_champions(folder: Path, reviews: Iterable[pd.DataFrame]) -> tuple[Workspace, Run]:
@@ -74,14 +79,18 @@ def import_and_run(workspace: Workspace, reviews: Iterable[pd.DataFrame], *stage
     incoming.mkdir()
     for number, batch in enumerate(reviews):
         batch.to_parquet(incoming / f"reviews-{number:04}.parquet")
-    where = "--workspace", str(workspace.root)
+    where, before = ("--workspace", str(workspace.root)), _cached_bytes(workspace)
     imported = watch(["import", str(incoming), *where])
     shutil.rmtree(incoming)
     ran = watch(["run", *stages, *where])
     costs = read_json(workspace.local / "last_run.json")["costs"]
     steps = {"import": imported, **{name: Cost(**cost) for name, cost in costs.items()}}
     peak = max(imported.peak_bytes, ran.peak_bytes)
-    return Run(steps, Cost(imported.seconds + ran.seconds, peak))
+    return Run(steps, Cost(imported.seconds + ran.seconds, peak), _cached_bytes(workspace) - before)
+
+
+def _cached_bytes(workspace: Workspace) -> int:
+    return sum(path.stat().st_size for path in cache_folder(workspace).rglob("*"))
 
 
 def cold_report(reviews: pd.DataFrame, folder: Path) -> Cost:

@@ -82,7 +82,10 @@ def _pipeline_rows(generator: Generator, folder: Path) -> Iterator[Row]:
         if size == MILLION:
             faster = a_text * size / cold.whole.seconds
             yield _bar(f"times faster than MiniLM at {size:,}", faster, least=50)
+        if size >= MILLION:
             yield from _refresh_rows(workspace, generator, size, cold.whole)
+        if size == MILLION:
+            yield from _idle_rows(workspace, name)
             yield from _cluster_rows(workspace, size)
         shutil.rmtree(workspace.root)
     size, largest = wholes.popitem()
@@ -110,11 +113,14 @@ def _refresh_rows(
     refresh = runs.import_and_run(workspace, generator.batches(new, seed=1))
     yield from _run_rows(f"{new:,} more", refresh)
     share = 100 * refresh.whole.seconds / cold.seconds
-    yield _bar(f"a refresh with {NEW_SHARE:.0%} new rows, in % of the whole", share, most=5)
+    yield _bar(f"a refresh of {size:,} with {NEW_SHARE:.0%} more, in % of the whole", share, most=5)
+
+
+def _idle_rows(workspace: Workspace, name: str) -> Iterator[Row]:
     idle = runs.watch(["run", "--workspace", str(workspace.root)])
     status = runs.watch(["--cd", str(workspace.root), "status"], "dvc")
-    yield _cost_row(f"{new:,} more", "then a run with nothing to do", idle)
-    yield _cost_row(f"{new:,} more", "then dvc status", status)
+    yield _cost_row(name, "a run with nothing to do", idle)
+    yield _cost_row(name, "dvc status", status)
     yield _bar(
         "a run with nothing to do, against dvc status", idle.seconds / status.seconds, most=1
     )
@@ -141,8 +147,8 @@ def _quality_rows(mirror: PathLike | None) -> Iterator[Row]:
 
 
 def _run_rows(name: str, run: Run) -> Iterator[Row]:
-    for step, cost in (*run.steps.items(), ("all, start to end", run.whole)):
-        yield _cost_row(name, step, cost)
+    yield from (_cost_row(name, step, cost) for step, cost in run.steps.items())
+    yield _cost_row(name, "all, start to end", run.whole) | {"new GB": run.new_bytes / GIGABYTE}
 
 
 def _cost_row(name: str, step: str, cost: Cost) -> Row:

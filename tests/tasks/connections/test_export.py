@@ -44,7 +44,7 @@ def publish(workspace, rows=None):
 
 
 @pytest.fixture
-def shop(tmp_path, monkeypatch):
+def shop(tmp_path, monkeypatch, no_pages):
     """With any more reviews, its tables become folders."""
     monkeypatch.setattr("crowdvoice.tasks.publishing.partitions.ROWS_A_PARTITION", 7)
     workspace = Workspace(crowdvoice.init(tmp_path / "workspace"))

@@ -7,6 +7,8 @@ from crowdvoice.tasks.storage import registry
 from crowdvoice.tasks.storage.registry import Registry
 from tests.support import add, configure, make_reviews, published, run_digest
 
+pytestmark = pytest.mark.usefixtures("no_pages")
+
 
 def run_with(workspace, methods, **sections):
     configure(workspace, digest={"methods": methods, **sections.pop("digest", {})}, **sections)

@@ -22,6 +22,8 @@ from tests.support import (
     run_stages,
 )
 
+pytestmark = pytest.mark.usefixtures("no_pages")
+
 SHIFTS = {
     "language_steady": lambda rows: rows.assign(text=make_reviews(words=CHINESE)["text"]),
     "length_steady": lambda rows: rows.assign(text=rows["text"].str[:24]),
@@ -66,6 +68,7 @@ def test_a_shift_in_a_feed_is_an_alert_and_holds_nothing_back(fed, check):
     assert alerts(fed) == [check]
 
 
+@pytest.mark.usefixtures("pages")
 def test_a_recall_is_published_and_its_item_is_named(workspace):
     configure(workspace)
     add(workspace, usual(0, items=3, each=30))
