@@ -61,16 +61,18 @@ class Trends:
     settings: ReportSettings
 
     @cached_property
-    def domains(self) -> dict[str, Reviews]:
-        return self.reviews.by_domain()
+    def daily(self) -> dict[str, "pd.Series[int]"]:
+        """By domain, the number of reviews of each day."""
+        sizes = self.reviews.totals(["domain", "day"], reviews="count(*)").set_index("day")
+        return {str(domain): own["reviews"] for domain, own in sizes.groupby("domain")}
 
     @cached_property
     def _counts(self) -> dict[tuple[str, Windows], Counts]:
         """By domain, for each pair of periods that is tested."""
         found: dict[tuple[str, Windows], Counts] = {}
-        for domain, reviews in self.domains.items():
-            if spans := windows_to_test(reviews.sizes("day"), self.settings):
-                counts = Counts.by_stretch(reviews, spans)
+        for domain, daily in self.daily.items():
+            if spans := windows_to_test(daily, self.settings):
+                counts = Counts.by_stretch(self.reviews.where("domain = {}", domain), spans)
                 found |= {(domain, windows): counts.by_side(windows) for windows in spans}
         return found
 
@@ -134,7 +136,7 @@ class Trends:
             first = own.iloc[0]
             windows = Windows(*first[list(WINDOW_COLUMNS)])
             key = own[["item_id", "point_id"]].dropna(axis="columns")
-            onsets = find_onsets(self.domains[first["domain"]], windows, key)
+            onsets = find_onsets(self.reviews, first["domain"], windows, key)
             found.update(zip(own.index, onsets, strict=True))
         return found
 

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.tallies import add_up
 from crowdvoice.trends.reviews import MADE, Reviews
 
@@ -52,12 +53,14 @@ def estimate_costs(reviews: Reviews) -> pd.DataFrame:
             index=pd.Index([], dtype="str"), columns=["effect", *COST_COLUMNS], dtype=float
         )
     ]
-    for rated in reviews.where("score IS NOT NULL").by_domain().values():
-        points = rated.count(MADE, ["domain"], ["point_id"])
-        if points.empty or len(rated.sizes("score")) < 2:
+    every = reviews.where("score IS NOT NULL")
+    spreads = every.totals(["domain"], varies="min(score) < max(score)").set_index("domain")
+    items = every.totals(ITEM_KEY, reviews="count(*)").set_index("item_id").groupby("domain")
+    for domain, points in every.count(MADE, ["domain"], ["point_id"]).groupby("domain"):
+        if not spreads["varies"][domain]:
             continue
+        rated, sizes = every.where("domain = {}", domain), items.get_group(domain)["reviews"]
         ids, counts = pd.Index(points["point_id"].tolist()), points["reviews"].to_numpy()
-        sizes = rated.sizes("item_id")
         designs = partial(_designs, rated, ids, sizes)
         is_held = sizes.sum() <= REVIEWS_AT_ONCE
         fit = regress(list(designs()).copy if is_held else designs, sizes.to_numpy())

@@ -16,11 +16,12 @@ NEW_RATIO = 10
 
 
 def find_onsets(
-    reviews: Reviews, windows: Windows, rises: pd.DataFrame
+    reviews: Reviews, domain: str, windows: Windows, rises: pd.DataFrame
 ) -> Iterator[dict[str, Any]]:
     """Each rise has a `point_id`, and an `item_id` unless they are all of the whole domain."""
-    compared = _by_day(in_both_periods(reviews, windows), rises)
-    for recent, every in zip(compared, _by_day(reviews, rises), strict=True):
+    compared = _by_day(in_both_periods(reviews, {domain: windows}), rises)
+    whole = _by_day(reviews.where("domain = {}", domain), rises)
+    for recent, every in zip(compared, whole, strict=True):
         began = onset(recent)
         earlier, later = (every[own].sum() for own in (every.index < began, every.index >= began))
         is_new = later["sum"] * earlier["size"] >= NEW_RATIO * earlier["sum"] * later["size"]

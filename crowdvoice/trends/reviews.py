@@ -62,7 +62,7 @@ class Reviews:
     def changed(self, query: str, *values: object) -> "Reviews":
         given = {f"given{at}": each for at, each in enumerate(values, len(self.values))}
         slots = (x if isinstance(each, pd.DataFrame) else f"${x}" for x, each in given.items())
-        whole = f"WITH own AS NOT MATERIALIZED ({self.query}) FROM ({query.format(*slots)})"
+        whole = f"WITH own AS NOT MATERIALIZED ({self.query}) {query.format(*slots)}"
         return Reviews(self.database, whole, {**self.values, **given})
 
     def where(self, condition: str, *values: object) -> "Reviews":
@@ -72,9 +72,6 @@ class Reviews:
         return self.where(
             f"{column} IN (FROM {{}})", pd.DataFrame({column: list(values)}, dtype=str)
         )
-
-    def by_domain(self) -> dict[str, "Reviews"]:
-        return {name: self.where("domain = {}", name) for name in self.sizes("domain").index}
 
     def rows(self, query: str, *values: object) -> pd.DataFrame:
         asked = self.changed(query, *values)

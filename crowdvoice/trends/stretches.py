@@ -1,5 +1,6 @@
 """A domain's counts in each stretch of days, from which any of its windows can be added up."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,6 +12,10 @@ from crowdvoice.trends.reviews import COMPLAINTS, TAKEN, Reviews
 STRETCH, CELL = ["item_id", "day"], ["item_id", "side"]
 COUNTED = ["reviews", "negative"]
 IN_STRETCHES = "SELECT place, item_id, score, first AS day FROM own JOIN {} USING (day)"
+SIDED = """
+    SELECT own.*, (day >= after_from)::INT AS side FROM own JOIN {} USING (domain)
+    WHERE day BETWEEN before_from AND after_to
+"""
 
 
 @dataclass(frozen=True)
@@ -61,14 +66,14 @@ class Counts:
         return Counts(*(rows[rows["item_id"].isin(items)] for rows in tables))
 
 
-def with_sides(reviews: Reviews, windows: Windows) -> Reviews:
-    """Those in either period, each with its `side`."""
-    query = "SELECT *, (day >= {})::INT AS side FROM own WHERE day BETWEEN {} AND {}"
-    return reviews.changed(query, windows.after_from, windows.before_from, windows.after_to)
+def with_sides(reviews: Reviews, periods: Mapping[str, Windows]) -> Reviews:
+    """Those in either of their domain's periods, each with its `side`."""
+    windows = pd.DataFrame(map(vars, periods.values())).assign(domain=list(periods))
+    return reviews.changed(SIDED, windows)
 
 
-def in_both_periods(reviews: Reviews, windows: Windows) -> Reviews:
+def in_both_periods(reviews: Reviews, periods: Mapping[str, Windows]) -> Reviews:
     """The reviews with their `side`, of the items that have some on each."""
-    sided = with_sides(reviews, windows)
-    items = sided.rows("SELECT item_id FROM own GROUP BY item_id HAVING min(side) < max(side)")
-    return sided.among("item_id", items["item_id"])
+    sided = with_sides(reviews, periods)
+    items = sided.rows("SELECT domain, item_id FROM own GROUP BY ALL HAVING min(side) < max(side)")
+    return sided.changed("FROM own SEMI JOIN {} USING (domain, item_id)", items)

@@ -46,7 +46,7 @@ class Tables:
         self._write("reviews", sources, PUBLISHED_REVIEW_SCHEMA, made_from)
 
     def write_scores(self, scores: Scores) -> None:
-        """A file of scores has its content's hash in its name."""
+        """A file of scores is named by all that it was made from."""
 
         def source(files: list[Path]) -> Source:
             return [x.name for x in files], lambda: rebatched(scores.tables(files), SCORES_A_GROUP)

@@ -33,7 +33,7 @@ def test_windows_that_are_added_up_from_stretches_have_the_counts_of_their_own_r
     every = [Windows(*sorted(DAYS[draw.choice(len(DAYS), 3, replace=False)])) for _ in range(4)]
     counts, size = Counts.by_stretch(whole, every), "count(*)"
     for windows in every:
-        own = in_both_periods(whole, windows)
+        own = in_both_periods(whole, {"d": windows})
         expected = Counts(
             own.totals(CELL, reviews=size),
             own.totals([*CELL, "score"], reviews=size),

@@ -50,30 +50,34 @@ def describe_comparisons(
     insights: Insights, items: pd.DataFrame
 ) -> dict[tuple[str, str], Comparison]:
     """By scope and name. A domain whose analysed reviews do not span two periods has none."""
-    tested = insights.trends.tests[ITEM_KEY].drop_duplicates().merge(items, how="left")
-    comparisons, rated = {}, _rated_domains(insights)
-    for domain, reviews in insights.trends.domains.items():
-        if not (windows := choose_windows(reviews.sizes("day"), insights.settings)):
-            continue
-        own = items.loc[items["domain"] == domain, "item"]
-        for scope, compared, names in (
-            ("domain", in_both_periods(reviews, windows), [domain]),
-            ("item", with_sides(reviews, windows).among("item", own), own),
-        ):
-            figures = {"size": "count(*)", "mean": "avg(score)"}
-            cells = compared.totals([scope, "side"], **figures).set_index([scope, "side"])
-            sizes, means = cells["size"].to_dict(), cells["mean"].dropna().to_dict()
-            counts = _counts(insights, compared, scope)
-            for name in names:
-                comparisons[scope, name] = Comparison(
-                    _spans(windows),
-                    _filters(scope, name, windows),
-                    [sizes.get((name, side), 0) for side in SIDES],
-                    [means.get((name, side)) for side in SIDES],
-                    domain in rated,
-                    counts.get(name, {}),
-                    name in tested[scope].array,
-                )
+    trends, rated = insights.trends, _rated_domains(insights)
+    chosen = {x: choose_windows(daily, insights.settings) for x, daily in trends.daily.items()}
+    if not (periods := {domain: windows for domain, windows in chosen.items() if windows}):
+        return {}
+    tested = trends.tests[ITEM_KEY].drop_duplicates().merge(items, how="left")
+    own, comparisons = items[items["domain"].isin(periods)], {}
+    for scope, compared, domains in (
+        ("domain", in_both_periods(trends.reviews, periods), {x: x for x in periods}),
+        (
+            "item",
+            with_sides(trends.reviews, periods).among("item", own["item"]),
+            own.set_index("item")["domain"].to_dict(),
+        ),
+    ):
+        cells = compared.totals([scope, "side"], reviews="count(*)", rating="avg(score)")
+        cells = cells.set_index([scope, "side"])
+        sizes, means = cells["reviews"].to_dict(), cells["rating"].dropna().to_dict()
+        counts, names = _counts(insights, compared, scope), set(tested[scope])
+        for name, domain in domains.items():
+            comparisons[scope, name] = Comparison(
+                _spans(periods[domain]),
+                _filters(scope, name, periods[domain]),
+                [sizes.get((name, side), 0) for side in SIDES],
+                [means.get((name, side)) for side in SIDES],
+                domain in rated,
+                counts.get(name, {}),
+                name in names,
+            )
     return comparisons
 
 

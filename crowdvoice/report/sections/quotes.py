@@ -20,23 +20,26 @@ SENTENCE_END = r"[.!。！]$"
 ROUNDING = 1e-9
 SIDE = ["theme_id", "sentiment"]
 QUOTE_COLUMNS = ["item", "sentiment", "row", "id", "field", "start", "end", "text", "language"]
+# In one partition. Another mention of a contestant's review may share its span.
 CONTESTANTS = """
-    WITH said AS (FROM mentions WHERE place >= {0} AND place < {1}),
-    rivals AS (
-        SELECT said.*, id, domain, item, language, coalesce(credibility, 0) AS credibility,
-            20 * abs(coalesce(said.p_positive, 0.5) - 0.5) AS clarity
-        FROM said JOIN own USING (place) SEMI JOIN {2} USING (domain, theme_id, sentiment)
-        WHERE own.place >= {0} AND own.place < {1}
-    ),
-    contestants AS (
-        SELECT rivals.*, contest FROM rivals JOIN {2} USING (item, theme_id, sentiment) UNION ALL
-        SELECT rivals.*, contest FROM rivals JOIN (FROM {2} WHERE item IS NULL)
-        USING (domain, theme_id, sentiment)
+    FROM (
+        WITH said AS NOT MATERIALIZED (FROM mentions WHERE place >= {0} AND place < {1}),
+        rivals AS (
+            SELECT said.*, id, domain, item, language, coalesce(credibility, 0) AS credibility,
+                20 * abs(coalesce(said.p_positive, 0.5) - 0.5) AS clarity, place - {0} AS at
+            FROM said JOIN own USING (place) SEMI JOIN {2} USING (domain, theme_id, sentiment)
+            WHERE own.place >= {0} AND own.place < {1}
+        ),
+        contestants AS (
+            SELECT rivals.*, contest FROM rivals JOIN {2} USING (item, theme_id, sentiment)
+            UNION ALL SELECT rivals.*, contest
+            FROM rivals JOIN (FROM {2} WHERE item IS NULL) USING (domain, theme_id, sentiment)
+        )
+        FROM contestants JOIN (
+            SELECT place, field, start, count(*) > 1 AS is_shared
+            FROM said SEMI JOIN contestants USING (place) GROUP BY ALL
+        ) USING (place, field, start)
     )
-    FROM contestants JOIN (
-        SELECT place, field, start, count(*) > 1 AS is_shared
-        FROM said SEMI JOIN contestants USING (place) GROUP BY ALL
-    ) USING (place, field, start)
 """
 
 Scores = NDArray[np.float64]
@@ -52,8 +55,7 @@ def rank_quotes(insights: Insights, wanted: pd.DataFrame) -> pd.DataFrame:
     contests, best = wanted.assign(contest=range(len(wanted))), np.full(len(wanted), -np.inf)
     found = []
     for places, written in stream_texts(insights):
-        own = insights.reviews.changed(CONTESTANTS, places.start, places.stop, contests)
-        mentions = own.rows("SELECT *, place - {} AS at FROM own", places.start)
+        mentions = insights.reviews.rows(CONTESTANTS, places.start, places.stop, contests)
         found.append(_leaders(mentions, written, best))
     return pd.concat(found).sort_values(["score", "turn"], ascending=[False, True])
 

@@ -8,6 +8,7 @@ from crowdvoice.core.workspace import Workspace
 from crowdvoice.flows.runtime import memory, stage_pool
 from crowdvoice.flows.runtime.stage_pool import StagePool
 from crowdvoice.flows.runtime.stage_worker import StageRequest
+from tests.support import add, make_reviews
 from tests.workspaces.support import reproduce, until
 
 
@@ -45,17 +46,23 @@ def test_the_last_stage_gets_the_latest_worker_and_the_others_end(tmp_path):
     assert len(alive) == 1
 
 
-@pytest.mark.parametrize("is_likely_stale", [False, True])
-def test_a_stage_runs_only_when_it_is_stale_and_its_own_failure_is_named(tmp_path, is_likely_stale):
+def test_a_stage_runs_only_when_it_is_stale_and_its_own_failure_is_named(tmp_path):
     workspace = Workspace(crowdvoice.init(tmp_path / "new"))
     workspace.graph.write_text("stages:\n  look:\n    cmd: grep -q good notes\n    deps: [notes]\n")
     results = []
     for text in ("good", None, "bad"):
         if text:
             (workspace.root / "notes").write_text(text)
-        results.append(reproduce(workspace, "look", is_likely_stale=is_likely_stale))
+        results.append(reproduce(workspace, "look"))
     assert [each.ending for each in results] == ["ran", "fresh", "failed"]
     assert results[-1].message == "failed to run: grep -q good notes, exited with 1"
+
+
+def test_a_stage_that_is_likely_stale_still_runs_only_if_it_is(tmp_path):
+    workspace = Workspace(crowdvoice.init(tmp_path / "new"))
+    add(workspace, make_reviews(items=1))
+    results = [reproduce(workspace, "collect", is_likely_stale=True) for _ in range(2)]
+    assert [each.ending for each in results] == ["ran", "fresh"]
 
 
 def test_a_survey_lists_the_stale_stages_only_after_a_fresh_one(tmp_path):

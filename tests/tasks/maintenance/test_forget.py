@@ -40,6 +40,16 @@ def shop(tmp_path):
     return workspace
 
 
+def test_no_partition_that_is_kept_holds_the_text(shop, monkeypatch):
+    monkeypatch.setattr("crowdvoice.tasks.publishing.partitions.ROWS_A_PARTITION", 50)
+    add(shop, make_reviews(items=1, seed=1))
+    run_stages(shop, capabilities=["opinions"])
+    assert holders_of(SECRET, shop.insights) == ["reviews.parquet/00001.parquet"]
+    crowdvoice.forget(shop.root, review=REVIEW["review_id"])
+    run_stages(shop, capabilities=["opinions"])
+    assert holders_of(SECRET, shop.insights) + holders_of(SECRET, shop.report.parent) == []
+
+
 def test_the_text_goes_from_the_store_at_once_and_from_all_else_with_the_next_run(shop):
     run_stages(shop)
     assert "data/insights/digest.parquet" in holders_of(SECRET, shop.root)
