@@ -91,14 +91,6 @@ def iter_parquet(
             yield pa.Table.from_batches([batch]).replace_schema_metadata()
 
 
-def read_row_groups(
-    path: Path, columns: Sequence[str] | None = None, first: int = 0
-) -> Iterator[pa.Table]:
-    with _opened(path) as file:
-        for group in range(first, file.num_row_groups):
-            yield file.read_row_group(group, columns, use_threads=False).replace_schema_metadata()
-
-
 def count_rows(path: Path) -> int:
     return int(pq.read_metadata(path).num_rows)
 

@@ -3,43 +3,37 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
-from xxhash import xxh3_64_hexdigest
 
-from crowdvoice.core.parquet import count_rows
+from crowdvoice.core.parquet import count_rows, read_parquet, to_frame
 from crowdvoice.tasks.storage.prepared import Prepared
-from crowdvoice.tasks.storage.scores import KEYED_COLUMNS, Scores, keys_of
+from crowdvoice.tasks.storage.scores import Scores
 
 ROWS_A_PARTITION = 100_000
 
 
 @dataclass(frozen=True)
 class Partition:
-    """Prepared files that follow each other, from the `first` in the index on.
-
-    `parts` has their names, each with a hash that changes whenever one of its reviews does.
-    """
+    """Prepared files that follow each other. `parts` has their files of the index, by name."""
 
     prepared: Prepared
-    first: int
-    parts: dict[str, str]
+    parts: dict[str, Path]
 
     def index(self, columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-        return islice(self.prepared.index_by_part(columns, self.first), len(self.parts))
+        return (to_frame(read_parquet(path, columns)) for path in self.parts.values())
 
 
 def plan_partitions(prepared: Prepared) -> list[Partition]:
     """At least one. Replaced rows count too, or a revision would move every later boundary."""
-    partitions, held = [Partition(prepared, 0, {})], 0
-    for number, rows in enumerate(prepared.index_by_part(["part", *KEYED_COLUMNS])):
-        size = count_rows(prepared.path_of(part := rows["part"].iloc[0]))
+    partitions, held = [Partition(prepared, {})], 0
+    for part, index in prepared.index_files().items():
+        size = count_rows(prepared.path_of(part))
         if held and held + size > ROWS_A_PARTITION:
-            partitions.append(Partition(prepared, number, {}))
+            partitions.append(Partition(prepared, {}))
             held = 0
-        partitions[-1].parts[part] = xxh3_64_hexdigest(keys_of(rows).tobytes())
+        partitions[-1].parts[part] = index
         held += size
     return partitions
 

@@ -42,7 +42,10 @@ class Tables:
     reuse: Reuse
 
     def write_reviews(self, made_from: Provenance) -> None:
-        sources = [(each.parts, partial(_sorted_reviews, each)) for each in self.partitions]
+        sources = [
+            ([path.name for path in each.parts.values()], partial(_sorted_reviews, each))
+            for each in self.partitions
+        ]
         self._write("reviews", sources, PUBLISHED_REVIEW_SCHEMA, made_from)
 
     def write_scores(self, scores: Scores) -> None:

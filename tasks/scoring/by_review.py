@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from xxhash import xxh3_64_hexdigest
 
-from crowdvoice.core.parquet import read_parquet, write_parquet
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import read_parquet, to_frame, write_parquet
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.training.context import Request
@@ -25,9 +25,9 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Piece:
-    """A prepared file, by its `number` in the index. Some of its scores may be in `earlier`."""
+    """A prepared file, by its file of the `index`. Some of its scores may be in `earlier`."""
 
-    number: int
+    index: Path
     target: Path
     earlier: list[Path]
 
@@ -63,8 +63,7 @@ class Scoring:
         write_parquet(piece.target, every.take(order))
 
     def _index_of(self, piece: Piece, columns: list[str]) -> pd.DataFrame:
-        prepared = Prepared(self.workspace)
-        rows = next(prepared.index_by_part([*columns, *KEYED_COLUMNS], piece.number))
+        rows = to_frame(read_parquet(piece.index, [*columns, *KEYED_COLUMNS]))
         keys = keys_of(rows)
         return rows.assign(**{KEY.name: keys}, is_new=~np.isin(keys, scored_keys(piece.earlier)))
 
@@ -77,14 +76,14 @@ def score_reviews(job: Job, predictor: Predictor, basis: str) -> dict[str, Path]
     gone = (path for part, path in old.items() if not prepared.path_of(part).exists())
     packed = {path: scored_keys([path]) for path in gone}
     files, pieces, count = {}, [], 0
-    for number, rows in enumerate(prepared.index_by_part(["part", *KEYED_COLUMNS])):
-        part, keys = rows["part"].iloc[0], keys_of(rows)
-        content = xxh3_64_hexdigest(basis.encode() + keys.tobytes())
+    for part, index in prepared.index_files().items():
+        content = hash_values(basis, index.name)
         files[part] = scores.folder / f"{part.rpartition('-')[0]}-{content}.parquet"
         if not files[part].exists():
+            keys = keys_of(to_frame(read_parquet(index, KEYED_COLUMNS)))
             held = (path for path, own in packed.items() if np.isin(keys, own).any())
             earlier = [old[part]] if part in old else list(held)
-            pieces.append(Piece(number, files[part], earlier))
+            pieces.append(Piece(index, files[part], earlier))
             count += len(keys) - int(np.isin(keys, scored_keys(earlier)).sum())
     work = Scoring(
         job.workspace, job.capability.needs, job.columns, job.scoring_request(), predictor

@@ -1,20 +1,22 @@
 """Writes the index of data/prepared: which rows stand, and which of those repeat another."""
 
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from crowdvoice.core.database import Database, open_database
-from crowdvoice.core.parquet import read_parquet, to_frame, write_parquet_batches
+from crowdvoice.core.folders import replacing_folders
+from crowdvoice.core.hashing import hash_values
+from crowdvoice.core.parquet import count_rows, read_parquet, to_frame, to_table, write_parquet
 from crowdvoice.core.preparation import ANALYSED_SCHEMA, find_duplicates
 from crowdvoice.core.schema import ITEM_KEY, fields_of
-from crowdvoice.core.streams import rebatched
 from crowdvoice.core.workspace import Workspace
-from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, REJECTED_SCHEMA, ROWS_A_PASS, Prepared
+from crowdvoice.tasks.storage.code_hashes import code_hash
+from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, REJECTED_SCHEMA, Prepared
 
 COMPARED_SCHEMA = fields_of(
     ANALYSED_SCHEMA, ["review_id", *ITEM_KEY, "writer", "posted_at", "text_hash", "rejected_for"]
@@ -34,25 +36,41 @@ ALIKE = """
         GROUP BY ALL HAVING count(*) > 1
     ) AND rejected_for IS NULL
 """
+REJECTED = """
+    SELECT rows.rowid AS number, review_id,
+        if(superseded.number IS NULL, rejected_for, 'superseded') AS rejected_for
+    FROM rows LEFT JOIN superseded ON superseded.number = rows.rowid
+    WHERE rejected_for IS NOT NULL OR superseded.number IS NOT NULL ORDER BY rows.rowid
+"""
 
 
 def write_index(workspace: Workspace, files: Sequence[Path]) -> None:
-    """With a row group for each part."""
+    """All the ids are compared, but only the parts whose standing changed are indexed anew."""
     with open_database(workspace.scratch) as database:
         compared = (read_parquet(path, COMPARED_SCHEMA.names) for path in files)
         database.load("rows", COMPARED_SCHEMA, compared)
         superseded, originals = _exceptions(database)
-    prepared, rejected = Prepared(workspace), []
-
-    def standing() -> Iterator[pa.Table]:
-        for rows in _marked(files, superseded, originals):
-            is_kept = rows["rejected_for"].is_null()
-            rejected.append(rows.filter(pc.invert(is_kept)).select(REJECTED_SCHEMA.names))
-            if len(kept := rows.filter(is_kept)):
-                yield kept.select(INDEX_SCHEMA.names)
-
-    write_parquet_batches(prepared.index_path, standing(), INDEX_SCHEMA)
-    write_parquet_batches(prepared.rejected_path, rebatched(rejected, ROWS_A_PASS), REJECTED_SCHEMA)
+        rejected = to_frame(database.table(REJECTED, superseded=superseded.to_frame(name="number")))
+    prepared, code = Prepared(workspace), code_hash("tasks/storage/indexing.py")
+    starts = np.cumsum([0, *map(count_rows, files)])
+    parts = starts.searchsorted(rejected["number"].to_numpy(int), "right") - 1
+    rejected = rejected.assign(
+        part=np.array([path.stem for path in files])[parts], row=rejected["number"] - starts[parts]
+    )
+    # Earlier releases kept the index in one file.
+    if prepared.index_path.is_file():
+        prepared.index_path.unlink()
+    with replacing_folders(workspace.scratch, prepared.index_path) as [folder]:
+        for at, path in enumerate(files):
+            gone = rejected["row"][slice(*parts.searchsorted([at, at + 1]))].tolist()
+            own = originals.loc[starts[at] : starts[at + 1] - 1]
+            copies = dict(zip((own.index - starts[at]).tolist(), own.tolist(), strict=True))
+            name = f"{path.stem}-{hash_values(code, gone, copies)}.parquet"
+            if (prepared.index_path / name).exists():
+                shutil.copy(prepared.index_path / name, folder)
+            else:
+                write_parquet(folder / name, _standing(path, gone, copies))
+    write_parquet(prepared.rejected_path, to_table(rejected, REJECTED_SCHEMA))
 
 
 def _exceptions(database: Database) -> tuple[pd.Index, "pd.Series[str]"]:
@@ -61,21 +79,19 @@ def _exceptions(database: Database) -> tuple[pd.Index, "pd.Series[str]"]:
     alike = to_frame(database.table(ALIKE)).set_index("number").drop(superseded, errors="ignore")
     # DuckDB gives times in the machine's own zone, whose days are not those of UTC.
     originals = find_duplicates(alike.assign(posted_at=alike["posted_at"].dt.tz_convert("UTC")))
-    return superseded, originals.dropna()
+    return superseded, originals.dropna().sort_index()
 
 
-def _marked(
-    files: Sequence[Path], superseded: pd.Index, originals: "pd.Series[str]"
-) -> Iterator[pa.Table]:
-    first = 0
-    for path in files:
-        rows = read_parquet(path, [*STORED_COLUMNS, "rejected_for"])
-        numbers, first = pd.RangeIndex(first, first + len(rows)), first + len(rows)
-        is_old = superseded.get_indexer(numbers) >= 0
-        added = {
-            "rejected_for": pc.if_else(is_old, "superseded", rows["rejected_for"]),
-            "duplicate_of": pa.array(originals.reindex(numbers), pa.string()),
-            "part": pa.repeat(path.stem, len(rows)),
-            "row": np.arange(len(rows)),
-        }
-        yield pa.table({name: rows[name] for name in STORED_COLUMNS} | added)
+def _standing(path: Path, gone: list[int], originals: dict[int, str]) -> pa.Table:
+    """Both name rows of this part."""
+    stored = read_parquet(path, STORED_COLUMNS)
+    rows = np.delete(np.arange(len(stored)), gone)
+    added = {
+        "duplicate_of": pa.array(pd.Series(originals, dtype=str).reindex(rows), pa.string()),
+        "part": pa.repeat(path.stem, len(rows)),
+        "row": rows,
+    }
+    kept = stored.take(rows)
+    return pa.table({name: kept[name] for name in STORED_COLUMNS} | added).select(
+        INDEX_SCHEMA.names
+    )

@@ -1,7 +1,11 @@
-"""Reads data/prepared: an index of the reviews that stand, and the parts that hold them."""
+"""Reads data/prepared: an index of the reviews that stand, and the parts that hold them.
+
+The index has a file for each part, whose name changes whenever one of that part's reviews does.
+"""
 
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +18,13 @@ from crowdvoice.core.parquet import (
     count_rows,
     iter_parquet,
     read_parquet,
-    read_row_groups,
     take_rows,
     to_frame,
 )
+from crowdvoice.core.partitions import files_of
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, fields_of
+from crowdvoice.core.streams import rebatched
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.journal import part_stamp
 
@@ -47,17 +52,19 @@ class Prepared:
 
     def count(self) -> int:
         """Of the reviews that stand."""
-        return count_rows(self.index_path)
+        return sum(map(count_rows, files_of(self.index_path)))
 
     def index(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """A row for each review, in the order of the parts, in one batch or more."""
-        return iter_parquet(self.index_path, columns, ROWS_A_PASS)
+        files = files_of(self.index_path)
+        tables = (x for path in files for x in iter_parquet(path, columns, ROWS_A_PASS))
+        batches = rebatched(tables, ROWS_A_PASS)
+        return chain([next(batches, None) or read_parquet(files[0], columns)], batches)
 
-    def index_by_part(
-        self, columns: Sequence[str] | None = None, first: int = 0
-    ) -> Iterator[pd.DataFrame]:
-        """For each part that has a review, from the `first` of those on."""
-        return map(to_frame, read_row_groups(self.index_path, columns, first))
+    def index_files(self) -> dict[str, Path]:
+        """By part, for those that have a review."""
+        files = filter(count_rows, files_of(self.index_path))
+        return {path.stem.rpartition("-")[0]: path for path in files}
 
     def load_index(self, database: Database, columns: Sequence[str]) -> None:
         """As the table `indexed`."""

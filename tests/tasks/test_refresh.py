@@ -54,6 +54,24 @@ def test_rows_in_are_rows_kept_plus_rows_rejected_each_with_its_reason(served):
     assert list(published(served, "reviews")["text"][:2]) == list(revised["text"])
 
 
+def test_the_index_follows_revisions_and_copies_in_any_part(workspace):
+    rows = make_reviews(items=1)
+    arrivals = rows[:2], rows[2:5], rows[:3].assign(text=["New.", " ", "Newer."])
+    for batch in (*arrivals, rows[4:5].assign(review_id="a copy")):
+        add(workspace, batch)
+        run_stages(workspace, until="prepare")
+    ids, prepared = rows["review_id"].tolist(), Prepared(workspace)
+    found = to_frame(prepared.read(index_of(workspace), ["review_id", "duplicate_of"]))
+    assert list(found["review_id"]) == [ids[3], ids[4], ids[0], ids[2], "a copy"]
+    assert list(found["duplicate_of"].fillna("")) == ["", "a copy", "", "", ""]
+    assert len(prepared.index_files()) == 3
+    rejected = pd.read_parquet(prepared.rejected_path)[["review_id", "rejected_for", "row"]]
+    assert rejected.to_numpy().tolist() == [
+        *([ids[at], "superseded", row] for at, row in enumerate((0, 1, 0))),
+        [ids[1], "empty_text", 1],
+    ]
+
+
 def test_a_duplicate_is_of_its_day_in_utc_whatever_the_machines_zone(workspace, monkeypatch):
     def in_tokyo(database, query, **parameters):
         database.run("SET GLOBAL TimeZone = 'Asia/Tokyo'")
@@ -82,11 +100,15 @@ def test_any_rows_are_read_back_across_parts_and_row_groups(workspace, monkeypat
 def test_a_few_new_reviews_are_scored_alone_and_move_no_snapshot(served, caplog):
     snapshot = contents(served.snapshot)
     parts = {path: path.stat().st_mtime_ns for path in Prepared(served).parts.iterdir()}
+    index = contents(Prepared(served).index_path)
     add(served, make_reviews(items=2, each=1, seed=1))
     with caplog.at_level(logging.INFO, "crowdvoice"):
         run_digest(served)
     assert contents(served.snapshot) == snapshot
     assert parts == {path: path.stat().st_mtime_ns for path in parts}
+    now = contents(Prepared(served).index_path)
+    assert index.items() < now.items()
+    assert list(map(count_rows, now.keys() - index.keys())) == [2]
     assert "scored 2 of 8 items" in caplog.messages
 
 

@@ -61,7 +61,7 @@ def describe_comparisons(
         (
             "item",
             with_sides(trends.reviews, periods).among("item", own["item"]),
-            own.set_index("item")["domain"].to_dict(),
+            dict(zip(own["item"], own["domain"], strict=True)),
         ),
     ):
         cells = compared.totals([scope, "side"], reviews="count(*)", rating="avg(score)")
