@@ -39,7 +39,7 @@ TOKEN = "s3cr3t-t0ken"
 # The server runs each every few seconds, and nothing here needs one.
 UNUSED_SERVICES = ("CANCELLATION_CLEANUP", "CLEANUP_RECONCILER", "PAUSE_EXPIRATIONS", "TRIGGERS")
 ELSEWHERE = "http://elsewhere.test"
-pytestmark = pytest.mark.xdist_group("serving")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("serving")]
 
 
 class Served(SimpleNamespace):
@@ -203,7 +203,6 @@ def test_the_schedule_fires_twice_and_picks_up_only_the_new_reviews(served):
     assert seen.beats == [f"/beat/{TOKEN}"] * len(seen.runs)
 
 
-@pytest.mark.long
 def test_a_scheduled_run_with_nothing_to_do_still_shows_in_prefect(served):
     run = served.start("refresh/shop")
     assert served.ending(run)["type"] == "COMPLETED"
@@ -219,7 +218,6 @@ def test_a_second_serve_is_refused(served):
         crowdvoice.serve(served.workspace.root)
 
 
-@pytest.mark.long
 def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served, outside):
     deliver(served.workspace, "wednesday", make_reviews(items=1, seed=2))
     run = served.start("refresh/shop")
@@ -237,7 +235,6 @@ def test_a_killed_stage_is_tried_again_and_a_killed_run_shows_as_crashed(served,
     assert "gadgets-2-0-0" in set(published(served.workspace, "reviews")["review_id"])
 
 
-@pytest.mark.long
 def test_a_worker_runs_the_retraining_of_prefect_yaml_and_its_model_is_promoted(served, shell):
     workspace, pool = served.workspace, "crowdvoice-gpu"
     served.edit("rank", methods=["consensus"])
@@ -260,7 +257,6 @@ def test_a_worker_runs_the_retraining_of_prefect_yaml_and_its_model_is_promoted(
     assert crowdvoice.status(workspace.root)["healthy"]
 
 
-@pytest.mark.long
 def test_pruning_drops_old_versions_and_runs_and_nothing_current(served):
     workspace = served.workspace
     cache, store = workspace.root / ".dvc" / "cache", contents(workspace.journal, workspace.raw)
@@ -293,7 +289,6 @@ def test_a_fresh_clone_pulls_the_same_results_and_has_nothing_to_rerun(served, s
     assert dvc(Workspace(clone.root.rename(tmp_path / "moved")), "status") == {}
 
 
-@pytest.mark.long
 def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
     workspace, reviews = served.workspace, published(served.workspace, "reviews")
     review = reviews.iloc[0]
@@ -314,7 +309,6 @@ def test_a_purge_leaves_the_text_in_no_version_even_if_a_run_then_fails(served):
     assert len(published(workspace, "reviews")) == len(reviews) - 1
 
 
-@pytest.mark.long
 def test_sigterm_ends_all_and_a_workers_run_keeps_its_lease_until_serve_is_back(tmp_path, outside):
     from prefect.server.concurrency.lease_storage.filesystem import ConcurrencyLeaseStorage
 
@@ -343,7 +337,6 @@ def test_no_secret_and_no_traceback_is_left_and_no_call_went_to_the_proxy(served
     assert ("FailedRun" in served.log.read_text(), outside.proxy.paths) == (False, [])
 
 
-@pytest.mark.long
 def test_a_plain_runs_server_is_closed_too_and_is_not_called_through_the_proxy(tmp_path, outside):
     workspace, log = small_workspace(tmp_path / "shop"), tmp_path / "run.log"
     with started(workspace.root, log, "crowdvoice", "run", "collect", **outside.variables) as run:
