@@ -38,7 +38,7 @@ stages:
 
   snapshot:
     cmd: crowdvoice stage snapshot
-    deps: [data/prepared, journal/requests, tasks/snapshot.py]
+    deps: [data/prepared, journal/requests, tasks/snapshot.py, tasks/storage/members.py]
     params: [snapshot]
     outs:
       - data/snapshot: {persist: true}
@@ -93,7 +93,7 @@ stages:
       cmd: crowdvoice stage score ${key}
       deps: ["data/registry/${key}", "${item.needs}", data/prepared,
              tasks/score.py, tasks/scoring, tasks/execution/job.py,
-             tasks/storage/prepared.py, tasks/storage/scores.py,
+             tasks/storage/members.py, tasks/storage/prepared.py, tasks/storage/scores.py,
              "models/${key}", "${item.uses}", models/encoders, models/nlp, models/training,
              models/interface.py, models/model.py, models/persistence.py, models/state.py]
       params: ["${key}"]

@@ -5,7 +5,6 @@ from functools import partial
 
 from crowdvoice.config.params import Settings
 from crowdvoice.core.files import read_json, write_json
-from crowdvoice.core.parquet import count_rows
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.models.encoders.choice import settle_encoder
 from crowdvoice.models.encoders.distilling import Distillery
@@ -19,6 +18,7 @@ from crowdvoice.tasks.execution.job import encoding_cache
 from crowdvoice.tasks.execution.mapping import map_pieces
 from crowdvoice.tasks.execution.outcome import Outcome
 from crowdvoice.tasks.snapshot import read_snapshot
+from crowdvoice.tasks.storage.members import Members
 from crowdvoice.tasks.storage.registry import serving_encoder
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ COLUMNS = ["review_id", "domain", "language", "text", "text_hash", "sentences"]
 
 def run(workspace: Workspace, settings: Settings) -> None:
     pipeline, reviews = settings.pipeline, read_snapshot(workspace, COLUMNS)
-    stored = count_rows(workspace.snapshot / "members.parquet")
+    stored = Members(workspace).count()
     encoder, students = settle_encoder(pipeline.encoder, stored, serving_encoder(workspace)), {}
     if encoder == FAST:
         cache = None if pipeline.cluster.address else encoding_cache(workspace)

@@ -56,6 +56,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
         replacing_folders(workspace.scratch, *targets) as [folder, report],
         open_database(workspace.scratch, prepared.count()) as database,
         beside() as start,
+        beside() as aside,
     ):
         reuse = Reuse(ledger, workspace.insights.parent, folder.parent, code_hash(*WRITING_CODE))
         tables = Tables(folder, plan_partitions(prepared), reuse)
@@ -72,7 +73,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
         insights = Insights(folder, settings.pipeline.report, database, unscored)
         for name in copies.keys() & READ_TABLES:
             copies[name].result()
-        write_trends(folder, insights.trends, insights.points, made_from)
+        aside(write_trends, folder, insights.trends, insights.points, made_from)
         health = _health(workspace, settings, insights, statuses)
         helpers = min(processes_for(insights.count) - 1, MOST_PAGE_WRITERS)
         spread = partial(map_in_processes, processes=helpers) if helpers else None

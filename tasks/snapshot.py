@@ -10,48 +10,48 @@ from typing import Any
 import pandas as pd
 
 from crowdvoice.config.params import Settings
-from crowdvoice.core.database import Database, open_database
+from crowdvoice.core.database import open_database
 from crowdvoice.core.files import read_json, write_json
 from crowdvoice.core.folders import replacing_folders
 from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.parquet import (
-    count_rows,
-    iter_parquet,
+    as_dataset,
     read_parquet,
     to_frame,
     to_table,
     write_parquet,
-    write_parquet_batches,
 )
+from crowdvoice.core.partitions import files_of
 from crowdvoice.core.schema import ITEM_KEY, ITEM_SCHEMA, fields_of
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.store.tombstones import Tombstones
 from crowdvoice.tasks.prepare import ANALYSIS_CODE
 from crowdvoice.tasks.storage.code_hashes import code_hash
-from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, WHEREABOUTS, Prepared
+from crowdvoice.tasks.storage.members import Members
+from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, Prepared
 
 log = logging.getLogger(__name__)
 
-MEMBER_SCHEMA = fields_of(INDEX_SCHEMA, ["review_id", "domain", "text_hash"])
+# The items that had reviews.
+REVIEWED = "reviewed.parquet"
 # Set by a scheduled refresh, which leaves mere growth to the retraining.
 REFRESH_VARIABLE = "CROWDVOICE_REFRESH"
 TOO_LITTLE = "too little is new to retrain"
-COMPARED_COLUMNS = ["review_id", *ITEM_KEY, "text_hash"]
-# By item: its reviews that the snapshot knew, and those that are new or revised.
+# By domain, the reviews that are new or revised. Those that were removed have no domain.
 SINCE = """
-    SELECT indexed.domain, item_id, count(members.review_id) AS known,
-        count(*) FILTER (members.text_hash IS DISTINCT FROM indexed.text_hash) AS new,
-        indexed.domain IN (SELECT DISTINCT domain FROM members) AS is_of_a_known_domain
-    FROM indexed LEFT JOIN members USING (review_id) GROUP BY indexed.domain, item_id
+    SELECT domain, count(*) FILTER (indexed.text_hash IS NULL) AS removed,
+        count(*) FILTER (members.text_hash IS DISTINCT FROM indexed.text_hash) AS new
+    FROM indexed FULL JOIN members USING (review_id) GROUP BY domain
 """
+ITEMS = "SELECT DISTINCT domain, item_id FROM indexed ORDER BY ALL"
 # The domains take turns, so a small one is kept whole. A text's hash serves as its lot.
 SAMPLE = """
-    SELECT part, row, duplicate_of FROM indexed WHERE rowid IN (
-        SELECT rowid FROM indexed WHERE duplicate_of IS NULL
+    FROM (
+        SELECT part, row, duplicate_of FROM indexed WHERE duplicate_of IS NULL
         ORDER BY row_number() OVER (PARTITION BY domain ORDER BY text_hash, review_id),
             text_hash, review_id
         LIMIT $most
-    ) ORDER BY rowid
+    ) ORDER BY part, row
 """
 
 
@@ -80,11 +80,6 @@ def run(workspace: Workspace, settings: Settings) -> None:
     log.info("%s", f"{rows:,} reviews, because {reason}")
 
 
-def load_members(database: Database, workspace: Workspace) -> None:
-    """The store as it was when the snapshot was taken, as the table `members`."""
-    database.load("members", MEMBER_SCHEMA, iter_parquet(_members_file(workspace)))
-
-
 def request_retraining(workspace: Workspace) -> None:
     write_json(workspace.retrain_request, {"id": secrets.token_hex(8)})
 
@@ -108,29 +103,27 @@ def _due_file(workspace: Workspace) -> Path:
     return workspace.local / "retraining_due.json"
 
 
-def _members_file(workspace: Workspace) -> Path:
-    return workspace.snapshot / "members.parquet"
+def _reviewed(workspace: Workspace) -> pd.DataFrame:
+    return to_frame(read_parquet(workspace.snapshot / REVIEWED))
 
 
 def _write_tables(workspace: Workspace, folder: Path, most: int) -> int:
     prepared = Prepared(workspace)
     with open_database(workspace.scratch) as database:
-        prepared.load_index(database, [*COMPARED_COLUMNS, *WHEREABOUTS])
-        drawn = to_frame(database.table(SAMPLE, most=most))
-        reviewed = to_frame(database.table("SELECT DISTINCT domain, item_id FROM indexed"))
+        indexed = as_dataset(files_of(prepared.index_path), INDEX_SCHEMA)
+        drawn = to_frame(database.table(SAMPLE, indexed=indexed, most=most))
+        reviewed = to_frame(database.table(ITEMS, indexed=indexed))
     rows = prepared.read(drawn).sort_by([(x, "ascending") for x in (*ITEM_KEY, "review_id")])
     write_parquet(folder / "reviews.parquet", rows)
-    members = prepared.index(MEMBER_SCHEMA.names)
-    write_parquet_batches(folder / "members.parquet", members, MEMBER_SCHEMA)
+    Members(workspace).save(folder)
+    write_parquet(folder / REVIEWED, to_table(reviewed, fields_of(ITEM_SCHEMA, ITEM_KEY)))
     write_parquet(folder / "items.parquet", to_table(prepared.items().merge(reviewed), ITEM_SCHEMA))
     return len(rows)
 
 
 def _since_the_snapshot(workspace: Workspace) -> pd.DataFrame:
     with open_database(workspace.scratch) as database:
-        Prepared(workspace).load_index(database, COMPARED_COLUMNS)
-        load_members(database, workspace)
-        return to_frame(database.table(SINCE))
+        return to_frame(database.table(SINCE, **Members(workspace).differences()))
 
 
 def _why_it_is_outdated(workspace: Workspace, card: dict[str, Any]) -> str | None:
@@ -146,16 +139,17 @@ def _why_it_is_outdated(workspace: Workspace, card: dict[str, Any]) -> str | Non
 
 
 def _why_it_must_move(workspace: Workspace, since: pd.DataFrame) -> str | None:
-    if since["known"].sum() < count_rows(_members_file(workspace)):
+    if since["removed"].any():
         return "reviews were removed"
-    return None if since["is_of_a_known_domain"].all() else "there is a new domain"
+    is_known = since["domain"].isin(_reviewed(workspace)["domain"])
+    return None if is_known.all() else "there is a new domain"
 
 
 def _growth(workspace: Workspace, since: pd.DataFrame, enough: float) -> str | None:
     items = Prepared(workspace).items().drop(columns="name")
-    known = items.merge(since.loc[since["known"] > 0, ITEM_KEY])
+    known = items.merge(_reviewed(workspace))
     redescribed = len(known) - len(known.merge(read_snapshot_items(workspace)))
     if redescribed > enough * len(known):
         return f"{redescribed:,} items were described anew"
-    new, before = int(since["new"].sum()), int(since["known"].sum())
+    new, before = int(since["new"].sum()), Members(workspace).count()
     return f"{new:,} reviews are new or revised" if new and new / before >= enough else None

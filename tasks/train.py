@@ -106,7 +106,8 @@ def _may_serve(job: Job, method: str, is_outranked: bool) -> bool:
 def _hash_inputs(job: Job) -> str:
     """Saved progress is good only for the same rows, vectors, settings and code."""
     folders = job.workspace.snapshot, job.workspace.embeddings
-    files = hash_files(path for folder in folders for path in sorted(folder.iterdir()))
+    found = (path for folder in folders for path in sorted(folder.rglob("*")))
+    files = hash_files(path for path in found if path.is_file())
     pipeline = job.settings.pipeline
     shared = pipeline.seed, pipeline.encoder, pipeline.training, job.options.for_prediction()
     needed = [each.champion() for each in job.need_registries]

@@ -2,7 +2,10 @@
 
 import json
 import random
+import weakref
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import pandas as pd
@@ -249,7 +252,10 @@ def published(workspace, table):
 
 
 def new_database():
-    return Database(duckdb.connect(config={"threads": 1}))
+    folder = TemporaryDirectory(prefix="crowdvoice-")
+    database = Database(duckdb.connect(config={"threads": 1}), Path(folder.name))
+    weakref.finalize(database, folder.cleanup)
+    return database
 
 
 def insights_of(report, **settings):

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow.dataset import Dataset
 
 from crowdvoice.core.streams import rebatched
 
@@ -21,10 +22,13 @@ REPORTS_MEMORY_LIMIT, MOST_REVIEWS_IN_MEMORY = "1200MB", 2_000_000
 
 
 class Database:
-    """Users' text goes in as tables or as parameters, and never as a part of a query."""
+    """Users' text goes in as tables or as parameters, and never as a part of a query.
 
-    def __init__(self, connection: Any) -> None:
-        self._connection, self._appended = connection, set[str]()
+    Its `folder` is for other files that should go when it does.
+    """
+
+    def __init__(self, connection: Any, folder: Path) -> None:
+        self._connection, self.folder, self._appended = connection, folder, set[str]()
         self._categories: dict[Hashable, pd.CategoricalDtype] = {}
 
     def load(self, name: str, schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
@@ -41,19 +45,30 @@ class Database:
         self._appended.add(name)
         self._categories |= frame.select_dtypes("category").dtypes.to_dict()
 
-    def run(self, statements: str) -> None:
-        self._connection.execute(statements)
+    def run(self, statements: str, **parameters: object) -> None:
+        with self._cursor(parameters) as (cursor, values):
+            cursor.execute(statements, values)
 
     def table(self, query: str, **parameters: object) -> pa.Table:
-        """Any thread may ask. A DataFrame is a table of its parameter's name."""
-        frames = {name: x for name, x in parameters.items() if isinstance(x, pd.DataFrame)}
-        values = {name: x for name, x in parameters.items() if name not in frames}
-        with self._connection.cursor() as cursor:
-            for name, frame in frames.items():
-                # Codes are joined several times as fast as strings.
-                kinds = {x: kind for x, kind in self._categories.items() if x in frame}
-                cursor.register(name, frame.astype(kinds))
+        """Any thread may ask. A DataFrame or a dataset is a table of its parameter's name."""
+        with self._cursor(parameters) as (cursor, values):
             return cursor.sql(query, params=values).to_arrow_table()
+
+    @contextmanager
+    def _cursor(self, parameters: dict[str, object]) -> Iterator[tuple[Any, dict[str, object]]]:
+        """With the parameters that are no tables."""
+        values = {}
+        with self._connection.cursor() as cursor:
+            for name, given in parameters.items():
+                if isinstance(given, pd.DataFrame):
+                    # Codes are joined several times as fast as strings.
+                    kinds = {x: kind for x, kind in self._categories.items() if x in given}
+                    cursor.register(name, given.astype(kinds))
+                elif isinstance(given, Dataset):
+                    cursor.register(name, given)
+                else:
+                    values[name] = given
+            yield cursor, values
 
 
 @contextmanager
@@ -66,10 +81,10 @@ def open_database(scratch: Path, reported: int = 0) -> Iterator[Database]:
         config: dict[str, Any] = {
             "memory_limit": REPORTS_MEMORY_LIMIT if reported else MEMORY_LIMIT,
             "threads": min(os.cpu_count() or 1, MOST_THREADS),
-            "temp_directory": folder,
+            "temp_directory": f"{folder}/spilled",
             "autoinstall_known_extensions": False,
         }
         place = f"{folder}/report.duckdb" if reported > MOST_REVIEWS_IN_MEMORY else ":memory:"
         with duckdb.connect(place, config=config) as connection:
             connection.execute("SET enable_progress_bar = false")
-            yield Database(connection)
+            yield Database(connection, Path(folder))

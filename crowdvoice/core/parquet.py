@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
@@ -25,6 +26,8 @@ COMPRESSION = {"compression": "zstd", "compression_level": -1}
 SELDOM_REPEATED = frozenset(
     "review_id author_id title text url extra headline content_hash text_hash writer serial".split()  # noqa: SIM905
 )
+
+NUMBERED = pa.schema(dict.fromkeys(["number", "file", "row"], pa.int64()))
 
 # Without these, one null turns a column of whole numbers into floats.
 NULLABLE_DTYPES = {
@@ -120,6 +123,27 @@ def take_rows(
             if len(own)
         ]
     return pa.concat_tables(taken).replace_schema_metadata()
+
+
+def take_numbered(
+    paths: Sequence[Path], numbers: NDArray[np.integer], columns: Sequence[str]
+) -> Iterator[pa.Table]:
+    """The rows of all the files count from 0, and `numbers` are sorted.
+
+    Each row also gets its `number`, its `file`'s place among the paths, and its `row` there.
+    """
+    starts = np.cumsum([0, *map(count_rows, paths)])
+    for file, own in enumerate(np.split(numbers, numbers.searchsorted(starts[1:-1]))):
+        if len(own):
+            table = take_rows(paths[file], rows := own - starts[file], columns)
+            for field, values in zip(NUMBERED, (own, np.full(len(own), file), rows), strict=True):
+                table = table.append_column(field, pa.array(values, field.type))
+            yield table
+
+
+def as_dataset(paths: Iterable[Path], schema: pa.Schema) -> ds.Dataset:
+    """For a query that reads the files once, which is far quicker than loading them first."""
+    return ds.dataset(list(paths), schema, "parquet")
 
 
 def _taken(table: pa.Table, rows: NDArray[np.integer]) -> pa.Table:

@@ -1,4 +1,4 @@
-"""The reviews of each domain or item, counted by theme, by split and over time."""
+"""The reviews of each domain or item, counted by split and over time."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import Record
 from crowdvoice.report.sections.groups import Groups
-from crowdvoice.report.sections.themes import list_themes
 from crowdvoice.report.sections.timeline import Timelines
 
 Lists = dict[str, list[Record]]
@@ -17,12 +16,10 @@ class Breakdown:
     """It reads no text, so a second thread makes it while the quotes are chosen.
 
     Attributes:
-        themes: by domain or item.
         tables: by column, the groups of each domain or item.
         places: by column, the groups that make each point. Only domains have those.
     """
 
-    themes: Lists
     tables: dict[str, Lists]
     places: dict[str, Lists]
     timelines: Timelines
@@ -33,7 +30,6 @@ class Breakdown:
         columns = [*["item"] * is_domain, *insights.splits]
         groups = {column: Groups(insights, scope, shown, column) for column in columns}
         return cls(
-            list_themes(insights, scope, shown),
             {column: each.tables() for column, each in groups.items()},
             {column: each.by_point() for column, each in groups.items() if is_domain},
             Timelines(insights, scope, shown),

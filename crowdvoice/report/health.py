@@ -6,13 +6,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.core.database import ROWS_A_BATCH
 from crowdvoice.core.output import write_output
-from crowdvoice.core.parquet import count_rows, iter_parquet, take_rows, to_frame, to_table
+from crowdvoice.core.parquet import (
+    NUMBERED,
+    count_rows,
+    iter_parquet,
+    take_numbered,
+    to_frame,
+    to_table,
+)
 from crowdvoice.core.schema import PART_SCHEMA, fields_of
 from crowdvoice.report.analysed import REASONS
 from crowdvoice.report.insights import Insights
@@ -129,14 +135,11 @@ class Accounts:
     @cached_property
     def _stored_out(self) -> pd.DataFrame:
         found, stamps = self._find_left_out(), pd.Series(list(self._sizes), dtype=str)
-        starts, numbers = np.cumsum([0, *self._sizes.values()]), found["number"].to_numpy()
-        parts = starts.searchsorted(numbers, "right") - 1
-        tables = (
-            take_rows(self.parts[part], numbers[parts == part] - starts[part], _STORED_SCHEMA.names)
-            for part in np.unique(parts).tolist()
-        )
-        return to_frame(pa.concat_tables([_STORED_SCHEMA.empty_table(), *tables])).assign(
-            part=stamps.take(parts).array,
+        tables = take_numbered(self.parts, found["number"].to_numpy(), _STORED_SCHEMA.names)
+        nothing = pa.schema([*_STORED_SCHEMA, *NUMBERED]).empty_table()
+        rows = to_frame(pa.concat_tables([nothing, *tables]))
+        return rows.filter(_STORED_SCHEMA.names).assign(
+            part=stamps.take(rows["file"].to_numpy(int)).array,
             reason=pd.Series(_STORED_REASONS, dtype=str).take(found["reason"].to_numpy()).array,
         )
 

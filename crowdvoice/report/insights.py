@@ -19,6 +19,7 @@ from crowdvoice.core.hashing import hash_values
 from crowdvoice.core.parquet import read_parquet, to_frame
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.joining import Joining
+from crowdvoice.report.mentions import Mentions
 from crowdvoice.report.names import readable, short_names
 from crowdvoice.report.published import SCORES, Published
 from crowdvoice.report.splits import SAMPLED_ROWS, SPLIT_COLUMNS, Splits, find_column, find_splits
@@ -49,15 +50,22 @@ class Insights:
     def published(self) -> Published:
         return Published(self.folder, self.unscored)
 
-    @cached_property
+    @property
     def reviews(self) -> Reviews:
         """The distinct ones, each with the key of its `item`.
 
         Every share is of those with `is_analysed`. The others have a `why_not_analysed`.
         """
+        return self._joined[0]
+
+    @property
+    def mentions(self) -> Mentions:
+        return self._joined[1]
+
+    @cached_property
+    def _joined(self) -> tuple[Reviews, Mentions]:
         facts = self.manifest["capabilities"].get("themes", {}).get("facts")
-        Joining(self.published, self.items, self.splits, facts).load(self.database)
-        return Reviews(self.database)
+        return Joining(self.published, self.items, self.splits, facts).load(self.database)
 
     @property
     def analysed(self) -> Reviews:
@@ -127,12 +135,16 @@ class Insights:
         return Trends(self.analysed, self.costs["effect"], self.settings)
 
     @cached_property
+    def rated_domains(self) -> set[str]:
+        return set(self.reviews.where("rating IS NOT NULL").sizes("domain").index)
+
+    @cached_property
     def manifest(self) -> dict[str, Any]:
         return read_json(self.folder / "manifest.json")
 
     def table(self, name: str, columns: list[str]) -> pd.DataFrame:
         """Empty if the capability published nothing."""
-        path = self.folder / f"{name}.parquet"
+        path = self.published.table(name)
         nothing = pa.schema((column, pa.string()) for column in columns).empty_table()
         return to_frame(read_parquet(path, columns) if path.exists() else nothing)
 

@@ -12,28 +12,33 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.database import ROWS_A_BATCH, Database
-from crowdvoice.core.parquet import read_parquet, to_frame
-from crowdvoice.core.partitions import iter_table
+from crowdvoice.core.database import Database
+from crowdvoice.core.parquet import as_dataset, read_parquet, to_frame
+from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, fields_of
 from crowdvoice.core.streams import ahead
 from crowdvoice.report.analysed import why_not_analysed
+from crowdvoice.report.mentions import Mentions
 from crowdvoice.report.published import CODED_MENTIONS, Published
 from crowdvoice.report.splits import SPLIT_COLUMNS, Splits, values_of
 from crowdvoice.trends.costs import ratings_of, scales_of
 from crowdvoice.trends.periods import days_of
-from crowdvoice.trends.reviews import add_reviews
+from crowdvoice.trends.reviews import Reviews, add_reviews
 
 # The text disagrees with its stars if it gives their side less than this probability.
 DISAGREEMENT = 0.1
 KEPT_COLUMNS = ["source", "language", "rating", "rating_max", "label", "grade"]
+OF_MENTIONS = ["place", "row", "domain", "item", "language", "credibility"]
 RANKED_SCHEMA = pa.schema({"review_id": pa.string(), "credibility": pa.float64()})
-COPIES_SCHEMA = pa.schema(dict.fromkeys(["review_id", "duplicate_of"], pa.string()))
+AGES_SCHEMA = fields_of(REVIEW_SCHEMA, ["review_id", "posted_at"]).append(
+    PREPARED_SCHEMA.field("duplicate_of")
+)
+COPIES = "CREATE TABLE copies AS SELECT * EXCLUDE posted_at FROM ages WHERE duplicate_of NOTNULL"
 NUMBERED = """
-    CREATE TABLE numbered AS SELECT ages.rowid::INT AS place, credibility,
+    CREATE TABLE numbered AS SELECT place, credibility,
         (row_number() OVER (ORDER BY posted_at DESC NULLS LAST, review_id DESC) - 1)::INT AS row
-    FROM ages LEFT JOIN ranked USING (review_id) ORDER BY place;
-    DROP TABLE ages; DROP TABLE ranked
+    FROM (SELECT *, (row_number() OVER () - 1)::INT AS place FROM ages WHERE duplicate_of IS NULL)
+    LEFT JOIN ranked USING (review_id) ORDER BY place
 """
 BETWEEN = "FROM numbered WHERE place >= $first AND place < $end ORDER BY place"
 
@@ -47,20 +52,19 @@ class Joining:
     splits: Splits
     facts: Mapping[str, Any] | None
 
-    def load(self, database: Database) -> None:
+    def load(self, database: Database) -> tuple[Reviews, Mentions]:
         """The tables of `add_reviews`, and `copies` with the duplicates' originals."""
         published = self.published
-        ages, rank = fields_of(REVIEW_SCHEMA, ["review_id", "posted_at"]), published.table("rank")
-        database.load("ages", ages, published.reviews(ages.names))
-        ranked = iter_table(rank, RANKED_SCHEMA.names, ROWS_A_BATCH) if rank.exists() else ()
-        database.load("ranked", RANKED_SCHEMA, ranked)
-        database.run(NUMBERED)
-        every = iter_table(published.table("reviews"), COPIES_SCHEMA.names, ROWS_A_BATCH)
-        database.load("copies", COPIES_SCHEMA, (x.filter(x[1].is_valid()) for x in every))
+        ages = as_dataset(published.files("reviews"), AGES_SCHEMA)
+        database.run(NUMBERED, ages=ages, ranked=as_dataset(published.files("rank"), RANKED_SCHEMA))
+        database.run(COPIES, ages=ages)
         numbered = (database.table(BETWEEN, first=x.start, end=x.stop) for x in published.places)
+        waiting = Mentions(database.folder)
         for reviews, mentions in ahead(self._joined(*each) for each in enumerate(numbered)):
             add_reviews(database, reviews, mentions)
+            waiting.add(mentions.drop(columns=["point", "theme", "is_request"]))
         database.run("DROP TABLE numbered")
+        return Reviews(database), waiting
 
     def _joined(self, partition: int, numbered: pa.Table) -> tuple[pd.DataFrame, pd.DataFrame]:
         columns = ["review_id", *ITEM_KEY, *KEPT_COLUMNS, *SPLIT_COLUMNS, "posted_at", "extra"]
@@ -70,12 +74,10 @@ class Joining:
         reviews = self._reviews(rows.join(sides))
         found = self.published.scores("themes", partition, ids)
         found = found[reviews["is_analysed"].to_numpy()[found["at"]]]
-        own = {x: reviews[x].to_numpy()[found["at"]] for x in ("place", "row")}
+        about = reviews.astype({"language": "category"})
+        own = {name: about[name].array.take(found["at"]) for name in OF_MENTIONS}
         named = {x: found[x].cat.set_categories(names) for x, names in self._names.items()}
-        # It settles ties: the newest review's first span goes first.
-        turn = (own["row"].astype(int) << 32) + 2 * found["start"] + (found["field"] == "text")
-        mentions = found.assign(**own, **named, turn=turn)
-        return reviews, mentions.drop(columns="at")
+        return reviews, found.drop(columns="at").assign(**own, **named).reset_index(drop=True)
 
     def _reviews(self, rows: pd.DataFrame) -> pd.DataFrame:
         is_unscored = ~self.published.speaks_for("themes", rows["review_id"])

@@ -18,7 +18,7 @@ from crowdvoice.report.sections.points import KINDS, PointLists
 from crowdvoice.report.sections.related import made_together
 from crowdvoice.report.sections.sentiment import describe_sentiment, sharpest_disagreements
 from crowdvoice.report.sections.suggestions import describe_drafts
-from crowdvoice.report.sections.themes import add_quotes, with_points
+from crowdvoice.report.sections.themes import ThemeLists
 from crowdvoice.report.sections.timeline import Timeline
 from crowdvoice.report.texts import fetch_texts
 
@@ -38,17 +38,21 @@ class Pages:
         with beside() as start:
             breakdowns = {x: start(Breakdown.of, insights, x, self._shown[x]) for x in SCOPES}
             lists = {x: PointLists.of(insights, x, self._shown[x]) for x in SCOPES}
+            themes = {x: ThemeLists.of(insights, self._shown[x], lists[x]) for x in SCOPES}
             spans = digests.digest_spans(insights, self.items)
             sharpest = sharpest_disagreements(insights)
             best = digests.best_reviews(insights, self.items)
             few = digests.few_reviews(insights, self.items)
-            candidates = (each.candidates for each in lists.values())
+            candidates = (
+                x for scope in SCOPES for x in (lists[scope].candidates, themes[scope].candidates)
+            )
             texts = fetch_texts(insights, spans, sharpest, best, few, *candidates)
             self._comparisons = describe_comparisons(insights, self.items)
             self._changes = describe_changes(insights)
             self.points = {
                 scope: each.describe(texts, self._changes) for scope, each in lists.items()
             }
+            self._themes = {x: each.describe(texts, self.points[x]) for x, each in themes.items()}
             self._digests = digests.digest_sentences(spans, texts)
             self._polarity = describe_sentiment(insights, sharpest.merge(texts))
             self._best = digests.by_item_and_side(best.merge(texts))
@@ -111,7 +115,6 @@ class Pages:
     def _groups(self) -> dict[str, list[Record]]:
         groups = {scope: records(self._figures[scope]) for scope in SCOPES}
         for scope, own in groups.items():
-            themes = self._breakdowns[scope].themes
             tables = {name: self._breakdowns[scope].tables[name] for name in self.insights.splits}
             for group in own:
                 name = group[scope]
@@ -119,7 +122,7 @@ class Pages:
                 group |= {
                     "filters": {scope: name},
                     "points": points,
-                    "themes": with_points(themes.get(name, []), points),
+                    "themes": self._themes[scope].get(name, []),
                     "splits": {
                         x: each[name] for x, each in tables.items() if len(each.get(name, [])) > 1
                     },
@@ -128,7 +131,6 @@ class Pages:
                     "digest": self._digests.get(name, []) if scope == "item" else [],
                 }
                 self._add_course(scope, group)
-        add_quotes(self.insights, groups)
         return groups
 
     def _add_course(self, scope: str, group: Record) -> None:

@@ -22,10 +22,7 @@ INDEXED_COLUMNS = [
     *("item", "language", "why_not_analysed", "day", "rating", "rating_max", "label"),
     *("disagrees", "is_positive", "credibility", "place"),
 ]
-MENTIONS = """
-    SELECT place, row, theme_id, point_id, sentiment, field, start, "end" FROM mentions
-    WHERE row < {} ORDER BY rowid
-"""
+MENTION_COLUMNS = ["place", "row", "theme_id", "point_id", "sentiment", "field", "start", "end"]
 EPOCH = pd.Timestamp("1970-01-01")
 
 
@@ -36,20 +33,16 @@ def write_browser_data(folder: Path, pages: Pages, wording: Wording, reuse: Reus
     reviews = insights.reviews.rows(
         f"SELECT {columns} FROM own WHERE row < {{}} ORDER BY row", count
     )
-    mentions = insights.reviews.rows(MENTIONS, count)
+    mentions = [each[each["row"] < count] for each in insights.mentions.read(MENTION_COLUMNS)]
     # From here on a review's place is where the shards hold it, as if all of them were full.
     order, stamps = reviews["place"].to_numpy().argsort(), list[str]()
     stored, places = reviews["place"].to_numpy()[order], np.empty(count, int)
-    for partition, own in enumerate(insights.published.places):
-        held, said = (
-            slice(*x.searchsorted([own.start, own.stop])) for x in (stored, mentions["place"])
-        )
+    for partition, (own, said) in enumerate(zip(insights.published.places, mentions, strict=True)):
+        held = slice(*stored.searchsorted([own.start, own.stop]))
         places[order[held]] = len(stamps) * shards.ROWS_A_SHARD + np.arange(held.stop - held.start)
-        new = shards.Shards(
-            insights.published, partition, stored[held], mentions[said], len(stamps)
-        )
+        new = shards.Shards(insights.published, partition, stored[held], said, len(stamps))
         stamps += new.write(folder, reuse)
-    index = _index(pages, reviews.assign(place=places), mentions, wording)
+    index = _index(pages, reviews.assign(place=places), pd.concat(mentions), wording)
     write_script(folder / "index.js", "const INDEX =", index | {"stamps": stamps})
 
 

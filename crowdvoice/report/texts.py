@@ -41,12 +41,6 @@ def fetch_texts(insights: Insights, *shown: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(pieces, ignore_index=True)
 
 
-def take_few(column: Any, places: NDArray[np.integer]) -> Any:
-    """Of a table or a column. Arrow's own `take` would first copy all its chunks into one."""
-    distinct, order = np.unique(places, return_inverse=True)
-    return at_places(column, distinct).take(order)
-
-
 def at_places(column: Any, places: NDArray[np.integer]) -> Any:
     """Each once, in the column's own order."""
     return where(column, np.bincount(places, minlength=len(column)) > 0)

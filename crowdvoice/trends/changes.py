@@ -90,6 +90,7 @@ class Trends:
         limit = threshold(every["least_p"], FALSE_ALARMS)
         return every.assign(is_found=every["p_value"] <= limit)[every["least_p"] <= limit]
 
+    @cached_property
     def changes(self) -> pd.DataFrame:
         """Each in the periods that show it best.
 

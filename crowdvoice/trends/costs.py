@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from crowdvoice.core.ids import places_of
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.core.tallies import add_up
 from crowdvoice.trends.reviews import MADE, Reviews
@@ -38,7 +39,7 @@ def scales_of(reviews: Iterable[pd.DataFrame]) -> pd.DataFrame:
 
 def ratings_of(reviews: pd.DataFrame, scales: pd.DataFrame) -> "pd.Series[float]":
     """On each domain's largest scale. A domain with only labels has 1 for a good one, else 0."""
-    own = scales.reindex(reviews["domain"]).set_axis(reviews.index)
+    own = scales.take(places_of(reviews["domain"], scales.index)).set_axis(reviews.index)
     ratings = (reviews["rating"] / reviews["rating_max"] * own["largest"]).fillna(reviews["rating"])
     return ratings.where(own["rated"] > 0, reviews["label"].astype(float))
 

@@ -7,19 +7,16 @@ each review and theme, and for each review and point: its *stance*, negative or 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from crowdvoice.core.database import Database
+from crowdvoice.core.ragged import paired
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.trends.counts import POINT_KEY, THEME_KEY
 
 TAKEN, MADE, COMPLAINTS = "FROM taken", "FROM made", "FROM made WHERE negative"
-STANCES = """
-    SELECT place, {key}, bool_or(sentiment = 'negative') AS negative,
-        bool_or(sentiment = 'positive') AS positive, bool_or(is_request IS TRUE) AS is_request
-    FROM mentions WHERE {id} IS NOT NULL AND place >= {first} GROUP BY ALL
-"""
 COUNT = """
     FROM (
         SELECT {by}, {key}, count(*) AS reviews, count(*) FILTER (negative) AS negative,
@@ -32,14 +29,24 @@ COUNT = """
 
 
 def add_reviews(database: Database, reviews: pd.DataFrame, mentions: pd.DataFrame) -> None:
-    """Their places follow those that were added before."""
+    """Both have their `place`, which follows those that were added before."""
     database.append("reviews", reviews)
-    database.append("mentions", mentions)
-    first = int(reviews["place"].min()) if len(reviews) else "NULL"
-    for name, key in (("taken", THEME_KEY), ("made", POINT_KEY)):
-        query = STANCES.format(key=", ".join(key), id=key[0], first=first)
-        database.run(f"CREATE TABLE IF NOT EXISTS {name} AS {query} LIMIT 0")
-        database.run(f"INSERT INTO {name} {query}")
+    sides = {side: mentions["sentiment"] == side for side in ("negative", "positive")}
+    asking = {"is_request": mentions["is_request"].fillna(False)}
+    database.append("taken", _stances(mentions, THEME_KEY, sides))
+    database.append("made", _stances(mentions, POINT_KEY, sides | asking))
+
+
+def _stances(
+    mentions: pd.DataFrame, key: list[str], flags: Mapping[str, "pd.Series[bool]"]
+) -> pd.DataFrame:
+    """A flag holds of a review's stance if it does of any of its mentions."""
+    subjects = pd.factorize(mentions[key[0]])[0]
+    at = np.flatnonzero(subjects >= 0)
+    cells = paired(mentions["place"].to_numpy()[at], subjects[at])
+    _, firsts, stance = np.unique(cells, return_index=True, return_inverse=True)
+    holds = {x: np.bincount(stance, own.to_numpy(bool)[at]) > 0 for x, own in flags.items()}
+    return mentions[["place", *key]].take(at[firsts]).assign(**holds)
 
 
 @dataclass(frozen=True)

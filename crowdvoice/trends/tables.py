@@ -6,7 +6,6 @@ import pandas as pd
 
 from crowdvoice.core.parquet import Provenance, to_table, write_parquet
 from crowdvoice.core.schema import ITEM_KEY
-from crowdvoice.core.streams import beside
 from crowdvoice.trends.changes import CHANGES_SCHEMA, Trends
 from crowdvoice.trends.counts import COUNTS_SCHEMA
 from crowdvoice.trends.points import POINTS_SCHEMA
@@ -18,12 +17,10 @@ def write_trends(
 ) -> None:
     if not (folder / "themes.parquet").exists():
         return
-    with beside() as start:
-        counts, changes = start(_monthly_counts, trends.reviews), trends.changes()
     for name, rows, schema in (
+        ("changes", trends.changes, CHANGES_SCHEMA),
         ("points", points, POINTS_SCHEMA),
-        ("theme_counts", counts.result(), COUNTS_SCHEMA),
-        ("changes", changes, CHANGES_SCHEMA),
+        ("theme_counts", _monthly_counts(trends.reviews), COUNTS_SCHEMA),
     ):
         write_parquet(folder / f"{name}.parquet", to_table(rows, schema), made_from)
 

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import pandas as pd
 import pyarrow as pa
 
-from crowdvoice.core.database import Database
 from crowdvoice.core.hashing import hash_fraction, hash_values
 from crowdvoice.core.parquet import (
     count_rows,
@@ -65,10 +64,6 @@ class Prepared:
         """By part, for those that have a review."""
         files = filter(count_rows, files_of(self.index_path))
         return {path.stem.rpartition("-")[0]: path for path in files}
-
-    def load_index(self, database: Database, columns: Sequence[str]) -> None:
-        """As the table `indexed`."""
-        database.load("indexed", fields_of(INDEX_SCHEMA, columns), self.index(columns))
 
     def items(self) -> pd.DataFrame:
         """Those that were described, whether or not they have reviews."""

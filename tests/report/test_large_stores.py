@@ -35,9 +35,9 @@ def test_nothing_in_the_report_depends_on_the_partitions(apps, tmp_path, monkeyp
     cut = write(tmp_path / "index.html", tmp_path / "cut")
     assert len(cut.published.places) > 2
     pd.testing.assert_frame_equal(cut.points, whole.points, check_categorical=False)
-    changes = cut.trends.changes()
+    changes = cut.trends.changes
     assert len(changes)
-    pd.testing.assert_frame_equal(changes, whole.trends.changes())
+    pd.testing.assert_frame_equal(changes, whole.trends.changes)
     for path in (x for kind in ("html", "js") for x in (tmp_path / "whole").rglob(f"*.{kind}")):
         other = tmp_path / "cut" / path.relative_to(tmp_path / "whole")
         assert other.read_text() == path.read_text(), path.name

@@ -1,5 +1,5 @@
 import json
-import re
+from operator import itemgetter
 
 import duckdb
 import pandas as pd
@@ -8,7 +8,7 @@ from parsel import Selector
 
 import crowdvoice
 from crowdvoice import UserError
-from crowdvoice.report.sections.quotes import rank_quotes
+from crowdvoice.report.sections.quotes import shortlist
 from tests.support import contents, insights_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("report")]
@@ -78,26 +78,24 @@ def test_sql_reproduces_an_items_charts(report, sql):
     assert list(shown) == [pytest.approx(row, abs=0.006) for row in rows]
 
 
-def test_each_quote_is_as_good_as_reading_every_mention_would_find(report, sql):
-    mentions = sql("""
-        SELECT theme_id, themes.sentiment, themes.item_id, theme, p_positive, credibility,
-               (CASE field WHEN 'title' THEN title ELSE text END)[start + 1 : "end"],
-               count(*) OVER (PARTITION BY review_id, field, start) > 1
-        FROM themes JOIN reviews USING (review_id) JOIN rank USING (review_id)
-        WHERE duplicate_of IS NULL
+@pytest.mark.parametrize("most", [1, 3])
+def test_a_shortlist_is_what_sorting_every_mention_would_give(report, sql, most):
+    best = sql(f"""
+        SELECT item_id, theme_id, side, p_positive FROM (
+            SELECT DISTINCT themes.item_id, theme_id, themes.sentiment AS side, p_positive,
+                "end" - start
+            FROM themes JOIN reviews USING (review_id) WHERE duplicate_of IS NULL
+        ) QUALIFY row_number() OVER (PARTITION BY item_id, theme_id, side ORDER BY p_positive DESC)
+            <= {most}
     """)
-    best = {}
-    for *key, name, p_positive, credibility, text, is_shared in mentions:
-        score = 20 * abs(p_positive - 0.5) - abs(len(text.encode()) / 60 - 1) - is_shared
-        score += (credibility + (text[-1] in ".!。！") + (name[:5] in text.lower())) / 2
-        score += bool(re.match("[A-Z][a-z ]|[一-鿿]", text))
-        best[tuple(key)] = max(score, best.get(tuple(key), score))
-    insights = insights_of(report)
-    wanted = pd.DataFrame(best.keys(), columns=["theme_id", "sentiment", "item_id"])
-    wanted = wanted.merge(insights.items[["domain", "item", "item_id"]])
-    quotes = rank_quotes(insights, wanted).merge(insights.items[["item", "item_id"]])
-    found = quotes.groupby(["theme_id", "sentiment", "item_id"])["score"].first()
-    assert found.to_dict() == pytest.approx(best)
+    insights, key = insights_of(report), ["item_id", "theme_id", "sentiment"]
+    assert len(insights.published.places) > 1
+    items = insights.items[["item", "item_id"]]
+    contests = pd.DataFrame([x[:3] for x in best], columns=key).drop_duplicates().merge(items)
+    found = shortlist(
+        insights, contests.drop(columns="item_id"), itemgetter("p_positive"), ["p_positive"], most
+    )
+    assert sorted(found.merge(items)[[*key, "merit"]].itertuples(False, None)) == sorted(best)
 
 
 def test_a_small_item_shows_its_reviews_as_text_with_no_percentages(report, markup):

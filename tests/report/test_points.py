@@ -76,7 +76,7 @@ def test_quotes_are_of_different_reviews_and_in_different_words():
     quotes = [
         {"row": row, "text": text} for row, text in zip([1, 2, 1, 3, 4, 5], texts, strict=True)
     ]
-    assert [each["text"] for each in different(quotes)[:3]] == [
+    assert [each["text"] for each in different(quotes)][:3] == [
         "The lid leaks",
         "It drips",
         "A puddle",

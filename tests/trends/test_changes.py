@@ -41,7 +41,7 @@ def trends(*months, period="month"):
 
 
 def changes(*months, **settings):
-    return trends(*months, **settings).changes()
+    return trends(*months, **settings).changes
 
 
 def test_a_rising_complaint_is_found_with_both_counts():
@@ -73,7 +73,7 @@ def test_an_old_problem_that_rises_slowly_is_found_over_several_months_and_is_no
 
 def test_a_fall_in_rating_comes_with_the_point_that_accounts_for_it():
     found = trends(pd.concat([month("a", 5, 100, 5), month("a", 6, 100, 30)]).assign(is_rated=True))
-    [fall] = found.changes().query("measure == 'rating'").to_dict("records")
+    [fall] = found.changes.query("measure == 'rating'").to_dict("records")
     means = fall["before"] / fall["before_of"], fall["after"] / fall["after_of"]
     assert (fall["direction"], means, fall["point"]) == ("down", (4.8, 3.8), "Lid leaks")
     assert list(found.accounting_for(fall)["rating_change"]) == pytest.approx([-1], abs=0.01)

@@ -116,7 +116,7 @@ def _changes(mentions: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:
     rows = reviews.assign(day=days_of(reviews), score=ratings_of(reviews, scales_of([reviews])))
     with open_database(Path(gettempdir())) as database:
         own = Reviews.of(database, rows, mentions)
-        return Trends(own, estimate_costs(own)["effect"], ReportSettings()).changes()
+        return Trends(own, estimate_costs(own)["effect"], ReportSettings()).changes
 
 
 def _row(label: str, count: int, out_of: int) -> Row:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from crowdvoice.core.parquet import to_frame, to_table
 from crowdvoice.core.schema import ITEM_KEY
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.rendering import HANDFUL, Record, records
@@ -50,7 +51,7 @@ def describe_comparisons(
     insights: Insights, items: pd.DataFrame
 ) -> dict[tuple[str, str], Comparison]:
     """By scope and name. A domain whose analysed reviews do not span two periods has none."""
-    trends, rated = insights.trends, _rated_domains(insights)
+    trends, rated = insights.trends, insights.rated_domains
     chosen = {x: choose_windows(daily, insights.settings) for x, daily in trends.daily.items()}
     if not (periods := {domain: windows for domain, windows in chosen.items() if windows}):
         return {}
@@ -91,7 +92,7 @@ def _counts(insights: Insights, sided: Reviews, scope: str) -> dict[str, Record]
 
 def describe_changes(insights: Insights) -> list[Record]:
     """Ratings come first, then rises. A theme is told by its plainest measure that moved."""
-    changes = insights.table("changes", CHANGES_SCHEMA.names)
+    changes = to_frame(to_table(insights.trends.changes, CHANGES_SCHEMA))
     measures = changes["measure"].map([RATING, *MEASURES].index)
     is_rating = changes["measure"] == RATING
     plainest = changes.assign(is_rating=is_rating).iloc[measures.argsort(kind="stable")]
@@ -100,7 +101,6 @@ def describe_changes(insights: Insights) -> list[Record]:
         ["is_rating", "direction"], ascending=False, kind="stable"
     )
     described = records(rows.merge(insights.items[[*ITEM_KEY, "item"]], how="left"))
-    rated = _rated_domains(insights)
     for change in described:
         days = pd.DatetimeIndex(
             [change[name] for name in ("before_from", "after_from", "after_to")]
@@ -122,18 +122,13 @@ def describe_changes(insights: Insights) -> list[Record]:
         is_up = change["direction"] == "up"
         change |= {
             "spans": _spans(windows),
-            "has_ratings": change["domain"] in rated,
+            "has_ratings": change["domain"] in insights.rated_domains,
             "began": change["began"] and pd.Timestamp(change["began"]),
             "is_worse": change["measure"] != "mentions" and is_up != change["is_rating"],
         }
         if change["is_rating"]:
             change["accounted"] = records(insights.trends.accounting_for(change)[:POINTS_A_CHANGE])
     return described
-
-
-def _rated_domains(insights: Insights) -> set[str]:
-    domains = insights.reviews.totals(["domain"], rated="count(rating)")
-    return set(domains["domain"][domains["rated"] > 0])
 
 
 def _spans(windows: Windows) -> list[Span]:

@@ -1,26 +1,32 @@
 """The points of a domain or an item as the pages show them: count, cost, trend and quotes."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
+from crowdvoice.core.ragged import Array
 from crowdvoice.core.text import split_words
 from crowdvoice.report.insights import Insights
 from crowdvoice.report.names import cut
 from crowdvoice.report.rendering import Record, grouped, records
-from crowdvoice.report.sections.digests import SHOWN
+from crowdvoice.report.sections.quotes import shortlist, spoken
 from crowdvoice.trends.costs import COST_COLUMNS
 from crowdvoice.trends.counts import POINT_KEY
 from crowdvoice.trends.reviews import COMPLAINTS, MADE
 
 KINDS = ("complaints", "requests", "praise")
+COUNTED = [*POINT_KEY, "reviews", "negative", "positive", "out_of"]
 # An item lists so many points of each kind. Its costliest and its commonest few have quotes.
 MOST_OF_AN_ITEM, QUOTED_OF_AN_ITEM = 40, 5
 QUOTES_A_POINT = 3
 CANDIDATES_A_POINT = {"domain": 16, "item": 8}
+# A domain's point has a page, which shows more.
+SHOWN_A_POINT = {"domain": 8, "item": QUOTES_A_POINT}
 # A quote that the report's reader can read is worth this much more.
 OWN_LANGUAGE_BONUS = 0.1
 # A quote that shares more of its words with an earlier one adds nothing.
@@ -31,19 +37,6 @@ LINKING_START = re.compile(
 )
 # A point's page shows so many characters of a review on each side of the opinion.
 CONTEXT_CHARACTERS = 200
-# The best opinions of each domain or item and point. Two of one size and merit are mostly alike.
-CANDIDATES = """
-    SELECT {shown}, field, start, "end", point_id, sentiment FROM (
-        SELECT point_id, merit, turn FROM (
-            SELECT {scope}, point_id, "end" - start AS size, min(turn) AS turn,
-                quotability + if(language = {{}}, {bonus}, 0) AS merit
-            FROM mentions JOIN own USING (place) SEMI JOIN {{}} USING ({scope}, point_id)
-            GROUP BY ALL
-        ) QUALIFY row_number() OVER (PARTITION BY {scope}, point_id ORDER BY merit DESC, turn)
-            <= {most}
-    ) JOIN mentions USING (turn, point_id) JOIN own USING (place, row)
-    ORDER BY merit DESC, turn, point_id
-"""
 
 
 @dataclass(frozen=True)
@@ -61,9 +54,10 @@ class PointLists:
         if scope == "item":
             listed = listed[listed["by_cost"] < MOST_OF_AN_ITEM]
             quoted = listed[listed[["by_cost", "by_count"]].min(axis=1) < QUOTED_OF_AN_ITEM]
-        most, wanted = CANDIDATES_A_POINT[scope], quoted[[scope, "point_id"]]
-        query = CANDIDATES.format(shown=SHOWN, scope=scope, bonus=OWN_LANGUAGE_BONUS, most=most)
-        return cls(insights, scope, listed, insights.reviews.rows(query, insights.language, wanted))
+        contests, most = quoted[[scope, "point_id"]], CANDIDATES_A_POINT[scope]
+        merits = partial(_merits, insights.language)
+        found = shortlist(insights, contests, merits, ["quotability", "language"], most)
+        return cls(insights, scope, listed, found)
 
     def describe(self, texts: pd.DataFrame, changes: list[Record]) -> dict[str, Record]:
         """By domain or item: its points of each kind, and the low ratings that none explains."""
@@ -74,7 +68,8 @@ class PointLists:
         found: dict[str, Record] = {}
         for point in records(self.listed):
             key = point[self.scope], point["point_id"]
-            said = different(sorted(opinions.get(key, []), key=_leans_on_its_review))
+            ranked = sorted(opinions.get(key, []), key=_leans_on_its_review)
+            said = list(islice(different(ranked), SHOWN_A_POINT[self.scope]))
             point |= {"opinions": said, "quotes": said[:QUOTES_A_POINT], "change": moved.get(key)}
             lists = found.setdefault(key[0], {"low": 0} | {kind: [] for kind in KINDS})
             lists[point["kind"]].append(point)
@@ -90,17 +85,22 @@ class PointLists:
         return {each.pop(self.scope): each for each in records(counts)}
 
 
-def different(quotes: list[Record]) -> list[Record]:
+def _merits(language: str, mentions: pd.DataFrame) -> Array:
+    bonuses = OWN_LANGUAGE_BONUS * (mentions["language"] == language)
+    return (mentions["quotability"] + bonuses).to_numpy()
+
+
+def different(quotes: list[Record]) -> Iterator[Record]:
     """Those that are of different reviews, and in different words."""
-    chosen: list[tuple[Record, set[str]]] = []
+    chosen: list[tuple[int, set[str]]] = []
     for quote in quotes:
         words = {word[:STEM_LETTERS] for word in split_words(quote["text"])}
         if all(
-            quote["row"] != other["row"] and len(words & own) <= MOST_OVERLAP * len(words | own)
-            for other, own in chosen
+            quote["row"] != row and len(words & own) <= MOST_OVERLAP * len(words | own)
+            for row, own in chosen
         ):
-            chosen.append((quote, words))
-    return [quote for quote, _ in chosen]
+            chosen.append((quote["row"], words))
+            yield quote
 
 
 def _leans_on_its_review(quote: Record) -> bool:
@@ -110,7 +110,10 @@ def _leans_on_its_review(quote: Record) -> bool:
 
 def list_points(insights: Insights, scope: str, shown: Collection[str]) -> pd.DataFrame:
     """Complaints are in the order of their cost where there are ratings, and all else by count."""
-    counts = insights.analysed.among(scope, shown).count(MADE, [scope], POINT_KEY)
+    if scope == "domain":
+        counts = insights.points.loc[insights.points["domain"].isin(shown), ["domain", *COUNTED]]
+    else:
+        counts = insights.analysed.among(scope, shown).count(MADE, [scope], POINT_KEY)
     counts = counts.astype(dict.fromkeys([scope, *POINT_KEY], str))
     whole = insights.points.set_index("point_id").reindex(counts["point_id"]).set_axis(counts.index)
     # An item's cost is the domain's, scaled by how common the point is in that item.
@@ -131,14 +134,12 @@ def list_points(insights: Insights, scope: str, shown: Collection[str]) -> pd.Da
 
 def _with_words(opinions: pd.DataFrame, texts: pd.DataFrame) -> pd.DataFrame:
     """Each one's own `text`, and what its review says `before` and `after` it."""
-    rows = opinions.merge(texts[["row", "title", "text"]])
-    wholes = rows["text"].mask(rows["field"] == "title", rows["title"])
     pieces = [
         (whole[start:end], _ending(whole[:start]), cut(whole[end:], CONTEXT_CHARACTERS))
-        for whole, start, end in zip(wholes, rows["start"], rows["end"], strict=True)
+        for whole, start, end in spoken(opinions, texts)
     ]
     words = pd.DataFrame(pieces, columns=["text", "before", "after"])
-    return rows.drop(columns=["title", "text"]).join(words)
+    return opinions.join(words)
 
 
 def _ending(text: str) -> str:

@@ -46,12 +46,12 @@ class PointsMade:
 
     def main(self, rows: Array) -> Array:
         """By sentence and main point: 0, or the point's count over that of its side's commonest."""
-        own = self.fits[rows]
-        counts, columns = np.bincount(own.indices, minlength=len(self.is_complaint)), []
+        own = self.fits[rows].tocoo()
+        counts, columns = np.bincount(own.col, minlength=len(self.is_complaint)), []
         for side in (self.is_complaint, ~self.is_complaint):
             common = np.flatnonzero(side & (counts >= MIN_SENTENCES))
             for point in common[np.argsort(-counts[common], kind="stable")[:POINTS_A_SIDE]]:
-                fits = own[:, [point]].toarray().ravel()
+                fits = np.bincount(own.row, own.data * (own.col == point), len(rows))
                 is_good = fits >= np.sort(fits)[-min((counts[point] + 1) // 2, MOST_MAKERS)]
                 columns.append(is_good * counts[point] / counts[common].max())
         return np.array(columns).reshape(-1, len(rows)).T
