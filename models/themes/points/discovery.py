@@ -72,6 +72,7 @@ def rediscover(
     centres = Centres.of(sample, old_labels, len(old.points), old.centres.reach)
     kept = np.flatnonzero(sizes)
     points = [old.points[at].model_copy(update={"reviews": int(sizes[at])}) for at in kept]
+    points = _judged(points, centres[kept], sample, encode)
     moved = replace(old, points=points, centres=centres[kept])
     return _extended(_without_lost_names(moved, sample, reviews, encode), sample, encode)
 
@@ -94,16 +95,18 @@ def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encod
 
     themes, homes = gather(sample, labels, len(found), known.themes, encode)
     candidates = name_candidates(sample, labels, found.vectors, encode)
-    points = list(known.points)
-    taken = _names_in_use(points)
+    points, taken = [], _names_in_use(known.points)
     for at, size in enumerate(sample.reviews_of(labels, len(found)).tolist()):
         name = first_free(candidates.loc[candidates["label"] == at, "name"], taken)
         taken.add(key_of(name))
         points.append(Point(key=key_of(name), name=name, theme=homes[at], reviews=size))
-    centres = known.centres + found
-    judged = zip(points, are_hollow(centres, encode).tolist(), strict=True)
-    points = [each.model_copy(update={"is_hollow": is_hollow}) for each, is_hollow in judged]
-    return replace(known, points=points, centres=centres, themes=themes)
+    points = [*known.points, *_judged(points, found, sample, encode)]
+    return replace(known, points=points, centres=known.centres + found, themes=themes)
+
+
+def _judged(points: list[Point], centres: Centres, sample: Sample, encode: Encode) -> list[Point]:
+    pairs = zip(points, are_hollow(centres, encode, sample.nouns).tolist(), strict=True)
+    return [each.model_copy(update={"is_hollow": is_hollow}) for each, is_hollow in pairs]
 
 
 def _without_lost_names(

@@ -3,6 +3,8 @@
 Each of their opinions may seem concrete, so the group is judged whole, by its centre.
 """
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from crowdvoice.models.state import Array
@@ -56,10 +58,14 @@ LOOKALIKES = (
     "It is full of bugs",
     "The new design is ugly",
 )
+# The same for each noun that says what an item is.
+HOLLOW_OF_AN_ITEM, LOOKALIKE_OF_AN_ITEM = "The {} is bad", "The {} does not work"
 
 
-def are_hollow(centres: Centres, encode: Encode) -> Array:
-    cosines = centres.vectors @ encode(pd.Series([*HOLLOW, *LOOKALIKES])).point.T
-    is_near = (cosines.argmax(axis=1) < len(HOLLOW)) & (cosines.max(axis=1) >= LEAST_COSINE)
+def are_hollow(centres: Centres, encode: Encode, nouns: Sequence[str] = ()) -> Array:
+    lookalikes = [*LOOKALIKES, *map(LOOKALIKE_OF_AN_ITEM.format, nouns)]
+    hollow = [x for x in (*HOLLOW, *map(HOLLOW_OF_AN_ITEM.format, nouns)) if x not in lookalikes]
+    cosines = centres.vectors @ encode(pd.Series([*hollow, *lookalikes])).point.T
+    is_near = (cosines.argmax(axis=1) < len(hollow)) & (cosines.max(axis=1) >= LEAST_COSINE)
     found: Array = is_near & ~centres.is_praise
     return found

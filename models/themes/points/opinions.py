@@ -18,6 +18,8 @@ LEAST_CONCRETE, LEAST_FOR_A_THEME = 0.6, 0.3
 # A request shows a lack, however kindly it is put.
 REQUEST_CONFIDENCE = 0.8
 NAME_WORDS = 3
+# A noun says what an item is if this share of its bare verdicts judge that, and so many.
+LEAST_NOUN_SHARE, LEAST_NOUN_USES = 0.1, 5
 
 
 def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) -> pd.DataFrame:
@@ -53,20 +55,32 @@ def _name_their_item(opinions: pd.DataFrame, reviews: pd.DataFrame) -> Array:
     return np.array([any(word in text for word in words[item]) for item, text in pairs], bool)
 
 
+def _nouns_of_items(verdicts: pd.DataFrame) -> tuple[str, ...]:
+    """A file may be called "export", but its verdicts still say "Great lamp"."""
+    uses = verdicts.groupby(["item_id", verdicts["target"].str.lower()]).size()
+    least = LEAST_NOUN_SHARE * uses.groupby("item_id").transform("sum")
+    return tuple(uses.index[uses >= least.clip(lower=LEAST_NOUN_USES)].unique("target"))
+
+
 @dataclass(frozen=True)
 class Sample:
-    """The opinions of some `reviews` of one domain, and apart from them the bare `verdicts`."""
+    """The opinions of some `reviews` of one domain, and apart from them the bare `verdicts`.
+
+    The `nouns` say what its items are.
+    """
 
     reviews: pd.DataFrame
     table: pd.DataFrame
     meanings: Meanings
     verdicts: Meanings
+    nouns: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings) -> "Sample":
         opinions = opinions.assign(names_item=_name_their_item(opinions, reviews))
         is_bare = meanings.p_concrete < LEAST_FOR_A_THEME
-        return cls(reviews, opinions, meanings, meanings[is_bare])[~is_bare]
+        nouns = _nouns_of_items(opinions[is_bare])
+        return cls(reviews, opinions, meanings, meanings[is_bare], nouns)[~is_bare]
 
     def __getitem__(self, is_kept: Array) -> "Sample":
         table = self.table[is_kept].reset_index(drop=True)

@@ -325,6 +325,18 @@ def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_r
         return encoder.meanings_of(pd.Series(texts), tuned, Request(None, device="cpu"))
 
     vectors = unit(np.array([encode(each).point.sum(axis=0) for each in said.values()]))
-    assert list(hollow.are_hollow(grouping.Centres.at(vectors, np.zeros(2, bool)), encode)) == list(
-        said
-    )
+    centres = grouping.Centres.at(vectors, np.zeros(2, bool))
+    assert list(hollow.are_hollow(centres, encode)) == list(said)
+
+    texts = ["The blender is awful", "The blender stopped working", "The blender is too loud"]
+    centres = grouping.Centres.at(encode(texts).point, np.zeros(3, bool))
+    assert list(hollow.are_hollow(centres, encode, ["blender"])) == [True, False, False]
+    assert not hollow.are_hollow(centres, encode, ["lamp"]).any()
+
+
+def test_what_an_item_is_comes_from_its_bare_verdicts():
+    targets = {"a": ["Lamp"] * 3 + ["lamp"] * 50 + ["cord"] * 5 + [None] * 500, "b": ["fan"] * 4}
+    verdicts = pd.concat(pd.DataFrame({"item_id": x, "target": y}) for x, y in targets.items())
+    verdicts = verdicts.astype(str).reset_index(drop=True)
+    assert opinions._nouns_of_items(verdicts) == ("lamp",)
+    assert opinions._nouns_of_items(verdicts[verdicts["target"].isna()]) == ()
