@@ -43,9 +43,8 @@ class Pages:
             sharpest = sharpest_disagreements(insights)
             best = digests.best_reviews(insights, self.items)
             few = digests.few_reviews(insights, self.items)
-            candidates = (
-                x for scope in SCOPES for x in (lists[scope].candidates, themes[scope].candidates)
-            )
+            candidates = [lists[x].candidates for x in SCOPES]
+            candidates += (themes[x].candidates for x in SCOPES)
             texts = fetch_texts(insights, spans, sharpest, best, few, *candidates)
             self._comparisons = describe_comparisons(insights, self.items)
             self._changes = describe_changes(insights)

@@ -12,7 +12,7 @@ from crowdvoice.core.ids import are_among, places_of
 from crowdvoice.core.parquet import to_frame
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.progress import track
-from crowdvoice.core.schema import fields_of
+from crowdvoice.core.schema import ITEM_KEY, fields_of
 from crowdvoice.core.streams import Buckets, ahead, open_buckets
 from crowdvoice.models.catalogue import CAPABILITIES
 from crowdvoice.models.state import Array
@@ -21,11 +21,12 @@ from crowdvoice.tasks.execution.job import Job
 from crowdvoice.tasks.scoring.item_changes import LOTS, Changes, lots_of
 from crowdvoice.tasks.scoring.predictor import Question
 from crowdvoice.tasks.storage import prepared as storage
-from crowdvoice.tasks.storage.prepared import Prepared
+from crowdvoice.tasks.storage.prepared import WHEREABOUTS, Prepared
 from crowdvoice.tasks.storage.scores import Scores
 
 # An item with more reviews to score is cut into shares, and each is a piece.
 MOST_AT_ONCE = 30_000
+INDEXED = ["review_id", *ITEM_KEY, "text_hash", "arrival", *WHEREABOUTS]
 
 
 @dataclass(frozen=True)
@@ -109,11 +110,12 @@ class ItemPieces:
         items = self.changes.items
         # The lowest lot is always drawn, or an item of many copies might get no review.
         highest = np.maximum(self._sampled * LOTS, items["lot"].to_numpy())
-        for index in map(to_frame, self._prepared.index() if self.sizes.any() else ()):
+        for index in map(to_frame, self._prepared.index(INDEXED) if self.sizes.any() else ()):
             item, lots = self.changes.numbers_of(index), lots_of(index)
             is_stale = items["is_stale"].to_numpy()[item]
             is_wanted = is_stale & (lots <= highest[item])
             if len(self.companions):
                 is_wanted |= ~is_stale & (index["arrival"] > self.changes.since).to_numpy(bool)
                 is_wanted |= are_among(index["review_id"], self.companions)
-            yield index.assign(piece=self.firsts[item] + lots % self.shares[item])[is_wanted]
+            item, lots = item[is_wanted], lots[is_wanted]
+            yield index[is_wanted].assign(piece=self.firsts[item] + lots % self.shares[item])

@@ -79,6 +79,9 @@ def _pipeline_rows(generator: Generator, folder: Path) -> Iterator[Row]:
         yield from _run_rows(name, cold)
         yield {"set": name, "step": "MiniLM, only encoding", "seconds": a_text * size}
         wholes[size] = cold.whole
+        if size == SMALL:
+            least = runs.import_and_run(workspace, generator.batches(1, seed=1))
+            yield _cost_row(name, "a refresh with one more", least.whole)
         if size == MILLION:
             faster = a_text * size / cold.whole.seconds
             yield _bar(f"times faster than MiniLM at {size:,}", faster, least=50)
