@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.resources import files
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +35,7 @@ def write_pages(
     spread: Spread | None = None,
     reuse: Reuse | None = None,
 ) -> None:
-    """With `spread`, other processes write the items' pages while this one does the rest."""
+    """With `spread`, other processes begin on the items' pages while this one does the rest."""
     wording, pages = Wording(insights.language), Pages(insights)
     for name in ("items", "points", "data"):
         (folder / name).mkdir()
@@ -48,16 +48,16 @@ def write_pages(
             folder, wording.language, _for_every_page(pages) | health.for_every_page()
         )
         overview, of_items = pages.overview(), _pages_of("item", pages.each_item())
+        # An iterator over a list, from which two threads can draw.
+        pieces = iter(list(iter(lambda: list(islice(of_items, PAGES_A_PIECE)), [])))
         if spread:
-            pieces = iter(lambda: list(islice(of_items, PAGES_A_PIECE)), [])
             hand_over(list, spread(replace(write), pieces))
-        else:
-            write(track(of_items, "item pages", len(pages.items)))
         write(track(_pages_of("point", pages.each_point()), "point pages", len(pages.point_pages)))
         contents = {"index": overview | {"totals": accounts.result()["totals"]}}
         contents["health"] = accounts.result()
         write(Page(f"{x}.html", f"{x}.html", contents.get(x, {})) for x in PAGES)
         write_points(folder / SPREADSHEET, pages.points, insights.items, wording)
+        write(track(chain.from_iterable(pieces), "item pages", len(pages.items)))
 
 
 def _pages_of(kind: str, named: Iterable[tuple[str, Record]]) -> Iterator[Page]:
