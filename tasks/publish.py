@@ -31,7 +31,7 @@ from crowdvoice.tasks.storage.provenance import current_parts, provenance, resul
 from crowdvoice.tasks.storage.registry import CARD
 from crowdvoice.tasks.storage.scores import Scores
 from crowdvoice.tasks.validation.verdicts import Verdicts, lossy_imports
-from crowdvoice.trends.tables import write_trends
+from crowdvoice.trends.tables import monthly_counts, write_trends
 
 log = logging.getLogger(__name__)
 
@@ -73,11 +73,12 @@ def run(workspace: Workspace, settings: Settings) -> None:
         insights = Insights(folder, settings.pipeline.report, database, unscored)
         for name in copies.keys() & READ_TABLES:
             copies[name].result()
-        aside(write_trends, folder, insights.trends, insights.points, made_from)
+        counts = aside(monthly_counts, insights.analysed)
         health = _health(workspace, settings, insights, statuses)
         helpers = min(processes_for(insights.count) - 1, MOST_PAGE_WRITERS)
         spread = partial(map_in_processes, processes=helpers) if helpers else None
         write_pages(report, insights, health, spread, reuse)
+        write_trends(folder, insights.points, counts.result(), insights.trends.changes, made_from)
     reuse.save()
     log.info("published %s", workspace.insights)
 

@@ -40,7 +40,7 @@ from crowdvoice.store.imports import stored_records
 from crowdvoice.store.journal import Store
 from crowdvoice.tasks.publishing.tables import PUBLISHED_REVIEW_SCHEMA, write_items
 from crowdvoice.tasks.validation.verdicts import lossy_imports
-from crowdvoice.trends.tables import write_trends
+from crowdvoice.trends.tables import monthly_counts, write_trends
 
 log = logging.getLogger(__name__)
 
@@ -109,9 +109,10 @@ def write_report(
             write_json(aside / TABLES / "manifest.json", manifest)
             steps.begin(WRITING)
             insights = Insights(aside / TABLES, settings, database)
-            write_trends(insights.folder, insights.trends, insights.points)
             lossy = lossy_imports(store.workspace, records, CheckSettings().max_rejected)
             write_pages(aside, insights, Health(Accounts(insights, parts, records), lossy))
+            counts = monthly_counts(insights.analysed)
+            write_trends(insights.folder, insights.points, counts, insights.trends.changes)
     return folder / "index.html"
 
 

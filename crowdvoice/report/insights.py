@@ -27,7 +27,7 @@ from crowdvoice.report.wording import choose_language
 from crowdvoice.trends.changes import Trends
 from crowdvoice.trends.costs import estimate_costs
 from crowdvoice.trends.points import tabulate_points
-from crowdvoice.trends.reviews import TAKEN, Reviews
+from crowdvoice.trends.reviews import MADE, TAKEN, Reviews
 
 # The capabilities whose tables the report reads.
 READ_TABLES = frozenset([*SCORES, "rank", "digest", "suggest"])
@@ -103,7 +103,7 @@ class Insights:
 
     @cached_property
     def has_points(self) -> bool:
-        return len(self.points) > 0
+        return len(self.reviews.rows(f"{MADE} LIMIT 1")) > 0
 
     @property
     def subjects(self) -> str:

@@ -35,9 +35,10 @@ class Pages:
         self.insights, self.items = insights, _shown_items(insights.items)
         self._figures = {"domain": _domains(insights), "item": _with_figures(insights, self.items)}
         self._shown = {scope: self._figures[scope][scope].tolist() for scope in SCOPES}
-        with beside() as start:
+        with beside() as start, beside() as aside:
             breakdowns = {x: start(Breakdown.of, insights, x, self._shown[x]) for x in SCOPES}
             lists = {x: PointLists.of(insights, x, self._shown[x]) for x in SCOPES}
+            changes = aside(describe_changes, insights)
             themes = {x: ThemeLists.of(insights, self._shown[x], lists[x]) for x in SCOPES}
             spans = digests.digest_spans(insights, self.items)
             sharpest = sharpest_disagreements(insights)
@@ -46,8 +47,8 @@ class Pages:
             candidates = [lists[x].candidates for x in SCOPES]
             candidates += (themes[x].candidates for x in SCOPES)
             texts = fetch_texts(insights, spans, sharpest, best, few, *candidates)
+            self._changes = changes.result()
             self._comparisons = describe_comparisons(insights, self.items)
-            self._changes = describe_changes(insights)
             self.points = {
                 scope: each.describe(texts, self._changes) for scope, each in lists.items()
             }

@@ -26,6 +26,7 @@ from crowdvoice.tasks.scoring.predictor import Predictor
 from crowdvoice.tasks.snapshot import REFRESH_VARIABLE, read_snapshot, request_retraining
 from crowdvoice.tasks.stages import must_rerun, run_stage
 from crowdvoice.tasks.storage import prepared as pieces
+from crowdvoice.tasks.storage.members import Members
 from crowdvoice.tasks.storage.prepared import Prepared
 from crowdvoice.tasks.storage.scores import Scores
 from tests.support import (
@@ -110,6 +111,27 @@ def test_a_few_new_reviews_are_scored_alone_and_move_no_snapshot(served, caplog)
     assert index.items() < now.items()
     assert list(map(count_rows, now.keys() - index.keys())) == [2]
     assert "scored 2 of 8 items" in caplog.messages
+
+
+def test_only_the_files_that_changed_are_indexed_again_or_compared_with_the_snapshot(workspace):
+    def inodes():
+        return {(x.name, x.stat().st_ino) for x in Prepared(workspace).index_path.iterdir()}
+
+    def compared():
+        run_stages(workspace, until="snapshot")
+        return {name: x.count_rows() for name, x in Members(workspace).differences().items()}
+
+    small = make_reviews(items=3, each=1, seed=1)
+    for batch in (make_reviews(), small):
+        add(workspace, batch)
+    assert compared() == {"indexed": 0, "members": 0}
+    before = inodes()
+    add(workspace, make_reviews(items=2, each=1, seed=2))
+    assert compared() == {"indexed": 2, "members": 0}
+    assert before < inodes()
+    add(workspace, small[:1].assign(text="The battery broke in the second week."))
+    assert compared() == {"indexed": 5, "members": 3}
+    assert len(before & inodes()) == 1
 
 
 @pytest.mark.parametrize(

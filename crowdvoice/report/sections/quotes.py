@@ -55,11 +55,12 @@ def _cells(rows: pd.DataFrame) -> Array:
 
 def _leaders(entries: Iterable[pd.DataFrame], most: int, floors: Array) -> pd.DataFrame:
     """It raises each contest's floor to the merit that a later entry would need."""
-    held: list[pd.DataFrame] = []
+    held, kept = list[pd.DataFrame](), 0
     for rows in entries:
         held.append(rows)
-        if sum(map(len, held[1:])) >= len(held[0]) or len(held) == 1:
+        if sum(map(len, held)) >= 2 * kept:
             held = [_best(pd.concat(held), most, floors)]
+            kept = len(held[0])
     return _best(pd.concat(held), most, floors)
 
 
