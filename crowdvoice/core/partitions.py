@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from crowdvoice.core.parquet import iter_parquet
+from crowdvoice.core.parquet import count_rows, iter_parquet
 
 
 def file_of(table: Path, number: int) -> Path:
@@ -22,6 +22,10 @@ def files_of(table: Path) -> list[Path]:
 
 def partitions_of(table: Path) -> list[Path]:
     return files_of(table)[table.is_dir() :]
+
+
+def count_table(table: Path) -> int:
+    return sum(map(count_rows, files_of(table)))
 
 
 def iter_table(table: Path, columns: Sequence[str] | None, rows: int) -> Iterator[pa.Table]:

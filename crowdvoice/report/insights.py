@@ -1,6 +1,6 @@
 """The published tables as the report reads them.
 
-`joining.py` loads all but their texts into a database, and `texts.py` streams those.
+`joining.py` loads a database and sets the mentions aside, and `texts.py` streams the texts.
 """
 
 from collections.abc import Mapping, Sequence

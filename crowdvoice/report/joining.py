@@ -15,7 +15,7 @@ import pyarrow as pa
 from crowdvoice.core.database import Database
 from crowdvoice.core.parquet import as_dataset, read_parquet, to_frame
 from crowdvoice.core.preparation import PREPARED_SCHEMA
-from crowdvoice.core.schema import ITEM_KEY, REVIEW_SCHEMA, fields_of
+from crowdvoice.core.schema import ITEM_KEY, fields_of
 from crowdvoice.core.streams import ahead
 from crowdvoice.report.analysed import why_not_analysed
 from crowdvoice.report.mentions import Mentions
@@ -30,9 +30,7 @@ DISAGREEMENT = 0.1
 KEPT_COLUMNS = ["source", "language", "rating", "rating_max", "label", "grade"]
 OF_MENTIONS = ["place", "row", "domain", "item", "language", "credibility"]
 RANKED_SCHEMA = pa.schema({"review_id": pa.string(), "credibility": pa.float64()})
-AGES_SCHEMA = fields_of(REVIEW_SCHEMA, ["review_id", "posted_at"]).append(
-    PREPARED_SCHEMA.field("duplicate_of")
-)
+AGES_SCHEMA = fields_of(PREPARED_SCHEMA, ["review_id", "posted_at", "duplicate_of"])
 COPIES = "CREATE TABLE copies AS SELECT * EXCLUDE posted_at FROM ages WHERE duplicate_of NOTNULL"
 NUMBERED = """
     CREATE TABLE numbered AS SELECT place, credibility,

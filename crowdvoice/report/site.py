@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from importlib.resources import files
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -47,9 +47,10 @@ def write_pages(
         write = PageWriter(
             folder, wording.language, _for_every_page(pages) | health.for_every_page()
         )
-        overview, of_items = pages.overview(), _pages_of("item", pages.each_item())
+        overview, of_items = pages.overview(), list(_pages_of("item", pages.each_item()))
+        starts = range(0, len(of_items), PAGES_A_PIECE)
         # An iterator over a list, from which two threads can draw.
-        pieces = iter(list(iter(lambda: list(islice(of_items, PAGES_A_PIECE)), [])))
+        pieces = iter([of_items[at : at + PAGES_A_PIECE] for at in starts])
         if spread:
             hand_over(list, spread(replace(write), pieces))
         write(track(_pages_of("point", pages.each_point()), "point pages", len(pages.point_pages)))

@@ -29,7 +29,7 @@ COUNT = """
 
 
 def add_reviews(database: Database, reviews: pd.DataFrame, mentions: pd.DataFrame) -> None:
-    """Both have their `place`, which follows those that were added before."""
+    """Both have the review's `place`, which no review that was added before has."""
     database.append("reviews", reviews)
     sides = {side: mentions["sentiment"] == side for side in ("negative", "positive")}
     asking = {"is_request": mentions["is_request"].fillna(False)}

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pyarrow.dataset import Dataset
 
-from crowdvoice.core.parquet import as_dataset, count_rows
-from crowdvoice.core.partitions import files_of
+from crowdvoice.core.parquet import as_dataset
+from crowdvoice.core.partitions import count_table, files_of
 from crowdvoice.core.schema import fields_of
 from crowdvoice.core.workspace import Workspace
 from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, Prepared
@@ -24,7 +24,7 @@ class Members:
         shutil.copytree(self._index, snapshot / MEMBERS)
 
     def count(self) -> int:
-        return sum(map(count_rows, files_of(self._copy)))
+        return count_table(self._copy)
 
     def differences(self) -> dict[str, Dataset]:
         """The tables `indexed` and `members`, less the files that both have, and so agree on."""

@@ -20,7 +20,7 @@ from crowdvoice.core.parquet import (
     take_rows,
     to_frame,
 )
-from crowdvoice.core.partitions import files_of
+from crowdvoice.core.partitions import count_table, files_of
 from crowdvoice.core.preparation import PREPARED_SCHEMA
 from crowdvoice.core.schema import ITEM_KEY, fields_of
 from crowdvoice.core.streams import rebatched
@@ -51,7 +51,7 @@ class Prepared:
 
     def count(self) -> int:
         """Of the reviews that stand."""
-        return sum(map(count_rows, files_of(self.index_path)))
+        return count_table(self.index_path)
 
     def index(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         """A row for each review, in the order of the parts, in one batch or more."""
