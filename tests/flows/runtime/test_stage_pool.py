@@ -28,6 +28,12 @@ def test_a_worker_lasts_until_it_keeps_too_much(tmp_path, monkeypatch):
     assert result.cost.peak_bytes > 10**7
 
 
+def living_workers(workspace):
+    """Only children count: the shell that guards dvc.lock leaves the tree, and ends a bit later."""
+    children = (x.as_dict(["pid", "cwd"]) for x in psutil.Process().children())
+    return {x["pid"] for x in children if x["cwd"] == str(workspace.root)}
+
+
 def test_the_last_stage_gets_the_latest_worker_and_the_others_end(tmp_path):
     workspace = Workspace(crowdvoice.init(tmp_path / "new"))
     workspace.graph.write_text("stages:\n  who:\n    cmd: echo $PPID >&2\n")
@@ -37,13 +43,15 @@ def test_the_last_stage_gets_the_latest_worker_and_the_others_end(tmp_path):
         pool.warm_up()
         # While the first worker is busy, a second one starts.
         pool.run(StageRequest(stage="who"), lambda line: (workers.append(line), pool.warm_up()))
+        before = living_workers(workspace)
         pool.keep_one()
         pool.run(StageRequest(stage="who"), workers.append)
-        alive = [x for x in psutil.process_iter(["cwd"]) if x.info["cwd"] == str(workspace.root)]
+        after = living_workers(workspace)
     finally:
         pool.halt()
     assert workers[0] == workers[1]
-    assert len(alive) == 1
+    assert len(before) == 2
+    assert after == {int(workers[0])}
 
 
 def test_a_stage_runs_only_when_it_is_stale_and_its_own_failure_is_named(tmp_path):
