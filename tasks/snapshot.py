@@ -32,6 +32,7 @@ from crowdvoice.tasks.storage.prepared import INDEX_SCHEMA, Prepared
 
 log = logging.getLogger(__name__)
 
+SNAPSHOT_CODE = (*ANALYSIS_CODE, "tasks/snapshot.py", "tasks/storage/members.py")
 # The items that had reviews.
 REVIEWED = "reviewed.parquet"
 # Set by a scheduled refresh, which leaves mere growth to the retraining.
@@ -59,7 +60,7 @@ def run(workspace: Workspace, settings: Settings) -> None:
     limits = settings.pipeline.snapshot
     request = workspace.retrain_request
     card = {
-        "basis": hash_values(limits.max_reviews, code_hash(*ANALYSIS_CODE, "tasks/snapshot.py")),
+        "basis": hash_values(limits.max_reviews, code_hash(*SNAPSHOT_CODE)),
         "request": read_json(request)["id"] if request.exists() else None,
         "forgettings": Tombstones.load(workspace).forgettings,
     }
