@@ -19,7 +19,8 @@ class Point(BaseModel):
         theme: its theme's name.
         reviewed_by: the language model that saw it, and may have given it a `generated_name`.
         joins: the key of a point that the language model found to say the same.
-        is_hollow: it names no problem and is not published, but keeps its opinions from the others.
+        is_hollow: it names no problem, or its name is of the other side. It is not published, but
+            keeps its opinions from the others.
     """
 
     key: str

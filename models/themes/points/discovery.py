@@ -10,6 +10,7 @@ from scipy.optimize import linear_sum_assignment
 from crowdvoice.core.text import clean
 from crowdvoice.models.state import Array
 from crowdvoice.models.themes.points.catalogue import Catalogue, Point
+from crowdvoice.models.themes.points.contrary import are_contrary
 from crowdvoice.models.themes.points.gathering import FEW_REVIEWS, gather
 from crowdvoice.models.themes.points.grouping import Centres, find_points
 from crowdvoice.models.themes.points.hollow import are_hollow
@@ -72,9 +73,10 @@ def rediscover(
     centres = Centres.of(sample, old_labels, len(old.points), old.centres.reach)
     kept = np.flatnonzero(sizes)
     points = [old.points[at].model_copy(update={"reviews": int(sizes[at])}) for at in kept]
-    points = _judged(points, centres[kept], sample, encode)
     moved = replace(old, points=points, centres=centres[kept])
-    return _extended(_without_lost_names(moved, sample, reviews, encode), sample, encode)
+    moved = _without_lost_names(moved, sample, reviews, encode)
+    moved = replace(moved, points=_judged(moved.points, moved.centres, sample, encode))
+    return _extended(moved, sample, encode)
 
 
 def _extended(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
@@ -84,14 +86,14 @@ def _extended(known: Catalogue, sample: Sample, encode: Encode) -> Catalogue:
     return _with_points(known, find_points(sample, known.centres, least), sample, encode)
 
 
-def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encode) -> Catalogue:
+def _with_points(known: Catalogue, found: Centres, whole: Sample, encode: Encode) -> Catalogue:
     named = named_centres(known, encode)
-    labels = ((named + found).label(sample) - len(named)).clip(min=-1)
+    labels = ((named + found).label(whole) - len(named)).clip(min=-1)
     # A centre can lose its last opinions to its neighbours.
-    found = found[np.flatnonzero(sample.reviews_of(labels, len(found)))]
-    every = (named + found).label(sample)
+    found = found[np.flatnonzero(whole.reviews_of(labels, len(found)))]
+    every = (named + found).label(whole)
     is_free = (every < 0) | (every >= len(named))
-    sample, labels = sample[is_free], (every[is_free] - len(named)).clip(min=-1)
+    sample, labels = whole[is_free], (every[is_free] - len(named)).clip(min=-1)
 
     themes, homes = gather(sample, labels, len(found), known.themes, encode)
     candidates = name_candidates(sample, labels, found.vectors, encode)
@@ -100,12 +102,14 @@ def _with_points(known: Catalogue, found: Centres, sample: Sample, encode: Encod
         name = first_free(candidates.loc[candidates["label"] == at, "name"], taken)
         taken.add(key_of(name))
         points.append(Point(key=key_of(name), name=name, theme=homes[at], reviews=size))
-    points = [*known.points, *_judged(points, found, sample, encode)]
+    points = [*known.points, *_judged(points, found, whole, encode)]
     return replace(known, points=points, centres=known.centres + found, themes=themes)
 
 
 def _judged(points: list[Point], centres: Centres, sample: Sample, encode: Encode) -> list[Point]:
-    pairs = zip(points, are_hollow(centres, encode, sample.nouns).tolist(), strict=True)
+    is_contrary = are_contrary([each.name for each in points], centres.is_praise, sample, encode)
+    is_hidden = are_hollow(centres, encode, sample.nouns) | is_contrary
+    pairs = zip(points, is_hidden.tolist(), strict=True)
     return [each.model_copy(update={"is_hollow": is_hollow}) for each, is_hollow in pairs]
 
 

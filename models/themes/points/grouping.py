@@ -20,8 +20,6 @@ FRINGE_SHARE, FRINGE_BONUS = 0.5, 0.08
 SPLIT_COSINE, LEAST_HALF, LEAST_TO_SPLIT = 0.7, 0.2, 30
 # On average, the opinions near a point must be this likely to be concrete, and to be of its side.
 LEAST_MEAN_CONCRETE, LEAST_MEAN_CONFIDENCE = 0.72, 0.66
-# Where this share of them name their item, that may be all that they have in common.
-BRANDED_SHARE, LEAST_BRANDED_CONCRETE = 0.7, 0.9
 # Linkage is quadratic, so it takes this many at a time. What they leave goes into the next round.
 OPINIONS_A_ROUND, ROUNDS = 4000, 4
 REFINEMENTS = 3
@@ -156,13 +154,11 @@ def _are_sound(sample: Sample, labels: Array, centres: Centres) -> Array:
     others = sample.meanings[~sample.is_concrete], sample.verdicts
     near = [nearest(each.point @ centres.vectors.T, MEMBER_COSINE) for each in others]
     concrete = pd.Series(np.concatenate([each.p_concrete for each in (sample.meanings, *others)]))
-    means = sample.table[["confidence", "names_item"]].groupby(labels).mean()
+    means = sample.table[["confidence"]].groupby(labels).mean()
     means["concrete"] = concrete.groupby(np.concatenate([labels, *near])).mean()
     means = means.reindex(range(len(centres)))
-    is_branded = means["names_item"] >= BRANDED_SHARE
-    least = np.where(is_branded, LEAST_BRANDED_CONCRETE, LEAST_MEAN_CONCRETE)
     return (
-        (means["concrete"] >= least) & (means["confidence"] >= LEAST_MEAN_CONFIDENCE)
+        (means["concrete"] >= LEAST_MEAN_CONCRETE) & (means["confidence"] >= LEAST_MEAN_CONFIDENCE)
     ).to_numpy()
 
 

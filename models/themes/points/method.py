@@ -14,7 +14,12 @@ from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
-from crowdvoice.models.themes.meanings.encoder import choose_encoder, meanings_of, restore_encoder
+from crowdvoice.models.themes.meanings.encoder import (
+    TunedEncoder,
+    choose_encoder,
+    meanings_of,
+    restore_encoder,
+)
 from crowdvoice.models.themes.points import discovery, gathering, grouping
 from crowdvoice.models.themes.points.baseline import Baseline
 from crowdvoice.models.themes.points.catalogue import Catalogue
@@ -53,14 +58,14 @@ class Points(Method):
     ) -> None:
         request, old = context.request, previous if isinstance(previous, Points) else None
         parts = dict(_by_domain(unlabelled))
-        opinions = {name: opinions_of(x, request, CONFIDENCE_TO_FIND) for name, x in parts.items()}
+        opinions = (opinions_of(each, request, CONFIDENCE_TO_FIND) for each in parts.values())
         # The domains take turns, since a student is taught on the first of these.
-        texts = pd.concat(each["text"] for each in opinions.values()).sort_index(kind="stable")
+        texts = pd.concat(each["text"] for each in opinions).sort_index(kind="stable")
         self.encoder = choose_encoder(texts.unique().tolist(), context)
         encode = self._encode(request)
         self.domains: dict[str, Catalogue] = {}
         for name, reviews in parts.items():
-            sample = Sample.of(reviews, opinions[name], encode(opinions[name]["text"]))
+            sample = self._sample(reviews, request)
             every = unlabelled[unlabelled["domain"] == name]
             if old and name in old.domains:
                 carried = old._carry_over(name, sample, request)
@@ -129,7 +134,8 @@ class Points(Method):
 
     def _sample(self, reviews: pd.DataFrame, request: Request) -> Sample:
         opinions = opinions_of(reviews, request, CONFIDENCE_TO_FIND)
-        return Sample.of(reviews, opinions, meanings_of(opinions["text"], self.encoder, request))
+        meanings = meanings_of(opinions["text"], self.encoder, request)
+        return Sample.of(reviews, opinions, meanings, isinstance(self.encoder, TunedEncoder))
 
     def _with_outbreaks(
         self, known: Catalogue, reviews: pd.DataFrame, request: Request

@@ -17,7 +17,6 @@ from crowdvoice.models.training.context import Request
 LEAST_CONCRETE, LEAST_FOR_A_THEME = 0.6, 0.3
 # A request shows a lack, however kindly it is put.
 REQUEST_CONFIDENCE = 0.8
-NAME_WORDS = 3
 # A noun says what an item is if this share of its bare verdicts judge that, and so many.
 LEAST_NOUN_SHARE, LEAST_NOUN_USES = 0.1, 5
 
@@ -46,15 +45,6 @@ def opinions_of(reviews: pd.DataFrame, request: Request, min_confidence: float) 
     return with_texts(found, reviews)
 
 
-def _name_their_item(opinions: pd.DataFrame, reviews: pd.DataFrame) -> Array:
-    """Whether each has one of the first words of its item's name."""
-    items = reviews.drop_duplicates("item_id")
-    names = items["item_name"].fillna(items["item_id"]).str.lower().str.findall(r"[^\W\d_]{4,}")
-    words = dict(zip(items["item_id"], names.str[:NAME_WORDS], strict=True))
-    pairs = zip(opinions["item_id"].tolist(), opinions["text"].str.lower().tolist(), strict=True)
-    return np.array([any(word in text for word in words[item]) for item, text in pairs], bool)
-
-
 def _nouns_of_items(verdicts: pd.DataFrame) -> tuple[str, ...]:
     """A file may be called "export", but its verdicts still say "Great lamp"."""
     uses = verdicts.groupby(["item_id", verdicts["target"].str.lower()]).size()
@@ -66,7 +56,8 @@ def _nouns_of_items(verdicts: pd.DataFrame) -> tuple[str, ...]:
 class Sample:
     """The opinions of some `reviews` of one domain, and apart from them the bare `verdicts`.
 
-    The `nouns` say what its items are.
+    The `nouns` say what its items are. Meanings that `know_negation` keep "it fades" apart from
+    "it does not fade", which a student's sum of words cannot do.
     """
 
     reviews: pd.DataFrame
@@ -74,13 +65,15 @@ class Sample:
     meanings: Meanings
     verdicts: Meanings
     nouns: tuple[str, ...] = ()
+    know_negation: bool = False
 
     @classmethod
-    def of(cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings) -> "Sample":
-        opinions = opinions.assign(names_item=_name_their_item(opinions, reviews))
+    def of(
+        cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings, know_negation: bool
+    ) -> "Sample":
         is_bare = meanings.p_concrete < LEAST_FOR_A_THEME
         nouns = _nouns_of_items(opinions[is_bare])
-        return cls(reviews, opinions, meanings, meanings[is_bare], nouns)[~is_bare]
+        return cls(reviews, opinions, meanings, meanings[is_bare], nouns, know_negation)[~is_bare]
 
     def __getitem__(self, is_kept: Array) -> "Sample":
         table = self.table[is_kept].reset_index(drop=True)

@@ -22,7 +22,7 @@ def as_sample(vectors):
     sure = np.ones(len(vectors))
     table = pd.DataFrame({"review_id": range(len(sure)), "item_id": "a", "confidence": sure})
     meanings = Meanings(vectors, vectors, sure, sure)
-    return Sample(table, table.assign(is_praise=False, names_item=False), meanings, meanings[:0])
+    return Sample(table, table.assign(is_praise=False), meanings, meanings[:0])
 
 
 @pytest.mark.parametrize(("share_before", "outbreaks"), [(0, 2), (0.08, 0)])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,6 +16,7 @@ from crowdvoice.models.themes.labels import Entry, corrected
 from crowdvoice.models.themes.meanings import encoder
 from crowdvoice.models.themes.meanings.vectors import SUBJECT_WIDTH, Meanings
 from crowdvoice.models.themes.points import (
+    contrary,
     discovery,
     grouping,
     hollow,
@@ -92,6 +95,20 @@ def test_a_small_items_problem_does_not_drown_among_large_items(monkeypatch):
     crowd = [make_complaints(["ads", "easy"], each=100, item=name) for name in "ab"]
     rows = prepared(pd.concat([*crowd, make_complaints(["login"], each=6, item="small")]))
     assert points(fit(THEMES, "points", rows)[0], rows)["login"] in POINTS["login"]
+
+
+@pytest.mark.parametrize("item", ["crash_reports", "export"])
+def test_the_name_of_the_file_changes_no_point(item, monkeypatch):
+    """A file with no column of items gives them its name, which may be that of a problem."""
+    encode = method.meanings_of
+
+    def less_sure(*given, **named):
+        found = encode(*given, **named)
+        return replace(found, p_concrete=found.p_concrete.clip(max=0.8))
+
+    monkeypatch.setattr(method, "meanings_of", less_sure)
+    rows = prepared(make_complaints(item=item))
+    assert points(fit(THEMES, "points", rows)[0], rows).keys() == {"ads", "crash", "price", "easy"}
 
 
 def test_people_who_write_the_very_same_words_make_a_point():
@@ -332,6 +349,48 @@ def test_the_real_encoder_joins_languages_and_wordings_and_parts_problems(real_r
     centres = grouping.Centres.at(encode(texts).point, np.zeros(3, bool))
     assert list(hollow.are_hollow(centres, encode, ["blender"])) == [True, False, False]
     assert not hollow.are_hollow(centres, encode, ["lamp"]).any()
+
+
+def misread(share):
+    """Reviews, and a request in which that share of those on the price are taken for praise."""
+    rows = prepared(make_complaints(["price", "easy"], each=40))
+    request = informed(THEMES, rows, Request(ThemeSettings(), device="cpu"))
+    found = request.upstream["opinions"].copy()
+    is_wrong = found["review_id"].isin(f"price player 5 {x}" for x in range(round(40 * share)))
+    found.loc[is_wrong, ["sentiment", "p_positive", "p_negative"]] = "positive", 0.9, 0.1
+    return rows, replace(request, upstream={"opinions": found})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("share", "encoder", "sides"),
+    [
+        (0.2, "best", {"negative"}),
+        (0.5, "best", {"negative", "positive"}),
+        (0.2, "word2vec", {"negative", "positive"}),
+    ],
+    ids=["a few", "as many as the others", "with the student"],
+)
+def test_opinions_of_the_wrong_side_make_no_point(real_reader, share, encoder, sides):
+    rows, request = misread(share)
+    context, model = Context(request, None, 0, StepBudget(0), encoder), None
+    for _ in ("trained", "retrained"):
+        model = fit_model(THEMES, "points", rows[:0], rows, context, previous=model)
+        found = to_frame(model.predict(rows, request))
+        on_price = found[found["review_id"].str.startswith("price")]
+        assert set(on_price.dropna(subset="point_id")["sentiment"]) == sides
+        assert on_price["review_id"].nunique() == 40
+
+
+@pytest.mark.parametrize(("cosine", "is_contrary"), [(0.95, True), (0.85, False)])
+def test_a_complaint_is_not_outvoted_by_praise_that_is_only_near_it(cosine, is_contrary):
+    """The encoder puts "Not crisp enough" fairly near to "Very crisp"."""
+    vectors = np.array([[1, 0]] * 5 + [[cosine, (1 - cosine**2) ** 0.5]] * 50)
+    table = pd.DataFrame({"is_praise": np.arange(55) >= 5})
+    said, name = (Meanings(each, None, None, None) for each in (vectors, vectors[:1]))
+    sample = opinions.Sample(table, table, said, said, know_negation=True)
+    found = contrary.are_contrary(["Not crisp enough"], np.array([False]), sample, lambda _: name)
+    assert list(found) == [is_contrary]
 
 
 def test_what_an_item_is_comes_from_its_bare_verdicts():
