@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,7 @@ MOST_LESSONS, LEAST_LESSONS = 30_000, 3000
 class TunedEncoder:
     weights: dict[str, Array]
     base: Checkpoint = MULTILINGUAL
+    knows_negation: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         self._readings: dict[str, Reading] = {}
@@ -70,6 +71,8 @@ class TunedEncoder:
 @dataclass
 class StudentEncoder:
     weights: dict[str, Array]
+    # A sum of words puts "it fades" next to "it does not fade".
+    knows_negation: ClassVar[bool] = False
 
     def encode(self, texts: Sequence[str], request: Request) -> Array:
         return student_encodings(self._unpacked, texts)

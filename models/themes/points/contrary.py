@@ -19,9 +19,9 @@ LEAST_ODDS = 1.5
 
 def are_contrary(names: list[str], is_praise: Array, sample: Sample, encode: Encode) -> Array:
     # Otherwise the many who write "It does not fade" would outvote a true "It fades".
-    if not sample.know_negation:
+    if not sample.knows_negation:
         return np.zeros(len(names), bool)
-    vectors = encode(pd.Series(map(unnumbered, names), dtype=str)).point
+    vectors = encode(pd.Series([unnumbered(each) for each in names], dtype=str)).point
     is_same = vectors @ sample.meanings.point.T > SAME_COSINE
     own = (is_same & (is_praise[:, None] == sample.is_praise)).sum(axis=1)
     found: Array = is_same.sum(axis=1) - own > LEAST_ODDS * (own + 1)

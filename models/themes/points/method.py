@@ -14,12 +14,7 @@ from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.interface import Method
 from crowdvoice.models.state import Array, State
 from crowdvoice.models.themes.labels import theme_id, warn_of_unknown
-from crowdvoice.models.themes.meanings.encoder import (
-    TunedEncoder,
-    choose_encoder,
-    meanings_of,
-    restore_encoder,
-)
+from crowdvoice.models.themes.meanings.encoder import choose_encoder, meanings_of, restore_encoder
 from crowdvoice.models.themes.points import discovery, gathering, grouping
 from crowdvoice.models.themes.points.baseline import Baseline
 from crowdvoice.models.themes.points.catalogue import Catalogue
@@ -135,7 +130,7 @@ class Points(Method):
     def _sample(self, reviews: pd.DataFrame, request: Request) -> Sample:
         opinions = opinions_of(reviews, request, CONFIDENCE_TO_FIND)
         meanings = meanings_of(opinions["text"], self.encoder, request)
-        return Sample.of(reviews, opinions, meanings, isinstance(self.encoder, TunedEncoder))
+        return Sample.of(reviews, opinions, meanings, self.encoder.knows_negation)
 
     def _with_outbreaks(
         self, known: Catalogue, reviews: pd.DataFrame, request: Request

@@ -56,8 +56,7 @@ def _nouns_of_items(verdicts: pd.DataFrame) -> tuple[str, ...]:
 class Sample:
     """The opinions of some `reviews` of one domain, and apart from them the bare `verdicts`.
 
-    The `nouns` say what its items are. Meanings that `know_negation` keep "it fades" apart from
-    "it does not fade", which a student's sum of words cannot do.
+    The `nouns` say what its items are. `knows_negation` is said of the meanings' encoder.
     """
 
     reviews: pd.DataFrame
@@ -65,15 +64,15 @@ class Sample:
     meanings: Meanings
     verdicts: Meanings
     nouns: tuple[str, ...] = ()
-    know_negation: bool = False
+    knows_negation: bool = False
 
     @classmethod
     def of(
-        cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings, know_negation: bool
+        cls, reviews: pd.DataFrame, opinions: pd.DataFrame, meanings: Meanings, knows_negation: bool
     ) -> "Sample":
         is_bare = meanings.p_concrete < LEAST_FOR_A_THEME
         nouns = _nouns_of_items(opinions[is_bare])
-        return cls(reviews, opinions, meanings, meanings[is_bare], nouns, know_negation)[~is_bare]
+        return cls(reviews, opinions, meanings, meanings[is_bare], nouns, knows_negation)[~is_bare]
 
     def __getitem__(self, is_kept: Array) -> "Sample":
         table = self.table[is_kept].reset_index(drop=True)

@@ -388,7 +388,7 @@ def test_a_complaint_is_not_outvoted_by_praise_that_is_only_near_it(cosine, is_c
     vectors = np.array([[1, 0]] * 5 + [[cosine, (1 - cosine**2) ** 0.5]] * 50)
     table = pd.DataFrame({"is_praise": np.arange(55) >= 5})
     said, name = (Meanings(each, None, None, None) for each in (vectors, vectors[:1]))
-    sample = opinions.Sample(table, table, said, said, know_negation=True)
+    sample = opinions.Sample(table, table, said, said, knows_negation=True)
     found = contrary.are_contrary(["Not crisp enough"], np.array([False]), sample, lambda _: name)
     assert list(found) == [is_contrary]
 
