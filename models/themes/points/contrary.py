@@ -5,10 +5,9 @@ file has enough such clauses to make a group.
 """
 
 import numpy as np
-import pandas as pd
 
 from crowdvoice.models.state import Array
-from crowdvoice.models.themes.points.naming import Encode, unnumbered
+from crowdvoice.models.themes.points.naming import Encode, vectors_of_names
 from crowdvoice.models.themes.points.opinions import Sample
 
 # The opinions this near to a name say the same. A little further off lie those that deny it.
@@ -21,8 +20,7 @@ def are_contrary(names: list[str], is_praise: Array, sample: Sample, encode: Enc
     # Otherwise the many who write "It does not fade" would outvote a true "It fades".
     if not sample.knows_negation:
         return np.zeros(len(names), bool)
-    vectors = encode(pd.Series([unnumbered(each) for each in names], dtype=str)).point
-    is_same = vectors @ sample.meanings.point.T > SAME_COSINE
+    is_same = vectors_of_names(names, encode) @ sample.meanings.point.T > SAME_COSINE
     own = (is_same & (is_praise[:, None] == sample.is_praise)).sum(axis=1)
     found: Array = is_same.sum(axis=1) - own > LEAST_ODDS * (own + 1)
     return found

@@ -154,12 +154,9 @@ def _are_sound(sample: Sample, labels: Array, centres: Centres) -> Array:
     others = sample.meanings[~sample.is_concrete], sample.verdicts
     near = [nearest(each.point @ centres.vectors.T, MEMBER_COSINE) for each in others]
     concrete = pd.Series(np.concatenate([each.p_concrete for each in (sample.meanings, *others)]))
-    means = sample.table[["confidence"]].groupby(labels).mean()
-    means["concrete"] = concrete.groupby(np.concatenate([labels, *near])).mean()
-    means = means.reindex(range(len(centres)))
-    return (
-        (means["concrete"] >= LEAST_MEAN_CONCRETE) & (means["confidence"] >= LEAST_MEAN_CONFIDENCE)
-    ).to_numpy()
+    is_concrete = concrete.groupby(np.concatenate([labels, *near])).mean() >= LEAST_MEAN_CONCRETE
+    is_sure = sample.table["confidence"].groupby(labels).mean() >= LEAST_MEAN_CONFIDENCE
+    return (is_concrete & is_sure).reindex(range(len(centres)), fill_value=False).to_numpy()
 
 
 def _without_twins(sample: Sample, known: Centres, labels: Array, reach: float) -> Array:

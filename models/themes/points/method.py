@@ -53,14 +53,15 @@ class Points(Method):
     ) -> None:
         request, old = context.request, previous if isinstance(previous, Points) else None
         parts = dict(_by_domain(unlabelled))
-        opinions = (opinions_of(each, request, CONFIDENCE_TO_FIND) for each in parts.values())
+        opinions = {name: opinions_of(x, request, CONFIDENCE_TO_FIND) for name, x in parts.items()}
         # The domains take turns, since a student is taught on the first of these.
-        texts = pd.concat(each["text"] for each in opinions).sort_index(kind="stable")
+        texts = pd.concat(each["text"] for each in opinions.values()).sort_index(kind="stable")
         self.encoder = choose_encoder(texts.unique().tolist(), context)
         encode = self._encode(request)
         self.domains: dict[str, Catalogue] = {}
         for name, reviews in parts.items():
-            sample = self._sample(reviews, request)
+            meanings = encode(opinions[name]["text"])
+            sample = Sample.of(reviews, opinions[name], meanings, self.encoder.knows_negation)
             every = unlabelled[unlabelled["domain"] == name]
             if old and name in old.domains:
                 carried = old._carry_over(name, sample, request)

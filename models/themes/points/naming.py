@@ -1,7 +1,7 @@
 """Names a point in the words of one of its opinions, and judges which are good to quote."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from functools import partial
 
 import numpy as np
@@ -147,6 +147,10 @@ def first_free(names: "pd.Series[str]", taken: Container[str]) -> str:
 def unnumbered(name: str) -> str:
     """Without what `first_free` may have added."""
     return re.sub(r" \(\d+\)$", "", name)
+
+
+def vectors_of_names(names: Iterable[str], encode: Encode) -> Array:
+    return encode(pd.Series([unnumbered(each) for each in names], dtype=str)).point
 
 
 def quotability(texts: "pd.Series[str]", sureness: Array, cosines: Array) -> Array:

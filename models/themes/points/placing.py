@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from crowdvoice.models.encoders.word_vectors import unit
 from crowdvoice.models.state import Array
@@ -11,7 +10,7 @@ from crowdvoice.models.themes.meanings.vectors import Meanings
 from crowdvoice.models.themes.points import gathering, grouping
 from crowdvoice.models.themes.points.catalogue import Catalogue
 from crowdvoice.models.themes.points.corrections import Layout
-from crowdvoice.models.themes.points.naming import Encode, unnumbered
+from crowdvoice.models.themes.points.naming import Encode, vectors_of_names
 from crowdvoice.models.themes.points.opinions import LEAST_CONCRETE, LEAST_FOR_A_THEME
 
 NAME_SHARE, SAME_NAME_COSINE = 0.8, 0.8
@@ -58,7 +57,7 @@ def place(
 
 
 def _names_of(found: Catalogue, encode: Encode) -> Array:
-    return encode(pd.Series([unnumbered(each.name) for each in found.points], dtype=str)).point
+    return vectors_of_names((each.name for each in found.points), encode)
 
 
 def _leaning(centres: grouping.Centres, names: Array) -> grouping.Centres:
